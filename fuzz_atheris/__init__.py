@@ -1,0 +1,1 @@
+"""The fuzzers for real libraries, one a file."""

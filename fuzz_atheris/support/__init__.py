@@ -1,0 +1,1 @@
+"""What harnesses share: input builders, reference models and comparisons."""

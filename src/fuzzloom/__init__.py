@@ -1,0 +1,1 @@
+"""A kit for coverage-guided Atheris fuzzers. Harnesses import it through `fuzz_common`."""

@@ -1,0 +1,5 @@
+"""`python -m fuzzloom`."""
+
+from fuzzloom.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,38 @@
+"""The `fuzzloom` command. Each command is a module with `configure(parser)` and `execute(args)`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.terminal import say
+
+COMMANDS = ("run", "list", "replay", "minimize", "accept")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="fuzzloom", description="Run fuzzers and work with their findings.")
+    parser.add_argument("--version", action="version", version=f"fuzzloom {version('fuzzloom')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    argv = list(sys.argv[1:] if argv is None else argv)
+    # One command does not pay for the imports of the others.
+    for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(name, help=summary, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(execute=module.execute)
+    args = parser.parse_args(argv)
+    try:
+        return int(args.execute(args))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_ERROR
+    except (FuzzloomError, OSError) as error:
+        say(f"fuzzloom: {error}")
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        return 130

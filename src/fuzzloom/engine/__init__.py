@@ -1,0 +1,1 @@
+"""Driving libFuzzer: flags, tracing, schedule, mutator and supervisor."""

@@ -1,0 +1,1 @@
+"""Entropy of inputs and outputs."""

@@ -1,0 +1,11 @@
+"""The errors that a user can mend."""
+
+EXIT_ERROR = 2
+
+
+class FuzzloomError(Exception):
+    """A mistake in a harness, a flag or a file. It is shown without a traceback and is never a finding."""
+
+
+class MissingLibraryError(FuzzloomError):
+    """A library that a harness needs is not installed."""

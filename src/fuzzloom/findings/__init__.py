@@ -1,0 +1,1 @@
+"""Signatures, the folder format, known findings, replay and shrinking."""

@@ -1,0 +1,1 @@
+"""What a test is, and running one input."""

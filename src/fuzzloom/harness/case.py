@@ -1,0 +1,134 @@
+"""What a pattern is given: the input, and the means to judge the target."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from types import TracebackType
+from typing import Protocol
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.draws import Draws
+from fuzzloom.harness.failure import Failure, PatternName
+
+
+class Listener(Protocol):
+    """Hears what happens in a case: the engine while fuzzing, a Verdict otherwise."""
+
+    def failed(self, failure: Failure) -> bool:
+        """Take note of a failure. True ends the case at once."""
+
+    def raised(self, error: BaseException) -> Failure:
+        """Work out the failure that an exception stands for."""
+
+    def count(self, name: str, amount: int) -> None: ...
+
+    def share(self, name: str, hit: bool) -> None: ...
+
+    def part_ended(self, name: str, refused: bool) -> None: ...
+
+
+# These are not Exceptions, so that no `except Exception` in a pattern or a target swallows them.
+class Refused(BaseException):
+    """The target refused the input in a documented way."""
+
+
+class Abandoned(BaseException):
+    """The case is over, and all that it found has been heard."""
+
+
+class Case(Draws):
+    """One run of one pattern."""
+
+    __slots__ = ("_listener", "_part", "checks", "pattern", "refused")
+
+    def __init__(self, data: bytes, pattern: PatternName, listener: Listener) -> None:
+        self.data = data
+        self._position = 0
+        self._listener = listener
+        self._part = ""
+        self.pattern = pattern
+        self.checks = 0
+        self.refused: bool | None = None  # True if the case, or each of its parts, was refused
+
+    def check(self, ok: object, invariant: str, cause: object = None, **evidence: object) -> bool:
+        """A false `ok` is a finding. Returns False if the run goes on all the same."""
+        self.checks += 1
+        if ok:
+            return True
+        cause_text = "" if cause is None else str(cause)
+        self.fail(Failure("invariant", str(invariant), cause_text, evidence=evidence))
+        return False
+
+    def allow(self, *exceptions: type[BaseException]) -> AbstractContextManager[None, None]:
+        """The target's documented refusals. One of them ends the case, or the part."""
+        return _Allow(exceptions)
+
+    def part(self, name: str) -> AbstractContextManager[None, bool]:
+        """One implementation's share of the case. Its refusal or known bug does not stop the next part."""
+        return _Part(self, name)
+
+    def count(self, name: str, amount: int = 1) -> None:
+        """Add to a domain metric of the report."""
+        self._listener.count(name, amount)
+
+    def share(self, name: str, hit: object) -> None:
+        """Track how often something is true, such as the share of sources that are junk."""
+        self._listener.share(name, bool(hit))
+
+    def fail(self, failure: Failure) -> None:
+        """Report a failure of the running pattern and part."""
+        failure.pattern = self.pattern
+        failure.part = self._part
+        if self._listener.failed(failure):
+            raise Abandoned
+
+    def absorb(self, error: BaseException) -> bool:
+        """Deal with what ended a pattern or a part. Returns whether it was a refusal."""
+        if isinstance(error, Refused):
+            return True
+        if isinstance(error, Abandoned | KeyboardInterrupt):
+            raise error
+        self.fail(self._listener.raised(error))
+        return False
+
+
+class _Allow:
+    __slots__ = ("_exceptions",)
+
+    def __init__(self, exceptions: tuple[type[BaseException], ...]) -> None:
+        self._exceptions = exceptions
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        if error is None or isinstance(error, Abandoned | KeyboardInterrupt):
+            return
+        try:
+            allowed = isinstance(error, self._exceptions)
+        except TypeError:
+            raise FuzzloomError(f"case.allow() takes exception classes, not {self._exceptions}") from None
+        if allowed:
+            raise Refused
+
+
+class _Part:
+    __slots__ = ("_case", "_name", "_outer")
+
+    def __init__(self, case: Case, name: str) -> None:
+        self._case = case
+        self._outer = case._part
+        self._name = f"{self._outer}/{name}" if self._outer else str(name)
+
+    def __enter__(self) -> None:
+        self._case._part = self._name
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        case = self._case
+        try:
+            refused = error is not None and case.absorb(error)
+        finally:
+            case._part = self._outer
+        case.refused = refused and case.refused is not False
+        case._listener.part_ended(self._name, refused)
+        return True

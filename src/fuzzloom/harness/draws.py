@@ -1,0 +1,76 @@
+"""Values drawn from an input's bytes."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from fuzzloom.errors import FuzzloomError
+
+T = TypeVar("T")
+
+
+class Draws:
+    """Reads an input from the front. Once the bytes run out, each draw gives its simplest value."""
+
+    __slots__ = ("_position", "data")
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._position = 0
+
+    @property
+    def remaining(self) -> int:
+        """How many bytes no draw has taken yet."""
+        return max(0, len(self.data) - self._position)
+
+    def integer(self, lo: int, hi: int) -> int:
+        """A number from `lo` to `hi`, ends included. The simplest is the one nearest to zero."""
+        span = hi - lo
+        start = self._position
+        if 0 < span < 256:
+            self._position = start + 1
+            drawn = self.data[start] if start < len(self.data) else 0
+        elif span >= 0:
+            self._position = end = start + (span.bit_length() + 7) // 8
+            drawn = int.from_bytes(self.data[start:end], "little")
+        else:
+            raise FuzzloomError(f"case.integer({lo}, {hi}) has no value: the lower end comes first")
+        if lo >= 0:
+            return lo + drawn % (span + 1)
+        if hi <= 0:
+            return hi - drawn % (span + 1)
+        return lo + (drawn - lo) % (span + 1)
+
+    def boolean(self) -> bool:
+        """True for half of all bytes. The simplest is False."""
+        return self.integer(0, 1) == 1
+
+    def choice(self, options: Sequence[T]) -> T:
+        """One of `options`. The simplest is the first."""
+        if not options:
+            raise FuzzloomError("case.choice() needs at least one option")
+        return options[self.integer(0, len(options) - 1)]
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        """The items in some order. The simplest is the order given."""
+        left = list(items)
+        return [left.pop(self.integer(0, len(left) - 1)) for _ in items]
+
+    def take(self, count: int) -> bytes:
+        """The next `count` bytes, or as many as are left."""
+        if count < 0:
+            raise FuzzloomError(f"case.take({count}) needs a count of zero or more")
+        start = self._position
+        self._position = start + count
+        return self.data[start : self._position]
+
+    def string(self, max_bytes: int) -> str:
+        """Any text of up to `max_bytes` bytes of UTF-8: a length, then the bytes."""
+        return self.take(self.integer(0, max_bytes)).decode("utf-8", "replace")
+
+    def rest(self) -> bytes:
+        """The bytes that no draw has taken. Asking twice gives the same answer."""
+        return self.data[self._position :]
+
+    def text(self) -> str:
+        """`rest()` as text. Valid UTF-8 arrives unchanged; other bytes become U+FFFD."""
+        return self.data[self._position :].decode("utf-8", "replace")

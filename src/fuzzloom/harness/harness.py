@@ -1,0 +1,114 @@
+"""A fuzzer's patterns, and which of them an input goes through."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.blame import failure_from
+from fuzzloom.harness.case import Case
+from fuzzloom.harness.failure import Failure, PatternName
+from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
+from fuzzloom.harness.tags import split_tag
+from fuzzloom.harness.targets import Frame, current_targets
+from fuzzloom.harness.verdict import Verdict
+
+P = TypeVar("P", bound=PatternFunction)
+M = TypeVar("M", bound=MutatorFunction)
+
+FUZZER_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+HOOKS = ("str", "RegEx")
+MAX_PATTERNS = 1000
+
+
+class Harness:
+    """All that is needed to run an input, with no fuzzing engine."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        suffix: str = ".txt",
+        hooks: Sequence[str] = (),
+        warn_above: Mapping[str, float] | None = None,
+    ) -> None:
+        if not (isinstance(name, str) and FUZZER_NAME.fullmatch(name)):
+            raise FuzzloomError(f"the fuzzer name {name!r} names folders: use letters, digits, _, - and .")
+        if not re.fullmatch(r"\.\w{1,10}", suffix):
+            raise FuzzloomError(f'suffix={suffix!r} must be a file ending, such as ".ftl"')
+        if isinstance(hooks, str) or not set(hooks) <= set(HOOKS):
+            raise FuzzloomError(f"hooks={hooks!r} must be a list with any of {list(HOOKS)}")
+        self.name = name
+        self.suffix = suffix
+        self.hooks = tuple(hooks)
+        self.warn_above = dict(warn_above or {})
+        self.patterns: dict[PatternName, Pattern] = {}
+        self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
+        self.targets = current_targets()
+        self.filename = _file_being_imported()
+        self.path = Path(self.filename).resolve()
+
+    def pattern(self, weight: float = 1, *, raw: bool = False, name: str | None = None) -> Callable[[P], P]:
+        """Register a function as a pattern. `raw` ones also receive the inputs that carry no tag."""
+        if callable(weight):
+            raise FuzzloomError("write @fuzzer.pattern(weight=1), with the parentheses")
+
+        def register(function: P) -> P:
+            pattern = Pattern(name or getattr(function, "__name__", ""), function, weight, raw)
+            if pattern.name in self.patterns:
+                raise FuzzloomError(f"duplicate pattern {pattern.name} in fuzzer {self.name}: rename one")
+            if len(self.patterns) == MAX_PATTERNS:
+                raise FuzzloomError(f"fuzzer {self.name} has more than {MAX_PATTERNS} patterns: split it")
+            self.patterns[pattern.name] = pattern
+            return function
+
+        return register
+
+    def mutator(self, *patterns: PatternName) -> Callable[[M], M]:
+        """Register `function(payload, rng) -> bytes` as a mutator for these patterns, or for all."""
+        if not all(isinstance(name, str) for name in patterns):
+            raise FuzzloomError('write @fuzzer.mutator() or @fuzzer.mutator("pattern_name", ...)')
+
+        def register(function: M) -> M:
+            self.mutators.append((function, patterns))
+            return function
+
+        return register
+
+    def route(self, data: bytes) -> tuple[list[Pattern], bytes]:
+        """The patterns that an input goes through, and the payload that they get."""
+        name, payload = split_tag(data)
+        if name in self.patterns:
+            return [self.patterns[name]], payload
+        everything = list(self.patterns.values())
+        raw = [pattern for pattern in everything if pattern.raw]
+        return (raw if raw and name is None else everything), payload
+
+    def run(self, data: bytes, verdict: Verdict | None = None) -> Verdict:
+        """Run one input in this process, past every failure."""
+        verdict = verdict or Verdict(self.blame)
+        patterns, payload = self.route(data)
+        refusals = 0
+        for pattern in patterns:
+            case = Case(payload, pattern.name, verdict)
+            pattern.run(case)
+            verdict.checks += case.checks
+            refusals += bool(case.refused)
+        verdict.refused = refusals == len(patterns)
+        return verdict
+
+    def blame(self, error: BaseException) -> Failure:
+        return failure_from(error, self.targets, self.filename)
+
+    def places(self, stack: Sequence[Frame]) -> list[str]:
+        return self.targets.places(stack, self.filename)
+
+
+def _file_being_imported() -> str:
+    """The harness is the module whose top level, directly or through a helper, makes the fuzzer."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame.f_code.co_filename

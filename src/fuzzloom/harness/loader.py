@@ -1,0 +1,49 @@
+"""Importing a harness file without fuzzing it."""
+
+import re
+import sys
+import traceback
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.targets import start_new_targets
+
+
+def looks_like_harness(path: Path) -> bool:
+    """Whether the file makes a Fuzzer, judged without running it."""
+    if path.suffix != ".py" or not path.is_file():
+        return False
+    source = path.read_bytes()
+    return bool(re.search(rb"\b(fuzz_common|fuzzloom)\b", source) and re.search(rb"\bFuzzer\(", source))
+
+
+def load_harness(path: Path) -> Harness:
+    """Run the file as `python FILE` would, short of its `__main__` block, and return its fuzzer."""
+    path = path.resolve()
+    if not path.is_file():
+        raise FuzzloomError(f"there is no harness at {path}")
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    loader = SourceFileLoader(f"harness_{path.stem}", str(path))
+    spec = spec_from_loader(loader.name, loader)
+    assert spec is not None
+    module = sys.modules[loader.name] = module_from_spec(spec)
+    start_new_targets()
+    try:
+        # Compiled afresh, as a script is: a cached copy can miss an edit made within the same second.
+        exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
+    except FuzzloomError:
+        raise
+    except (Exception, SystemExit) as error:
+        lines = [
+            step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == str(path)
+        ]
+        where = f", line {lines[-1]}" if lines else ""
+        raise FuzzloomError(f"cannot load {path}{where}: {type(error).__name__}: {error}") from error
+    fuzzers = {value for value in vars(module).values() if isinstance(value, Harness)}
+    if len(fuzzers) != 1:
+        raise FuzzloomError(f"{path} must have one Fuzzer at its top level, and has {len(fuzzers)}")
+    return fuzzers.pop()

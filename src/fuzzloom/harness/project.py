@@ -1,0 +1,77 @@
+"""Where a harness's seeds, corpus, known findings and output live."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+OUTPUT_FOLDER = ".fuzz_atheris_corpus"
+SUITE_PACKAGE = "fuzz_atheris"
+
+
+@cache
+def suite_folder() -> Path | None:
+    """The folder of the suite's harnesses, which is installed beside `fuzz_common`."""
+    spec = find_spec("fuzz_common")
+    return Path(spec.origin).resolve().parent / SUITE_PACKAGE if spec and spec.origin else None
+
+
+def is_installed_suite(folder: Path) -> bool:
+    """In a wheel the suite's data lies inside its package, and is not the user's to change."""
+    return folder == suite_folder() and (folder / "seeds").is_dir()
+
+
+def project_root(folder: Path) -> Path:
+    """The folder of the nearest pyproject.toml, else `folder` itself."""
+    if is_installed_suite(folder):
+        return folder
+    return next(
+        (above for above in (folder, *folder.parents) if (above / "pyproject.toml").is_file()), folder
+    )
+
+
+def output_root() -> Path:
+    return Path(os.environ.get("FUZZLOOM_DIR") or OUTPUT_FOLDER).absolute()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The folders of one fuzzer."""
+
+    name: str
+    harness: Path
+
+    @property
+    def project(self) -> Path:
+        return project_root(self.harness.parent)
+
+    @property
+    def in_suite(self) -> bool:
+        return self.harness.parent == suite_folder()
+
+    @property
+    def portable_harness(self) -> str:
+        """The harness's path within its project; for the suite, the same in a checkout and a wheel."""
+        base = self.harness.parent.parent if self.in_suite else self.project
+        return self.harness.relative_to(base).as_posix()
+
+    @property
+    def seeds(self) -> Path:
+        return self.project / "seeds" / self.name
+
+    @property
+    def committed_corpus(self) -> Path:
+        return self.project / "corpus" / self.name
+
+    @property
+    def known(self) -> list[Path]:
+        """The folders of accepted findings. New ones go to the last."""
+        projects = [self.project]
+        if is_installed_suite(self.project):
+            projects.append(project_root(Path.cwd()))
+        return [project / "known" / self.name for project in projects]
+
+    @property
+    def output(self) -> Path:
+        return output_root() / self.name

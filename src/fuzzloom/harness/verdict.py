@@ -1,0 +1,34 @@
+"""What running one input showed."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from fuzzloom.harness.failure import Failure
+
+
+@dataclass
+class Verdict:
+    """A Listener that keeps everything and never ends a case."""
+
+    blame: Callable[[BaseException], Failure] = field(repr=False)
+    failures: list[Failure] = field(default_factory=list)
+    checks: int = 0
+    refused: bool = False
+    counters: Counter[str] = field(default_factory=Counter)
+
+    def failed(self, failure: Failure) -> bool:
+        self.failures.append(failure)
+        return False
+
+    def raised(self, error: BaseException) -> Failure:
+        return self.blame(error)
+
+    def count(self, name: str, amount: int) -> None:
+        self.counters[name] += amount
+
+    def share(self, name: str, hit: bool) -> None:
+        self.counters[name] += hit
+
+    def part_ended(self, name: str, refused: bool) -> None:
+        pass

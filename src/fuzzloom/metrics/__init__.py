@@ -1,0 +1,1 @@
+"""The state that all fuzzers share, and the JSON report."""
