@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Public reference material that is not part of the project."""
+    folder = os.environ.get("FUZZLOOM_SHARED")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("FUZZLOOM_SHARED does not name a folder")
+    return Path(folder).resolve()

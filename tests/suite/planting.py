@@ -1,0 +1,74 @@
+"""Running the suite's fuzzers in-process, to see what they make of a planted fault."""
+
+import inspect
+import json
+import textwrap
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from fuzzloom.harness.loader import load_harness
+from fuzzloom.harness.tags import tag_for
+
+ROOT = Path(__file__).parents[2]
+
+
+@cache
+def fuzzer(name):
+    return load_harness(ROOT / "fuzz_atheris" / f"fuzz_{name}.py")
+
+
+def known_signatures(name):
+    return {json.loads(meta.read_bytes())["signature"] for meta in ROOT.glob(f"known/{name}/*/meta.json")}
+
+
+def stored_inputs(name):
+    files = [*sorted(ROOT.glob(f"seeds/{name}/**/*")), *sorted(ROOT.glob(f"corpus/{name}/*"))]
+    return [
+        file.read_bytes() for file in files if file.is_file() and file.suffix not in {".dict", ".fan", ".md"}
+    ]
+
+
+def random_inputs(patterns, runs):
+    rng = Random(0)
+    for _ in range(runs):
+        for pattern in patterns:
+            yield tag_for(pattern) + rng.randbytes(rng.choice([8, 32, 128, 512]))
+
+
+def new_failures(name, *patterns, runs=200):
+    """Yield the failures that are not known: from seeds and corpus, then from seeded random inputs."""
+    harness, known = fuzzer(name), known_signatures(name)
+    patterns = patterns or tuple(harness.patterns)
+    stored = [data for data in stored_inputs(name) if any(p.name in patterns for p in harness.route(data)[0])]
+    for inputs in stored, random_inputs(patterns, runs):
+        for data in inputs:
+            yield from (failure for failure in harness.run(data).failures if failure.signature not in known)
+
+
+def finds(name, headline, *patterns, runs=200):
+    """Whether a new failure has this invariant or exception type."""
+    return any(failure.headline == headline for failure in new_failures(name, *patterns, runs=runs))
+
+
+def plant(monkeypatch, function, old, new):
+    """Edit the source of a library's function for the length of a test, wherever it was imported."""
+    function = inspect.unwrap(getattr(function, "__func__", function))
+    source = textwrap.dedent(inspect.getsource(function))
+    assert old in source, f"{old!r} is not in {function.__qualname__}"
+    # The wrapper gives the copy the same free variables, such as the __class__ that super() needs.
+    free = function.__code__.co_freevars
+    wrapped = f"def _scope({', '.join(free)}):\n" + textwrap.indent(source.replace(old, new, 1), " ")
+    code = compile(wrapped, function.__code__.co_filename, "exec")
+    for name in "_scope", function.__code__.co_name:
+        code = _nested(code, name)
+    monkeypatch.setattr(function, "__code__", code)
+
+
+def _nested(code, name):
+    for const in filter(inspect.iscode, code.co_consts):
+        if const.co_name == name:
+            return const
+        if const.co_name == f"<generic parameters of {name}>":
+            return _nested(const, name)
+    raise LookupError(name)
