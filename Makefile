@@ -14,7 +14,7 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt .python-version | $(filter .tools/%,$(UV))
 	"$(UV)" venv --quiet --allow-existing .venv
-	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --editable ".[suite]" $(GROUPS)
+	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --editable ".[suite,c]" $(GROUPS)
 	touch $@
 
 fuzz: setup
@@ -33,4 +33,4 @@ bench: setup
 	$(BIN)/python -m bench.overhead
 
 constraints: | $(filter .tools/%,$(UV))
-	"$(UV)" pip compile --quiet --no-header --no-annotate --extra suite $(GROUPS) pyproject.toml -o constraints.txt
+	"$(UV)" pip compile --quiet --no-header --no-annotate --all-extras $(GROUPS) pyproject.toml -o constraints.txt

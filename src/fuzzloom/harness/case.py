@@ -26,6 +26,8 @@ class Listener(Protocol):
 
     def part_ended(self, name: str, refused: bool) -> None: ...
 
+    def observed(self, case: Case, stream: str, given: object, result: object, lossless: bool) -> None: ...
+
 
 # These are not Exceptions, so that no `except Exception` in a pattern or a target swallows them.
 class Refused(BaseException):
@@ -74,6 +76,10 @@ class Case(Draws):
     def share(self, name: str, hit: object) -> None:
         """Track how often something is true, such as the share of sources that are junk."""
         self._listener.share(name, bool(hit))
+
+    def observe(self, given: object, result: object, lossless: bool = False, *, name: str = "") -> None:
+        """Feed the entropy oracle: `result` depends on `given` alone, and if `lossless`, identifies it."""
+        self._listener.observed(self, name, given, result, lossless)
 
     def fail(self, failure: Failure) -> None:
         """Report a failure of the running pattern and part."""

@@ -40,6 +40,24 @@ class Draws:
             return hi - drawn % (span + 1)
         return lo + (drawn - lo) % (span + 1)
 
+    def integer_near(self, lo: int, hi: int, *edges: int) -> int:
+        """Like `integer`, but often at or beside an end, one of `edges`, or a power of two or ten."""
+        style = self.integer(0, 7)
+        if style == 0 or lo >= hi:
+            return self.integer(lo, hi)
+        bits = max(-lo, hi).bit_length()
+        if style == 1:
+            centre = self.integer(0, 1 << self.integer(0, bits))
+        elif style == 2:
+            centre = 1 << self.integer(0, bits)
+        elif style == 3:
+            centre = 10 ** self.integer(0, bits * 3 // 10)
+        else:
+            centre = self.choice(edges if edges and style > 5 else (lo, hi, 0))
+        if style <= 3 and lo < 0 and (hi <= 0 or self.boolean()):
+            centre = -centre
+        return min(hi, max(lo, centre + self.choice((0, 1, -1, 0, 2, -2))))
+
     def boolean(self) -> bool:
         """True for half of all bytes. The simplest is False."""
         return self.integer(0, 1) == 1

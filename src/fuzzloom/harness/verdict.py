@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure
 
 
@@ -32,3 +33,6 @@ class Verdict:
 
     def part_ended(self, name: str, refused: bool) -> None:
         pass
+
+    def observed(self, case: Case, stream: str, given: object, result: object, lossless: bool) -> None:
+        self.counters["observations"] += 1
