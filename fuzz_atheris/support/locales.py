@@ -5,7 +5,7 @@ from babel.localedata import locale_identifiers
 from fuzz_common import Draws
 
 ALL_LOCALES = tuple(sorted(locale_identifiers()))
-# Between them: each kind of separator and grouping, other minus signs and digits, bidi marks, six plural forms.
+# Between them: each kind of separator and grouping, other minus signs and digits, bidi marks, all plurals.
 VARIED_LOCALES = (
     *("en_US", "de_DE", "fr_FR", "de_CH", "hi_IN", "ar_EG", "he_IL", "fa_IR", "sv_SE", "es_ES", "ja_JP"),
     *("lv_LV", "pl_PL", "ru_RU", "cy_GB", "nl_NL", "pt_PT", "de_AT", "bn_BD", "tr_TR", "zh_Hant_TW", "en_GB"),
