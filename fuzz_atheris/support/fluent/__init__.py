@@ -1,0 +1,1 @@
+"""Fluent for the fuzzers. `tree`, `writer`, `builders` and `compare` import neither library."""

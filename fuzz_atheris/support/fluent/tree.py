@@ -1,0 +1,172 @@
+"""A Fluent syntax tree that belongs to neither library: no spans, text as `str`, names as `str`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class StringLiteral:
+    value: str  # with its escapes decoded
+
+
+@dataclass(frozen=True, slots=True)
+class NumberLiteral:
+    raw: str
+
+
+@dataclass(frozen=True, slots=True)
+class VariableReference:
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class MessageReference:
+    id: str
+    attribute: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NamedArgument:
+    name: str
+    value: StringLiteral | NumberLiteral
+
+
+@dataclass(frozen=True, slots=True)
+class CallArguments:
+    positional: tuple["InlineExpression", ...] = ()
+    named: tuple[NamedArgument, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class TermReference:
+    id: str  # without the dash
+    attribute: str | None = None
+    arguments: CallArguments | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionReference:
+    id: str
+    arguments: CallArguments = CallArguments()
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    key: str | NumberLiteral
+    value: "Pattern"
+    default: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SelectExpression:
+    selector: "InlineExpression"
+    variants: tuple[Variant, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Placeable:
+    expression: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    id: str
+    value: "Pattern"
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    value: "Pattern | None"
+    attributes: tuple[Attribute, ...] = ()
+    comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    id: str  # without the dash
+    value: "Pattern"
+    attributes: tuple[Attribute, ...] = ()
+    comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    content: str
+    level: int = 1  # the number of # signs
+
+
+@dataclass(frozen=True, slots=True)
+class Junk:
+    content: str
+
+
+InlineExpression: TypeAlias = (
+    StringLiteral
+    | NumberLiteral
+    | VariableReference
+    | MessageReference
+    | TermReference
+    | FunctionReference
+    | Placeable
+)
+Expression: TypeAlias = InlineExpression | SelectExpression
+Pattern: TypeAlias = tuple[str | Placeable, ...]
+Entry: TypeAlias = Message | Term | Comment | Junk
+Resource: TypeAlias = tuple[Entry, ...]
+
+# The nodes whose `value` is a pattern.
+PATTERN_HOLDERS = (Message, Term, Attribute, Variant)
+
+
+def walk(tree: object) -> Iterator[Any]:
+    """Every node of a node or a tuple of nodes, parents first."""
+    stack: list[Any] = [tree]
+    while stack:
+        node = stack.pop()
+        if type(node) is tuple:
+            stack.extend(reversed(node))
+        elif fields := getattr(node, "__match_args__", None):
+            yield node
+            stack.extend([getattr(node, field) for field in reversed(fields)])
+
+
+def rewrite(tree: T, change: Callable[[Any], Any]) -> T:
+    """A copy in which each node has gone through `change`, children first."""
+    node: Any = tree
+    if type(node) is tuple:
+        node = tuple([rewrite(item, change) for item in node])
+    elif fields := getattr(node, "__match_args__", None):
+        node = change(type(node)(*[rewrite(getattr(node, field), change) for field in fields]))
+    result: T = node
+    return result
+
+
+def rewrite_patterns(tree: T, change: Callable[[Pattern], Pattern]) -> T:
+    """A copy in which each pattern has gone through `change`, innermost first."""
+
+    def visit(node: Any) -> Any:
+        if isinstance(node, PATTERN_HOLDERS) and node.value is not None:
+            first, _, *rest = [getattr(node, field) for field in node.__match_args__]
+            return type(node)(first, change(node.value), *rest)
+        return node
+
+    return rewrite(tree, visit)
+
+
+def joined(elements: "Pattern | list[str | Placeable]") -> Pattern:
+    """The elements with neighbouring texts made one, and empty texts dropped."""
+    result: list[str | Placeable] = []
+    for element in elements:
+        if isinstance(element, str) and result and isinstance(result[-1], str):
+            result[-1] += element
+        elif element != "":
+            result.append(element)
+    return tuple(result)
+
+
+def has_junk(resource: Resource) -> bool:
+    return any(type(entry) is Junk for entry in resource)
