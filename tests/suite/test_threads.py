@@ -8,7 +8,7 @@ from fuzz_atheris.support.threads import Deadlock, on_another_thread, run_togeth
 
 
 def test_results_come_back_in_order_and_no_thread_stays():
-    before = threading.enumerate()
+    before = set(threading.enumerate())
     meeting = threading.Barrier(3)
 
     def meet(n):
@@ -18,7 +18,7 @@ def test_results_come_back_in_order_and_no_thread_stays():
     assert run_together([lambda n=n: meet(n) for n in range(3)]) == [0, 1, 2]
     assert run_together([]) == []
     assert on_another_thread(threading.get_ident) != threading.get_ident()
-    assert threading.enumerate() == before
+    assert set(threading.enumerate()) <= before
 
 
 def test_the_first_functions_exception_is_raised():
