@@ -1,0 +1,1 @@
+"""The bridge from Fluent calls to Python: drawn functions, a model of the registry, and odd values."""
