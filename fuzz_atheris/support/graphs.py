@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from fuzz_common import Draws
 
@@ -83,7 +83,7 @@ def cycles(graph: Edges) -> Iterator[Cycle]:
     for least in sorted(graph):
         # Only nodes that lead back to the start can be on one of its cycles.
         useful = reachable(sources, least, within=left)
-        paths = [(least,)] if least in useful else []
+        paths: list[Cycle] = [(least,)] if least in useful else []
         while paths:
             path = paths.pop()
             for target in sorted(graph[path[-1]] & useful):
@@ -104,3 +104,30 @@ def reachable(graph: Edges, start: str, within: Set[str] | None = None) -> set[s
                 found.add(target)
                 frontier.append(target)
     return found
+
+
+def layered(nodes: Sequence[str], width: int) -> Graph:
+    """Each node points to the whole of the next layer: no cycle, and `width ** layers` paths."""
+    return {node: set(nodes[(index // width + 1) * width :][:width]) for index, node in enumerate(nodes)}
+
+
+def count_paths(graph: Edges, forward_order: Sequence[str]) -> int:
+    """How many paths an acyclic graph has, single nodes included."""
+    paths_from: dict[str, int] = {}
+    for node in reversed(forward_order):
+        paths_from[node] = 1 + sum(paths_from[target] for target in graph[node])
+    return sum(paths_from.values())
+
+
+class CountingGraph(dict[str, set[str]]):
+    """Counts how often a node's edges are asked for: a measure of work that needs no clock."""
+
+    lookups = 0
+
+    def __getitem__(self, node: str) -> set[str]:
+        self.lookups += 1
+        return super().__getitem__(node)
+
+    def get(self, node: str, default: Any = None) -> Any:
+        self.lookups += 1
+        return super().get(node, default)
