@@ -26,7 +26,7 @@ class Listener(Protocol):
 
     def part_ended(self, name: str, refused: bool) -> None: ...
 
-    def observed(self, case: Case, stream: str, given: object, result: object, lossless: bool) -> None: ...
+    def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None: ...
 
 
 # These are not Exceptions, so that no `except Exception` in a pattern or a target swallows them.
@@ -41,13 +41,13 @@ class Abandoned(BaseException):
 class Case(Draws):
     """One run of one pattern."""
 
-    __slots__ = ("_listener", "_part", "checks", "pattern", "refused")
+    __slots__ = ("_listener", "checks", "part_name", "pattern", "refused")
 
     def __init__(self, data: bytes, pattern: PatternName, listener: Listener) -> None:
         self.data = data
         self._position = 0
         self._listener = listener
-        self._part = ""
+        self.part_name = ""
         self.pattern = pattern
         self.checks = 0
         self.refused: bool | None = None  # True if the case, or each of its parts, was refused
@@ -84,7 +84,7 @@ class Case(Draws):
     def fail(self, failure: Failure) -> None:
         """Report a failure of the running pattern and part."""
         failure.pattern = self.pattern
-        failure.part = self._part
+        failure.part = self.part_name
         if self._listener.failed(failure):
             raise Abandoned
 
@@ -123,18 +123,18 @@ class _Part:
 
     def __init__(self, case: Case, name: str) -> None:
         self._case = case
-        self._outer = case._part
+        self._outer = case.part_name
         self._name = f"{self._outer}/{name}" if self._outer else str(name)
 
     def __enter__(self) -> None:
-        self._case._part = self._name
+        self._case.part_name = self._name
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
         case = self._case
         try:
             refused = error is not None and case.absorb(error)
         finally:
-            case._part = self._outer
+            case.part_name = self._outer
         case.refused = refused and case.refused is not False
         case._listener.part_ended(self._name, refused)
         return True

@@ -25,6 +25,7 @@ class Failure:
     pattern: PatternName = ""
     detail: str = ""
     evidence: Mapping[str, object] = field(default_factory=dict)
+    needs: tuple[bytes, ...] = ()  # earlier inputs that it is known to take
 
     @property
     def signature(self) -> Signature:

@@ -11,6 +11,7 @@ from fuzzloom.harness.blame import failure_from
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
+from fuzzloom.harness.project import Layout
 from fuzzloom.harness.tags import split_tag
 from fuzzloom.harness.targets import Frame, current_targets
 from fuzzloom.harness.verdict import Verdict
@@ -49,6 +50,15 @@ class Harness:
         self.targets = current_targets()
         self.filename = _file_being_imported()
         self.path = Path(self.filename).resolve()
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.name, self.path)
+
+    @property
+    def seeds(self) -> Path:
+        """The folder of this fuzzer's seeds, dictionary and grammars."""
+        return self.layout.seeds
 
     def pattern(self, weight: float = 1, *, raw: bool = False, name: str | None = None) -> Callable[[P], P]:
         """Register a function as a pattern. `raw` ones also receive the inputs that carry no tag."""

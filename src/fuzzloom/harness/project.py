@@ -8,6 +8,7 @@ from pathlib import Path
 
 OUTPUT_FOLDER = ".fuzz_atheris_corpus"
 SUITE_PACKAGE = "fuzz_atheris"
+_NOT_INPUTS = (".dict", ".fan", ".md")
 
 
 @cache
@@ -59,6 +60,15 @@ class Layout:
     @property
     def seeds(self) -> Path:
         return self.project / "seeds" / self.name
+
+    @property
+    def seed_files(self) -> list[Path]:
+        files = sorted(file for file in self.seeds.rglob("[!.]*") if file.is_file())
+        return [file for file in files if file.suffix not in _NOT_INPUTS]
+
+    @property
+    def dictionaries(self) -> list[Path]:
+        return sorted(self.seeds.glob("*.dict"))
 
     @property
     def committed_corpus(self) -> Path:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure
+from fuzzloom.harness.observer import Observer
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Verdict:
     checks: int = 0
     refused: bool = False
     counters: Counter[str] = field(default_factory=Counter)
+    observer: Observer = field(default_factory=Observer, repr=False)
 
     def failed(self, failure: Failure) -> bool:
         self.failures.append(failure)
@@ -34,5 +36,5 @@ class Verdict:
     def part_ended(self, name: str, refused: bool) -> None:
         pass
 
-    def observed(self, case: Case, stream: str, given: object, result: object, lossless: bool) -> None:
-        self.counters["observations"] += 1
+    def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None:
+        self.observer.observe(case, name, given, result, lossless)

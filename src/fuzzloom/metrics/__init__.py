@@ -1,1 +1,1 @@
-"""The state that all fuzzers share, and the JSON report."""
+"""BaseFuzzerState and the JSON report."""

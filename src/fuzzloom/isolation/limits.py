@@ -1,0 +1,106 @@
+"""Running a function in a fork, under limits of time and memory."""
+
+import os
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from fuzzloom.isolation.child import Child, Outbox
+from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
+
+_POLL_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Zero is no limit. Memory is growth, since a replay starts smaller than a fuzzing process."""
+
+    seconds: float = 10
+    growth_mb: float = 4096
+
+
+@dataclass(frozen=True)
+class Death:
+    """How and where a process ended before its work did."""
+
+    kind: Literal["timeout", "memory", "crash"]
+    stack: list[tuple[str, str]] = field(default_factory=list)
+    cause: str = ""
+    gradual: bool = False  # memory that many steps took, not this one
+
+
+def peak_rss_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def crash_cause(fatal_error: str, exit_code: int) -> str:
+    """The same words whether or not libFuzzer caught the signal and made an exit code of it."""
+    if fatal_error:
+        return fatal_error
+    return f"signal {-exit_code}" if exit_code < 0 else "the process exited"
+
+
+def run_limited(steps: Callable[[], Iterator[Any]], limits: Limits) -> tuple[list[Any], Death | None]:
+    """Collect what `steps` yields in a silent fork. The time limit holds for each step."""
+    stacks = StackWatch()
+
+    def work(outbox: Outbox) -> None:
+        silence = os.open(os.devnull, os.O_RDWR)
+        for descriptor in range(3):
+            os.dup2(silence, descriptor)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        stacks.answer()
+        baseline = peak_rss_mb()
+        outbox.send(("start", baseline))
+        for result in steps():
+            # A peak can come and go between two of the parent's looks.
+            if 0 < limits.growth_mb < peak_rss_mb() - baseline:
+                outbox.send(("memory", None))
+                return
+            stacks.release_frames()
+            outbox.send(("step", result))
+        outbox.send(("done", None))
+
+    with closing(stacks), closing(Child(work)) as child:
+        return _watch(child, stacks, limits)
+
+
+def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any], Death | None]:
+    results: list[Any] = []
+    baseline = growth_before = 0.0
+    began = time.monotonic()
+
+    def out_of_memory() -> Death:
+        return Death("memory", stacks.stack(), gradual=growth_before > limits.growth_mb / 2)
+
+    while child.exit_code is None:
+        messages = child.poll(_POLL_SECONDS)
+        stacks.read()
+        for topic, content in messages:
+            if topic == "done":
+                return results, None
+            if topic == "memory":
+                return results, out_of_memory()
+            if topic == "step":
+                results.append(content)
+                growth_before = max(growth_before, child.rss_mb() - baseline)
+            else:
+                baseline = content
+            began = time.monotonic()
+        if messages and child.exit_code is None and not stacks.fatal_error:
+            stacks.restart()
+        elif baseline and 0 < limits.growth_mb < child.rss_mb() - baseline:
+            return results, out_of_memory()
+        elif 0 < limits.seconds < time.monotonic() - began:
+            return results, Death("timeout", stacks.stack())
+        elif time.monotonic() - began >= _POLL_SECONDS:
+            child.signal(SAMPLE_SIGNAL)
+    if child.exit_code == -signal.SIGINT:
+        raise KeyboardInterrupt
+    stack = stacks.stack() if stacks.fatal_error else []
+    return results, Death("crash", stack, crash_cause(stacks.fatal_error, child.exit_code))

@@ -1,0 +1,93 @@
+"""Finding out where a child process is stuck, or where it died."""
+
+import faulthandler
+import json
+import os
+import re
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+
+from fuzzloom.isolation.child import drain
+
+# Ignored by default, so a sample that comes too early or too late harms nothing.
+SAMPLE_SIGNAL = signal.SIGURG
+
+_DUMPED_FRAME = re.compile(r'^  File "(.*)", line \S+ in (.*)$', re.MULTILINE)
+_MAX_FRAMES = 150
+
+
+class StackWatch:
+    """Made before the fork; the child calls `answer`, and the parent sends SAMPLE_SIGNAL and reads.
+
+    Each sample is answered twice. faulthandler answers at once, even from native code. A Python handler
+    answers when it can, and knows which calls outlast several samples: the loop, not its latest callee.
+    """
+
+    def __init__(self) -> None:
+        self._dump_pipe, self._age_pipe = os.pipe(), os.pipe()
+        for descriptor in (*self._dump_pipe, *self._age_pipe):
+            os.set_blocking(descriptor, False)
+        self._ages: dict[FrameType, int] = {}
+        self.restart()
+
+    def answer(self, after_sample: Callable[[list[FrameType]], None] = lambda stack: None) -> None:
+        """In the child, after any other handlers of fatal signals have been set."""
+
+        def on_sample(number: int, frame: FrameType | None) -> None:
+            stack = []
+            while frame:
+                stack.append(frame)
+                frame = frame.f_back
+            self._ages = {call: self._ages.get(call, 0) + 1 for call in stack[-_MAX_FRAMES:]}
+            with suppress(BlockingIOError, RecursionError):
+                aged = [(age, f.f_code.co_filename, f.f_code.co_name) for f, age in self._ages.items()]
+                os.write(self._age_pipe[1], b"\n" + json.dumps(aged).encode())
+            after_sample(stack)
+
+        signal.signal(SAMPLE_SIGNAL, on_sample)
+        faulthandler.register(SAMPLE_SIGNAL, self._dump_pipe[1], all_threads=False, chain=True)
+        faulthandler.enable(self._dump_pipe[1], all_threads=False)
+
+    def release_frames(self) -> None:
+        """In the child: sampled frames keep their variables alive."""
+        self._ages = {}
+
+    def restart(self) -> None:
+        """Forget the samples so far."""
+        drain(self._dump_pipe[0])
+        drain(self._age_pipe[0])
+        self.samples = self._aged_samples = 0
+        self._dump = ""
+        self._aged: list[tuple[int, str, str]] = []
+        self.fatal_error = ""
+
+    def read(self) -> None:
+        dumps = drain(self._dump_pipe[0]).decode("ascii", "replace")
+        self.samples += dumps.count("Stack (")
+        # A dump is written in pieces, so the one before the last is kept in case the last is cut off.
+        self._dump = "Stack (".join((self._dump + dumps).split("Stack (")[-3:])
+        if fatal := re.search(r"Fatal Python error: (.*)\n", self._dump):
+            self.fatal_error = fatal[1]
+        for line in drain(self._age_pipe[0]).split(b"\n")[1:]:
+            with suppress(ValueError):
+                self._aged = json.loads(line)
+                self._aged_samples += 1
+
+    def stack(self) -> list[tuple[str, str]]:
+        """The calls that the samples share, as file and function, innermost first."""
+        if not self.fatal_error and self._aged_samples >= max(2, self.samples / 2):
+            lasting = max(2, self._aged_samples / 2)
+            return [(file, function) for age, file, function in self._aged if age >= lasting]
+        dumps = self._dump.split("Stack (")
+        dump = dumps[-1] if self.fatal_error else max(reversed(dumps[-2:]), key=lambda d: d.count("\n"))
+        return [(_unescape(file), _unescape(function)) for file, function in _DUMPED_FRAME.findall(dump)]
+
+    def close(self) -> None:
+        for descriptor in (*self._dump_pipe, *self._age_pipe):
+            os.close(descriptor)
+
+
+def _unescape(text: str) -> str:
+    return text.encode().decode("unicode_escape", "replace")
