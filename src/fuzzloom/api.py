@@ -1,20 +1,78 @@
-"""`Fuzzer` and `instrument`: what a harness is written with."""
+"""`Fuzzer` and `instrument`: what a harness is written with. The engine is loaded only in order to fuzz."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import sys
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import NoReturn, Self
 
+from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.script import missing_library, prepare_script, show_mistakes_plainly
 from fuzzloom.harness.targets import check_names, current_targets
+from fuzzloom.metrics.state import BaseFuzzerState
 
 
-@contextmanager
-def instrument(*packages: str) -> Iterator[None]:
-    check_names(packages)
-    yield
-    for package in packages:
-        current_targets().add(package)
+class instrument:
+    """Import the code under test inside this. The packages named are traced once fuzzing starts."""
+
+    def __init__(self, *packages: str) -> None:
+        caller = sys._getframe(1).f_globals
+        self._file = caller.get("__file__", "")
+        if caller.get("__name__") == "__main__":
+            prepare_script(self._file)  # before the slow imports, which a restart would repeat
+        check_names(packages)
+        self._packages = packages
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        try:
+            for package in self._packages if error is None else ():
+                current_targets().add(package)
+        except ModuleNotFoundError as missing:
+            error = missing
+        if isinstance(error, ModuleNotFoundError):
+            raise missing_library(error, Path(self._file)) from None
 
 
 class Fuzzer(Harness):
-    def main(self) -> None:
-        raise NotImplementedError
+    """A named set of weighted patterns."""
+
+    def __new__(cls, *arguments: object, **settings: object) -> Self:
+        if sys._getframe(1).f_globals.get("__name__") == "__main__":
+            show_mistakes_plainly()
+        return super().__new__(cls)
+
+    @cached_property
+    def state(self) -> BaseFuzzerState:
+        return BaseFuzzerState(self.patterns)
+
+    def main(self) -> NoReturn:
+        """Fuzz as the command line says, then exit."""
+        prepare_script(self.filename)
+        from fuzzloom.engine.options import parse_options
+
+        options = parse_options(self.path.name, f"The fuzzer {self.name}.", sys.argv[1:])
+        self._check()
+        try:
+            from fuzzloom.engine.session import fuzz
+        except ImportError as error:
+            raise FuzzloomError(
+                f"fuzzing needs Atheris, which has wheels for Linux on x86-64: {error}"
+            ) from None
+        code = fuzz(self, self.state, options)
+        if "atheris_runs" in options.flags:
+            # The fuzzing process has run the exit handlers. Again, they would overwrite its coverage data.
+            sys.stdout.flush()
+            os._exit(code)
+        sys.exit(code)
+
+    def _check(self) -> None:
+        if not self.patterns:
+            raise FuzzloomError(f"fuzzer {self.name} has no pattern: add one with @fuzzer.pattern(weight=1)")
+        for _, names in self.mutators:
+            if unknown := set(names) - self.patterns.keys():
+                raise FuzzloomError(f"a mutator names the pattern {min(unknown)}, which {self.name} lacks")

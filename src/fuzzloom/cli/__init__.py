@@ -10,7 +10,7 @@ from importlib.metadata import version
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.terminal import say
 
-COMMANDS = ("run", "list", "replay", "minimize", "accept")
+COMMANDS = ("list", "replay", "minimize", "accept")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

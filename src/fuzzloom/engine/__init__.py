@@ -1,1 +1,1 @@
-"""Driving libFuzzer: flags, tracing, schedule, mutator and supervisor."""
+"""Flags, tracing, schedule, mutator and supervisor. The only importer of Atheris."""

@@ -1,1 +1,1 @@
-"""Signatures, the folder format, known findings, replay and shrinking."""
+"""The folder format, known findings, replay and shrinking."""

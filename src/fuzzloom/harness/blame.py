@@ -1,5 +1,7 @@
 """Telling whose fault an exception is, and what caused it."""
 
+import os
+import sys
 import traceback
 from collections import Counter
 from itertools import groupby
@@ -19,7 +21,11 @@ class Traceback:
         self._error = error
 
     def __repr__(self) -> str:
-        return "".join(traceback.format_exception(self._error, limit=-50))
+        text = "".join(traceback.format_exception(self._error, limit=-50))
+        # Accepted findings are committed, and must not carry one machine's folders.
+        for folder in sorted(filter(None, sys.path), key=len, reverse=True):
+            text = text.replace(f'File "{folder}{os.sep}', 'File "')
+        return text
 
 
 def failure_from(error: BaseException, targets: Targets, harness: str) -> Failure:

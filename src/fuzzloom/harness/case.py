@@ -44,8 +44,9 @@ class Case(Draws):
     __slots__ = ("_listener", "checks", "part_name", "pattern", "refused")
 
     def __init__(self, data: bytes, pattern: PatternName, listener: Listener) -> None:
-        self.data = data
+        self._bytes = data
         self._position = 0
+        self._read_to_end = False
         self._listener = listener
         self.part_name = ""
         self.pattern = pattern

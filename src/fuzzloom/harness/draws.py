@@ -11,16 +11,29 @@ T = TypeVar("T")
 class Draws:
     """Reads an input from the front. Once the bytes run out, each draw gives its simplest value."""
 
-    __slots__ = ("_position", "data")
+    __slots__ = ("_bytes", "_position", "_read_to_end")
 
     def __init__(self, data: bytes) -> None:
-        self.data = data
+        self._bytes = data
         self._position = 0
+        self._read_to_end = False
+
+    @property
+    def data(self) -> bytes:
+        """The whole input, without its tag."""
+        self._read_to_end = True
+        return self._bytes
+
+    @property
+    def appetite(self) -> int | None:
+        """How many bytes the draws asked for, even past the end. None if every byte may count."""
+        return None if self._read_to_end else self._position
 
     @property
     def remaining(self) -> int:
         """How many bytes no draw has taken yet."""
-        return max(0, len(self.data) - self._position)
+        self._read_to_end = True
+        return max(0, len(self._bytes) - self._position)
 
     def integer(self, lo: int, hi: int) -> int:
         """A number from `lo` to `hi`, ends included. The simplest is the one nearest to zero."""
@@ -28,10 +41,10 @@ class Draws:
         start = self._position
         if 0 < span < 256:
             self._position = start + 1
-            drawn = self.data[start] if start < len(self.data) else 0
+            drawn = self._bytes[start] if start < len(self._bytes) else 0
         elif span >= 0:
             self._position = end = start + (span.bit_length() + 7) // 8
-            drawn = int.from_bytes(self.data[start:end], "little")
+            drawn = int.from_bytes(self._bytes[start:end], "little")
         else:
             raise FuzzloomError(f"case.integer({lo}, {hi}) has no value: the lower end comes first")
         if lo >= 0:
@@ -79,7 +92,7 @@ class Draws:
             raise FuzzloomError(f"case.take({count}) needs a count of zero or more")
         start = self._position
         self._position = start + count
-        return self.data[start : self._position]
+        return self._bytes[start : self._position]
 
     def string(self, max_bytes: int) -> str:
         """Any text of up to `max_bytes` bytes of UTF-8: a length, then the bytes."""
@@ -87,8 +100,9 @@ class Draws:
 
     def rest(self) -> bytes:
         """The bytes that no draw has taken. Asking twice gives the same answer."""
-        return self.data[self._position :]
+        self._read_to_end = True
+        return self._bytes[self._position :]
 
     def text(self) -> str:
         """`rest()` as text. Valid UTF-8 arrives unchanged; other bytes become U+FFFD."""
-        return self.data[self._position :].decode("utf-8", "replace")
+        return self.rest().decode("utf-8", "replace")

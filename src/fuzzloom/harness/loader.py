@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.script import missing_library
 from fuzzloom.harness.targets import start_new_targets
 
 
@@ -37,6 +38,8 @@ def load_harness(path: Path) -> Harness:
         exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
     except FuzzloomError:
         raise
+    except ModuleNotFoundError as error:
+        raise missing_library(error, path) from None
     except (Exception, SystemExit) as error:
         lines = [
             step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == str(path)

@@ -24,7 +24,7 @@ class Observer:
                 raise FuzzloomError(f"case.observe() has met over {MAX_STREAMS} names: use fixed ones")
             oracle = self._oracles[stream] = Oracle()
         frozen_given, frozen_result = Value(given), Value(result)
-        alarm = oracle.observe(frozen_given, frozen_result, case.data, lossless)
+        alarm = oracle.observe(frozen_given, frozen_result, case._bytes, lossless)
         self.seen(case, stream, oracle, frozen_given, frozen_result)
         if alarm is None:
             return

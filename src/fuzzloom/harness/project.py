@@ -1,11 +1,14 @@
 """Where a harness's seeds, corpus, known findings and output live."""
 
 import os
+import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+FROZEN = hasattr(sys, "frozen")
 OUTPUT_FOLDER = ".fuzz_atheris_corpus"
 SUITE_PACKAGE = "fuzz_atheris"
 _NOT_INPUTS = (".dict", ".fan", ".md")
@@ -33,7 +36,9 @@ def project_root(folder: Path) -> Path:
 
 
 def output_root() -> Path:
-    return Path(os.environ.get("FUZZLOOM_DIR") or OUTPUT_FOLDER).absolute()
+    # ClusterFuzz lets a built target write to the temporary folder alone.
+    default = Path(tempfile.gettempdir(), f"fuzzloom-{os.getuid()}") if FROZEN else OUTPUT_FOLDER
+    return Path(os.environ.get("FUZZLOOM_DIR") or default).absolute()
 
 
 @dataclass(frozen=True)

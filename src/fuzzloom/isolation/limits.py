@@ -92,7 +92,7 @@ def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any],
             else:
                 baseline = content
             began = time.monotonic()
-        if messages and child.exit_code is None and not stacks.fatal_error:
+        if messages and child.exit_code is None:
             stacks.restart()
         elif baseline and 0 < limits.growth_mb < child.rss_mb() - baseline:
             return results, out_of_memory()

@@ -30,7 +30,10 @@ class StackWatch:
         for descriptor in (*self._dump_pipe, *self._age_pipe):
             os.set_blocking(descriptor, False)
         self._ages: dict[FrameType, int] = {}
-        self.restart()
+        self.samples = self._aged_samples = 0
+        self._dump = ""
+        self._aged: list[tuple[int, str, str]] = []
+        self.fatal_error = ""
 
     def answer(self, after_sample: Callable[[list[FrameType]], None] = lambda stack: None) -> None:
         """In the child, after any other handlers of fatal signals have been set."""
@@ -55,13 +58,11 @@ class StackWatch:
         self._ages = {}
 
     def restart(self) -> None:
-        """Forget the samples so far."""
-        drain(self._dump_pipe[0])
-        drain(self._age_pipe[0])
-        self.samples = self._aged_samples = 0
-        self._dump = ""
-        self._aged: list[tuple[int, str, str]] = []
-        self.fatal_error = ""
+        """Forget the samples so far, but not the last words of a dying process."""
+        self.read()
+        if "Fatal Python error" not in self._dump:
+            self.samples = self._aged_samples = 0
+            self._dump, self._aged = "", []
 
     def read(self) -> None:
         dumps = drain(self._dump_pipe[0]).decode("ascii", "replace")

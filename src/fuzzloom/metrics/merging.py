@@ -38,6 +38,7 @@ merge: Callable[[Snapshot, Snapshot], Snapshot] = _by_key(
         "lines": max,
         "peak_mb": max,
         "rss": _longer,
+        "timeline": _longer,
         "entropy": _by_key(_longer),
     },
 )

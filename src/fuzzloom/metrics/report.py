@@ -50,6 +50,7 @@ def build_report(harness: Harness, snapshot: Snapshot, status: Status, seconds: 
         "counters": dict(sorted(snapshot["counters"].items())),
         "shares": _shares(snapshot["share_hits"], snapshot["share_totals"], "hits"),
         "parts": _shares(snapshot["part_refusals"], snapshot["part_runs"], "refused"),
+        "timeline": snapshot["timeline"],
         "entropy": snapshot["entropy"],
     }
     report["warnings"] = [*snapshot["warnings"], *_warnings(report, harness.warn_above)]

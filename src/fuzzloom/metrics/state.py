@@ -17,8 +17,9 @@ BUDGET_FACTOR = 10
 _AVERAGE_OVER = 64
 _RECORD_BYTES = 768
 
-# Places in `totals`.
+# Places in `totals`. RUNNING holds the number of the running pattern plus one, or one of the two below.
 ITERATIONS, RUNNING, OUTLIERS, FASTEST, COLLECTIONS, LINES, LEAN_RUNS, CUT_SHORT = range(8)
+IN_MUTATOR, BETWEEN_RUNS = -1, 0
 
 
 class BaseFuzzerState:
@@ -79,7 +80,7 @@ class BaseFuzzerState:
             self._slowest_from = slowest[-1]["ms"] * 1e6 if len(slowest) == SLOWEST_KEPT else 0
         self._notable_from = min(self._slowest_from, self._outlier_from)
 
-    def _describe(self, pattern: int, elapsed: int, data: bytes) -> dict[str, object]:
+    def _describe(self, pattern: int, elapsed: int, data: bytes) -> dict[str, Any]:
         return {
             "ms": elapsed / 1e6,
             "pattern": list(self._patterns)[pattern],

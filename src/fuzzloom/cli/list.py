@@ -1,0 +1,29 @@
+"""List the fuzzers, with their patterns and weights."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from fuzzloom.campaign.discovery import describe, harness_paths
+from fuzzloom.errors import EXIT_ERROR
+from fuzzloom.terminal import say
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "fuzzers", nargs="*", metavar="NAME|PATH", help="default: the project's, else the suite"
+    )
+    parser.add_argument("--json", action="store_true", help="print {fuzzer: {pattern: weight}}")
+
+
+def execute(args: Namespace) -> int:
+    entries = describe(harness_paths(args.fuzzers))
+    listed = {entry.name: entry.weights for entry in entries if not entry.error}
+    if args.json:
+        print(json.dumps(listed, indent=2))
+    else:
+        for name, weights in listed.items():
+            print(name, *(f"{weight:>8g}  {pattern}" for pattern, weight in weights.items()), sep="\n")
+    for entry in entries:
+        if entry.error:
+            say(f"fuzzloom: {entry.name}: {entry.error}")
+    return EXIT_ERROR if any(entry.error for entry in entries) else 0

@@ -1,0 +1,43 @@
+"""Run findings again, without Atheris.
+
+Exits 1 if any still fails the same way, 0 if none does, and 2 if it cannot tell.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+
+from fuzzloom.campaign.discovery import one_harness
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.display import evidence_lines, shell_path
+from fuzzloom.findings.replay import Replay, exit_code, gather, replay, replay_files
+from fuzzloom.terminal import one_line
+
+_HEADINGS = {"fails": "STILL FAILS", "passes": "PASSES", "unknown": "CANNOT TELL"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a finding, a folder of them, or a plain input")
+    add("--harness", metavar="NAME|PATH", help="the harness to run, in place of the one that meta.json names")
+    add("--brief", action="store_true", help="leave out the evidence")
+
+
+def execute(args: Namespace) -> int:
+    harness = one_harness(args.harness)
+    findings, files, unreadable = gather(args.paths)
+    if not (findings or files or unreadable):
+        raise FuzzloomError(f"there is no finding in {', '.join(map(str, args.paths))}")
+    unread = (Replay(path, "unknown", note=reason) for path, reason in unreadable.items())
+    outcomes = []
+    for result in chain(unread, replay(findings, harness), replay_files(files, harness)):
+        outcomes.append(result.outcome)
+        print(f"{_HEADINGS[result.outcome]}  {one_line(shell_path(result.path), 4096)}")
+        for text in filter(None, (result.sighting and result.sighting.message, result.note)):
+            print(f"  {one_line(text, 1000)}")
+        if result.sighting and not args.brief:
+            print(*evidence_lines(result.sighting.evidence or {"input": result.sighting.input}), "", sep="\n")
+    counts = Counter(outcomes)
+    print(f"{counts['fails']} still failing, {counts['passes']} passing, {counts['unknown']} undecided")
+    return exit_code(outcomes)

@@ -1,0 +1,56 @@
+"""Having a run's findings checked by a fresh process, beside the fuzzing and once it has ended."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.fresh import Fresh
+from fuzzloom.findings.store import PENDING
+from fuzzloom.findings.triage import triage
+from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.project import FROZEN
+
+_REST_SECONDS = 30
+
+
+class Checker:
+    """What it does not get to stays pending: replay reads it there, and the next run settles it."""
+
+    def __init__(self, harness: Harness, hash_seed: int, warn: Callable[[str], None]) -> None:
+        self._harness, self._hash_seed, self._warn = harness, hash_seed, warn
+        self._process: Fresh[None] | None = None
+        self._rested_at = time.monotonic() + _REST_SECONDS
+        # A built target has no interpreter to start, and ClusterFuzz checks crashes itself.
+        self._able = not FROZEN and harness.path.is_file()
+
+    def keep_up(self, folders: Iterable[Path]) -> None:
+        if time.monotonic() >= self._rested_at and not self._busy():
+            self._rested_at = time.monotonic() + _REST_SECONDS
+            self._start(folders)
+
+    def finish(self, folders: Iterable[Path], give_up: Callable[[], bool]) -> None:
+        for again in (True, False):
+            while self._busy() and not give_up():
+                time.sleep(0.01)
+            if again and not give_up():
+                self._start(folders)
+        if self._process:
+            self._process.close()
+
+    def _start(self, folders: Iterable[Path]) -> None:
+        pending = [folder for folder in folders if (folder / PENDING).is_dir()]
+        if pending and self._able:
+            # Hangs last, since each takes its whole time limit.
+            pending.sort(key=lambda folder: folder.name.startswith("timeout"))
+            self._process = Fresh(self._harness.path, self._hash_seed, triage, pending)
+
+    def _busy(self) -> bool:
+        if self._process and not self._process.running:
+            process, self._process = self._process, None
+            try:
+                list(process)
+            except FuzzloomError as error:
+                self._able = False
+                self._warn(f"findings were stored, but not checked in a fresh process: {error}")
+        return self._process is not None

@@ -1,0 +1,94 @@
+"""The Listener of a fuzzing process: it counts, and sends the supervisor each finding that is news."""
+
+import threading
+from collections import Counter
+from dataclasses import replace
+
+from fuzzloom.engine.context import Context
+from fuzzloom.engine.history import History
+from fuzzloom.engine.mutator import Mutator
+from fuzzloom.engine.steering import Steering
+from fuzzloom.findings.sighting import sighting_of
+from fuzzloom.harness.case import Case
+from fuzzloom.harness.failure import Failure
+from fuzzloom.isolation.child import Outbox
+
+# A cause that holds fuzzed text would otherwise fill the disk with folders.
+MAX_CAUSES = 100
+MAX_FINDINGS = 1000
+
+
+class Collector:
+    def __init__(self, context: Context, history: History, mutator: Mutator, outbox: Outbox) -> None:
+        self._context, self._state, self._history, self._outbox = context, context.state, history, outbox
+        self._causes: Counter[tuple[str, str]] = Counter()
+        self._warned: set[str] = set()
+        self.sending = threading.Lock()
+        self.stopper: Failure | None = None
+        lanes = dict(zip(context.harness.patterns, mutator.lanes, strict=True))
+        rewards = context.options.rare_results and context.options.job == "fuzz"
+        self._steering = Steering(lanes, context.tracer.novelty if rewards else None, self.send)
+
+    def send(self, message: object) -> None:
+        with self.sending:
+            self._outbox.send(message)
+
+    def warn(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self.send(("warning", text))
+
+    def failed(self, failure: Failure) -> bool:
+        context, signature = self._context, failure.signature
+        smallest = context.smallest.get(signature)
+        if signature in context.known:
+            if smallest is None:
+                context.smallest[signature] = 0
+                self.send(("finding", sighting_of(replace(failure, evidence={}), b"", "")))
+        elif smallest is None and self._is_one_too_many(failure):
+            return False
+        else:
+            (data,) = self._history.up_to(self._state.iterations, 1)
+            if smallest is None or len(data) < smallest:
+                recent = self._history.up_to(self._state.iterations)[:-1] if smallest is None else ()
+                self.send(("finding", sighting_of(failure, data, context.harness.suffix, recent)))
+                context.smallest[signature] = len(data)
+        self._state.finding_counts.add(signature)
+        if context.stops_run(signature):
+            self.stopper = self.stopper or failure
+        return self.stopper is not None
+
+    def _is_one_too_many(self, failure: Failure) -> bool:
+        claim = failure.part, failure.headline
+        if self._causes[claim] >= MAX_CAUSES:
+            self.warn(
+                f"{failure.headline!r} has over {MAX_CAUSES} causes, and no more are stored: keep fuzzed values out of `cause`"
+            )
+        elif self._causes.total() >= MAX_FINDINGS:
+            self.warn(
+                f"there are over {MAX_FINDINGS} findings, and no more are stored: keep fuzzed values out of invariants"
+            )
+        else:
+            self._causes[claim] += 1
+            return False
+        self._state.counters.add("findings not stored")
+        return True
+
+    def raised(self, error: BaseException) -> Failure:
+        return self._context.harness.blame(error)
+
+    def count(self, name: str, amount: int) -> None:
+        self._state.counters.add(name, amount)
+
+    def share(self, name: str, hit: bool) -> None:
+        self._state.share_totals.add(name)
+        if hit:
+            self._state.share_hits.add(name)
+
+    def part_ended(self, name: str, refused: bool) -> None:
+        self._state.part_runs.add(name)
+        if refused:
+            self._state.part_refusals.add(name)
+
+    def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None:
+        self._steering.observe(case, name, given, result, lossless)

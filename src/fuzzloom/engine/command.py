@@ -1,0 +1,140 @@
+"""The command line that libFuzzer gets."""
+
+import codecs
+import hashlib
+import math
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+from fuzzloom.engine.hooks import dictionary_words
+from fuzzloom.engine.options import Options
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import ensure_writable
+from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.project import FROZEN
+from fuzzloom.harness.tags import tag_for
+
+_PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
+_PATH_FLAGS = ("artifact_prefix", "exact_artifact_path", "merge_control_file", "features_dir", "stop_file")
+_ARTIFACTS = {"timeout": "timeout-", "memory": "oom-", "crash": "crash-"}
+
+
+class Command:
+    def __init__(self, harness: Harness, options: Options, scratch: Path) -> None:
+        self._harness, self._options, self._scratch = harness, options, scratch
+        self.flags = options.flags | {"handle_int": "0"}  # Ctrl-C is the supervisor's to handle
+        self.paths = list(options.paths)
+        self._spent = 0
+        if options.crew is None:
+            self._fill_in_defaults()
+        self.inputs = sum(len(files) for path in self.paths for _, _, files in os.walk(path))
+        self.corpus = self.paths[0].absolute() if self.paths else scratch
+
+    def _fill_in_defaults(self) -> None:
+        options, layout = self._options, self._harness.layout
+        if "artifact_prefix" not in self.flags:
+            inside = layout.output.is_relative_to(Path.cwd())
+            self.flags["artifact_prefix"] = f"{os.path.relpath(layout.output) if inside else layout.output}/"
+        if not self.paths:
+            for flag in ("merge", "set_cover_merge", "minimize_crash", "cleanse_crash"):
+                if options.number(flag):
+                    raise FuzzloomError(
+                        f"-{flag}=1 needs {'folders' if 'merge' in flag else 'a file'} to work on"
+                    )
+            self.paths = self._default_folders()
+        if not self.paths[0].is_file():
+            ensure_writable(self.paths[0])
+        if "LD_PRELOAD" in os.environ and options.job == "fuzz":
+            self.paths.append(self._tagged_seeds())
+        if options.job != "files" and (dictionary := self._dictionary()):
+            (self._scratch / "dict").write_bytes(dictionary)
+            self.flags["dict"] = str(self._scratch / "dict")
+
+    def _default_folders(self) -> list[Path]:
+        layout = self._harness.layout
+        if FROZEN:  # ClusterFuzz brings the seeds, and its build check counts the runs
+            return [self._scratch / "corpus"]
+        # libFuzzer would run the dictionary and the grammars too, if it were given the folder of seeds.
+        seeds = self._scratch / "seeds"
+        seeds.mkdir()
+        for number, file in enumerate(layout.seed_files):
+            (seeds / str(number)).symlink_to(file)
+        return [layout.output / "corpus", *filter(Path.is_dir, [layout.committed_corpus]), seeds]
+
+    def _tagged_seeds(self) -> Path:
+        """A preloaded libFuzzer never calls the mutator, and would not guess the tags."""
+        folder = self._scratch / "tagged"
+        folder.mkdir()
+        for name in self._harness.patterns:
+            (folder / name).write_bytes(tag_for(name) + Random(name).randbytes(256))
+        return folder
+
+    def _dictionary(self) -> bytes:
+        files = [Path(self.flags["dict"])] if self.flags.get("dict") else self._harness.layout.dictionaries
+        lines = []
+        for file in files:
+            try:
+                entries = file.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
+            except OSError as error:
+                raise FuzzloomError(f"cannot read the dictionary {file}: {error.strerror}") from None
+            for number, entry in enumerate(map(bytes.strip, entries), 1):
+                if re.fullmatch(rb'[^"#]*"([^\\]|\\[\\"]|\\x[0-9a-fA-F]{2})+"', entry):
+                    lines.append(entry)
+                elif entry and not entry.startswith(b"#"):
+                    raise FuzzloomError(
+                        f'{file}, line {number}: an entry is "text" in quotes, with \\\\, \\" and \\xAB as escapes'
+                    )
+        words = dictionary_words(self._harness)
+        lines += [b'"%s"' % b"".join(b"\\x%02x" % byte for byte in word) for word in words]
+        return b"".join(line + b"\n" for line in lines)
+
+    def argv(self, worker_options: Sequence[str] = ()) -> list[str]:
+        flags, paths = self.flags, [re.sub("^-", "./-", str(path)) for path in self.paths]
+        if self._options.job == "lead":
+            flags = {
+                name: self._for_shell(value) if name in _PATH_FLAGS else value
+                for name, value in flags.items()
+            }
+            paths = [self._for_shell(path, whole=True) for path in paths]
+        program = [sys.executable] if FROZEN else [sys.executable, str(self._harness.path)]
+        return [shlex.join([*program, *worker_options]), *(f"-{k}={v}" for k, v in flags.items()), *paths]
+
+    def _for_shell(self, path: str, whole: bool = False) -> str:
+        """libFuzzer passes paths to its workers through a shell, unquoted. A link gives them a plain name."""
+        if _PLAIN.fullmatch(path):
+            return path
+        folder, name = os.path.split(path)
+        if whole or not _PLAIN.fullmatch(name):
+            folder, name = path, ""
+            whole = True
+        link = self._scratch / f"path-{hashlib.sha1(os.fsencode(folder)).hexdigest()[:10]}"
+        if not link.is_symlink():
+            link.symlink_to(Path(folder).absolute())
+        return str(link) if whole else f"{link}/{name}"
+
+    def spend(self, runs: int, seconds: float, restarts: int) -> bool:
+        """Make ready for a restart after `runs` and `seconds` in all. False if the budget is used up."""
+        options = self._options
+        if options.job == "files":
+            each = max(1, options.number("runs"))
+            self.paths = self.paths[math.ceil((runs - self._spent) / each) :]
+            self._spent = runs
+            return bool(self.paths)
+        if seed := options.number("seed"):
+            self.flags["seed"] = str(seed + restarts)
+        left = {
+            flag: options.number(flag) - runs for flag in ("runs", "atheris_runs") if options.number(flag) > 0
+        }
+        if options.number("max_total_time") > 0:
+            left["max_total_time"] = round(options.number("max_total_time") - seconds)
+        self.flags |= {flag: str(amount) for flag, amount in left.items()}
+        return all(amount > 0 for amount in left.values())
+
+    def artifact(self, kind: str, data: bytes) -> Path:
+        """Where libFuzzer writes a fatal input, unless -exact_artifact_path is set."""
+        return Path(self.flags.get("artifact_prefix", "") + _ARTIFACTS[kind] + hashlib.sha1(data).hexdigest())

@@ -1,0 +1,32 @@
+"""What a supervisor and each of its fuzzing processes have in common."""
+
+from dataclasses import dataclass, field
+
+from fuzzloom.engine.command import Command
+from fuzzloom.engine.options import Options
+from fuzzloom.engine.tracing import Tracer
+from fuzzloom.findings.folder import Finding
+from fuzzloom.harness.failure import Signature
+from fuzzloom.harness.harness import Harness
+from fuzzloom.metrics.shared import integers
+from fuzzloom.metrics.state import BaseFuzzerState
+
+
+@dataclass
+class Context:
+    harness: Harness
+    options: Options
+    state: BaseFuzzerState
+    command: Command
+    tracer: Tracer
+    known: dict[Signature, Finding]
+    smallest: dict[Signature, int] = field(default_factory=dict)  # input size of each finding of this run
+    fatal_inputs: set[int] = field(default_factory=set)  # hashes; a restart skips them
+    cut: "memoryview[int]" = field(default_factory=lambda: integers(1))  # the iteration to abandon
+
+    def stops_run(self, signature: Signature) -> bool:
+        if self.options.goal:
+            return signature == self.options.goal
+        # A merge leaves out an input only if it ends the process.
+        goes_on = self.options.keep_going and self.options.job != "merge"
+        return not goes_on and signature not in self.known

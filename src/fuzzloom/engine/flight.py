@@ -1,0 +1,77 @@
+"""Watching the run that is in flight, from outside, for a hang or a blow-up."""
+
+import time
+from collections.abc import Container
+
+from fuzzloom.engine.context import Context
+from fuzzloom.findings.sighting import fatal_failure
+from fuzzloom.harness.failure import Signature
+from fuzzloom.isolation.child import Child
+from fuzzloom.isolation.limits import Death
+from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
+from fuzzloom.metrics.state import ITERATIONS, RUNNING
+
+# A longer gap between two looks is a suspended machine or Ctrl-Z, not the target's time.
+_LONGEST_GAP = 0.5
+_SAMPLES_TO_RECOGNISE = 3
+# A recorded hang is cut short after this many times the pattern's usual cost, so slow runs are spared.
+_TIMES_USUAL = 20
+_SUSPECT_GROWTH = 1 / 16  # of the memory limit
+
+
+class Flight:
+    def __init__(self, context: Context, child: Child, stacks: StackWatch) -> None:
+        self._context, self._child, self._stacks = context, child, stacks
+        self._timeout = context.options.number("timeout")
+        self._rss_limit = context.options.number("rss_limit_mb")
+        self._looked = time.monotonic()
+        self._usual: dict[int, float] = {}
+        self.iteration = self.running = 0
+        self.seconds = 0.0
+        self.rss = self.first_rss = self._rss_before = child.rss_mb()
+        self.over_memory: Death | None = None
+
+    def look(self) -> None:
+        now, totals = time.monotonic(), self._context.state.totals
+        gap, self._looked = min(_LONGEST_GAP, now - self._looked), now
+        iteration, running = totals[ITERATIONS], totals[RUNNING]
+        rss_before, self.rss = self.rss, self._child.rss_mb() or self.rss
+        if running and (iteration, running) == (self.iteration, self.running):
+            self.seconds += gap
+            self._stacks.read()
+            if running > 0 and not self.over_memory:
+                self._child.signal(SAMPLE_SIGNAL)
+        else:
+            if self.seconds:
+                self._stacks.restart()
+            self.iteration, self.running, self.seconds, self._rss_before = iteration, running, 0.0, rss_before
+        if 0 < self._rss_limit < self.rss:
+            self.note_over_memory()
+
+    def note_over_memory(self) -> None:
+        self._stacks.read()
+        room = self._rss_limit - self.first_rss
+        gradual = self._rss_before - self.first_rss > room / 2
+        self.over_memory = self.over_memory or Death("memory", self._stacks.stack(), gradual=gradual)
+
+    @property
+    def overdue(self) -> bool:
+        return 0 < self._timeout <= self.seconds
+
+    def hang(self) -> Death:
+        return Death("timeout", self._stacks.stack())
+
+    def recognised(self, recorded: Container[Signature]) -> Death | None:
+        """The recorded hang or blow-up that this run has fallen into, if any."""
+        if self.running <= 0 or self._stacks.samples < _SAMPLES_TO_RECOGNISE:
+            return None
+        # The least that the average has been, since the hangs themselves raise it.
+        average = self._context.state.moving_average[self.running - 1] / 1e9
+        usual = self._usual[self.running] = min(self._usual.get(self.running) or average, average)
+        suspects = [self.hang()] if self.seconds > _TIMES_USUAL * usual else []
+        if self.rss - self._rss_before > self._rss_limit * _SUSPECT_GROWTH > 0:
+            suspects.append(Death("memory", self._stacks.stack()))
+        harness = self._context.harness
+        return next(
+            (death for death in suspects if fatal_failure(harness, death, "").signature in recorded), None
+        )

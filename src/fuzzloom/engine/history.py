@@ -1,0 +1,37 @@
+"""The latest inputs of one fuzzing process, in memory that its supervisor can read after it has died."""
+
+import mmap
+
+from fuzzloom.metrics.shared import integers
+
+KEPT_INPUTS = 4096
+_KEPT_BYTES = 2 << 20
+
+
+class History:
+    def __init__(self, first_iteration: int, longest_input: int) -> None:
+        self._first = first_iteration
+        self._ring = mmap.mmap(-1, max(_KEPT_BYTES, 2 * longest_input))
+        self._ends = integers(KEPT_INPUTS + 1)  # how many bytes had been written after each input
+        self._written = 0
+
+    def push(self, iteration: int, data: bytes) -> None:
+        try:
+            self._ring.write(data)
+        except ValueError:
+            fits = len(self._ring) - self._ring.tell()
+            self._ring.write(data[:fits])
+            self._ring.seek(0)
+            self._ring.write(data[fits:])
+        self._ends[iteration % (KEPT_INPUTS + 1)] = self._written = self._written + len(data)
+
+    def up_to(self, iteration: int, count: int = KEPT_INPUTS) -> tuple[bytes, ...]:
+        """Oldest first."""
+        size, slots, inputs = len(self._ring), KEPT_INPUTS + 1, []
+        newest = self._ends[iteration % slots]
+        for number in range(max(self._first, iteration - count + 1), iteration + 1):
+            start, end = self._ends[(number - 1) % slots], self._ends[number % slots]
+            if newest - start <= size:
+                head = self._ring[start % size : start % size + end - start]
+                inputs.append(head + self._ring[: end - start - len(head)])
+        return tuple(inputs)

@@ -1,0 +1,134 @@
+"""The supervisor's account of a run: its findings, and the report."""
+
+import time
+from base64 import b64encode
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fuzzloom.engine.context import Context
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.sighting import Sighting
+from fuzzloom.findings.store import origin_of, store
+from fuzzloom.harness.failure import Signature
+from fuzzloom.isolation.limits import Limits
+from fuzzloom.metrics.merging import Snapshot
+from fuzzloom.metrics.series import Thinned
+from fuzzloom.metrics.state import LINES
+from fuzzloom.terminal import one_line, say
+
+_POINTS = 128
+_SAMPLE_SECONDS = 0.25
+_CHECKPOINT_SECONDS = 1
+
+
+class Ledger:
+    def __init__(self, context: Context, checkpoint: Callable[[], None]) -> None:
+        self._context, self._checkpoint = context, checkpoint
+        self._began = self._sampled = self._checkpointed = time.monotonic()
+        self._checkpointed_runs = 0
+        self._findings: dict[Signature, dict[str, Any]] = {}
+        self._fatal_counts: Counter[Signature] = Counter()
+        self._warnings: list[str] = []
+        self._timeline: Thinned[dict[str, float]] = Thinned(_POINTS)
+        self._entropy: dict[str, Thinned[dict[str, float]]] = defaultdict(lambda: Thinned(_POINTS))
+        self._peak_mb = self._rss_mb = 0.0
+        self.restarts = 0
+        # The hangs and blow-ups that need not be waited for again.
+        self.hangs = {
+            signature
+            for signature, finding in context.known.items()
+            if finding.meta["kind"] in ("timeout", "memory") and not context.stops_run(signature)
+        }
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def record(self, sighting: Sighting, first_rss: float) -> None:
+        """Store a finding, or offer its folder a smaller input."""
+        context, signature = self._context, sighting.signature
+        if signature in context.known:
+            context.smallest[signature] = 0
+            self._list(sighting, context.known[signature].folder)
+        elif len(sighting.input) < context.smallest.get(signature, float("inf")):
+            context.smallest[signature] = len(sighting.input)
+            folder = self._store(sighting, first_rss)
+            if signature not in self._findings:
+                say(f"fuzzloom: new finding {signature}: {one_line(sighting.message)}")
+                self._list(sighting, folder)
+                self._checkpoint()
+            if sighting.kind in ("timeout", "memory") and not context.stops_run(signature):
+                self.hangs.add(signature)
+
+    def _store(self, sighting: Sighting, first_rss: float) -> Path:
+        harness, options = self._context.harness, self._context.options
+        rss_limit = options.number("rss_limit_mb")
+        limits = Limits(
+            max(0, options.number("timeout")), max(1, rss_limit - first_rss) if rss_limit > 0 else 0
+        )
+        root = harness.layout.output / "findings"
+        try:
+            return store(root, sighting, origin_of(harness, limits))
+        except OSError as error:
+            raise FuzzloomError(
+                f"cannot store the finding {sighting.signature} in {root}: {error.strerror}."
+                f" Its input, in Base64: {b64encode(sighting.input).decode()}"
+            ) from None
+
+    def _list(self, sighting: Sighting, folder: Path) -> None:
+        entry = {"kind": sighting.kind, "pattern": sighting.pattern, "message": sighting.message}
+        known = sighting.signature in self._context.known
+        self._findings.setdefault(sighting.signature, entry | {"known": known, "path": str(folder)})
+
+    def count(self, sighting: Sighting) -> None:
+        """One more of a finding that the fuzzing process could not count itself."""
+        self._fatal_counts[sighting.signature] += 1
+        if known := self._context.known.get(sighting.signature):
+            self._list(sighting, known.folder)
+
+    def warn(self, text: str) -> None:
+        if text not in self._warnings:
+            self._warnings.append(text)
+            say(f"fuzzloom: warning: {one_line(text, 500)}")
+
+    def add_entropy_point(self, stream: str, point: dict[str, float]) -> None:
+        self._entropy[stream].add(point)
+
+    def tick(self, rss_mb: float) -> None:
+        now, state, options = time.monotonic(), self._context.state, self._context.options
+        self._peak_mb, self._rss_mb = max(self._peak_mb, rss_mb), rss_mb
+        if now - self._sampled >= _SAMPLE_SECONDS:
+            self._sampled = now
+            self._timeline.add(self._now())
+        due = (
+            options.job == "lead" or state.iterations - self._checkpointed_runs >= options.checkpoint_interval
+        )
+        if due and now - self._checkpointed >= _CHECKPOINT_SECONDS:
+            self._checkpointed, self._checkpointed_runs = now, state.iterations
+            self._checkpoint()
+
+    def _now(self) -> dict[str, float]:
+        state = self._context.state
+        return {
+            "seconds": round(self.seconds, 2),
+            "iterations": state.iterations,
+            "lines": state.totals[LINES],
+            "corpus_earned": sum(state.earned),
+            "rss_mb": round(self._rss_mb, 1),
+        }
+
+    def snapshot(self) -> Snapshot:
+        snapshot = self._context.state.snapshot()
+        timeline = [*self._timeline.points, self._now()] if snapshot["iterations"] else []
+        return snapshot | {
+            "finding_counts": snapshot["finding_counts"] | self._fatal_counts,
+            "findings": self._findings,
+            "restarts": self.restarts,
+            "warnings": self._warnings,
+            "timeline": timeline,
+            "rss": [point["rss_mb"] for point in timeline],
+            "peak_mb": self._peak_mb,
+            "entropy": {stream: curve.points for stream, curve in self._entropy.items()},
+        }

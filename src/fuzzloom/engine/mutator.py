@@ -1,0 +1,167 @@
+"""libFuzzer's custom mutator: it picks the pattern and the parent, mutates, and stamps the tag."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import NoReturn
+
+import atheris
+
+from fuzzloom.engine.lane import Lane
+from fuzzloom.engine.options import Options
+from fuzzloom.engine.schedule import Schedule
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.tags import split_tag
+from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING, BaseFuzzerState
+
+_LONGEST_BURST = 16
+_MOSTLY_SMALL = bytes(byte if byte % 2 else byte // 2 % 4 for byte in range(256))
+
+
+def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
+    """The mutator of -minimize_crash."""
+    payload = split_tag(data)[1]
+    tag = data[: len(data) - len(payload)]
+    room = max_size - len(tag)
+    return tag + atheris.Mutate(payload[:room], room) if room > 0 else (tag or b"\0")[:max_size]
+
+
+class Mutator:
+    """libFuzzer stacks a few mutations on each parent. Such a burst belongs to one pattern."""
+
+    def __init__(
+        self,
+        harness: Harness,
+        options: Options,
+        state: BaseFuzzerState,
+        corpus: Path,
+        abort: Callable[[BaseException], NoReturn],
+    ) -> None:
+        self.lanes = [
+            Lane(
+                index,
+                pattern,
+                [function for function, names in harness.mutators if not names or pattern.name in names],
+                options.seed_corpus_size,
+                state,
+            )
+            for index, pattern in enumerate(harness.patterns.values())
+        ]
+        self.schedule = Schedule([pattern.weight for pattern in harness.patterns.values()], state)
+        self._by_tag = {lane.tag[:-1]: lane for lane in self.lanes}
+        self._raw = [lane for lane in self.lanes if lane.raw]
+        self._state, self._abort = state, abort
+        self._corpus = os.fsencode(corpus) + b"/"
+        self._in_corpus = set(os.listdir(self._corpus)) if corpus.is_dir() else set()
+        self._depth = options.number("mutate_depth", 5)
+        self._limits_length = "len_control" not in options.flags
+        self._rng = Random()
+        self._lane = self.lanes[0]
+        self._burst: list[bytes] = []
+        self._last: bytes | None = None
+        self._fresh = False
+        self.started = False
+        self.avoided: set[int] = set()  # hashes of inputs that hang, and so make bad parents
+        self.appetite: int | None = None  # of the latest run
+
+    def mutate(self, data: bytes, max_size: int, seed: int) -> bytes:
+        try:
+            if data != self._last or len(self._burst) >= _LONGEST_BURST:
+                payload, appetite = self._begin_burst(data, seed), None
+            else:
+                payload, appetite = data[len(self._lane.tag) :], self.appetite
+            lane = self._lane
+            room = max_size - len(lane.tag)
+            if room < 1:  # -max_len leaves no room for a tag
+                self._last = None
+                self._burst.append(b"")
+                return bytes(atheris.Mutate(data[:max_size], max_size))
+            if lane.reruns:
+                payload = lane.reruns.popleft()
+            elif self._fresh:
+                payload = self._random_payload(lane, appetite)
+            elif lane.mutators and seed & 1:
+                payload = self._users_mutation(lane, payload)
+            elif appetite is not None:
+                # Bytes that no draw reads are not worth mutating, and draws past the end are all alike.
+                payload = atheris.Mutate(payload[: min(room, appetite)], min(room, appetite + 16))
+                if seed & 2:
+                    payload += self._rng.randbytes(32)
+            else:
+                limit = room
+                if self._limits_length and seed & 126:
+                    limit = min(room, max(int(lane.length), len(payload)))
+                payload = atheris.Mutate(payload[:limit], limit)
+            self._last = data = lane.tag + payload[:room]
+            self._burst.append(data)
+            return data
+        except BaseException as error:
+            self._abort(error)
+
+    def _begin_burst(self, offer: bytes, seed: int) -> bytes:
+        if not self.started:
+            self.started = True
+            self._rng.seed(seed)
+            self.schedule.start()
+        runs = len(self._burst)
+        self._credit_burst()
+        head, _, payload = offer.partition(b"\n")
+        owner = self._by_tag.get(head)
+        if self.avoided and hash(offer) in self.avoided:
+            owner = None
+        elif owner is None:
+            owner, payload = self._rng.choice(self._raw or self.lanes), split_tag(offer)[1]
+        self._lane = lane = self.lanes[self.schedule.next(self._lane.index, runs, owner and owner.index)]
+        if owner:
+            owner.offered.append(payload)
+        chance = self._rng.random()
+        # Raw patterns read the same format, so what one has found serves the others.
+        source = self._rng.choice(self._raw) if lane.raw and chance < 0.25 and len(self._raw) > 1 else lane
+        parent = source.parent(self._rng)
+        self._fresh = not lane.raw and (parent is None or chance < 0.2)
+        return parent or b""
+
+    def _credit_burst(self) -> None:
+        """libFuzzer kept an input if its file has appeared. It ends a burst there, so most need one look."""
+        lane, burst = self._lane, self._burst
+        for data in burst[-1:] if len(burst) == self._depth else burst:
+            name = hashlib.sha1(data).hexdigest().encode()
+            if os.access(self._corpus + name, os.F_OK) and name not in self._in_corpus:
+                self._in_corpus.add(name)
+                self._state.earned[lane.index] += 1
+                if hash(data) not in self.avoided:
+                    lane.add(data[len(lane.tag) :][: self.appetite if data is burst[-1] else None])
+                break
+        else:
+            lane.grow(len(burst))
+        burst.clear()
+
+    def _random_payload(self, lane: Lane, appetite: int | None) -> bytes:
+        """For a pattern that builds values, new bytes reach what small steps from a parent do not."""
+        rng = self._rng
+        if appetite is not None:
+            lane.appetite = min(4096, max(appetite, lane.appetite * 15 // 16))
+        payload = rng.randbytes(lane.appetite * 3 // 2 + 8)
+        style = rng.random()
+        if style < 0.25:
+            return payload.translate(_MOSTLY_SMALL)
+        if style < 0.4:  # few distinct bytes: the same choice many times over, and values that collide
+            distinct = rng.choice((2, 4, 8))
+            return payload.translate(rng.randbytes(distinct) * (256 // distinct))
+        return payload
+
+    def _users_mutation(self, lane: Lane, payload: bytes) -> bytes:
+        function = self._rng.choice(lane.mutators)
+        name = getattr(function, "__name__", repr(function))
+        self._state.totals[RUNNING] = IN_MUTATOR
+        try:
+            result: object = function(payload, self._rng)
+        except BaseException as error:
+            raise FuzzloomError(f"the mutator {name} raised {type(error).__name__}: {error}") from error
+        self._state.totals[RUNNING] = BETWEEN_RUNS
+        if not isinstance(result, bytes | bytearray):
+            raise FuzzloomError(f"the mutator {name} must return bytes, not {type(result).__name__}")
+        return bytes(result)

@@ -1,0 +1,127 @@
+"""A harness's command line: our options, libFuzzer's flags, and folders or files."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from fuzzloom.errors import FuzzloomError
+
+DEFAULT_FLAGS = {"rss_limit_mb": "4096", "timeout": "10"}
+# With one of these, libFuzzer runs no input itself, and starts the harness again for each job.
+_LEADING = ("jobs", "fork", "merge", "set_cover_merge", "minimize_crash", "cleanse_crash")
+_NUMBERS = (
+    *_LEADING,
+    *DEFAULT_FLAGS,
+    "runs",
+    "atheris_runs",
+    "max_total_time",
+    "max_len",
+    "seed",
+    "mutate_depth",
+)
+
+Job = Literal["fuzz", "files", "lead", "merge", "minimize"]
+
+
+@dataclass(frozen=True)
+class Options:
+    flags: dict[str, str]
+    paths: list[Path]
+    keep_going: bool
+    checkpoint_interval: int
+    seed_corpus_size: int
+    trace: Literal["auto", "lean", "full"]
+    rare_results: bool
+    crew: Path | None  # set in the workers of a run
+    goal: str | None  # the signature that -minimize_crash must keep
+
+    def number(self, flag: str, default: int = 0) -> int:
+        value = self.flags.get(flag, "")
+        return int(value) if re.fullmatch(r"-?\d+", value) else default
+
+    @property
+    def job(self) -> Job:
+        if any(self.number(flag) > 0 for flag in _LEADING):
+            return "lead"
+        if self.number("merge_inner"):
+            return "merge"
+        if self.number("minimize_crash_internal_step"):
+            return "minimize"
+        return "files" if self.paths and all(path.is_file() for path in self.paths) else "fuzz"
+
+
+def parse_options(program: str, description: str, arguments: Sequence[str]) -> Options:
+    flags, others = dict(DEFAULT_FLAGS), []
+    # Split off first: argparse would read -handle_int=0 as -h.
+    for argument in arguments:
+        if argument == "-ignore_remaining_args=1":
+            break
+        if flag := re.fullmatch(r"-(\w+)=(.*)", argument, re.DOTALL):
+            flags[flag[1]] = flag[2]
+        elif re.fullmatch(r"-[a-z]\w+", argument):
+            raise FuzzloomError(f"libFuzzer's flags take their value after =, as in {argument}=1")
+        elif argument != "--":
+            others.append(argument)
+    for name in _NUMBERS:
+        if name in flags and not re.fullmatch(r"-?\d+", flags[name]):
+            raise FuzzloomError(f"-{name} takes a whole number, not {flags[name]!r}")
+    options = Options(flags, **vars(_parser(program, description).parse_intermixed_args(others)))
+    missing = [path for path in options.paths if not path.exists()]
+    if missing and not options.number("create_missing_dirs"):
+        raise FuzzloomError(f"there is no file or folder {missing[0]}")
+    if len({path.is_file() for path in options.paths}) > 1:
+        raise FuzzloomError("give either folders, to fuzz from, or files, to run once each; not both")
+    return options
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _parser(program: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        program,
+        usage="%(prog)s [--options] [-libfuzzer=flags] [DIR... | FILE...]",
+        description=description,
+        epilog="-help=1 lists libFuzzer's flags. Here -rss_limit_mb defaults to 4096 and -timeout to 10.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add(
+        "paths", nargs="*", type=Path, metavar="DIR | FILE", help="corpus folders, or inputs to run once each"
+    )
+    add("--keep-going", action="store_true", help="record each distinct finding and go on")
+    add(
+        "--checkpoint-interval",
+        type=_positive,
+        default=500,
+        metavar="RUNS",
+        help="runs between writes of report.json, at most one a second (default: %(default)s)",
+    )
+    add(
+        "--seed-corpus-size",
+        type=_positive,
+        default=500,
+        metavar="INPUTS",
+        help="size of each pattern's pool of parents (default: %(default)s)",
+    )
+    add(
+        "--trace",
+        choices=("auto", "lean", "full"),
+        default="auto",
+        help="lean sees new lines, full also loop counts and comparisons, auto takes turns (default: auto)",
+    )
+    add(
+        "--rare-results",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="keep an input whose observed result is rare, as if it were new coverage",
+    )
+    add("--crew", type=Path, help=argparse.SUPPRESS)
+    add("--goal", help=argparse.SUPPRESS)
+    return parser

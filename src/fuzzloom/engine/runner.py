@@ -1,0 +1,189 @@
+"""The fuzzing process: libFuzzer, and what happens to each of its inputs."""
+
+import gc
+import os
+import signal
+import time
+import traceback
+from collections.abc import Sequence
+from time import perf_counter_ns
+from types import FrameType, FunctionType
+from typing import NoReturn
+
+import atheris
+
+from fuzzloom.engine.collector import Collector
+from fuzzloom.engine.context import Context
+from fuzzloom.engine.history import History
+from fuzzloom.engine.mutator import Mutator, keeping_tag
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.harness.case import Abandoned, Case
+from fuzzloom.harness.failure import Failure
+from fuzzloom.harness.pattern import Pattern
+from fuzzloom.isolation.child import Outbox
+from fuzzloom.isolation.limits import peak_rss_mb
+from fuzzloom.isolation.stacks import StackWatch
+from fuzzloom.metrics.state import BETWEEN_RUNS, COLLECTIONS, CUT_SHORT, ITERATIONS, RUNNING
+from fuzzloom.terminal import one_line
+
+ROUND = 256
+_SLOW_NANOSECONDS = 2_000_000
+_GC_SHARE = 0.01
+
+
+class NewFinding(Exception):
+    """Handed to Atheris, so that libFuzzer writes its artifact and ends as it does for any crash."""
+
+
+class _CutShort(Abandoned):
+    """The supervisor has recognised a hang or a blow-up that is already recorded."""
+
+
+class Runner:
+    def __init__(self, context: Context, history: History, stacks: StackWatch, outbox: Outbox) -> None:
+        self._context, self._history, self._stacks = context, history, stacks
+        self._state, self._totals = context.state, context.state.totals
+        self._patterns = list(context.harness.patterns.values())
+        self._mutator = Mutator(
+            context.harness, context.options, context.state, context.command.corpus, self._abort
+        )
+        self._collector = Collector(context, history, self._mutator, outbox)
+        self._index_of = {lane.tag[:-1]: lane.index for lane in self._mutator.lanes}
+        self._first = self._totals[ITERATIONS] + 1
+        self._next_collection = 0.0
+        self._watched = False
+
+    def fuzz(self, argv: Sequence[str]) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        self._context.tracer.start()
+        gc.freeze()
+        mutate = keeping_tag if self._context.options.job == "minimize" else self._mutator.mutate
+        atheris.Setup(list(argv), self._test_one, custom_mutator=mutate)
+        atheris.Fuzz()
+
+    def _test_one(self, data: bytes) -> None:
+        totals, mutator = self._totals, self._mutator
+        try:
+            if not mutator.started and not self._admit(data):
+                return
+            iteration = totals[ITERATIONS] + 1
+            self._history.push(iteration, data)
+            totals[ITERATIONS] = iteration
+            head, newline, payload = data.partition(b"\n")
+            index = self._index_of.get(head)
+            if index is not None and newline:
+                self._run(index, payload, data)
+            else:
+                self._run_untagged(data)
+            if not iteration % ROUND:
+                self._end_round()
+        except BaseException as error:
+            self._abort(error)
+        if self._collector.stopper:
+            _crash_with(self._collector.stopper)
+
+    def _run_untagged(self, data: bytes) -> None:
+        patterns, payload = self._context.harness.route(data)
+        for pattern in patterns:
+            if not self._collector.stopper:
+                self._run(self._patterns.index(pattern), payload, data)
+
+    def _run(self, index: int, payload: bytes, data: bytes) -> None:
+        state, pattern, mutator = self._state, self._patterns[index], self._mutator
+        case = Case(payload, pattern.name, self._collector)
+        state.runs[index] += 1
+        self._totals[RUNNING] = index + 1
+        began = perf_counter_ns()
+        try:
+            pattern.run(case)
+        except _CutShort:
+            self._totals[CUT_SHORT] += 1
+            mutator.avoided.add(hash(data))
+        except Abandoned:
+            pass
+        elapsed = perf_counter_ns() - began
+        if elapsed > _SLOW_NANOSECONDS:
+            self._after_slow_run(index, elapsed)
+        self._totals[RUNNING] = BETWEEN_RUNS
+        state.record(index, elapsed, data)
+        state.checks[index] += case.checks
+        if case.refused:
+            state.refused[index] += 1
+        mutator.appetite = case.appetite
+        if not mutator.started:
+            self._after_loading(index, payload[: case.appetite], data)
+
+    def _admit(self, data: bytes) -> bool:
+        """Whether to run an input that did not come from the mutator."""
+        if not self._watched:
+            # Not earlier: libFuzzer sets no handler for a signal that has one, and its own must run after ours.
+            self._watched = True
+            self._stacks.answer(self._cut_if_asked)
+        options = self._context.options
+        restarted = self._first > 1 and options.job == "fuzz"
+        over_budget = restarted and 0 < options.number("runs") <= self._totals[ITERATIONS]
+        return not over_budget and hash(data) not in self._context.fatal_inputs
+
+    def _after_loading(self, index: int, payload: bytes, data: bytes) -> None:
+        if data and hash(data) not in self._mutator.avoided:
+            self._mutator.lanes[index].add(payload)
+        self._context.tracer.follow_imports()
+
+    def _cut_if_asked(self, stack: list[FrameType]) -> None:
+        asked = self._context.cut[0] == self._totals[ITERATIONS]
+        in_pattern = any(frame.f_code is Pattern.run.__code__ for frame in stack)
+        if asked and in_pattern and not self._collector.sending.locked():
+            self._context.cut[0] = 0
+            raise _CutShort
+
+    def _after_slow_run(self, index: int, elapsed: int) -> None:
+        self._stacks.release_frames()
+        if 0 < self._context.options.number("rss_limit_mb") < peak_rss_mb():
+            # libFuzzer looks once a second, and would blame whichever input was running then.
+            self._collector.send(("over_memory", None))
+            time.sleep(3600)
+        self._mutator.schedule.note_slow_run(index, elapsed)
+        if elapsed > 10 * _SLOW_NANOSECONDS:
+            self._mutator.schedule.review()
+
+    def _end_round(self) -> None:
+        context, mutator = self._context, self._mutator
+        context.tracer.follow_imports()
+        context.tracer.end_round(ROUND, mutator.started)
+        mutator.schedule.review()
+        self._state.refresh_outlier_limit()
+        began = time.monotonic()
+        if began >= self._next_collection:
+            gc.collect()
+            self._totals[COLLECTIONS] += 1
+            self._next_collection = began + (time.monotonic() - began) / _GC_SHARE
+        loaded = self._totals[ITERATIONS] - self._first
+        # Under -fork, a worker's inputs are listed in a file and not in a folder.
+        countable = context.options.job == "fuzz" and "seed_inputs" not in context.options.flags
+        if countable and not mutator.started and loaded > 2 * context.command.inputs + ROUND:
+            self._collector.warn(
+                "libFuzzer does not call the custom mutator, as happens under LD_PRELOAD: every pattern is"
+                " still reached, from a seed with its tag, but weights are not kept"
+            )
+            mutator.started = True
+
+    def _abort(self, error: BaseException) -> NoReturn:
+        """An error of the kit or of a mutator must not reach Atheris, which would call it a crash."""
+        text = str(error)
+        if not isinstance(error, FuzzloomError):
+            text = "this is a fault in fuzzloom, not in the target:\n" + "".join(
+                traceback.format_exception(error)
+            )
+        self._collector.send(("error", text))
+        os._exit(EXIT_ERROR)
+
+
+def _crash_with(failure: Failure) -> None:
+    """ClusterFuzz tells crashes apart by their innermost frames, so one is named after the signature."""
+
+    def crash(error: Exception) -> None:
+        raise error
+
+    code = crash.__code__.replace(co_name=failure.signature.replace("-", "_"))
+    FunctionType(code, {})(NewFinding(one_line(failure.message)))

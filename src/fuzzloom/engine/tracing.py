@@ -1,0 +1,131 @@
+"""Coverage feedback, lean or full.
+
+Full: Atheris's instrumented copy of each function, which gives hit counts and comparisons and is about five
+times slower. Lean: the plain function, with a `sys.monitoring` event that switches itself off at each line
+once seen. Since a function's code can be swapped, one process takes turns at both, on one corpus.
+"""
+
+import contextlib
+import gc
+import io
+import sys
+import time
+from types import CodeType, FunctionType
+from typing import Any
+
+import atheris
+
+from fuzzloom.engine.code import code_tree, functions_in
+from fuzzloom.engine.features import Novelty
+from fuzzloom.engine.options import Options
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.project import FROZEN
+from fuzzloom.metrics.state import ITERATIONS, LEAN_RUNS, LINES, RUNNING, BaseFuzzerState
+
+_MONITORING: Any = getattr(sys, "monitoring", None)  # from Python 3.12
+_TOOL = 4  # coverage.py and debuggers take the lower numbers
+
+# Under `auto`, in rounds of 256 runs: one full, then this many lean.
+_LEAN_ROUNDS = 5
+# A run this cheap is mostly libFuzzer and the kit, so lean tracing would give up comparisons for little.
+_CHEAP_NANOSECONDS = 50_000
+
+
+class Tracer:
+    """Made before the fork, so that a restart does not instrument again. Only the child swaps code."""
+
+    def __init__(self, harness: Harness, options: Options, state: BaseFuzzerState) -> None:
+        self._harness, self._totals = harness, state.totals
+        self._merging = options.job == "merge"
+        if options.job not in ("fuzz", "merge"):
+            self.mode = "none"
+        elif self._merging or FROZEN or not _MONITORING:
+            self.mode = "full"
+        else:
+            self.mode = options.trace
+        if self.mode != "none" and not any(name in sys.modules for name in harness.targets.names):
+            raise FuzzloomError(
+                "nothing is instrumented, so the fuzzer would be blind."
+                ' Import the code under test inside `with instrument("its_package"):`'
+            )
+        self.novelty = Novelty()
+        self._versions: dict[FunctionType, tuple[CodeType, CodeType]] = {}  # plain, instrumented
+        self._copies: dict[tuple[str, CodeType], CodeType] = {}
+        self._instrumented: set[int] = set()
+        self._lines: set[tuple[str, int]] = set()
+        self._target_lines = self._marked_run = self._round = 0
+        self._full = False
+        self._instrument()
+
+    def _instrument(self) -> None:
+        self._modules = len(sys.modules)
+        if self.mode not in ("auto", "full"):
+            return
+        for function in functions_in(self._harness):
+            plain = function.__code__
+            if function in self._versions or id(plain) in self._instrumented:
+                continue
+            key = plain.co_filename, plain
+            if key not in self._copies:
+                self._copies[key] = _instrumented_copy(plain)
+                self._instrumented.update(map(id, code_tree(self._copies[key])))
+            self._versions[function] = plain, self._copies[key]
+
+    def start(self) -> None:
+        """In the child. The corpus is loaded under full tracing, so that libFuzzer knows all its features."""
+        self._swap(full=self.mode in ("auto", "full"))
+        if _MONITORING and self.mode != "none":
+            _MONITORING.use_tool_id(_TOOL, "fuzzloom")
+            _MONITORING.register_callback(_TOOL, _MONITORING.events.LINE, self._on_line)
+            _MONITORING.set_events(_TOOL, _MONITORING.events.LINE)
+        self._round_began = time.process_time_ns()
+
+    def _swap(self, full: bool) -> None:
+        self._full = full
+        for function, versions in self._versions.items():
+            function.__code__ = versions[full]
+
+    def _on_line(self, code: CodeType, line: int) -> object:
+        file, totals = code.co_filename, self._totals
+        in_target = self._harness.targets.label(file)
+        if (in_target or file == self._harness.filename) and (file, line) not in self._lines:
+            if totals[RUNNING] <= 0:
+                return None  # a mutator got here: the line is still new to the corpus
+            self._lines.add((file, line))
+            if in_target:
+                self._target_lines += 1
+                totals[LINES] = max(totals[LINES], self._target_lines)
+            # Under full tracing a new line comes with a new edge, and a mark would stop libFuzzer from
+            # shrinking the input. A merge shrinks nothing, and must keep every line.
+            if (self._merging or not self._full) and self._marked_run != totals[ITERATIONS]:
+                self._marked_run = totals[ITERATIONS]
+                self.novelty.mark()
+        return _MONITORING.DISABLE
+
+    def follow_imports(self) -> None:
+        """Instrument what the target has imported lazily."""
+        if len(sys.modules) != self._modules:
+            names = list(sys.modules)[self._modules :]
+            self._modules = len(sys.modules)
+            if any(name.startswith(tuple(self._harness.targets.names)) for name in names):
+                self._instrument()
+                self._swap(self._full)
+                gc.collect()
+
+    def end_round(self, runs: int, mutating: bool) -> None:
+        began, self._round_began = self._round_began, time.process_time_ns()
+        if self.mode != "none" and not self._full:
+            self._totals[LEAN_RUNS] += runs
+        cheap = self._full and self._round_began - began < runs * _CHEAP_NANOSECONDS
+        if self.mode == "auto" and mutating and not cheap:
+            self._round += 1
+            if self._full != (full := self._round % (_LEAN_ROUNDS + 1) == 0):
+                self._swap(full)
+
+
+def _instrumented_copy(code: CodeType) -> CodeType:
+    with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
+        copy: CodeType = atheris.patch_code(code, True, True)
+        return copy
+    return code  # Atheris cannot rewrite it; its lines are still seen

@@ -1,0 +1,79 @@
+"""Evidence as a person wants to read it: two versions of one thing as a diff."""
+
+import difflib
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from fuzzloom.terminal import printable
+
+_MAX_LINES = 40
+_MAX_WIDTH = 300
+_MAX_DIFFED_LINES = 1000  # difflib is quadratic at worst
+_BEFORE = ("s1", "expected", "want", "wanted", "before", "first", "earlier_result", "earlier_given")
+_AFTER = ("s2", "actual", "got", "found", "after", "second", "result", "given")
+
+
+def evidence_lines(evidence: Mapping[str, bytes]) -> Iterator[str]:
+    """Printable lines. Only those of a diff start with +, - or @; quoted text is indented."""
+    pair = _pair_to_compare(evidence)
+    for name, content in evidence.items():
+        if name not in pair:
+            yield f"{name}:"
+            lines = _lines(content)
+            # A traceback ends with its point.
+            yield from _capped([f"    {line}" for line in lines], keep_end=name.startswith("traceback"))
+    if pair:
+        before, after = (_lines(evidence[name]) for name in pair)
+        same = next((n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0)
+        window = slice(
+            start := max(0, same - 3) if same > _MAX_DIFFED_LINES / 2 else 0, start + _MAX_DIFFED_LINES
+        )
+        yield from _capped(list(difflib.unified_diff(before[window], after[window], *pair, lineterm="")))
+
+
+def _pair_to_compare(evidence: Mapping[str, bytes]) -> tuple[str, ...]:
+    """Two pieces with telling names, else the last two if they are alike."""
+    names = {Path(name).stem: name for name in evidence}
+    before = next((names[stem] for stem in _BEFORE if stem in names), None)
+    after = next((names[stem] for stem in _AFTER if stem in names), None)
+    if before and before.startswith("earlier_"):
+        after = names.get(Path(before).stem.removeprefix("earlier_"))
+    if before and after:
+        return (before, after) if evidence[before] != evidence[after] else ()
+    last = tuple(evidence)[-2:]
+    if len(last) == 2 and evidence[last[0]] != evidence[last[1]]:
+        alike = difflib.SequenceMatcher(
+            None, evidence[last[0]][:2000], evidence[last[1]][:2000]
+        ).quick_ratio()
+        return last if alike > 0.6 else ()
+    return ()
+
+
+def _lines(content: bytes) -> list[str]:
+    """Trailing spaces and a missing last newline are shown, since they are often the whole difference."""
+    text = content.decode("utf-8", "backslashreplace")
+    lines = [line if line.isprintable() else printable(line) for line in text.split("\n")]
+    lines = [line.rstrip(" ") + "\\x20" * (len(line) - len(line.rstrip(" "))) for line in lines]
+    if lines[-1] and len(lines) > 1:
+        return [*lines, "\\ no newline at the end"]
+    return lines[:-1] if len(lines) > 1 else lines
+
+
+def _capped(lines: list[str], keep_end: bool = False) -> Iterator[str]:
+    left_out = [f"    ... {len(lines) - _MAX_LINES} more lines"] if len(lines) > _MAX_LINES else []
+    for line in [*left_out, *lines[-_MAX_LINES:]] if keep_end else [*lines[:_MAX_LINES], *left_out]:
+        yield line if len(line) <= _MAX_WIDTH else line[:_MAX_WIDTH] + "..."
+
+
+def shell_path(path: Path) -> str:
+    """The path as a user would type it from here."""
+    path, here = path.absolute(), Path.cwd()
+    text = str(path.relative_to(here) if path.is_relative_to(here) else path)
+    return shlex.quote(re.sub(r"^-", "./-", text))
+
+
+def next_steps(folder: Path) -> list[str]:
+    path = shell_path(folder)
+    return [f"fuzzloom replay {path}", f"fuzzloom minimize {path}", f"fuzzloom accept {path} --reason '...'"]

@@ -1,0 +1,128 @@
+"""Reading a finding's folder. docs/findings.md describes the format."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.failure import Kind, Signature
+from fuzzloom.harness.harness import FUZZER_NAME
+from fuzzloom.isolation.limits import Limits
+
+FORMAT = 1
+META = "meta.json"
+MAX_META_BYTES = 1 << 20
+
+_REQUIRED = ("fuzzer", "pattern", "kind", "signature", "message", "harness")
+_OPTIONAL = {
+    "project": str,
+    "reason": str,
+    "hash_seed": int,
+    "versions": dict,
+    "limits": dict,
+    "evidence": list,
+    "command": dict,
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    folder: Path
+    meta: dict[str, Any]
+
+    @property
+    def signature(self) -> Signature:
+        return str(self.meta["signature"])
+
+    @property
+    def input(self) -> bytes:
+        return self._read(self.folder / "input")
+
+    @property
+    def history(self) -> tuple[bytes, ...]:
+        return tuple(map(self._read, sorted((self.folder / "history").glob("[!.]*"))))
+
+    @property
+    def evidence(self) -> dict[str, bytes]:
+        files = [self.folder / name for name in self.meta.get("evidence", [])]
+        return {file.name: self._read(file) for file in files if file.exists()}
+
+    @property
+    def limits(self) -> Limits:
+        given = self.meta.get("limits", {})
+        return Limits(given.get("seconds", Limits.seconds), given.get("growth_mb", Limits.growth_mb))
+
+    @property
+    def hash_seed(self) -> int:
+        return int(self.meta.get("hash_seed") or 0)
+
+    def _read(self, file: Path) -> bytes:
+        # A stranger's folder must not put one of the user's files on a screen, in a report or in a commit.
+        if file.is_symlink() or (file.parent != self.folder and file.parent.is_symlink()):
+            raise FuzzloomError(f"{file} is a link, and a finding holds only plain files")
+        if not file.is_file():
+            raise FuzzloomError(f"the finding {self.folder} has lost its file {file.name}")
+        return file.read_bytes()
+
+
+def read_finding(folder: Path) -> Finding:
+    file = folder / META
+    try:
+        if file.stat().st_size > MAX_META_BYTES or not file.is_file():
+            raise ValueError(f"it is not a file of up to {MAX_META_BYTES} bytes")
+        meta = json.loads(file.read_bytes())
+        if isinstance(meta, dict) and type(meta.get("format")) is int and meta["format"] > FORMAT:
+            raise FuzzloomError(
+                f"{file} has format {meta['format']}, newer than the {FORMAT} that this fuzzloom reads: upgrade it"
+            )
+        _check(meta)
+    except OSError as error:
+        raise FuzzloomError(f"cannot read {file}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise FuzzloomError(f"{file} is damaged: {error}") from None
+    return Finding(folder, meta)
+
+
+def _check(meta: Any) -> None:
+    if not isinstance(meta, dict):
+        raise ValueError("it does not hold a JSON object")
+    wrong = [key for key in _REQUIRED if not isinstance(meta.get(key), str)]
+    wrong += [key for key, kind in _OPTIONAL.items() if key in meta and type(meta[key]) is not kind]
+    if not wrong:
+        sound = {
+            "format": type(meta.get("format")) is int and meta["format"] >= 1,
+            "kind": meta["kind"] in get_args(Kind),
+            "fuzzer": FUZZER_NAME.fullmatch(meta["fuzzer"]),
+            "signature": FUZZER_NAME.fullmatch(meta["signature"]),
+            "harness": "\0" not in meta["harness"] + meta.get("project", ""),
+            "hash_seed": 0 <= meta.get("hash_seed", 0) < 2**32,
+            "limits": all(
+                type(n) in (int, float) and 0 <= n < 2**32 for n in meta.get("limits", {}).values()
+            ),
+            "evidence": all(isinstance(n, str) and _is_file_name(n) for n in meta.get("evidence", [])),
+        }
+        wrong = [key for key, ok in sound.items() if not ok]
+    if wrong:
+        raise ValueError(f'its field "{wrong[0]}" is missing or not valid')
+
+
+def _is_file_name(name: str) -> bool:
+    return bool(FUZZER_NAME.fullmatch(name.replace("-", "_")))
+
+
+def finding_folders(root: Path) -> Iterator[Path]:
+    """Each finding at or under `root`, even one that has lost its meta.json."""
+    for folder, inner, files in os.walk(root):
+        if META in files or ("input" in files and "findings" in Path(folder).absolute().parent.name):
+            inner.clear()
+            yield Path(folder)
+        # A name with .tmp is a finding that is still being written.
+        inner[:] = sorted(
+            name for name in inner if not name.endswith(".tmp") and name not in _NEVER_HOLD_FINDINGS
+        )
+
+
+_NEVER_HOLD_FINDINGS = frozenset({".git", ".venv", "__pycache__", "node_modules"})

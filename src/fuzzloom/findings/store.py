@@ -1,0 +1,167 @@
+"""Writing findings. Each is stored at once; what a fresh process should check waits in its pending/."""
+
+import ctypes
+import json
+import os
+import platform
+import shutil
+import sys
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import locked, write_json
+from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
+from fuzzloom.findings.sighting import Sighting
+from fuzzloom.harness.harness import Harness
+from fuzzloom.isolation.limits import Limits
+
+PENDING = "pending"
+_AT_CURRENT_FOLDER, _RENAME_EXCHANGE = -100, 2
+
+
+class Candidate(NamedTuple):
+    """An input that has shown the finding, and what ran before it."""
+
+    input: bytes
+    history: tuple[bytes, ...] = ()
+    recent: tuple[bytes, ...] = ()
+
+
+def origin_of(harness: Harness, limits: Limits) -> dict[str, Any]:
+    """The part of meta.json that tells how to run a finding again."""
+    seed = os.environ.get("PYTHONHASHSEED", "")
+    return {
+        "fuzzer": harness.name,
+        "harness": harness.layout.portable_harness,
+        "project": str(harness.layout.project),
+        "versions": _versions(tuple(harness.targets.names)),
+        **({"hash_seed": int(seed)} if seed.isdigit() else {}),
+        "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
+    }
+
+
+@cache
+def _versions(packages: tuple[str, ...]) -> dict[str, str]:
+    from importlib.metadata import distributions  # slow to import, and few runs need it
+
+    wanted = {"fuzzloom", "atheris"} | {name.partition(".")[0] for name in packages}
+    versions = {"python": platform.python_version()}
+    for installed in distributions():
+        files = (installed.read_text("RECORD") or "").splitlines()
+        tops = {line.partition(",")[0].partition("/")[0].partition(".")[0] for line in files}
+        if wanted & tops or (any("fuzzloom" in top for top in tops) and installed.name == "fuzzloom"):
+            versions.setdefault(installed.name, installed.version)
+    return versions
+
+
+def store(root: Path, sighting: Sighting, origin: Mapping[str, Any], *, to_check: bool = True) -> Path:
+    """Make the finding's folder under `root`, or offer the input to the folder that is there."""
+    folder = root / sighting.signature
+    root.mkdir(parents=True, exist_ok=True)
+    with locked(root):
+        if not (folder / META).exists():
+            _write(folder, sighting, {**origin, "verified": False, "flaky": False})
+        if to_check:
+            _offer(folder / PENDING, Candidate(sighting.input, sighting.history, sighting.recent))
+    return folder
+
+
+def _offer(pending: Path, candidate: Candidate) -> None:
+    """Two candidates wait at most: the first, which brings its history, and the smallest."""
+    pending.mkdir(exist_ok=True)
+    file = pending / "smaller.json" if (pending / "first.json").exists() else pending / "first.json"
+    if not file.exists() or len(candidate.input) < len(_read_candidate(file).input):
+        groups = [candidate.input], candidate.history, candidate.recent
+        write_json(file, [[b64encode(data).decode() for data in group] for group in groups])
+
+
+def _read_candidate(file: Path) -> Candidate:
+    try:
+        (data,), history, recent = (tuple(map(b64decode, group)) for group in json.loads(file.read_bytes()))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise FuzzloomError(f"{file} is damaged: {error}") from None
+    return Candidate(data, history, recent)
+
+
+def waiting(folder: Path) -> dict[Path, Candidate]:
+    return {file: _read_candidate(file) for file in sorted((folder / PENDING).glob("*.json"))}
+
+
+def settle(finding: Finding, best: Sighting | None, tried: Mapping[Path, Candidate], **changes: Any) -> None:
+    """Record what a fresh process showed: the sighting that reproduces, or that none did."""
+    folder = finding.folder.resolve()
+    with locked(folder.parent):
+        meta = read_finding(folder).meta
+        if best:
+            _write(folder, best, meta | changes | {"verified": True, "flaky": False})
+        else:
+            write_json(folder / META, meta | {"verified": False, "flaky": True})
+        for file, candidate in waiting(folder).items():
+            if candidate in tried.values():
+                file.unlink()
+        if (folder / PENDING).is_dir() and not waiting(folder):
+            shutil.rmtree(folder / PENDING)
+
+
+def copy_without_pending(finding: Finding, folder: Path, meta: Mapping[str, Any]) -> None:
+    sighting = Sighting(
+        finding.signature,
+        meta["kind"],
+        meta["pattern"],
+        meta["message"],
+        finding.input,
+        finding.evidence,
+        finding.history,
+    )
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with locked(folder.parent):
+        _write(folder, sighting, meta)
+
+
+def _write(folder: Path, sighting: Sighting, meta: Mapping[str, Any]) -> None:
+    """Replace the folder in one step. Files that are not ours, such as a user's notes, stay."""
+    draft = folder.with_name(f".{folder.name}.tmp")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        if folder.exists():
+            ours = {"input", "history", META, *meta.get("evidence", []), *sighting.evidence}
+            shutil.copytree(
+                folder, draft, symlinks=True, ignore=lambda at, _: ours if Path(at) == folder else ()
+            )
+        draft.mkdir(exist_ok=True)
+        history = {f"history/{number:06}": data for number, data in enumerate(sighting.history, 1)}
+        if history:
+            (draft / "history").mkdir()
+        for name, content in {"input": sighting.input, **sighting.evidence, **history}.items():
+            (draft / name).write_bytes(content)
+        described = {
+            "format": FORMAT,
+            "fuzzer": meta["fuzzer"],
+            "pattern": sighting.pattern,
+            "kind": sighting.kind,
+            "signature": sighting.signature,
+            "message": sighting.message,
+            "evidence": list(sighting.evidence),
+        }
+        write_json(draft / META, described | dict(meta) | described)
+        _put_in_place(draft, folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _put_in_place(draft: Path, folder: Path) -> None:
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    here = _AT_CURRENT_FOLDER
+    if not exchange or exchange(here, bytes(draft), here, bytes(folder), _RENAME_EXCHANGE):
+        # Where folders cannot be swapped, a kill in between leaves the finding whole under another name.
+        aside = folder.with_name(f"{folder.name}.{os.getpid()}")
+        folder.rename(aside)
+        draft.rename(folder)
+        shutil.rmtree(aside)

@@ -1,0 +1,50 @@
+"""A harness that is run as a script: a fixed hash seed, and mistakes shown without a traceback."""
+
+import os
+import sys
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
+from fuzzloom.harness.project import FROZEN, suite_folder
+from fuzzloom.terminal import say
+
+_earlier_hooks: list[Any] = []
+
+
+def missing_library(error: ModuleNotFoundError, harness: Path) -> MissingLibraryError:
+    advice = "install it, or correct its name"
+    if harness.resolve().parent == suite_folder():
+        advice = "it comes with fuzzloom's `suite` extra, on Python 3.13: pip install '.[suite]' in a clone"
+    return MissingLibraryError(
+        f"{harness.name} needs the library {error.name}, which is not installed: {advice}"
+    )
+
+
+def prepare_script(file: str) -> None:
+    show_mistakes_plainly()
+    # The order of sets depends on the hash seed, and a finding must replay with the one that it was met with.
+    is_the_script = file == getattr(sys.modules["__main__"], "__file__", None) and Path(file).is_file()
+    started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:3]
+    can_restart = is_the_script and started_as_script and not (FROZEN or sys.flags.ignore_environment)
+    if can_restart and not os.environ.get("PYTHONHASHSEED", "").isdigit():
+        sys.stdout.flush()
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
+
+
+def show_mistakes_plainly() -> None:
+    if sys.excepthook is not _on_uncaught:
+        _earlier_hooks.append(sys.excepthook)
+        sys.excepthook = _on_uncaught
+
+
+def _on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    if isinstance(error, ModuleNotFoundError):
+        error = missing_library(error, Path(sys.argv[0]))
+    if isinstance(error, KeyboardInterrupt):
+        return
+    if isinstance(error, FuzzloomError):
+        say(f"fuzzloom: {error}")
+        sys.exit(EXIT_ERROR)
+    _earlier_hooks[-1](kind, error, trace)
