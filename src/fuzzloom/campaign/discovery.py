@@ -34,7 +34,7 @@ class Entry:
 
 
 def _harnesses_under(root: Path) -> list[Path]:
-    found = []
+    found: list[Path] = []
     for folder, inner, files in os.walk(root):
         if "pyvenv.cfg" in files or "meta.json" in files:  # an environment, or a finding
             inner.clear()

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.terminal import say
 
-COMMANDS = ("list", "replay", "minimize", "accept")
+COMMANDS = ("run", "list", "replay", "minimize", "accept", "generate", "blackbox")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

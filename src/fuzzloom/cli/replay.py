@@ -34,7 +34,7 @@ def execute(args: Namespace) -> int:
     for result in chain(unread, replay(findings, harness), replay_files(files, harness)):
         outcomes.append(result.outcome)
         print(f"{_HEADINGS[result.outcome]}  {one_line(shell_path(result.path), 4096)}")
-        for text in filter(None, (result.sighting and result.sighting.message, result.note)):
+        for text in filter(None, (result.sighting.message if result.sighting else "", result.note)):
             print(f"  {one_line(text, 1000)}")
         if result.sighting and not args.brief:
             print(*evidence_lines(result.sighting.evidence or {"input": result.sighting.input}), "", sep="\n")

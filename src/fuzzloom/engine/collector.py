@@ -62,11 +62,13 @@ class Collector:
         claim = failure.part, failure.headline
         if self._causes[claim] >= MAX_CAUSES:
             self.warn(
-                f"{failure.headline!r} has over {MAX_CAUSES} causes, and no more are stored: keep fuzzed values out of `cause`"
+                f"{failure.headline!r} has over {MAX_CAUSES} causes, and no more are stored:"
+                " keep fuzzed values out of `cause`"
             )
         elif self._causes.total() >= MAX_FINDINGS:
             self.warn(
-                f"there are over {MAX_FINDINGS} findings, and no more are stored: keep fuzzed values out of invariants"
+                f"there are over {MAX_FINDINGS} findings, and no more are stored:"
+                " keep fuzzed values out of invariants"
             )
         else:
             self._causes[claim] += 1

@@ -87,7 +87,8 @@ class Command:
                     lines.append(entry)
                 elif entry and not entry.startswith(b"#"):
                     raise FuzzloomError(
-                        f'{file}, line {number}: an entry is "text" in quotes, with \\\\, \\" and \\xAB as escapes'
+                        f'{file}, line {number}: an entry is "text" in quotes,'
+                        ' with \\\\, \\" and \\xAB as escapes'
                     )
         words = dictionary_words(self._harness)
         lines += [b'"%s"' % b"".join(b"\\x%02x" % byte for byte in word) for word in words]

@@ -1,6 +1,7 @@
 """The workers that libFuzzer starts for -jobs, -fork, -merge and -minimize_crash, through a shell.
 
-They are not the leader's children, so locks on two files tie them to it. Each leaves its counts in the folder.
+They are not the leader's children, so locks on two files tie them to it.
+Each leaves its counts in the folder.
 """
 
 import fcntl

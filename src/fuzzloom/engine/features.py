@@ -1,4 +1,4 @@
-"""Telling libFuzzer that a run did something new which its counters do not show. Uses Atheris's private API."""
+"""Telling libFuzzer that a run did something new, through Atheris's private API."""
 
 import atheris
 

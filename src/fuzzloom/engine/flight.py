@@ -8,7 +8,7 @@ from fuzzloom.findings.sighting import fatal_failure
 from fuzzloom.harness.failure import Signature
 from fuzzloom.isolation.child import Child
 from fuzzloom.isolation.limits import Death
-from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
+from fuzzloom.isolation.stacks import StackWatch
 from fuzzloom.metrics.state import ITERATIONS, RUNNING
 
 # A longer gap between two looks is a suspended machine or Ctrl-Z, not the target's time.
@@ -38,9 +38,8 @@ class Flight:
         rss_before, self.rss = self.rss, self._child.rss_mb() or self.rss
         if running and (iteration, running) == (self.iteration, self.running):
             self.seconds += gap
-            self._stacks.read()
             if running > 0 and not self.over_memory:
-                self._child.signal(SAMPLE_SIGNAL)
+                self._stacks.sample(self._child)
         else:
             if self.seconds:
                 self._stacks.restart()

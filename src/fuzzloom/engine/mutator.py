@@ -55,7 +55,7 @@ class Mutator:
         self._raw = [lane for lane in self.lanes if lane.raw]
         self._state, self._abort = state, abort
         self._corpus = os.fsencode(corpus) + b"/"
-        self._in_corpus = set(os.listdir(self._corpus)) if corpus.is_dir() else set()
+        self._in_corpus = {os.fsencode(file.name) for file in corpus.glob("*")}
         self._depth = options.number("mutate_depth", 5)
         self._limits_length = "len_control" not in options.flags
         self._rng = Random()
@@ -114,7 +114,9 @@ class Mutator:
             owner = None
         elif owner is None:
             owner, payload = self._rng.choice(self._raw or self.lanes), split_tag(offer)[1]
-        self._lane = lane = self.lanes[self.schedule.next(self._lane.index, runs, owner and owner.index)]
+        self._lane = lane = self.lanes[
+            self.schedule.next(self._lane.index, runs, owner.index if owner else None)
+        ]
         if owner:
             owner.offered.append(payload)
         chance = self._rng.random()

@@ -117,7 +117,7 @@ class Runner:
     def _admit(self, data: bytes) -> bool:
         """Whether to run an input that did not come from the mutator."""
         if not self._watched:
-            # Not earlier: libFuzzer sets no handler for a signal that has one, and its own must run after ours.
+            # Not earlier: libFuzzer sets no handler for a signal that has one, and its own must run too.
             self._watched = True
             self._stacks.answer(self._cut_if_asked)
         options = self._context.options

@@ -46,7 +46,7 @@ class Supervisor:
         self._death: Death | None = None  # once it is clear how the process is going to end
         self._cut_at = 0, 0.0
         self._kill_at = float("inf")
-        self._stopping = self._found = False
+        self._stopping = self._found = self._cut_a_blow_up = False
         self._codes = {
             "timeout": options.number("timeout_exitcode", EXIT_HANG),
             "memory": EXIT_MEMORY,
@@ -115,6 +115,7 @@ class Supervisor:
         if self._cut_at[0] != flight.iteration:
             self._cut_at = flight.iteration, flight.seconds
             self._ledger.count(self._sighting(death, flight.iteration, with_recent=False))
+            self._cut_a_blow_up |= death.kind == "memory"
             self._context.cut[0] = flight.iteration
             child.signal(SAMPLE_SIGNAL)
         elif flight.seconds - self._cut_at[1] > _CUT_SECONDS:
@@ -134,6 +135,8 @@ class Supervisor:
         iteration, running = context.state.iterations, context.state.totals[RUNNING]
         if self._found:
             return Ending("finding", self._codes["crash"])
+        if flight.over_memory and flight.over_memory.gradual and self._cut_a_blow_up:
+            return Ending("completed", 0, restart=True)  # what is left of a blow-up is no leak
         if self._death:
             return self._after_death(self._doomed)
         if self._stopping or code in (EXIT_TERMINATED, -signal.SIGTERM):

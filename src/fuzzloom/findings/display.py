@@ -30,7 +30,9 @@ def evidence_lines(evidence: Mapping[str, bytes]) -> Iterator[str]:
         window = slice(
             start := max(0, same - 3) if same > _MAX_DIFFED_LINES / 2 else 0, start + _MAX_DIFFED_LINES
         )
-        yield from _capped(list(difflib.unified_diff(before[window], after[window], *pair, lineterm="")))
+        yield from _capped(
+            list(difflib.unified_diff(before[window], after[window], pair[0], pair[1], lineterm=""))
+        )
 
 
 def _pair_to_compare(evidence: Mapping[str, bytes]) -> tuple[str, ...]:

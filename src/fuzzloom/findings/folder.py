@@ -76,7 +76,7 @@ def read_finding(folder: Path) -> Finding:
         meta = json.loads(file.read_bytes())
         if isinstance(meta, dict) and type(meta.get("format")) is int and meta["format"] > FORMAT:
             raise FuzzloomError(
-                f"{file} has format {meta['format']}, newer than the {FORMAT} that this fuzzloom reads: upgrade it"
+                f"{file} has format {meta['format']}, newer than this fuzzloom reads ({FORMAT}): upgrade it"
             )
         _check(meta)
     except OSError as error:

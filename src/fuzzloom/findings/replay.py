@@ -13,6 +13,7 @@ from fuzzloom.findings.store import waiting
 from fuzzloom.findings.triage import reproduce
 from fuzzloom.findings.trial import quarry_of, run_inputs
 from fuzzloom.findings.trust import by_process
+from fuzzloom.harness.failure import FATAL_KINDS
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.limits import Limits
 
@@ -98,7 +99,7 @@ def _replay_one(harness: Harness, finding: Finding) -> Replay:
     # A run that was killed has left its findings unchecked, with what ran before them in pending/.
     if same := quarry.among(seen) or reproduce(quarry, waiting(finding.folder).values()):
         return Replay(finding.folder, "fails", same)
-    if ended := next((other for other in seen if other.kind in ("timeout", "memory", "crash")), None):
+    if ended := next((other for other in seen if other.kind in FATAL_KINDS), None):
         return Replay(finding.folder, "unknown", note=f"the run did not get to its end: {ended.message}")
     if finding.meta.get("flaky"):
         return Replay(finding.folder, "unknown", note="it is flaky: one pass does not show that it is fixed")

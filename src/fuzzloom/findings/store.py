@@ -8,6 +8,7 @@ import shutil
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import locked, write_json
 from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
 from fuzzloom.findings.sighting import Sighting
+from fuzzloom.harness.failure import FATAL_KINDS
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.limits import Limits
 
@@ -97,6 +99,9 @@ def settle(finding: Finding, best: Sighting | None, tried: Mapping[Path, Candida
     with locked(folder.parent):
         meta = read_finding(folder).meta
         if best:
+            # A blow-up may have shown as a hang here, but kind and message belong to the signature.
+            if best.kind in FATAL_KINDS:
+                best = replace(best, kind=meta["kind"], message=meta["message"], pattern=meta["pattern"])
             _write(folder, best, meta | changes | {"verified": True, "flaky": False})
         else:
             write_json(folder / META, meta | {"verified": False, "flaky": True})

@@ -8,7 +8,7 @@ from fuzzloom.entropy.oracle import NONDETERMINISM
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.sighting import Sighting, fatal_failure, sighting_of
-from fuzzloom.harness.failure import FATAL_KINDS, Kind, Signature
+from fuzzloom.harness.failure import Kind, Signature
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.limits import Limits, run_limited
@@ -59,9 +59,11 @@ class Quarry:
         return run_inputs(self.harness, inputs, self.limits, _REPEATS_FOR_CHANCE if by_chance else 1)
 
     def among(self, sightings: Sequence[Sighting]) -> Sighting | None:
-        """Stack samples are partly chance, so any hang, blow-up or crash stands for one of its kind."""
+        """Any crash stands for a crash. So do hangs and blow-ups for each other: which limit a runaway
+        loop meets first, and in which frame, depends on the machine."""
         for sighting in sightings:
-            if sighting.signature == self.signature or sighting.kind == self.kind in FATAL_KINDS:
+            kinds = {sighting.kind, self.kind}
+            if sighting.signature == self.signature or kinds == {"crash"} or kinds <= {"timeout", "memory"}:
                 return replace(sighting, signature=self.signature)
         return None
 

@@ -25,7 +25,7 @@ class Traceback:
         # Accepted findings are committed, and must not carry one machine's folders.
         for folder in sorted(filter(None, sys.path), key=len, reverse=True):
             text = text.replace(f'File "{folder}{os.sep}', 'File "')
-        return text
+        return text.rstrip()
 
 
 def failure_from(error: BaseException, targets: Targets, harness: str) -> Failure:

@@ -106,6 +106,12 @@ class Child:
         except psutil.Error:
             return 0.0
 
+    def cpu_seconds(self) -> float:
+        try:
+            return float(sum(self._process.cpu_times()[:2]))
+        except psutil.Error:
+            return 0.0
+
     def close(self) -> None:
         self.signal(signal.SIGKILL)
         while self.exit_code is None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
+from fuzzloom.isolation.stacks import StackWatch
 
 _POLL_SECONDS = 0.01
 
@@ -98,8 +98,8 @@ def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any],
             return results, out_of_memory()
         elif 0 < limits.seconds < time.monotonic() - began:
             return results, Death("timeout", stacks.stack())
-        elif time.monotonic() - began >= _POLL_SECONDS:
-            child.signal(SAMPLE_SIGNAL)
+        elif baseline and time.monotonic() - began >= _POLL_SECONDS:
+            stacks.sample(child)
     if child.exit_code == -signal.SIGINT:
         raise KeyboardInterrupt
     stack = stacks.stack() if stacks.fatal_error else []

@@ -5,24 +5,30 @@ import json
 import os
 import re
 import signal
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
 
-from fuzzloom.isolation.child import drain
+from fuzzloom.isolation.child import Child, drain
 
 # Ignored by default, so a sample that comes too early or too late harms nothing.
 SAMPLE_SIGNAL = signal.SIGURG
+_DUMP_SIGNAL = signal.SIGIO
+# A sample that stays unanswered for this much CPU time, or this long, has met native code.
+_NATIVE_CPU_SECONDS = 0.025
+_NATIVE_SECONDS = 0.5
 
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line \S+ in (.*)$', re.MULTILINE)
 _MAX_FRAMES = 150
 
 
 class StackWatch:
-    """Made before the fork; the child calls `answer`, and the parent sends SAMPLE_SIGNAL and reads.
+    """Made before the fork; the child calls `answer`, and the parent calls `sample`.
 
-    Each sample is answered twice. faulthandler answers at once, even from native code. A Python handler
-    answers when it can, and knows which calls outlast several samples: the loop, not its latest callee.
+    A Python handler answers, and knows which calls outlast several samples: the loop, not its latest callee.
+    Only where native code keeps it from running is faulthandler asked, because faulthandler can crash a
+    process that it catches between two Python frames.
     """
 
     def __init__(self) -> None:
@@ -30,7 +36,8 @@ class StackWatch:
         for descriptor in (*self._dump_pipe, *self._age_pipe):
             os.set_blocking(descriptor, False)
         self._ages: dict[FrameType, int] = {}
-        self.samples = self._aged_samples = 0
+        self._dumps = self._aged_samples = 0
+        self._asked: tuple[float, float] | None = None  # when, and at what CPU time of the child
         self._dump = ""
         self._aged: list[tuple[int, str, str]] = []
         self.fatal_error = ""
@@ -50,7 +57,7 @@ class StackWatch:
             after_sample(stack)
 
         signal.signal(SAMPLE_SIGNAL, on_sample)
-        faulthandler.register(SAMPLE_SIGNAL, self._dump_pipe[1], all_threads=False, chain=True)
+        faulthandler.register(_DUMP_SIGNAL, self._dump_pipe[1], all_threads=False)
         faulthandler.enable(self._dump_pipe[1], all_threads=False)
 
     def release_frames(self) -> None:
@@ -61,25 +68,40 @@ class StackWatch:
         """Forget the samples so far, but not the last words of a dying process."""
         self.read()
         if "Fatal Python error" not in self._dump:
-            self.samples = self._aged_samples = 0
-            self._dump, self._aged = "", []
+            self._dumps = self._aged_samples = 0
+            self._dump, self._aged, self._asked = "", [], None
+
+    @property
+    def samples(self) -> int:
+        return self._dumps + self._aged_samples
+
+    def sample(self, child: Child) -> None:
+        self.read()
+        now, cpu = time.monotonic(), child.cpu_seconds()
+        if self._asked is None:
+            self._asked = now, cpu
+            child.signal(SAMPLE_SIGNAL)
+        elif cpu - self._asked[1] >= _NATIVE_CPU_SECONDS or now - self._asked[0] >= _NATIVE_SECONDS:
+            self._asked = now, cpu
+            child.signal(_DUMP_SIGNAL)
 
     def read(self) -> None:
         dumps = drain(self._dump_pipe[0]).decode("ascii", "replace")
-        self.samples += dumps.count("Stack (")
+        self._dumps += dumps.count("Stack (")
         # A dump is written in pieces, so the one before the last is kept in case the last is cut off.
         self._dump = "Stack (".join((self._dump + dumps).split("Stack (")[-3:])
         if fatal := re.search(r"Fatal Python error: (.*)\n", self._dump):
             self.fatal_error = fatal[1]
         for line in drain(self._age_pipe[0]).split(b"\n")[1:]:
+            self._asked = None
             with suppress(ValueError):
                 self._aged = json.loads(line)
                 self._aged_samples += 1
 
     def stack(self) -> list[tuple[str, str]]:
         """The calls that the samples share, as file and function, innermost first."""
-        if not self.fatal_error and self._aged_samples >= max(2, self.samples / 2):
-            lasting = max(2, self._aged_samples / 2)
+        if not self.fatal_error and self._aged_samples > self._dumps:
+            lasting = max(min(2, self._aged_samples), self._aged_samples / 2)
             return [(file, function) for age, file, function in self._aged if age >= lasting]
         dumps = self._dump.split("Stack (")
         dump = dumps[-1] if self.fatal_error else max(reversed(dumps[-2:]), key=lambda d: d.count("\n"))

@@ -1,0 +1,1 @@
+"""Fuzzing a command, steered by entropy."""
