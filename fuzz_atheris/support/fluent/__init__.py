@@ -1,1 +1,1 @@
-"""Fluent for the fuzzers. `tree`, `writer`, `builders` and `compare` import neither library."""
+"""Fluent for the fuzzers. `tree`, `builders`, `writer`, `reference` and `compare` import neither library."""

@@ -24,14 +24,14 @@ from fuzz_atheris.support.fluent.tree import (
 )
 from fuzz_common import Draws
 
-# What text cannot hold anywhere: braces, a CR that would join a line end, a line of spaces, syntax after an indent.
+# What text cannot hold: braces, a CR that would join a line end, a line of spaces, syntax after an indent.
 _NEVER_TEXT = re.compile(r"[{}]|\r(?=\n)|(?<=\n) +(?=\n)|(?<=\n) *[\[*.]")
 _LINE_STARTERS = ("[", "*", ".")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\u000A", "\r": "\\u000D"}
 
 
 def write(resource: Resource, layout: Draws | None = None) -> str:
-    """Source that parses to `spelled(resource)`. `layout` varies the blanks, indents, escapes and line ends."""
+    """Source that parses to `spelled(resource)`. `layout` varies blanks, indents, escapes and line ends."""
     return _Writer(layout or Draws(b"")).resource(resource)
 
 

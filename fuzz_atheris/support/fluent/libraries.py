@@ -1,0 +1,60 @@
+"""The two Fluent libraries behind one face."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import fluent.syntax
+import ftllexengine.syntax
+
+from fuzz_atheris.support.fluent import fluent_syntax_ast, ftllexengine_ast, triggers
+from fuzz_atheris.support.fluent.compare import normalised
+from fuzz_atheris.support.fluent.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS, Quirk
+from fuzz_atheris.support.fluent.scanner import Rules
+from fuzz_atheris.support.fluent.tree import Resource
+from fuzz_atheris.support.fluent.writer import spelled
+
+# It warns each time that it reaches a limit, which here is all the time.
+logging.getLogger("ftllexengine.syntax.parser.core").setLevel(logging.ERROR)
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    parse: Callable[[str], Any]
+    serialize: Callable[[Any], str]
+    to_tree: Callable[[Any], Resource]
+    from_tree: Callable[[Resource], Any]
+    writable: Callable[[Resource], Resource]  # the nearest tree that its serializer undertakes to write
+    rules: Rules
+    quirks: frozenset[Quirk]
+    miswrites: tuple[triggers.Trigger, ...]
+    drifts: tuple[triggers.Trigger, ...]
+
+
+FTLLEXENGINE = Library(
+    name="ftllexengine",
+    parse=ftllexengine.syntax.parse,
+    serialize=ftllexengine.syntax.serialize,
+    to_tree=lambda resource: normalised(ftllexengine_ast.to_tree(resource)),
+    from_tree=ftllexengine_ast.from_tree,
+    writable=lambda resource: resource,
+    rules=Rules(max_depth=100, max_junk=100, max_name=256, max_number=1000, folds_crlf=True),
+    quirks=FTLLEXENGINE_QUIRKS,
+    miswrites=triggers.FTLLEXENGINE_MISWRITES,
+    drifts=triggers.FTLLEXENGINE_DRIFTS,
+)
+FLUENT_SYNTAX = Library(
+    name="fluent.syntax",
+    parse=fluent.syntax.parse,
+    serialize=lambda resource: fluent.syntax.serialize(resource, with_junk=True),
+    to_tree=fluent_syntax_ast.to_tree,
+    from_tree=fluent_syntax_ast.from_tree,
+    writable=spelled,
+    rules=Rules(),
+    quirks=FLUENT_SYNTAX_QUIRKS,
+    miswrites=triggers.FLUENT_SYNTAX_MISWRITES,
+    drifts=triggers.FLUENT_SYNTAX_DRIFTS,
+)
+LIBRARIES = (FTLLEXENGINE, FLUENT_SYNTAX)

@@ -1,0 +1,90 @@
+"""Checks of the parsers' limits and of their other ways in."""
+
+import re
+from dataclasses import replace
+
+import fluent.syntax
+from ftllexengine.syntax import FluentParserV1, Junk, Resource, parse_stream
+
+from fuzz_atheris.support.fluent import reference, tree
+from fuzz_atheris.support.fluent.compare import difference, meaning
+from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE, Library
+from fuzz_atheris.support.fluent.reading import check_parser
+from fuzz_atheris.support.fluent.shapes import Level, nested
+from fuzz_atheris.support.fluent.writer import write
+from fuzz_common import Case
+
+_TOO_DEEP = "PARSE_NESTING_DEPTH_EXCEEDED"
+
+
+def limited(*, max_depth: int = 100, max_junk: int = 100) -> Library:
+    """ftllexengine with limits of our choosing."""
+    parser = FluentParserV1(max_nesting_depth=max_depth, max_parse_errors=max_junk)
+    rules = replace(FTLLEXENGINE.rules, max_depth=max_depth, max_junk=max_junk)
+    return replace(FTLLEXENGINE, parse=parser.parse, rules=rules)
+
+
+def check_depth_limit(case: Case, library: Library, nesting: list[Level], junk_follows: bool) -> None:
+    """One level too many makes junk of that message alone, and its annotation says why."""
+    source = write((tree.Message("deep", nested(nesting)),)) + "broken\n" * junk_follows + "next = { 1 }\n"
+    reading = check_parser(case, library, source)
+    if not (reading and reading.is_right):
+        return
+    limit = library.rules.max_depth
+    for entry in reading.native.entries:
+        if isinstance(entry, Junk):
+            is_deep = entry.content.startswith("deep")
+            if is_deep:
+                cause = "missing for a call" if nesting[limit] in ("function", "term") else "missing"
+            else:
+                cause = "left over from an earlier entry" if len(nesting) > limit else "given for no reason"
+            says_deep = entry.annotations[0].code == _TOO_DEEP
+            case.check(
+                says_deep == is_deep, "only junk that is too deep says so", cause, source=source, limit=limit
+            )
+
+
+def refuses_size(source: str, *, stream: bool, **limits: int) -> bool:
+    """Whether ftllexengine turns the source down as too long."""
+    parser = FluentParserV1(**limits)
+    try:
+        list(parser.parse_stream(lines_of(source)) if stream else parser.parse(source).entries)
+    except ValueError:
+        return True
+    return False
+
+
+def lines_of(source: str) -> list[str]:
+    return re.findall("[^\n]*\n|[^\n]+", source)
+
+
+def check_stream(case: Case, source: str) -> None:
+    """`parse_stream` over a file's lines agrees with `parse`, or with the grammar where `parse` does not."""
+    source = re.sub("\r(?!\n)", "\n", source)  # as reading a file in text mode does
+    streamed = FTLLEXENGINE.to_tree(Resource(tuple(parse_stream(lines_of(source)))))
+    whole = FTLLEXENGINE.to_tree(FTLLEXENGINE.parse(source))
+    wrong = difference(meaning(whole), meaning(streamed))
+    cause = None
+    if wrong and meaning(streamed) != meaning(reference.parse(source, FTLLEXENGINE.rules)):
+        blocks = re.split(r"(?:\A|\n)(?: *(?:\n|\Z))+", source.replace("\r\n", "\n"))
+        by_block = tuple(
+            entry for block in blocks for entry in FTLLEXENGINE.to_tree(FTLLEXENGINE.parse(block))
+        )
+        unexplained = difference(meaning(by_block), meaning(streamed))
+        cause = unexplained.cause if unexplained else "a blank line inside an entry ends it"
+    case.check(not cause, "a stream gives the entries of the whole source", cause, source=source)
+
+
+def check_fluent_syntax_options(case: Case, source: str) -> None:
+    """Spans change nothing else, and `parse_entry` gives the first entry that is no comment."""
+    whole = FLUENT_SYNTAX.to_tree(FLUENT_SYNTAX.parse(source))
+    bare = fluent.syntax.parse(source, with_spans=False)
+    wrong = difference(whole, FLUENT_SYNTAX.to_tree(bare))
+    case.check(not wrong, "spans do not change the tree", wrong and wrong.cause, source=source)
+    case.check(all(node.span is None for node in [bare, *bare.body]), "spans can be left out", source=source)
+
+    first = next((entry for entry in whole if not isinstance(entry, tree.Comment)), tree.Junk(""))
+    entry = fluent.syntax.FluentParser().parse_entry(source)
+    expected = first if isinstance(first, tree.Junk) else replace(first, comment=None)
+    wrong = difference((expected,), FLUENT_SYNTAX.to_tree(fluent.syntax.ast.Resource([entry])))
+    case.check(not wrong, "parse_entry gives the first entry", wrong and wrong.cause, source=source)

@@ -1,0 +1,99 @@
+"""The oracle for parsers: the tree is the one that the grammar gives, or a known quirk explains it exactly."""
+
+from typing import Any, NamedTuple
+
+from fuzz_atheris.support.fluent import reference
+from fuzz_atheris.support.fluent.compare import difference
+from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, LIBRARIES, Library
+from fuzz_atheris.support.fluent.quirks import Quirk
+from fuzz_atheris.support.fluent.spans import span_fault
+from fuzz_atheris.support.fluent.tree import Resource, has_junk
+from fuzz_atheris.support.fluent.writer import spelled, write
+from fuzz_common import Case
+
+# Far fewer levels than it takes to use up Python's stack.
+_DEEP = 60
+# These move or drop a whole entry, so the spans cannot add up.
+_SPAN_SPOILERS = {Quirk.JUNK_BEFORE_COMMENT, Quirk.CRLF_COMMENT}
+
+
+class Misreading(NamedTuple):
+    cause: str
+    quirks: list[Quirk]
+    evidence: dict[str, object]
+
+
+class Reading(NamedTuple):
+    native: Any  # the library's own AST
+    tree: Resource
+    is_right: bool
+
+
+def check_parsers(case: Case, source: str, expected: Resource | None = None) -> None:
+    """Both libraries read the source as `expected`, or else as the reference does, with sound spans."""
+    for library in LIBRARIES:
+        with case.part(library.name):
+            check_parser(case, library, source, expected)
+
+
+def check_parsers_on_tree(case: Case, resource: Resource) -> None:
+    """The tree, written in a layout that the rest of the input picks, comes back from both libraries."""
+    check_parsers(case, write(resource, case), spelled(resource))
+
+
+def check_parser(
+    case: Case, library: Library, source: str, expected: Resource | None = None
+) -> Reading | None:
+    native = parse_within_stack(case, library, source)
+    if native is None:
+        return None
+    tree = library.to_tree(native)
+    case.share("junk", has_junk(tree))
+    wrong = None if tree == expected else misreading(library, source, tree, expected)
+    cause, quirks, evidence = wrong or (None, [], {})
+    case.check(
+        not wrong, "the source parses to the tree that the grammar gives", cause, source=source, **evidence
+    )
+    if _SPAN_SPOILERS.isdisjoint(quirks):
+        fault = span_fault(native, source, complete=library.name == FLUENT_SYNTAX.name)
+        case.check(not fault, "spans lie in order and hold their node's text", fault, source=source)
+    return Reading(native, tree, not wrong)
+
+
+def parse_within_stack(case: Case, library: Library, source: str) -> Any:
+    """The library's AST, or None after a RecursionError: its frames would split one bug many ways."""
+    try:
+        return library.parse(source)
+    except RecursionError:
+        cause = "deep nesting" if source.count("{") + source.count("(") > _DEEP else "shallow source"
+        case.check(False, "parsing stays within Python's stack", cause, source=source)
+        return None
+
+
+def misreading(
+    library: Library, source: str, tree: Resource, expected: Resource | None = None
+) -> Misreading | None:
+    """None if `tree` is right. The cause is a known quirk only if imitating the quirks gives this very tree."""
+
+    def imitated(quirks: frozenset[Quirk]) -> Resource:
+        return reference.imitate(source, library.rules, quirks)[0]
+
+    quirky, used = reference.imitate(source, library.rules, library.quirks)
+    if expected is None:
+        expected = reference.parse(source, library.rules) if used else quirky
+    wrong = difference(expected, tree)
+    if wrong is None:
+        return None
+    suspects = used
+    if tree != quirky:
+        # A release may have mended one of them.
+        mended = next((quirk for quirk in used if imitated(library.quirks - {quirk}) == tree), None)
+        suspects = [quirk for quirk in used if quirk != mended] if mended else []
+    if not suspects:
+        wrong = difference(quirky, tree) or wrong
+        return Misreading(wrong.cause, used, {"expected": wrong.expected, "actual": wrong.actual})
+    # Blame the first that is enough on its own.
+    enough = (quirk for quirk in suspects[:-1] if imitated(frozenset({quirk})) != expected)
+    return Misreading(
+        next(enough, suspects[-1]).value, used, {"expected": wrong.expected, "actual": wrong.actual}
+    )

@@ -1,0 +1,121 @@
+"""What sets off each known bug of a serializer, as the smallest change that takes it out of a tree.
+
+A failure is put down to a known bug only if it goes away with that bug's trigger.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fuzz_atheris.support.fluent.tree import (
+    Comment,
+    Entry,
+    Junk,
+    Message,
+    Pattern,
+    Placeable,
+    Resource,
+    StringLiteral,
+    joined,
+    rewrite,
+    rewrite_patterns,
+)
+
+
+class Trigger(NamedTuple):
+    cause: str
+    remove: Callable[[Resource], Resource]
+
+
+# In `_quoting` a placeable stands in the text as this, which is not a Unicode scalar value and so never text.
+_PLACEABLE = "\ud800"
+_OTHER_LINE_BREAKS = re.compile("[\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
+
+
+def _quoting(regex: str) -> Callable[[Resource], Resource]:
+    """Move each character of a pattern that the group of `regex` matches into a string literal."""
+    compiled = re.compile(regex)
+
+    def change(pattern: Pattern) -> Pattern:
+        line = "".join([element if isinstance(element, str) else _PLACEABLE for element in pattern])
+        places = {match.start(1) for match in compiled.finditer(line)}
+        if not places:
+            return pattern
+        units = [unit for element in pattern for unit in (element if isinstance(element, str) else [element])]
+        return joined(
+            [Placeable(StringLiteral(line[at])) if at in places else unit for at, unit in enumerate(units)]
+        )
+
+    return lambda resource: rewrite_patterns(resource, change)
+
+
+def _with_empty_values(resource: Resource) -> Resource:
+    return tuple(
+        [
+            replace(entry, value=()) if isinstance(entry, Message) and entry.value is None else entry
+            for entry in resource
+        ]
+    )
+
+
+def _without_other_line_breaks(resource: Resource) -> Resource:
+    def in_literal(node: Any) -> Any:
+        return StringLiteral(_OTHER_LINE_BREAKS.sub("?", node.value)) if type(node) is StringLiteral else node
+
+    def in_text(pattern: Pattern) -> Pattern:
+        return tuple(
+            [_OTHER_LINE_BREAKS.sub("?", item) if isinstance(item, str) else item for item in pattern]
+        )
+
+    return rewrite_patterns(rewrite(resource, in_literal), in_text)
+
+
+def _without_cr_at_end_of_comment(resource: Resource) -> Resource:
+    def change(entry: Entry) -> Entry:
+        if isinstance(entry, Comment | Junk):
+            return replace(entry, content=re.sub(r"\r(?=\n|\Z)", "?", entry.content))
+        return replace(entry, comment=entry.comment and re.sub(r"\r(?=\n|\Z)", "?", entry.comment))
+
+    return tuple(map(change, resource))
+
+
+def _without_junk_before_comment(resource: Resource) -> Resource:
+    kept: list[Entry] = []
+    for entry in resource:
+        if isinstance(entry, Comment) and kept and isinstance(kept[-1], Junk):
+            kept.append(Message("between", ("junk and comment",)))
+        kept.append(entry)
+    return tuple(kept)
+
+
+def _with_joined_text(resource: Resource) -> Resource:
+    return rewrite_patterns(resource, joined)
+
+
+_CR_IN_COMMENT = Trigger("a CR that ends a comment or junk joins the line end", _without_cr_at_end_of_comment)
+
+# The text that is written does not mean the tree.
+FTLLEXENGINE_MISWRITES = (
+    Trigger("a message with no value is written without its equals sign", _with_empty_values),
+    Trigger("a space at the end of a pattern is not quoted", _quoting(r"[^ \n] *( )\Z")),
+    Trigger("a line break at either end of a pattern is not quoted", _quoting(r"(\A\n|\n\Z)")),
+    Trigger("a CR that ends a line of text is not quoted", _quoting(r"(\r)(?=\n|\Z)")),
+    _CR_IN_COMMENT,
+)
+FLUENT_SYNTAX_MISWRITES = (
+    Trigger(
+        "an indent is added after a character that only Python takes for a line end",
+        _without_other_line_breaks,
+    ),
+    _CR_IN_COMMENT,
+)
+
+# The text means the tree, but a second pass changes it.
+FTLLEXENGINE_DRIFTS = (
+    Trigger("the indent before a brace is quoted only on the second pass", _quoting(r"(?:\A|\n) +([{}])")),
+    Trigger("the layout depends on how text is split into elements", _with_joined_text),
+)
+FLUENT_SYNTAX_DRIFTS = (
+    Trigger("junk before a comment gains a line on each pass", _without_junk_before_comment),
+)
