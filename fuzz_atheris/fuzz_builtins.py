@@ -1,0 +1,317 @@
+"""ftllexengine's NUMBER, DATETIME and CURRENCY, against a model of the digits, ISO 4217 and Babel."""
+
+import logging
+import re
+import string
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from fuzz_common import Case, Fuzzer, instrument
+
+with instrument("ftllexengine.runtime", "ftllexengine.core"):
+    from ftllexengine.diagnostics import FrozenFluentError
+    from ftllexengine.runtime import functions
+    from ftllexengine.runtime.functions import currency_format, datetime_format, number_format
+    from ftllexengine.runtime.locale_context import LocaleContext
+
+from babel import dates, numbers
+
+from fuzz_atheris.support import text, values
+from fuzz_atheris.support.attempts import attempt, raises
+from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
+from fuzz_atheris.support.numeric import format_options as draw
+from fuzz_atheris.support.numeric import numerals
+from fuzz_atheris.support.numeric.formatting import (
+    babel_currency,
+    check_currency,
+    check_datetime,
+    check_formatting_error,
+    check_like_babel,
+    check_number,
+)
+from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled, unknown_locale
+
+fuzzer = Fuzzer("builtins", warn_above={"refused": 0.5})
+logging.getLogger("ftllexengine").addHandler(logging.NullHandler())  # it warns of each unknown locale
+
+MAX_DIGITS = 100
+CACHED_LOCALES = 128
+LANDMARKS = (
+    datetime(1970, 1, 1),
+    datetime(2000, 1, 1),
+    datetime(2038, 1, 19, 3, 14, 7),
+    datetime(2024, 2, 29),
+)
+WANT_A_LOCALE = (
+    partial(number_format, 1),
+    partial(currency_format, 1, currency="EUR"),
+    partial(datetime_format, LANDMARKS[0]),
+)
+
+
+@fuzzer.pattern(weight=12)
+def number_basic(case: Case) -> None:
+    """A number is rounded half to even, padded, grouped and signed as the options and the locale say."""
+    locale = locale_code(case)
+    check_number(case, draw.amount(case), locale, draw.number_options(case, locale))
+
+
+@fuzzer.pattern(weight=15)
+def number_precision(case: Case) -> None:
+    """The precision is the count of fraction digits shown: at least the minimum, which outranks the maximum."""
+    locale, least, most = locale_code(case), case.integer(0, 12), case.integer(0, 12)
+    options = {"minimum_fraction_digits": least, "maximum_fraction_digits": most}
+    check_number(case, draw.amount(case, 4, 14), locale, draw.number_options(case, locale) | options)
+
+
+@fuzzer.pattern(weight=8)
+def number_edges(case: Case) -> None:
+    """Zeros, huge and tiny values and up to 100 fraction digits are exact. NaN and infinity are as in Babel."""
+    locale, kind = locale_code(case), case.integer(0, 3)
+    if kind == 0:
+        value = values.non_finite(case)
+        babel = partial(numbers.format_decimal, value, "#,##0.###", locale)
+        check_like_babel(case, lambda: number_format(value, locale), babel, str(value), value=value)
+    elif kind == 1:
+        least, most = (case.integer_near(0, MAX_DIGITS, 20) for _ in range(2))
+        value = Decimal(f"{case.choice('+-')}{case.integer(0, 99)}E-{case.integer(0, 110)}")
+        check_number(case, value, locale, {"minimum_fraction_digits": least, "maximum_fraction_digits": most})
+    else:
+        value = values.scientific_decimal(case, 310) if kind == 2 else values.decimal(case, 30, 30)
+        check_number(case, value, locale, draw.number_options(case, locale))
+
+
+@fuzzer.pattern(weight=8)
+def number_type_variety(case: Case) -> None:
+    """An int and the Decimals equal to it look alike. A float, bool, string or FluentNumber is refused."""
+    locale, whole = locale_code(case), int(values.decimal(case, 20, 0))
+    options = draw.number_options(case, locale)
+    for value in case.shuffled((whole, Decimal(whole).normalize(), Decimal(f"{whole}.00")))[:2]:
+        check_number(case, value, locale, options)
+    wrong: Any = case.choice((whole / 2, whole > 0, str(whole), number_format(whole), None))
+    call = case.choice((number_format, partial(currency_format, currency="EUR")))
+    refused = raises(lambda: call(wrong, locale), TypeError, FrozenFluentError)
+    case.check(refused, "only an int or a Decimal is formatted", type(wrong).__name__, wrong=wrong)
+
+
+@fuzzer.pattern(weight=10)
+def datetime_styles(case: Case) -> None:
+    """Each pair of styles gives Babel's date and time, joined as CLDR says, from an object or an ISO string."""
+    locale, options = locale_code(case), draw.date_options(case)
+    check_datetime(case, *draw.date_argument(case, values.moment(case, 1900, 2100)), locale, options)
+
+
+@fuzzer.pattern(weight=8)
+def datetime_edges(case: Case) -> None:
+    """The epoch, leap days and the ends of the calendar are formatted like any other moment."""
+    locale, options, kind = locale_code(case), draw.date_options(case), case.integer(0, 3)
+    step = timedelta(seconds=case.integer_near(0, 86_400))
+    if kind < 2:
+        moment = (datetime.min + step, datetime.max - step)[kind]
+    else:
+        moment = case.choice(LANDMARKS) + step * case.choice((1, -1)) if kind == 2 else values.moment(case)
+    moment = moment.replace(tzinfo=case.choice((None, UTC, values.fixed_offset(case))))
+    check_datetime(case, *draw.date_argument(case, moment), locale, options)
+
+
+@fuzzer.pattern(weight=6)
+def datetime_timezone_stress(case: Case) -> None:
+    """A moment is shown on its own zone's clock, with its own offset."""
+    locale, zone = locale_code(case), values.time_zone(case)
+    given, moment = draw.date_argument(case, values.moment(case, 1980, 2100, zone=zone))
+    check_datetime(case, given, moment, locale, {"time_style": case.choice(draw.STYLES)})
+    got = datetime_format(given, locale, pattern="yyyy-MM-dd HH:mm:ss xxx")
+    expected = f"{moment:%Y-%m-%d %H:%M:%S} {draw.iso_offset(moment)}"
+    case.check(got == expected, "the clock and the offset are the moment's own", got=got, expected=expected)
+
+
+@fuzzer.pattern(weight=12)
+def currency_codes(case: Case) -> None:
+    """Any code, known or not, is shown as a symbol, a code or a name beside the rounded amount."""
+    locale, code = locale_code(case), values.currency_code(case)
+    if case.integer(0, 7) == 7:
+        code = "".join(case.choice(string.ascii_uppercase) for _ in range(3))
+    check_currency(case, draw.amount(case), locale, code, draw.currency_options(case, locale))
+
+
+@fuzzer.pattern(weight=10)
+def currency_precision(case: Case) -> None:
+    """A currency has its own minor digits (JPY 0, BHD 3) in every display, unless they are switched off."""
+    code, locale = values.currency_code(case), locale_code(case)
+    options = draw.some_of(
+        case, currency_display=case.choice(("code", "name")), currency_digits=case.boolean()
+    )
+    check_currency(case, draw.amount(case, 3, 5), locale, code, options)
+
+
+@fuzzer.pattern(weight=8)
+def currency_cross_locale(case: Case) -> None:
+    """One amount is right in each of several locales, one after another."""
+    code, value, options = values.currency_code(case), draw.amount(case), draw.currency_options(case, "en")
+    for _ in range(3):
+        check_currency(case, value, locale_code(case), code, options)
+
+
+@fuzzer.pattern(weight=8)
+def custom_pattern(case: Case) -> None:
+    """A pattern built from known parts gives the text that they spell, and outranks the other options."""
+    locale, kind = locale_code(case), case.integer(0, 2)
+    if kind == 0:
+        given, moment = draw.date_argument(case, values.moment(case, zone=values.time_zone(case)))
+        pattern, expected = draw.numeric_date_pattern(case, moment)
+        got = datetime_format(given, locale, pattern=pattern, **draw.date_options(case))
+        case.check(got == expected, "a date pattern shows its fields", given=given, pattern=pattern, got=got)
+        return
+    (pattern, picture), value = draw.number_pattern(case), draw.amount(case, 10)
+    if kind == 1:
+        check_number(case, value, locale, draw.number_options(case, locale) | {"pattern": pattern}, picture)
+        return
+    code, options = values.currency_code(case), draw.currency_options(case, locale)
+    options["pattern"] = "¤" * case.integer(1, 3) + " " + pattern
+    check_currency(case, value, locale, code, options, picture)
+
+
+@fuzzer.pattern(weight=8)
+def cross_locale_consistency(case: Case) -> None:
+    """A value has the same digits in every locale, and the same text when a locale comes round again."""
+    value, options = draw.amount(case), draw.number_options(case, "en")
+    locales = [locale_code(case) for _ in range(3)]
+    first = number_format(value, locales[0], **options)
+    for locale in locales[1:]:
+        check_number(case, value, locale, options)
+    again = number_format(value, respelled(case, locales[0]), **options)
+    case.check(first == again, "the same call gives the same result", first=first, again=again)
+
+
+@fuzzer.pattern(weight=5)
+def error_paths(case: Case) -> None:
+    """Digit counts outside 0 to 100, bad locales, systems and date strings get the documented errors."""
+    locale, kind = locale_code(case), case.integer(0, 4)
+    if kind < 2:
+        count = case.integer_near(-(2**40), 2**40, 0, MAX_DIGITS)
+        option: dict[str, Any] = {("minimum_fraction_digits", "maximum_fraction_digits")[kind]: count}
+        refused = raises(lambda: number_format(0, locale, **option), ValueError)
+        case.check(refused != (0 <= count <= MAX_DIGITS), "fraction digits go from 0 to 100", option=option)
+    elif kind == 2:
+        call, code = case.choice(WANT_A_LOCALE), bad_locale(case)
+        case.check(raises(lambda: call(code), ValueError), "an unknown locale is refused", code=code)
+    elif kind == 3:
+        given = numerals.edited(case, values.moment(case).isoformat(), "-:T+Z.0139")
+        parsed = attempt(lambda: datetime.fromisoformat(given), ValueError)
+        if isinstance(parsed, Exception):
+            got = attempt(lambda: datetime_format(given, locale), FrozenFluentError)
+            check_formatting_error(case, got, "{!DATETIME}", given=given)
+        else:
+            check_datetime(case, given, parsed, locale, {})
+    else:
+        value = case.choice((Decimal(1), values.non_finite(case)))
+        code, options = text.text(case, 4), draw.currency_options(case, locale)
+        if case.integer(0, 3) == 3:
+            options["numbering_system"] = text.word(case, 5)
+        check_like_babel(
+            case,
+            lambda: currency_format(value, locale, currency=code, **options),
+            lambda: babel_currency(value, locale, code, options),
+            f"{code} {value}",
+            options=options,
+        )
+
+
+@fuzzer.pattern(weight=8, raw=True)
+def any_pattern(case: Case) -> None:
+    """Whatever the pattern, the text is Babel's, or there is a formatting error where Babel gives up."""
+    function, _, pattern = case.text().removesuffix("\n").partition(" ")
+    locale, value, moment = "de_DE", Decimal("-1234567.895"), LANDMARKS[2]
+    if function not in {"NUMBER", "CURRENCY", "DATETIME"}:
+        function, locale = case.choice(("NUMBER", "CURRENCY", "DATETIME")), locale_code(case)
+        syntax = draw.DATE_PATTERN_SYNTAX if function == "DATETIME" else draw.NUMBER_PATTERN_SYNTAX
+        pattern, value, moment = draw.any_pattern(case, syntax), values.decimal(case), values.moment(case)
+    check = partial(check_like_babel, case, function=function, pattern=pattern, locale=locale)
+    if function == "NUMBER":
+        call: Any = partial(number_format, value, locale, pattern=pattern)
+        check(call, lambda: numbers.format_decimal(value, pattern, locale), str(value))
+    elif function == "CURRENCY":
+        call = partial(currency_format, value, locale, currency="JPY", pattern=pattern)
+        check(call, lambda: babel_currency(value, locale, "JPY", {"pattern": pattern}), f"JPY {value}")
+    else:
+        call = partial(datetime_format, moment, locale, pattern=pattern)
+        check(call, lambda: dates.format_datetime(moment, pattern, locale=locale), moment.isoformat())
+
+
+@fuzzer.pattern(weight=3)
+def pattern_precision(case: Case) -> None:
+    """Digits quoted after the number are no fraction digits; those of a significant-digits pattern are."""
+    value, count = values.decimal(case, 3, 4), case.integer(1, 4)
+    call = case.choice((number_format, partial(currency_format, currency="EUR")))
+    if case.boolean():
+        got = call(value, "en", pattern=f"0.{'0' * count}'{values.digits(case, 2)}'")
+        case.check(got.precision == count, "quoted digits do not count as precision", got=got)
+    else:
+        got = call(value, "en", pattern="@" * count)
+        right, cause = (
+            got.precision == len(str(got).partition(".")[2]),
+            None if got.precision else "none counted",
+        )
+        case.check(right, "significant digits after the point count as precision", cause, got=got)
+
+
+@fuzzer.pattern(weight=3)
+def through_registry(case: Case) -> None:
+    """Under its Fluent name, with options in camel case, a function does what it does when called directly."""
+    shared, locale = case.boolean(), locale_code(case)
+    registry = functions.get_shared_registry() if shared else functions.create_default_registry()
+    calls: tuple[tuple[str, Any, Any, draw.Options], ...] = (
+        ("NUMBER", number_format, draw.amount(case), draw.number_options(case, locale)),
+        (
+            "CURRENCY",
+            currency_format,
+            draw.amount(case),
+            draw.currency_options(case, locale) | {"currency": "JPY"},
+        ),
+        ("DATETIME", datetime_format, values.moment(case), draw.date_options(case)),
+    )
+    for name, function, value, options in calls:
+        named = {re.sub("_(.)", lambda gap: gap[1].upper(), key): option for key, option in options.items()}
+        got, expected = registry.call(name, [value, locale], named), function(value, locale, **options)
+        case.check(
+            got == expected, "the registry calls the function of that name", name, named=named, got=got
+        )
+        marked = functions.is_builtin_with_locale_requirement(function) and registry.should_inject_locale(
+            name
+        )
+        case.check(marked, "a built-in function is given the locale", name)
+    reused = registry is functions.get_shared_registry()
+    case.check(reused == shared == registry.frozen, "only the shared registry is reused and frozen")
+
+
+@fuzzer.pattern(weight=3)
+def locale_contexts(case: Case) -> None:
+    """The last 128 locales are kept in order of use. One that fell back to en_US is still refused by NUMBER."""
+    LocaleContext.clear_cache()
+    start, crowded = case.integer(0, 900), case.integer(0, 7) == 7
+    known = ALL_LOCALES[start : start + (CACHED_LOCALES - 2 + case.integer(0, 4) if crowded else 3)]
+    unknown, used = unknown_locale(case), {}
+    for locale in [*known, *(case.choice((unknown, *known[:4])) for _ in range(case.integer(1, 6)))]:
+        strict = locale != unknown and case.boolean()
+        context = (LocaleContext.create_or_raise if strict else LocaleContext.create)(respelled(case, locale))
+        expected = ("en_US", True) if locale == unknown else (locale, False)
+        got = (str(context.babel_locale), context.is_fallback)
+        case.check(got == expected, "a context has its own locale, or says that it fell back", locale=locale)
+        key = locale.lower().replace("-", "_")
+        used[key] = used.pop(key, context)
+    kept = LocaleContext.cache_info()["locales"]
+    right = kept == tuple(used)[-CACHED_LOCALES:] and LocaleContext.cache_size() == min(
+        len(used), CACHED_LOCALES
+    )
+    case.check(right, "the cache holds the locales used last", kept=kept, used=list(used))
+    case.check(
+        raises(lambda: case.choice(WANT_A_LOCALE)(unknown), ValueError),
+        "an unknown locale is refused",
+        code=unknown,
+    )
+
+
+if __name__ == "__main__":
+    fuzzer.main()

@@ -1,0 +1,153 @@
+"""Arguments for NUMBER, CURRENCY and DATETIME. An option is often left out, so that its default is tested."""
+
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from fuzz_atheris.support import text, values
+from fuzz_atheris.support.numeric import numerals
+from fuzz_common import Draws
+
+Options = dict[str, Any]
+
+STYLES = ("short", "medium", "long", "full")
+NUMBER_PATTERN_SYNTAX = "##00,,..;@E+-%‰¤¤' "
+DATE_PATTERN_SYNTAX = "GyYuQqMLwWdDFEecabBhHKkmsSAzZOvVXx'' :-"
+
+_SYSTEMS = tuple(numerals.ZEROS)
+# As written in a pattern, and as shown.
+_AFFIXES = (("", ""), ("~", "~"), (" kg", " kg"), ("'#'", "#"), ("''", "'"), ("'No. '", "No. "), ("€ ", "€ "))
+_DATE_FIELDS = {
+    "yyyy": lambda moment: f"{moment.year:04}",
+    "yy": lambda moment: f"{moment.year % 100:02}",
+    "MM": lambda moment: f"{moment.month:02}",
+    "d": lambda moment: str(moment.day),
+    "D": lambda moment: str(moment.timetuple().tm_yday),
+    "HH": lambda moment: f"{moment.hour:02}",
+    "h": lambda moment: str(moment.hour % 12 or 12),
+    "mm": lambda moment: f"{moment.minute:02}",
+    "ss": lambda moment: f"{moment.second:02}",
+    "SSSSSS": lambda moment: f"{moment.microsecond:06}",
+}
+
+
+class Picture(NamedTuple):
+    """A number pattern, by its parts."""
+
+    least: int
+    most: int
+    min_whole: int = 1
+    grouping: tuple[int, int] | None = None
+    scale: int = 0
+    positive: tuple[str, str] = ("", "")
+    negative: tuple[str, str] = ("-", "")
+
+    def digits(self, value: int | Decimal) -> Decimal:
+        """The magnitude, with just the fraction digits that show."""
+        shown = numerals.rounded(Decimal(value).scaleb(self.scale, numerals.EXACT), self.most).copy_abs()
+        needed = len(f"{shown:f}".partition(".")[2].rstrip("0"))
+        return numerals.rounded(shown, max(self.least, needed))
+
+    def body(self, value: int | Decimal, style: numerals.Notation) -> str:
+        if self.grouping:
+            style = style._replace(primary=self.grouping[0], secondary=self.grouping[1])
+        return numerals.write(
+            self.digits(value), style, grouped=bool(self.grouping), min_whole=self.min_whole
+        )
+
+    def show(self, value: int | Decimal, style: numerals.Notation) -> str:
+        prefix, suffix = self.negative if Decimal(value).is_signed() else self.positive
+        return prefix + self.body(value, style) + suffix
+
+
+def some_of(draws: Draws, **options: object) -> Options:
+    mask = draws.integer(0, 2 ** len(options) - 1)
+    return {name: value for bit, (name, value) in enumerate(options.items()) if mask >> bit & 1}
+
+
+def _system(draws: Draws, locale: str) -> str:
+    return draws.choice((numerals.notations(locale)[0].system, "latn", "arab", draws.choice(_SYSTEMS)))
+
+
+def amount(draws: Draws, max_whole: int = 12, max_fraction: int = 6) -> int | Decimal:
+    value = values.decimal(draws, max_whole, max_fraction)
+    return value if numerals.places_of(value) else int(value)
+
+
+def number_options(draws: Draws, locale: str) -> Options:
+    return some_of(
+        draws,
+        minimum_fraction_digits=draws.integer(0, 6),
+        maximum_fraction_digits=draws.integer(0, 6),
+        use_grouping=draws.boolean(),
+        numbering_system=_system(draws, locale),
+    )
+
+
+def currency_options(draws: Draws, locale: str) -> Options:
+    return some_of(
+        draws,
+        currency_display=draws.choice(("code", "name", "symbol")),
+        use_grouping=draws.boolean(),
+        currency_digits=draws.boolean(),
+        numbering_system=_system(draws, locale),
+    )
+
+
+def date_options(draws: Draws) -> Options:
+    return some_of(draws, date_style=draws.choice(STYLES), time_style=draws.choice((*STYLES, None)))
+
+
+def date_argument(draws: Draws, moment: datetime) -> tuple[date | str, datetime]:
+    """The moment or its day, as an object or in ISO 8601; and the moment that this stands for."""
+    kind, midnight = draws.integer(0, 5), datetime(moment.year, moment.month, moment.day)
+    if kind < 2:
+        return moment, moment
+    if kind == 2:
+        return moment.date(), midnight
+    written = moment.date().isoformat() if kind == 3 else moment.isoformat("T" if kind == 4 else " ")
+    return written, datetime.fromisoformat(written)
+
+
+def number_pattern(draws: Draws) -> tuple[str, Picture]:
+    least = draws.integer(0, 4)
+    most, min_whole = least + draws.integer(0, 3), draws.integer(1, 5)
+    grouping = draws.choice((None, (3, 3), (3, 2), (4, 4), (2, 2)))
+    whole = ("0" * min_whole).rjust(9, "#") if grouping else "0" * min_whole
+    if grouping:
+        primary, both = grouping[0], sum(grouping)
+        whole = f"{whole[:-both]},{whole[-both:-primary]},{whole[-primary:]}"
+    number = whole + ("." + ("0" * least).ljust(most, "#") if most else "")
+    (prefix, shown_prefix), (suffix, shown_suffix) = draws.choice(_AFFIXES), draws.choice(_AFFIXES)
+    unit, scale = draws.choice((("", 0), ("", 0), ("%", 2), ("‰", 3)))
+    pattern, positive = prefix + number + unit + suffix, (shown_prefix, unit + shown_suffix)
+    negative = ("-" + shown_prefix, positive[1])
+    if draws.boolean():
+        pattern, negative = f"{pattern};({number}{unit})", ("(", unit + ")")
+    return pattern, Picture(least, most, min_whole, grouping, scale, positive, negative)
+
+
+def numeric_date_pattern(draws: Draws, moment: datetime) -> tuple[str, str]:
+    """A pattern whose fields are the same in every locale, and its text according to the standard library."""
+    pattern = shown = ""
+    for _ in range(draws.integer(1, 5)):
+        field, gap = draws.choice(tuple(_DATE_FIELDS)), draws.choice(("-", ":", " ", "'T'", "' at '"))
+        pattern += field + gap
+        shown += _DATE_FIELDS[field](moment) + gap.strip("'")
+    return pattern, shown
+
+
+def iso_offset(moment: datetime) -> str:
+    minutes = (moment.utcoffset() or timedelta(0)) // timedelta(minutes=1)
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+
+
+def any_pattern(draws: Draws, syntax: str) -> str:
+    """Runs of a pattern language's own characters, and now and then any other."""
+    runs = (
+        draws.choice(syntax) * draws.choice((1, 1, 2, 3, 4, 5))
+        if draws.integer(0, 7) < 7
+        else text.character(draws)
+        for _ in range(draws.integer(0, 7))
+    )
+    return "".join(runs)

@@ -1,0 +1,127 @@
+"""ftllexengine's select_plural_category against the model in `plurals`."""
+
+import re
+from contextlib import suppress
+from decimal import Decimal, DefaultContext, InvalidOperation, localcontext
+from typing import Any, NamedTuple
+
+from babel import Locale, UnknownLocaleError
+from ftllexengine.runtime.plural_rules import select_plural_category
+
+from fuzz_atheris.support import plurals, values
+from fuzz_atheris.support.attempts import attempt
+from fuzz_atheris.support.locales import locale_code
+from fuzz_atheris.support.numeric import numerals
+from fuzz_atheris.support.numeric.locale_codes import respelled
+from fuzz_common import Case, Draws
+
+# One of each family of cardinal or ordinal rules that has more than two categories or looks at the fraction.
+RICH_LOCALES = (
+    *("en", "ru", "ar", "pl", "lv", "cy", "lt", "cs", "fr", "sl", "ga", "gd", "br", "kw", "mt", "he", "ro"),
+    *("hr", "is", "mk", "fil", "pt", "pt_PT", "da", "si", "gv", "hsb", "shi", "it", "ka", "az", "hi", "sq"),
+)
+
+_WELL_FORMED = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
+_LINE = re.compile(
+    r"(.*?)(?: (-?[0-9]{1,60}(?:\.[0-9]{1,60})?))?(?: precision=([0-9]{1,2}))?( ordinal)?", re.S
+)
+_MAX_CODE_LENGTH = 1000
+_MAX_LINES = 8
+
+
+class Query(NamedTuple):
+    number: int | Decimal
+    locale: str  # as Babel spells it
+    precision: int | None = None
+    ordinal: bool = False
+
+    def shown(self) -> Decimal:
+        number = Decimal(self.number)
+        return (
+            number
+            if self.precision is None or not number.is_finite()
+            else numerals.rounded(number, self.precision)
+        )
+
+    def category(self) -> str:
+        shown = self.shown()
+        return plurals.category(shown, self.locale, ordinal=self.ordinal) if shown.is_finite() else "other"
+
+    def ask(self, code: str) -> str:
+        """The library's answer. Arguments at their defaults are left out, so that the defaults are tested."""
+        options: dict[str, Any] = {"ordinal": True} if self.ordinal else {}
+        if self.precision is not None:
+            options["precision"] = self.precision
+        return select_plural_category(self.number, code, **options)
+
+
+def rich_locale(draws: Draws) -> str:
+    return locale_code(draws) if draws.integer(0, 3) == 3 else draws.choice(RICH_LOCALES)
+
+
+def query(draws: Draws, locale: str) -> Query:
+    """A number that the locale's rules are likely to single out."""
+    ordinal, precision = draws.integer(0, 3) == 3, draws.choice((None, None, None, None, 0, 1, 2, 3))
+    number = plurals.number_near_rules(draws, plurals.rules_of(locale, ordinal))
+    form = draws.integer(0, 7)
+    if form > 5:
+        number = number.copy_negate()
+    whole = form % 2 == 0 and not numerals.places_of(number)
+    return Query(int(number) if whole else number, locale, precision, ordinal)
+
+
+def beside_a_tie(draws: Draws, precision: int) -> Decimal:
+    """A small number that is halfway between two with this precision, or nearly so."""
+    tail = draws.choice(("5", "50", "49", "51", "4999999", "5000001", "9"))
+    return Decimal(f"{draws.choice('++-')}{draws.integer(0, 23)}.{values.digits(draws, precision)}{tail}")
+
+
+def read_queries(source: str) -> list[tuple[Query, str]]:
+    """Lines such as "lv-LV 10.5 precision=2 ordinal", each with its locale code as written."""
+    queries = []
+    for match in filter(None, map(_LINE.fullmatch, source.removesuffix("\n").split("\n")[:_MAX_LINES])):
+        code, number, precision, ordinal = match.groups()
+        places = int(precision) if precision else None
+        queries.append((Query(Decimal(number or 1), _resolved(code), places, bool(ordinal)), code))
+    return queries
+
+
+def _resolved(code: str) -> str:
+    code = code.strip()
+    if len(code) <= _MAX_CODE_LENGTH and _WELL_FORMED.fullmatch(code):
+        with suppress(UnknownLocaleError, ValueError):
+            return str(Locale.parse(code.replace("-", "_").lower()))
+    return "root"
+
+
+def check_query(case: Case, asked: Query, code: str | None = None) -> None:
+    """`code` is how the locale is given to the library; by default, in any spelling."""
+    code = respelled(case, asked.locale) if code is None else code
+    expected, got = asked.category(), attempt(lambda: asked.ask(code), InvalidOperation)
+    case.count(expected)
+    case.share("other", expected == "other")
+    cause = None if got == expected else _known_fault(asked, code, got)
+    if isinstance(got, Exception):
+        case.check(False, "every number has a category", cause, asked=asked, code=code)
+        return
+    case.observe((str(asked), code), got)
+    case.check(
+        got == expected, "the category is CLDR's", cause, asked=asked, code=code, expected=expected, got=got
+    )
+
+
+def _known_fault(asked: Query, code: str, got: object) -> str | None:
+    shown = asked.shown()
+    if not shown.is_finite():
+        return None
+    if max(len(shown.as_tuple().digits), shown.adjusted() + 1) > DefaultContext.prec:
+        with localcontext(numerals.EXACT, prec=10_000):
+            got = asked.ask(code)
+        if got == asked.category():
+            return "more than 28 digits"
+    number = plurals.operands(shown)
+    if number.i == 0:
+        shortened = number._replace(v=len(str(number.f)), w=len(str(number.t)) if number.t else 0)
+        if number.v and got == plurals.evaluate(plurals.rules_of(asked.locale, asked.ordinal), shortened):
+            return "Babel does not count the zeros that begin a fraction"
+    return None
