@@ -121,12 +121,25 @@ def fluent_number_contracts(case: Case) -> None:
 def visible_precision(case: Case) -> None:
     """`make_fluent_number` counts the fraction digits that the text shows, or else the value's own."""
     rendering, amount = values.rendering(case), values.number(case)
-    plain, places = make_fluent_number(amount), -int(Decimal(amount).as_tuple().exponent)
-    expected = FluentNumber(amount, str(amount), places)
-    case.check(exactly(plain) == exactly(expected), "a number with no text stands for itself", got=plain)
+    plain, places = make_fluent_number(amount), values.places(amount)
+    # A small zero is written like 0E-8, which shows no fraction.
+    expected = FluentNumber(amount, str(amount), 0 if "0E" in str(amount) and not amount else places)
+    case.check(
+        exactly(plain) == exactly(expected),
+        "a number with no text stands for itself",
+        expected=expected,
+        actual=plain,
+    )
     number = make_fluent_number(rendering.value, formatted=rendering.text)
-    right = exactly(number) == exactly(FluentNumber(rendering.value, rendering.text, rendering.places))
-    case.check(right, "precision is the count of visible fraction digits", rendering.style, got=number)
+    expected = FluentNumber(rendering.value, rendering.text, rendering.places)
+    ignored = number.precision == values.places(rendering.value)
+    case.check(
+        exactly(number) == exactly(expected),
+        "precision is the count of visible fraction digits",
+        f"{rendering.style}: the text is {'ignored' if ignored else 'misread'}",
+        expected=expected,
+        actual=number,
+    )
 
 
 @fuzzer.pattern(weight=5)
@@ -145,12 +158,12 @@ def signature_immutability(case: Case) -> None:
     registry.check(case, registry.some_name(case))
 
 
-@fuzzer.pattern(weight=10)
+@fuzzer.pattern(weight=10, raw=True)
 def camel_case_conversion(case: Case) -> None:
     """Underscores go, the first word stays as it is, and each later word is capitalised."""
-    convert, name = FunctionRegistry._to_camel_case, functions.name(case, private=False)
+    convert, snake = FunctionRegistry._to_camel_case, case.text()[:64]
+    name = functions.name(case, private=False)
     case.check(convert(name.python) == name.ftl, "snake_case becomes camelCase", "words", name=name)
-    snake = text.text(case, 12, "_")
     camel = convert(snake)
     case.observe(snake, camel)
     if snake.isascii():

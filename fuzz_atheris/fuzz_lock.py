@@ -1,6 +1,7 @@
 """ftllexengine's RWLock and fasteners' ReaderWriterLock against a model, with the input picking turns."""
 
 import threading
+from types import SimpleNamespace
 
 from fuzz_common import Case, Fuzzer, instrument
 
@@ -8,6 +9,7 @@ with instrument("ftllexengine.runtime.rwlock", "fasteners"):
     import fasteners
     from ftllexengine.runtime.rwlock import RWLock
 
+from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.locks import guarding, scripts
 from fuzz_atheris.support.locks.model import WITH_TIMEOUTS, check_scripts
 from fuzz_atheris.support.locks.scripts import MODES, TICK, Append, Give, GiveUnheld, Rest, Script, Take
@@ -190,6 +192,32 @@ def mixed_contention(case: Case) -> None:
     check_scripts(case, [scripts.anything(case, 10) for _ in range(case.integer(1, 4))])
 
 
+@fuzzer.pattern(weight=1)
+def pending_writer_rejection(case: Case) -> None:
+    """In fasteners a waiting writer that asks to read would wait for itself, so it is refused."""
+    held = case.choice(MODES)
+    expected, actual = ["read refused", "write granted"], guarding.read_as_pending_writer(held, case.take(16))
+    case.check(actual == expected, "a waiting writer cannot read", held, expected=expected, actual=actual)
+
+
+@fuzzer.pattern(weight=2)
+def lock_lists(case: Case) -> None:
+    """`fasteners.locked` takes a list of locks in order, and gives back in reverse all that it got."""
+    notes: list[object] = []
+    faults = [case.choice(("", "", "release", "acquire")) for _ in range(case.integer(0, 5))]
+    owner = SimpleNamespace(_lock=[guarding.NotedLock(n, notes, fault) for n, fault in enumerate(faults)])
+    logger = SimpleNamespace(exception=lambda *message: notes.append("logged"))
+    method = fasteners.locked(logger=logger)(lambda self: notes.append("called"))
+    refused = isinstance(attempt(lambda: method(owner), threading.ThreadError), Exception)
+    got = [*faults, "acquire"].index("acquire")
+    expected: list[object] = [("acquire", n) for n in range(got)]
+    expected.append(("acquire", got) if got < len(faults) else "called")
+    for n in reversed(range(got)):
+        expected += [("release", n), *["logged"] * (faults[n] == "release")]
+    right = notes == expected and refused == (got < len(faults))
+    case.check(right, "a list of locks is held like a stack", expected=expected, actual=notes)
+
+
 @fuzzer.pattern(weight=3)
 def system_threads(case: Case) -> None:
     """The locks' own conditions and the real clock behave as the scheduled ones do."""
@@ -206,6 +234,12 @@ def system_threads(case: Case) -> None:
         other = fasteners.ReaderWriterLock()
         inside = guarding.meet_inside(other.read_lock, other.is_reader, readers)
         case.check(inside == [True] * readers, "readers are inside together", seen=inside)
+        with getattr(other, f"{held}_lock")() as outer, other.read_lock() as inner:
+            other.release_read_lock()  # A read block tolerates this.
+        if held == "write":
+            with other.write_lock(), other.write_lock() as inner:
+                pass
+        case.check(outer is inner is other and not other.owner, "a block yields its lock and frees it", held)
 
 
 if __name__ == "__main__":

@@ -22,11 +22,14 @@ class Deadlock(Exception):
     """Every unfinished thread waits for another. The traceback is that of one of them."""
 
 
-def run_together(functions: Sequence[Callable[[], T]]) -> list[T]:
+def run_together(
+    functions: Sequence[Callable[[], T]], unblock: Callable[[], object] | None = None
+) -> list[T]:
     """Call each function on its own thread, all let go at once, and return their results in order.
 
     The exception of the first function that failed is raised here, with its traceback; else `Deadlock`, if
-    the threads can never end. Only then is a thread left (as a daemon), since Python cannot stop one.
+    the threads can never end. Python cannot stop a thread, so those are left as daemons, unless `unblock`
+    (such as a barrier's `abort`) frees them.
     """
     results: dict[int, T] = {}
     errors: dict[int, BaseException] = {}
@@ -43,11 +46,12 @@ def run_together(functions: Sequence[Callable[[], T]]) -> list[T]:
     for thread in threads:
         thread.start()
     stuck = _join(threads)
-    if errors:
-        raise errors[min(errors)]
-    if stuck:
-        stack = _traceback_of(sys._current_frames().get(stuck[0].ident or 0))
-        raise Deadlock(f"{len(stuck)} of {len(threads)} threads wait for ever").with_traceback(stack)
+    failure = errors[min(errors)] if errors else _deadlock(stuck, len(threads))
+    if stuck and unblock:
+        unblock()
+        _join(stuck)
+    if failure is not None:
+        raise failure
     return [results[index] for index in range(len(functions))]
 
 
@@ -82,6 +86,13 @@ def _switches_if_asleep(thread: threading.Thread) -> tuple[str, str] | None:
     if not status["State"].startswith("S"):
         return None
     return status["voluntary_ctxt_switches"], status["nonvoluntary_ctxt_switches"]
+
+
+def _deadlock(stuck: list[threading.Thread], total: int) -> BaseException | None:
+    if not stuck:
+        return None
+    stack = _traceback_of(sys._current_frames().get(stuck[0].ident or 0))
+    return Deadlock(f"{len(stuck)} of {total} threads wait for ever").with_traceback(stack)
 
 
 def _traceback_of(frame: FrameType | None) -> TracebackType | None:

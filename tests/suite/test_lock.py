@@ -7,7 +7,7 @@ from tests.suite.planting import finds, fuzzer, new_failures, plant, random_inpu
 
 fasteners = pytest.importorskip("fasteners")
 Ftl = pytest.importorskip("ftllexengine.runtime.rwlock").RWLock
-Fast = fasteners.ReaderWriterLock
+Fast, Stack = fasteners.ReaderWriterLock, fasteners._utils.LockStack
 
 ALONE = "a writer holds the lock alone"
 WOKEN = "a waiter is woken once the lock is free for it"
@@ -121,6 +121,16 @@ FAULTS = [
         "try_lock takes only a free lock",
         "zero_timeout_nonblocking",
     ),
+    (
+        Fast._acquire_read_lock,
+        "me in self._pending_writers",
+        "False",
+        "a waiting writer cannot read",
+        "pending_writer_rejection",
+    ),
+    (Stack.__exit__, "pop()", "pop(0)", "a list of locks is held like a stack", "lock_lists"),
+    (Fast.read_lock, "yield self", "yield", "a block yields its lock and frees it", "system_threads"),
+    (Ftl._acquire_read, "_waiting_writers > 0", "_active_readers > 0", "Deadlock", "system_threads"),
 ]
 
 

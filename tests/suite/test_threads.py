@@ -48,3 +48,10 @@ def test_a_slow_thread_is_no_deadlock(monkeypatch):
         done.set()
 
     assert run_together([done.wait, slow]) == [True, None]
+
+
+def test_deadlocked_threads_that_can_be_freed_are_gone():
+    before, short_of_one = set(threading.enumerate()), threading.Barrier(3)
+    with pytest.raises(Deadlock, match="2 of 2"):
+        run_together([short_of_one.wait] * 2, unblock=short_of_one.abort)
+    assert set(threading.enumerate()) <= before

@@ -100,7 +100,7 @@ class Modelled:
             told, expected = _told(real, name), self._expected(name)
             views += [(view, (name, told[view]), (name, expected[view])) for view in told]
         view, got, want = next((each for each in views if each[1] != each[2]), ("", None, None))
-        case.check(not view, "the registry agrees with its model", view, got=got, expected=want)
+        case.check(not view, "the registry agrees with its model", view, expected=want, actual=got)
 
     def _expected(self, name: str) -> dict[str, object]:
         entry = self.entries.get(name)
@@ -136,7 +136,7 @@ class Modelled:
         function, call = entry.function, (tuple(positional), functions.translated(entry.mapping, named))
         made, function.calls = function.calls, []
         same = exactly(made) == exactly([call])
-        case.check(same, "a function gets its arguments under Python's names", got=made, expected=call)
+        case.check(same, "a function gets its arguments under Python's names", expected=[call], actual=made)
         fits = function.fits(call)
         case.share("arguments fit", fits)
         if fits:

@@ -1,4 +1,4 @@
-"""Methods guarded by the libraries' decorators, and visits to the locks on the system's own primitives."""
+"""Uses of the locks that no script can express: decorators, a shared identity, real primitives."""
 
 import threading
 from collections.abc import Callable
@@ -10,7 +10,9 @@ from typing import Any, TypeAlias
 import fasteners
 from ftllexengine.runtime.rwlock import RWLock
 
-from fuzz_atheris.support.locks.scripts import MODES, Mode
+from fuzz_atheris.support.attempts import raises
+from fuzz_atheris.support.locks.scripts import MODES, TICK, Mode
+from fuzz_atheris.support.scheduler import Condition, Scheduler
 from fuzz_atheris.support.text import word
 from fuzz_atheris.support.threads import run_together
 from fuzz_common import Draws
@@ -67,6 +69,56 @@ def call_guarded(guard: Guard, *args: object, fail: bool, **kwargs: object) -> t
         return ("raised", error.args), seen
 
 
+@dataclass(frozen=True, slots=True)
+class NotedLock:
+    """A lock for `fasteners.locked` that notes what is asked of it."""
+
+    number: int
+    notes: list[object]
+    fault: str  # The call that fails, if any.
+
+    def acquire(self) -> bool:
+        self.notes.append(("acquire", self.number))
+        return self.fault != "acquire"
+
+    def release(self) -> None:
+        self.notes.append(("release", self.number))
+        if self.fault == "release":
+            raise threading.ThreadError
+
+
+def read_as_pending_writer(held: Mode, order: bytes) -> list[str]:
+    """What two threads that fasteners takes for one get, when one reads while the other waits to write."""
+    scheduler, names, outcomes = Scheduler(order), threading.local(), []
+    lock = fasteners.ReaderWriterLock(lambda: Condition(scheduler, reentrant=True), lambda: names.own)
+    asked = False
+
+    def wait_until(ready: Callable[[], object]) -> None:
+        while not ready():
+            scheduler.block(scheduler.now + TICK)
+
+    def holder() -> None:
+        names.own = "holder"
+        with getattr(lock, f"{held}_lock")():
+            wait_until(lambda: asked)
+
+    def writer() -> None:
+        names.own = "twin"
+        wait_until(lambda: lock.owner)
+        with lock.write_lock():
+            outcomes.append("write granted")
+
+    def reader() -> None:
+        nonlocal asked
+        names.own = "twin"
+        wait_until(lambda: lock.has_pending_writers)
+        asked = True
+        outcomes.append("read refused" if raises(lock.acquire_read_lock, RuntimeError) else "read granted")
+
+    scheduler.run([holder, writer, reader])
+    return outcomes
+
+
 def times_out(lock: RWLock, mode: Mode, timeout: float) -> bool:
     try:
         with getattr(lock, mode)(timeout):
@@ -85,9 +137,11 @@ def meet_inside(block: Block, look: Callable[[], object], count: int) -> list[ob
                 meeting.wait()
                 seen = look()
                 meeting.wait()
+        except threading.BrokenBarrierError:  # Another thread has the true error.
+            return None
         except BaseException:
             meeting.abort()
             raise
         return seen
 
-    return run_together([visit] * count)
+    return run_together([visit] * count, unblock=meeting.abort)

@@ -25,10 +25,18 @@ class Model:
     def __init__(self, kind: type[Lock]) -> None:
         self.kind = kind
         self.holds: dict[int, list[_Hold]] = defaultdict(list)
+        self.holders: dict[Mode, set[int]] = {"read": set(), "write": set()}
         self.waiting: dict[int, Mode] = {}  # In order of arrival.
 
-    def holders(self, mode: Mode) -> set[int]:
-        return {thread for thread, holds in self.holds.items() if any(h.take.mode == mode for h in holds)}
+    def take(self, thread: int, take: Take) -> None:
+        self.waiting.pop(thread, None)
+        self.holds[thread].append(_Hold(take, nested=thread in self.holders[take.mode]))
+        self.holders[take.mode].add(thread)
+
+    def give(self, thread: int, place: int) -> None:
+        mode = self.holds[thread].pop(place).take.mode
+        if all(hold.take.mode != mode for hold in self.holds[thread]):
+            self.holders[mode].remove(thread)
 
     def waiting_writers(self) -> list[int]:
         return [thread for thread, mode in self.waiting.items() if mode == "write"]
@@ -37,15 +45,15 @@ class Model:
         """Why the request must be refused, and with what."""
         if take.timeout is not None and take.timeout < 0:
             return "negative timeout", ValueError
-        if thread in self.holders("write"):
+        if thread in self.holders["write"]:
             return None if self.kind.writer_may_nest else (f"{take.mode} inside write", RuntimeError)
-        if take.mode == "write" and thread in self.holders("read"):
+        if take.mode == "write" and thread in self.holders["read"]:
             return "upgrade", RuntimeError
         return None
 
     def obstacle(self, thread: int, mode: Mode) -> str | None:
         """What keeps the thread from having the lock now."""
-        readers, writers, queue = self.holders("read"), self.holders("write"), self.waiting_writers()
+        readers, writers, queue = self.holders["read"], self.holders["write"], self.waiting_writers()
         if thread in writers or (mode == "read" and thread in readers):
             return None
         if writers:
@@ -57,7 +65,7 @@ class Model:
         return "earlier writer" if self.kind.writers_take_turns and queue and queue[0] != thread else None
 
     def gauges(self, thread: int) -> dict[str, object]:
-        readers, writers, queue = self.holders("read"), self.holders("write"), self.waiting_writers()
+        readers, writers, queue = self.holders["read"], self.holders["write"], self.waiting_writers()
         return {
             "reader_count": len(readers),
             "writer_active": bool(writers),
@@ -126,7 +134,7 @@ class _Judge:
     def _gives(self, event: Event) -> bool:
         if event.error:
             raise event.error
-        del self.model.holds[event.thread][event.place]
+        self.model.give(event.thread, event.place)
         return self.case.check(
             not event.swallowed, "an exception leaves the block", event.take.mode, events=self.record
         )
@@ -167,9 +175,8 @@ class _Judge:
 
     def _takes(self, event: Event, obstacle: str | None) -> bool:
         case, model, mode, record = self.case, self.model, event.take.mode, self.record
-        model.waiting.pop(event.thread, None)
-        model.holds[event.thread].append(_Hold(event.take, nested=event.thread in model.holders(mode)))
-        case.share("shared by readers", len(model.holders("read")) > 1)
+        model.take(event.thread, event.take)
+        case.share("shared by readers", len(model.holders["read"]) > 1)
         alone = obstacle not in ("reader", "writer")
         return (
             case.check(alone, "a writer holds the lock alone", f"{mode} beside a {obstacle}", events=record)
