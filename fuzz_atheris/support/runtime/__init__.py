@@ -1,0 +1,1 @@
+"""Formatting Fluent messages: programs to format, reference resolvers, and bundles that are held to them."""

@@ -1,0 +1,57 @@
+"""A program from a source that the fuzzer wrote itself, as each library's own parser reads it."""
+
+from collections.abc import Sequence
+
+from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
+from fuzz_atheris.support.fluent.tree import (
+    FunctionReference,
+    Junk,
+    Message,
+    MessageReference,
+    NumberLiteral,
+    Term,
+    TermReference,
+    VariableReference,
+    walk,
+)
+from fuzz_atheris.support.locales import VARIED_LOCALES
+from fuzz_atheris.support.runtime import arguments
+from fuzz_atheris.support.runtime.bundles import Bundle, LexBundle
+from fuzz_atheris.support.runtime.programs import Definition, Program
+from fuzz_common import Case, Draws
+
+# The work can be exponential in the references, and other patterns see to the limits on size and depth.
+_MAX_CHARACTERS = 600
+_MAX_BRACKETS = 30
+_MAX_REFERENCES = 12
+_MAX_DIGITS = 12
+
+
+def read(case: Case, library: type[Bundle]) -> tuple[Program, dict[str, object]]:
+    """The program, which is empty if it is out of bounds, and a value for each of its variables."""
+    source = case.text()[:_MAX_CHARACTERS]
+    if source.count("{") + source.count("(") > _MAX_BRACKETS:
+        source = ""
+    syntax = FTLLEXENGINE if library is LexBundle else FLUENT_SYNTAX
+    tree = syntax.to_tree(syntax.parse(source))
+    nodes = list(walk(tree))
+    references = sum([isinstance(node, MessageReference | TermReference) for node in nodes])
+    if references > _MAX_REFERENCES or not all(map(_in_bounds, nodes)):
+        source, tree = "", ()
+    entries = [entry for entry in tree if isinstance(entry, Message | Term)]
+    case.share("written resources with entries", entries)
+    draws = Draws(case.data[::-1])
+    junk = sum([isinstance(entry, Junk) for entry in tree])
+    program = Program(entries, source, draws.choice(VARIED_LOCALES), draws.boolean(), junk=junk)
+    return program, {name: arguments.simple_value(draws) for name in variables(entries)}
+
+
+def variables(entries: Sequence[Definition]) -> list[str]:
+    return sorted({node.id for node in walk(tuple(entries)) if type(node) is VariableReference})
+
+
+def _in_bounds(node: object) -> bool:
+    """The references know only the options that an Author writes."""
+    if isinstance(node, FunctionReference):
+        return node.id == "SHOW" or not node.arguments.named
+    return not isinstance(node, NumberLiteral) or len(node.raw) <= _MAX_DIGITS
