@@ -1,6 +1,7 @@
 """The errors that a user can mend."""
 
 EXIT_ERROR = 2
+EXIT_FINDING = 77  # libFuzzer's
 
 
 class FuzzloomError(Exception):

@@ -5,6 +5,8 @@ import sys
 
 def printable(text: str) -> str:
     """Escape all that a terminal could obey or hide. Newlines stay."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
 
 

@@ -1,1 +1,1 @@
-"""Running many fuzzers."""
+"""Many fuzzers: time sharing, corpus upkeep, coverage, reports, and builds for OSS-Fuzz."""

@@ -49,7 +49,7 @@ def _harnesses_under(root: Path) -> list[Path]:
     return found
 
 
-def _short_name(path: Path) -> str:
+def short_name(path: Path) -> str:
     return path.stem.removeprefix("fuzz_").removesuffix("_fuzzer")
 
 
@@ -61,7 +61,7 @@ def harness_paths(names: Sequence[str]) -> list[Path]:
     in_project = _harnesses_under(project_root(Path.cwd())) if named_alone else []
     paths = [] if names else in_project or in_suite
     for name in names:
-        matches = [path for path in in_project + in_suite if name in (_short_name(path), path.stem)]
+        matches = [path for path in in_project + in_suite if name in (short_name(path), path.stem)]
         if Path(name).is_file():
             paths.append(Path(name))
         elif matches:
@@ -71,7 +71,7 @@ def harness_paths(names: Sequence[str]) -> list[Path]:
         elif by_fuzzer_name := [entry.path for entry in describe(in_project) if entry.name == name]:
             paths += by_fuzzer_name
         else:
-            valid = ", ".join(sorted({_short_name(path) for path in in_project + in_suite}))
+            valid = ", ".join(sorted({short_name(path) for path in in_project + in_suite}))
             raise FuzzloomError(
                 f"{name} is not a harness, a folder of them or a fuzzer's name. The names: {valid}"
             )
@@ -91,7 +91,7 @@ def _describe(path: Path) -> Entry:
         (entry,) = Fresh(path, 0, _entry_of)
     except FuzzloomError as error:
         return Entry(
-            path, _short_name(path), error=str(error), missing_library=isinstance(error, MissingLibraryError)
+            path, short_name(path), error=str(error), missing_library=isinstance(error, MissingLibraryError)
         )
     return entry
 

@@ -10,7 +10,21 @@ from importlib.metadata import version
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.terminal import say
 
-COMMANDS = ("run", "list", "replay", "minimize", "accept", "generate", "blackbox")
+COMMANDS = (
+    "run",
+    "list",
+    "replay",
+    "minimize",
+    "accept",
+    "corpus",
+    "coverage",
+    "report",
+    "generate",
+    "blackbox",
+    "init",
+    "doctor",
+    "build",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,14 +4,13 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from fuzzloom.campaign.discovery import describe, harness_paths
+from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR
 from fuzzloom.terminal import say
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "fuzzers", nargs="*", metavar="NAME|PATH", help="default: the project's, else the suite"
-    )
+    add_fuzzers(parser)
     parser.add_argument("--json", action="store_true", help="print {fuzzer: {pattern: weight}}")
 
 

@@ -2,23 +2,39 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.fresh import Fresh
 from fuzzloom.findings.store import PENDING
 from fuzzloom.findings.triage import triage
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.project import FROZEN
+from fuzzloom.harness.script import hash_seed
+from fuzzloom.metrics.merging import Snapshot
 
 _REST_SECONDS = 30
+
+
+def new_folders(snapshot: Snapshot) -> list[Path]:
+    return [Path(finding["path"]) for finding in snapshot["findings"].values() if not finding["known"]]
+
+
+def mark_flaky(findings: Iterable[dict[str, Any]]) -> None:
+    """Copy to a report's findings what the check has written in their folders."""
+    for finding in findings:
+        with suppress(FuzzloomError):
+            finding["flaky"] = bool(read_finding(Path(finding["path"])).meta.get("flaky"))
 
 
 class Checker:
     """What it does not get to stays pending: replay reads it there, and the next run settles it."""
 
-    def __init__(self, harness: Harness, hash_seed: int, warn: Callable[[str], None]) -> None:
-        self._harness, self._hash_seed, self._warn = harness, hash_seed, warn
+    def __init__(self, harness: Harness, warn: Callable[[str], None]) -> None:
+        self._harness, self._warn = harness, warn
         self._process: Fresh[None] | None = None
         self._rested_at = time.monotonic() + _REST_SECONDS
         # A built target has no interpreter to start, and ClusterFuzz checks crashes itself.
@@ -43,7 +59,7 @@ class Checker:
         if pending and self._able:
             # Hangs last, since each takes its whole time limit.
             pending.sort(key=lambda folder: folder.name.startswith("timeout"))
-            self._process = Fresh(self._harness.path, self._hash_seed, triage, pending)
+            self._process = Fresh(self._harness.path, hash_seed() or 0, triage, pending)
 
     def _busy(self) -> bool:
         if self._process and not self._process.running:

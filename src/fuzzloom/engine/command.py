@@ -1,6 +1,5 @@
 """The command line that libFuzzer gets."""
 
-import codecs
 import hashlib
 import math
 import os
@@ -11,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from fuzzloom.engine.hooks import dictionary_words
+from fuzzloom.engine.dictionary import dictionary_for
 from fuzzloom.engine.options import Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable
@@ -30,7 +29,7 @@ class Command:
         self.flags = options.flags | {"handle_int": "0"}  # Ctrl-C is the supervisor's to handle
         self.paths = list(options.paths)
         self._spent = 0
-        if options.crew is None:
+        if options.crew is None or options.managed:
             self._fill_in_defaults()
         self.inputs = sum(len(files) for path in self.paths for _, _, files in os.walk(path))
         self.corpus = self.paths[0].absolute() if self.paths else scratch
@@ -51,7 +50,8 @@ class Command:
             ensure_writable(self.paths[0])
         if "LD_PRELOAD" in os.environ and options.job == "fuzz":
             self.paths.append(self._tagged_seeds())
-        if options.job != "files" and (dictionary := self._dictionary()):
+        files = [Path(self.flags["dict"])] if self.flags.get("dict") else layout.dictionaries
+        if options.job != "files" and (dictionary := dictionary_for(self._harness, files)):
             (self._scratch / "dict").write_bytes(dictionary)
             self.flags["dict"] = str(self._scratch / "dict")
 
@@ -73,26 +73,6 @@ class Command:
         for name in self._harness.patterns:
             (folder / name).write_bytes(tag_for(name) + Random(name).randbytes(256))
         return folder
-
-    def _dictionary(self) -> bytes:
-        files = [Path(self.flags["dict"])] if self.flags.get("dict") else self._harness.layout.dictionaries
-        lines = []
-        for file in files:
-            try:
-                entries = file.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
-            except OSError as error:
-                raise FuzzloomError(f"cannot read the dictionary {file}: {error.strerror}") from None
-            for number, entry in enumerate(map(bytes.strip, entries), 1):
-                if re.fullmatch(rb'[^"#]*"([^\\]|\\[\\"]|\\x[0-9a-fA-F]{2})+"', entry):
-                    lines.append(entry)
-                elif entry and not entry.startswith(b"#"):
-                    raise FuzzloomError(
-                        f'{file}, line {number}: an entry is "text" in quotes,'
-                        ' with \\\\, \\" and \\xAB as escapes'
-                    )
-        words = dictionary_words(self._harness)
-        lines += [b'"%s"' % b"".join(b"\\x%02x" % byte for byte in word) for word in words]
-        return b"".join(line + b"\n" for line in lines)
 
     def argv(self, worker_options: Sequence[str] = ()) -> list[str]:
         flags, paths = self.flags, [re.sub("^-", "./-", str(path)) for path in self.paths]

@@ -11,6 +11,9 @@ from fuzzloom.harness.harness import Harness
 from fuzzloom.metrics.shared import integers
 from fuzzloom.metrics.state import BaseFuzzerState
 
+REST_POLL_SECONDS = 0.1
+ASKED_TO_REST, RESTING = 1, 2
+
 
 @dataclass
 class Context:
@@ -23,6 +26,7 @@ class Context:
     smallest: dict[Signature, int] = field(default_factory=dict)  # input size of each finding of this run
     fatal_inputs: set[int] = field(default_factory=set)  # hashes; a restart skips them
     cut: "memoryview[int]" = field(default_factory=lambda: integers(1))  # the iteration to abandon
+    rest: "memoryview[int]" = field(default_factory=lambda: integers(1))  # 0, or one of the two above
 
     def stops_run(self, signature: Signature) -> bool:
         if self.options.goal:

@@ -1,6 +1,6 @@
-"""The workers that libFuzzer starts for -jobs, -fork, -merge and -minimize_crash, through a shell.
+"""Workers: those of a campaign, and those that libFuzzer starts for -jobs, -fork, -merge and -minimize_crash.
 
-They are not the leader's children, so locks on two files tie them to it.
+Locks on files tie them to their leader, so they stop however it ends.
 Each leaves its counts in the folder.
 """
 
@@ -32,10 +32,14 @@ class Leader:
         self._folder = folder
         self._leading = os.open(folder / "leading", os.O_CREAT | os.O_RDONLY)
         self._working = os.open(folder / "working", os.O_CREAT | os.O_RDONLY)
+        self._resting = os.open(folder / "resting", os.O_CREAT | os.O_RDONLY)
         self._finished: list[Snapshot] = []
+        self.lead()
+
+    def lead(self) -> None:
         fcntl.flock(self._leading, fcntl.LOCK_EX)
 
-    def with_workers(self, own: Snapshot) -> Snapshot:
+    def snapshots(self) -> list[Snapshot]:
         # -fork starts a worker every few seconds all night, so finished ones are folded into one.
         for file in self._folder.glob("*.done"):
             self._finished = [reduce(merge, self._finished, json.loads(file.read_bytes()))]
@@ -44,11 +48,28 @@ class Leader:
         for file in self._folder.glob("*.running"):
             with suppress(FileNotFoundError):
                 running.append(json.loads(file.read_bytes()))
-        return reduce(merge, self._finished + running, own)
+        return self._finished + running
+
+    def ask_to_rest(self) -> None:
+        fcntl.flock(self._resting, fcntl.LOCK_EX)
+
+    @property
+    def rests(self) -> bool:
+        return (self._folder / "rests").exists()
+
+    def wake(self) -> None:
+        (self._folder / "rests").unlink(missing_ok=True)
+        fcntl.flock(self._resting, fcntl.LOCK_UN)
 
     def dismiss(self) -> None:
-        """Tell the workers to stop, and wait for their last counts."""
         fcntl.flock(self._leading, fcntl.LOCK_UN)
+
+    def close(self) -> None:
+        for descriptor in (self._leading, self._working, self._resting):
+            os.close(descriptor)
+
+    def wait(self) -> None:
+        """For the last counts of workers that have been dismissed."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not _can_lock(self._working, fcntl.LOCK_EX) and time.monotonic() < deadline:
             time.sleep(0.02)
@@ -59,11 +80,21 @@ class Worker:
     def __init__(self, folder: Path) -> None:
         self._file = folder / f"{uuid.uuid4().hex}.running"
         self._leading = os.open(folder / "leading", os.O_RDONLY)
+        self._resting = os.open(folder / "resting", os.O_RDONLY)
         fcntl.flock(os.open(folder / "working", os.O_RDONLY), fcntl.LOCK_SH)
 
     @property
     def dismissed(self) -> bool:
         return _can_lock(self._leading, fcntl.LOCK_SH)
+
+    @property
+    def asked_to_rest(self) -> bool:
+        free = _can_lock(self._resting, fcntl.LOCK_SH)
+        fcntl.flock(self._resting, fcntl.LOCK_UN)
+        return not free
+
+    def confirm_rest(self) -> None:
+        self._file.with_name("rests").touch()
 
     def hand_in(self, snapshot: Snapshot, last: bool) -> None:
         with suppress(FileNotFoundError):  # the leader has gone, and its folder with it

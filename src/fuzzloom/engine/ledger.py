@@ -35,6 +35,7 @@ class Ledger:
         self._entropy: dict[str, Thinned[dict[str, float]]] = defaultdict(lambda: Thinned(_POINTS))
         self._peak_mb = self._rss_mb = 0.0
         self.restarts = 0
+        self.errors: list[str] = []
         # The hangs and blow-ups that need not be waited for again.
         self.hangs = {
             signature
@@ -45,6 +46,10 @@ class Ledger:
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._began
+
+    def leave_out(self, seconds: float) -> None:
+        """Time spent resting is not the run's."""
+        self._began += seconds
 
     def record(self, sighting: Sighting, first_rss: float) -> None:
         """Store a finding, or offer its folder a smaller input."""
@@ -120,11 +125,19 @@ class Ledger:
         }
 
     def snapshot(self) -> Snapshot:
-        snapshot = self._context.state.snapshot()
+        harness, snapshot = self._context.harness, self._context.state.snapshot()
         timeline = [*self._timeline.points, self._now()] if snapshot["iterations"] else []
         return snapshot | {
-            "finding_counts": snapshot["finding_counts"] | self._fatal_counts,
+            "finding_counts": snapshot["finding_counts"] | dict(self._fatal_counts),
             "findings": self._findings,
+            "outline": {
+                "fuzzer": harness.name,
+                "weights": {name: pattern.weight for name, pattern in harness.patterns.items()},
+                "warn_above": harness.warn_above,
+                "trace": self._context.tracer.mode,
+            },
+            "seconds": self.seconds,
+            "errors": self.errors,
             "restarts": self.restarts,
             "warnings": self._warnings,
             "timeline": timeline,

@@ -2,20 +2,19 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 from typing import NoReturn
 
 import atheris
 
+from fuzzloom.engine.context import REST_POLL_SECONDS, RESTING, Context
 from fuzzloom.engine.lane import Lane
-from fuzzloom.engine.options import Options
 from fuzzloom.engine.schedule import Schedule
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.tags import split_tag
-from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING, BaseFuzzerState
+from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
 
 _LONGEST_BURST = 16
 _MOSTLY_SMALL = bytes(byte if byte % 2 else byte // 2 % 4 for byte in range(256))
@@ -32,14 +31,13 @@ def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
 class Mutator:
     """libFuzzer stacks a few mutations on each parent. Such a burst belongs to one pattern."""
 
-    def __init__(
-        self,
-        harness: Harness,
-        options: Options,
-        state: BaseFuzzerState,
-        corpus: Path,
-        abort: Callable[[BaseException], NoReturn],
-    ) -> None:
+    def __init__(self, context: Context, abort: Callable[[BaseException], NoReturn]) -> None:
+        harness, options, state, corpus = (
+            context.harness,
+            context.options,
+            context.state,
+            context.command.corpus,
+        )
         self.lanes = [
             Lane(
                 index,
@@ -53,7 +51,7 @@ class Mutator:
         self.schedule = Schedule([pattern.weight for pattern in harness.patterns.values()], state)
         self._by_tag = {lane.tag[:-1]: lane for lane in self.lanes}
         self._raw = [lane for lane in self.lanes if lane.raw]
-        self._state, self._abort = state, abort
+        self._state, self._abort, self._rest = state, abort, context.rest
         self._corpus = os.fsencode(corpus) + b"/"
         self._in_corpus = {os.fsencode(file.name) for file in corpus.glob("*")}
         self._depth = options.number("mutate_depth", 5)
@@ -106,6 +104,10 @@ class Mutator:
             self.started = True
             self._rng.seed(seed)
             self.schedule.start()
+        if self._rest[0]:  # here, because libFuzzer would take a pause within a run for a hang
+            self._rest[0] = RESTING
+            while self._rest[0]:
+                time.sleep(REST_POLL_SECONDS)
         runs = len(self._burst)
         self._credit_burst()
         head, _, payload = offer.partition(b"\n")

@@ -36,6 +36,8 @@ class Options:
     trace: Literal["auto", "lean", "full"]
     rare_results: bool
     crew: Path | None  # set in the workers of a run
+    managed: bool  # by a campaign, which gives it turns
+    report: Path | None  # in place of report.json
     goal: str | None  # the signature that -minimize_crash must keep
 
     def number(self, flag: str, default: int = 0) -> int:
@@ -123,5 +125,7 @@ def _parser(program: str, description: str) -> argparse.ArgumentParser:
         help="keep an input whose observed result is rare, as if it were new coverage",
     )
     add("--crew", type=Path, help=argparse.SUPPRESS)
+    add("--managed", action="store_true", help=argparse.SUPPRESS)
+    add("--report", type=Path, help=argparse.SUPPRESS)
     add("--goal", help=argparse.SUPPRESS)
     return parser

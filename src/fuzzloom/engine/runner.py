@@ -44,9 +44,7 @@ class Runner:
         self._context, self._history, self._stacks = context, history, stacks
         self._state, self._totals = context.state, context.state.totals
         self._patterns = list(context.harness.patterns.values())
-        self._mutator = Mutator(
-            context.harness, context.options, context.state, context.command.corpus, self._abort
-        )
+        self._mutator = Mutator(context, self._abort)
         self._collector = Collector(context, history, self._mutator, outbox)
         self._index_of = {lane.tag[:-1]: lane.index for lane in self._mutator.lanes}
         self._first = self._totals[ITERATIONS] + 1

@@ -1,36 +1,35 @@
 """One run of a harness, from its banner to its report, over as many fuzzing processes as it takes."""
 
 import json
-import os
 import shutil
 import signal
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 import atheris
 
-from fuzzloom.engine.checking import Checker
+from fuzzloom.engine.checking import Checker, mark_flaky, new_folders
 from fuzzloom.engine.command import Command
-from fuzzloom.engine.context import Context
+from fuzzloom.engine.context import ASKED_TO_REST, REST_POLL_SECONDS, RESTING, Context
 from fuzzloom.engine.crew import Leader, Worker
 from fuzzloom.engine.ledger import Ledger
 from fuzzloom.engine.options import Options
-from fuzzloom.engine.supervisor import EXIT_FINDING, EXIT_TERMINATED, Ending, Supervisor
+from fuzzloom.engine.supervisor import EXIT_TERMINATED, Ending, Supervisor
 from fuzzloom.engine.tracing import Tracer
-from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable, write_json
 from fuzzloom.findings.display import next_steps
-from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.known import known_findings
 from fuzzloom.findings.trial import run_inputs
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.metrics.console import banner, closing_lines
-from fuzzloom.metrics.merging import Snapshot
-from fuzzloom.metrics.report import Report, Status, build_report
+from fuzzloom.metrics.merging import Snapshot, merge
+from fuzzloom.metrics.report import Status, build_report
 from fuzzloom.metrics.state import BaseFuzzerState
 from fuzzloom.terminal import say
 
@@ -65,8 +64,8 @@ class Session:
         self._worker = Worker(self._crew) if context.options.crew else None
         self._leader = Leader(scratch) if context.options.job == "lead" and not self._worker else None
         self._ledger = Ledger(context, self._checkpoint)
-        seed = os.environ.get("PYTHONHASHSEED", "")
-        self._checker = Checker(self._harness, int(seed) if seed.isdigit() else 0, self._ledger.warn)
+        self._checker = Checker(self._harness, self._ledger.warn)
+        self._report_file = self._options.report or self._harness.layout.output / "report.json"
         self._signals: list[signal.Signals] = []
 
     def run(self) -> int:
@@ -75,23 +74,23 @@ class Session:
                 signal.signal(number, lambda number, frame: self._signals.append(signal.Signals(number)))
         say(banner(self._harness, self._options.flags, self._context.tracer.mode, len(self._context.known)))
         self._checkpoint()
-        error = ""
         try:
             ending = self._supervise()
-        except FuzzloomError as raised:
-            ending, error = Ending("stopped", EXIT_ERROR), str(raised)
+        except FuzzloomError as error:
+            ending = Ending("stopped", EXIT_ERROR)
+            self._ledger.errors.append(str(error))
         if self._worker:
-            if error:
-                self._ledger.warn(f"a worker failed: {error}")
             self._worker.hand_in(self._ledger.snapshot(), last=True)
             return ending.code
-        return self._conclude(ending, error)
+        return self._conclude(ending)
 
     def _supervise(self) -> Ending:
         context, ledger = self._context, self._ledger
         worker_options = self._worker_options() if self._options.job == "lead" else []
         while not self._should_stop():
-            ending = Supervisor(context, ledger, self._should_stop).run(context.command.argv(worker_options))
+            ending = Supervisor(context, ledger, self._should_stop, self._take_turns).run(
+                context.command.argv(worker_options)
+            )
             if not ending.restart:
                 return ending
             if not context.command.spend(context.state.iterations, ledger.seconds, ledger.restarts + 1):
@@ -101,6 +100,22 @@ class Session:
 
     def _should_stop(self) -> bool:
         return bool(self._signals) or (self._worker is not None and self._worker.dismissed)
+
+    def _take_turns(self) -> None:
+        """In a campaign, a fuzzer rests while others have the cores, and so starts only once."""
+        rest, worker = self._context.rest, self._worker
+        if not (worker and self._options.managed and worker.asked_to_rest):
+            rest[0] = 0
+        elif rest[0] == RESTING:
+            began = time.monotonic()
+            self._checkpoint()
+            worker.confirm_rest()
+            while worker.asked_to_rest and not self._should_stop():
+                time.sleep(REST_POLL_SECONDS)
+            rest[0] = 0
+            self._ledger.leave_out(time.monotonic() - began)
+        elif not rest[0]:
+            rest[0] = ASKED_TO_REST
 
     def _worker_options(self) -> list[str]:
         options = self._options
@@ -125,51 +140,41 @@ class Session:
         return passed
 
     def _snapshot(self) -> Snapshot:
-        own = self._ledger.snapshot()
-        return self._leader.with_workers(own) if self._leader else own
+        return reduce(merge, self._leader.snapshots() if self._leader else [], self._ledger.snapshot())
 
     def _checkpoint(self) -> None:
         try:
             if self._worker:
                 self._worker.hand_in(self._ledger.snapshot(), last=False)
             else:
-                report = build_report(self._harness, self._snapshot(), "running", self._ledger.seconds)
-                write_json(self._harness.layout.output / "report.json", report)
-                self._checker.keep_up(_new_folders(report))
+                report = build_report(snapshot := self._snapshot(), "running", self._ledger.seconds)
+                write_json(self._report_file, report)
+                self._checker.keep_up(new_folders(snapshot))
         except OSError as error:
             self._ledger.warn(f"cannot write a checkpoint: {error.strerror}")
 
-    def _conclude(self, ending: Ending, error: str) -> int:
+    def _conclude(self, ending: Ending) -> int:
         if self._leader:
             self._leader.dismiss()
+            self._leader.wait()
         seconds, signals = self._ledger.seconds, len(self._signals)
         self._checkpoint()
-        folders = _new_folders(build_report(self._harness, snapshot := self._snapshot(), "running", seconds))
-        patience = (
-            _CHECK_SECONDS_WHEN_STOPPED if signals else _CHECK_SECONDS + 3 * self._options.number("timeout")
-        )
-        deadline = time.monotonic() + patience
+        folders = new_folders(snapshot := self._snapshot())
+        patience = _CHECK_SECONDS + 3 * self._options.number("timeout")
+        deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if signals else patience)
         self._checker.finish(folders, lambda: len(self._signals) > signals or time.monotonic() > deadline)
 
-        failed = [text for text in snapshot["warnings"] if text.startswith("a worker failed")]
-        error = error or "".join(failed[:1])
-        status, code = self._verdict(ending, bool(folders), bool(error))
-        report = build_report(self._harness, self._snapshot(), status, seconds)
-        report |= {"trace": self._context.tracer.mode, "exit_code": code} | (
-            {"error": error} if error else {}
-        )
-        for finding in report["findings"]:
-            with suppress(FuzzloomError):
-                finding["flaky"] = bool(read_finding(Path(finding["path"])).meta.get("flaky"))
+        status, code = self._verdict(ending, bool(folders), bool(snapshot["errors"]))
+        report = build_report(self._snapshot(), status, seconds)
+        mark_flaky(report["findings"])
         try:
-            write_json(self._harness.layout.output / "report.json", report)
+            write_json(self._report_file, report)
         except OSError as failure:
-            error, code = error or f"cannot write the report: {failure.strerror}", code or EXIT_ERROR
+            report["errors"].append(f"cannot write {self._report_file}: {failure.strerror}")
+            code = code or EXIT_ERROR
         with suppress(OSError):  # the terminal may be what has gone
             sys.stderr.write(f"\n[SUMMARY-JSON-BEGIN]\n{json.dumps(report)}\n[SUMMARY-JSON-END]\n")
             say("\n".join(closing_lines(report, next_steps)))
-            if error:
-                say(f"fuzzloom: {error}")
         return code
 
     def _verdict(self, ending: Ending, found: bool, failed: bool) -> tuple[Status, int]:
@@ -185,7 +190,3 @@ class Session:
             code = ending.code if ending.code > 1 else options.number("error_exitcode", EXIT_FINDING)
             return "finding", code
         return ending.status, ending.code
-
-
-def _new_folders(report: Report) -> list[Path]:
-    return [Path(finding["path"]) for finding in report["findings"] if not finding["known"]]

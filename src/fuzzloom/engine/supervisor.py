@@ -12,7 +12,7 @@ from fuzzloom.engine.flight import Flight
 from fuzzloom.engine.history import History
 from fuzzloom.engine.ledger import Ledger
 from fuzzloom.engine.runner import Runner
-from fuzzloom.errors import FuzzloomError
+from fuzzloom.errors import EXIT_FINDING, FuzzloomError
 from fuzzloom.findings.sighting import Sighting, fatal_failure, sighting_of
 from fuzzloom.isolation.child import Child
 from fuzzloom.isolation.limits import Death, crash_cause
@@ -20,7 +20,7 @@ from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
 from fuzzloom.metrics.report import Status
 from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
 
-EXIT_FINDING, EXIT_HANG, EXIT_MEMORY, EXIT_TERMINATED = 77, 70, 71, 72
+EXIT_HANG, EXIT_MEMORY, EXIT_TERMINATED = 70, 71, 72
 
 _POLL_SECONDS = 0.02
 _POLL_SECONDS_AFTER_HANG = 0.004
@@ -36,7 +36,14 @@ class Ending:
 
 
 class Supervisor:
-    def __init__(self, context: Context, ledger: Ledger, should_stop: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        ledger: Ledger,
+        should_stop: Callable[[], bool],
+        take_turns: Callable[[], None],
+    ) -> None:
+        self._take_turns = take_turns
         self._context, self._ledger, self._should_stop = context, ledger, should_stop
         options = context.options
         files = [path.stat().st_size for path in options.paths if path.is_file()]
@@ -70,6 +77,7 @@ class Supervisor:
                     flight.look()
                     self._intervene(child)
                     self._ledger.tick(flight.rss)
+                    self._take_turns()
             stacks.read()
             return self._ending(child.exit_code)
 

@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.folder import Finding
 from fuzzloom.terminal import printable
 
 _MAX_LINES = 40
@@ -33,6 +35,14 @@ def evidence_lines(evidence: Mapping[str, bytes]) -> Iterator[str]:
         yield from _capped(
             list(difflib.unified_diff(before[window], after[window], pair[0], pair[1], lineterm=""))
         )
+
+
+def finding_lines(finding: Finding) -> list[str]:
+    """A stored finding's evidence, or its input if it has none."""
+    try:
+        return list(evidence_lines(finding.evidence or {"input": finding.input}))
+    except FuzzloomError as error:
+        return [printable(str(error))]
 
 
 def _pair_to_compare(evidence: Mapping[str, bytes]) -> tuple[str, ...]:

@@ -16,10 +16,18 @@ T = TypeVar("T")
 
 
 class Fresh(Generic[T]):
-    """Starts `task(harness, *arguments)` at once. Iterate for what it yields."""
+    """Starts `task(harness, *arguments)` at once. Iterate for what it yields.
+
+    Without `load`, the task gets the harness's path, and loads it itself.
+    """
 
     def __init__(
-        self, harness: Path, hash_seed: int, task: Callable[..., Iterable[T]], *arguments: Any
+        self,
+        harness: Path,
+        hash_seed: int,
+        task: Callable[..., Iterable[T]],
+        *arguments: Any,
+        load: bool = True,
     ) -> None:
         self._harness = harness
         # -P, because the current folder may be a stranger's finding.
@@ -32,7 +40,7 @@ class Fresh(Generic[T]):
         )
         assert self._process.stdin
         with self._process.stdin as pipe:
-            pickle.dump((harness, task, arguments), pipe)
+            pickle.dump((harness, load, task, arguments), pipe)
 
     @property
     def running(self) -> bool:
@@ -60,7 +68,7 @@ class Fresh(Generic[T]):
 
 def serve(parent: int) -> None:
     die_with_parent(parent)
-    harness, task, arguments = pickle.load(sys.stdin.buffer)
+    harness, load, task, arguments = pickle.load(sys.stdin.buffer)
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a harness prints must not mix with the results
 
@@ -69,7 +77,7 @@ def serve(parent: int) -> None:
         results.flush()
 
     try:
-        for result in task(load_harness(harness), *arguments):
+        for result in task(load_harness(harness) if load else harness, *arguments):
             send(result)
     except FuzzloomError as error:
         send(error)

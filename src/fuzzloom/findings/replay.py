@@ -1,19 +1,20 @@
 """Running findings again, without Atheris."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.folder import META, Finding, finding_folders, read_finding
 from fuzzloom.findings.fresh import Fresh
+from fuzzloom.findings.known import known_findings
 from fuzzloom.findings.sighting import Sighting
 from fuzzloom.findings.store import waiting
 from fuzzloom.findings.triage import reproduce
 from fuzzloom.findings.trial import quarry_of, run_inputs
 from fuzzloom.findings.trust import by_process
-from fuzzloom.harness.failure import FATAL_KINDS
+from fuzzloom.harness.failure import FATAL_KINDS, Signature
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.limits import Limits
 
@@ -93,8 +94,17 @@ def _replay_folders(harness: Harness, folders: Sequence[Path]) -> Iterator[Repla
             yield Replay(folder, "unknown", note=str(error))
 
 
-def _replay_one(harness: Harness, finding: Finding) -> Replay:
+def fixed_among_known(harness: Harness, still_failing: Container[Signature]) -> Iterator[Path]:
+    """The known findings that no longer reproduce. A hang that lasts a second is taken to be there still."""
+    for signature, finding in known_findings(harness.layout).items():
+        if signature not in still_failing and _replay_one(harness, finding, seconds=1).outcome == "passes":
+            yield finding.folder
+
+
+def _replay_one(harness: Harness, finding: Finding, seconds: float | None = None) -> Replay:
     quarry = quarry_of(harness, finding)
+    if seconds:
+        quarry = replace(quarry, limits=replace(quarry.limits, seconds=seconds))
     seen = quarry.run([*finding.history, finding.input])
     # A run that was killed has left its findings unchecked, with what ran before them in pending/.
     if same := quarry.among(seen) or reproduce(quarry, waiting(finding.folder).values()):

@@ -19,6 +19,7 @@ from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
 from fuzzloom.findings.sighting import Sighting
 from fuzzloom.harness.failure import FATAL_KINDS
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.script import hash_seed
 from fuzzloom.isolation.limits import Limits
 
 PENDING = "pending"
@@ -35,13 +36,12 @@ class Candidate(NamedTuple):
 
 def origin_of(harness: Harness, limits: Limits) -> dict[str, Any]:
     """The part of meta.json that tells how to run a finding again."""
-    seed = os.environ.get("PYTHONHASHSEED", "")
     return {
         "fuzzer": harness.name,
         "harness": harness.layout.portable_harness,
         "project": str(harness.layout.project),
         "versions": _versions(tuple(harness.targets.names)),
-        **({"hash_seed": int(seed)} if seed.isdigit() else {}),
+        **({} if hash_seed() is None else {"hash_seed": hash_seed()}),
         "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
     }
 

@@ -49,7 +49,7 @@ class Harness:
         self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
         self.targets = current_targets()
         self.filename = _file_being_imported()
-        self.path = Path(self.filename).resolve()
+        self.path = Path(getattr(sys, "_MEIPASS", ""), self.filename).resolve()  # PyInstaller unpacks there
 
     @property
     def layout(self) -> Layout:

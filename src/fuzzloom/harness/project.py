@@ -35,6 +35,10 @@ def project_root(folder: Path) -> Path:
     )
 
 
+def files_under(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("[!.]*") if file.is_file())
+
+
 def output_root() -> Path:
     # ClusterFuzz lets a built target write to the temporary folder alone.
     default = Path(tempfile.gettempdir(), f"fuzzloom-{os.getuid()}") if FROZEN else OUTPUT_FOLDER
@@ -50,7 +54,7 @@ class Layout:
 
     @property
     def project(self) -> Path:
-        return project_root(self.harness.parent)
+        return self.harness.parent if FROZEN else project_root(self.harness.parent)
 
     @property
     def in_suite(self) -> bool:
@@ -68,8 +72,7 @@ class Layout:
 
     @property
     def seed_files(self) -> list[Path]:
-        files = sorted(file for file in self.seeds.rglob("[!.]*") if file.is_file())
-        return [file for file in files if file.suffix not in _NOT_INPUTS]
+        return [file for file in files_under(self.seeds) if file.suffix not in _NOT_INPUTS]
 
     @property
     def dictionaries(self) -> list[Path]:
@@ -78,6 +81,10 @@ class Layout:
     @property
     def committed_corpus(self) -> Path:
         return self.project / "corpus" / self.name
+
+    @property
+    def committed_files(self) -> list[Path]:
+        return files_under(self.committed_corpus)
 
     @property
     def known(self) -> list[Path]:

@@ -22,13 +22,18 @@ def missing_library(error: ModuleNotFoundError, harness: Path) -> MissingLibrary
     )
 
 
+def hash_seed() -> int | None:
+    seed = os.environ.get("PYTHONHASHSEED", "")
+    return int(seed) if seed.isdecimal() else None
+
+
 def prepare_script(file: str) -> None:
     show_mistakes_plainly()
     # The order of sets depends on the hash seed, and a finding must replay with the one that it was met with.
     is_the_script = file == getattr(sys.modules["__main__"], "__file__", None) and Path(file).is_file()
     started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:3]
     can_restart = is_the_script and started_as_script and not (FROZEN or sys.flags.ignore_environment)
-    if can_restart and not os.environ.get("PYTHONHASHSEED", "").isdigit():
+    if can_restart and hash_seed() is None:
         sys.stdout.flush()
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.project import FROZEN
 
 # A file name and a function name. Stacks list the innermost frame first.
 Frame: TypeAlias = tuple[str, str]
 
-_KIT = str(Path(__file__).parent.parent) + os.sep
+_KIT = str(Path(sys._getframe().f_code.co_filename).parent.parent) + os.sep
 
 
 class Targets:
@@ -33,8 +34,17 @@ class Targets:
             self._roots[folder + os.sep] = label + "/"
         if spec.origin and spec.submodule_search_locations is None:
             self._roots[f"<frozen {name}>" if spec.origin == "frozen" else spec.origin] = label + ".py"
+        if FROZEN:  # PyInstaller gives code relative file names
+            self._roots |= {f"{label}/": f"{label}/", f"{label}.py": f"{label}.py"}
         self.names.append(name)
         self._labels.clear()
+
+    @property
+    def files(self) -> list[Path]:
+        """Every source file of the targets, imported or not."""
+        roots = map(Path, self._roots)
+        found = {file for root in roots for file in (root.rglob("*.py") if root.is_dir() else [root])}
+        return sorted(file for file in found if file.suffix == ".py")
 
     def label(self, filename: str) -> str | None:
         """A name for the file that is the same on every machine; None if it is not the target's."""

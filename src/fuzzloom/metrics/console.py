@@ -35,3 +35,4 @@ def closing_lines(report: Report, next_steps: Callable[[Path], list[str]]) -> It
         yield from (f"  {command}" for command in next_steps(Path(finding["path"])))
     if len(new) > _FINDINGS_SHOWN:
         yield f"\n{len(new) - _FINDINGS_SHOWN} more are listed in report.json"
+    yield from (f"fuzzloom: {error}" for error in report["errors"])

@@ -33,6 +33,8 @@ merge: Callable[[Snapshot, Snapshot], Snapshot] = _by_key(
         "slowest": lambda a, b: sorted(a + b, key=lambda run: -run["ms"])[:SLOWEST_KEPT],
         "outliers": lambda a, b: sorted(a + b, key=lambda run: run["time"])[-OUTLIERS_KEPT:],
         "warnings": lambda a, b: list(dict.fromkeys(a + b)),
+        "errors": lambda a, b: list(dict.fromkeys(a + b)),
+        "outline": lambda a, b: b,
         "findings": lambda a, b: b | a,
         "fastest": lambda a, b: min(a, b) or a or b,
         "lines": max,

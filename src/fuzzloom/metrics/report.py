@@ -1,10 +1,11 @@
 """Turning a snapshot into the JSON report. docs/report.md describes each field."""
 
+import sys
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from statistics import fmean
 from typing import Any, Literal, TypeAlias
 
-from fuzzloom.harness.harness import Harness
 from fuzzloom.metrics.latency import BUCKETS, percentile
 from fuzzloom.metrics.merging import Snapshot
 
@@ -18,16 +19,20 @@ _ENOUGH_RUNS = 100
 _LEAK_MB = 10
 
 
-def build_report(harness: Harness, snapshot: Snapshot, status: Status, seconds: float) -> Report:
-    patterns = _patterns(harness, snapshot["patterns"])
+def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
+    outline = snapshot["outline"]
+    patterns = _patterns(outline["weights"], snapshot["patterns"])
     added = sum(pattern["pool"]["added"] for pattern in patterns.values())
     evicted = sum(pattern["pool"]["evicted"] for pattern in patterns.values())
     report = {
         "format": FORMAT,
-        "fuzzer": harness.name,
+        "fuzzer": outline["fuzzer"],
         "status": status,
         "iterations": snapshot["iterations"],
         "seconds": round(seconds, 3),
+        "written": datetime.now(UTC).isoformat(timespec="seconds"),
+        "errors": snapshot["errors"],
+        "trace": outline["trace"],
         "executions_per_second": round(_ratio(snapshot["iterations"], seconds), 1),
         "restarts": snapshot["restarts"],
         "findings": [
@@ -35,7 +40,7 @@ def build_report(harness: Harness, snapshot: Snapshot, status: Status, seconds: 
             for signature, finding in sorted(snapshot["findings"].items(), key=lambda item: item[1]["known"])
         ],
         "patterns": patterns,
-        "lines_reached": snapshot["lines"] or None,
+        "lines_reached": snapshot["lines"] if sys.version_info >= (3, 12) else None,
         "lean_runs": snapshot["lean_runs"],
         "cut_short": snapshot["cut_short"],
         "latency_ms": _latency(snapshot),
@@ -53,7 +58,7 @@ def build_report(harness: Harness, snapshot: Snapshot, status: Status, seconds: 
         "timeline": snapshot["timeline"],
         "entropy": snapshot["entropy"],
     }
-    report["warnings"] = [*snapshot["warnings"], *_warnings(report, harness.warn_above)]
+    report["warnings"] = [*snapshot["warnings"], *_warnings(report, outline["warn_above"])]
     return report
 
 
@@ -61,12 +66,12 @@ def _ratio(part: float, whole: float) -> float:
     return round(part / whole, 6) if whole else 0.0
 
 
-def _patterns(harness: Harness, counts: Mapping[str, Any]) -> dict[str, Any]:
-    all_weight = sum(pattern.weight for pattern in harness.patterns.values())
+def _patterns(weights: Mapping[str, float], counts: Mapping[str, Any]) -> dict[str, Any]:
+    all_weight = sum(weights.values())
     all_runs = sum(row["runs"] for row in counts.values())
     patterns = {}
     for name, row in counts.items():
-        weight = harness.patterns[name].weight
+        weight = weights[name]
         due = all_runs * weight / all_weight
         patterns[name] = {
             "weight": weight,
@@ -134,5 +139,7 @@ def _warnings(report: Report, warn_above: Mapping[str, float]) -> Iterator[str]:
         share = report["shares"].get(name)
         if share and share["total"] >= _ENOUGH_RUNS and share["share"] > limit:
             yield f"the share of {name} is {share['share']:.0%}, above {limit:.0%}"
+    if report["lines_reached"] == 0 and report["iterations"] >= _ENOUGH_RUNS and report["trace"] != "none":
+        yield "no line of the packages named in `instrument` ran, so the fuzzer was blind"
     if report["memory"]["leak_suspected"]:
         yield f"possible memory leak: RSS kept growing, by {report['memory']['growth_mb']} MB after warm-up"

@@ -1,0 +1,26 @@
+"""Build targets for OSS-Fuzz and ClusterFuzzLite, named fuzz_NAME."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from fuzzloom.campaign.discovery import harness_paths, short_name
+from fuzzloom.campaign.ossfuzz import build
+from fuzzloom.cli.arguments import add_fuzzers
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.terminal import printable, say
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_fuzzers(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="OSS-Fuzz's $OUT")
+
+
+def execute(args: Namespace) -> int:
+    code = 0
+    for path in harness_paths(args.fuzzers):
+        try:
+            print(printable(f"built {build(path, args.output)}"), flush=True)
+        except FuzzloomError as error:
+            say(f"fuzzloom: {short_name(path)}: {error}")
+            code = EXIT_ERROR
+    return code

@@ -1,0 +1,43 @@
+"""Write the HTML page, JUnit XML and a Markdown summary, from one output folder or from several shards."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from fuzzloom.campaign.results import read_accounts
+from fuzzloom.campaign.summaries import write_reports
+from fuzzloom.findings.display import shell_path
+from fuzzloom.harness.project import output_root
+from fuzzloom.terminal import printable, say
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folders", nargs="*", type=Path, metavar="DIR", help="output folders (default: the current one)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="PATH",
+        help="an .html file, or a folder (default: the output folder)",
+    )
+    add("--junit", type=Path, metavar="FILE", help="default: junit.xml beside the page")
+    add("--markdown", type=Path, metavar="FILE", help="default: summary.md beside the page")
+
+
+def execute(args: Namespace) -> int:
+    accounts = read_accounts(args.folders or [output_root()])
+    output = args.output or output_root()
+    page = output if output.suffix in (".html", ".htm") else output / "report.html"
+    # Beside a page that the user has named, the plain names might be files of theirs.
+    prefix = f"{page.stem}." if page == output else ""
+    files = (
+        page,
+        args.junit or page.with_name(f"{prefix}junit.xml"),
+        args.markdown or page.with_name(f"{prefix}summary.md"),
+    )
+    write_reports(accounts, *files)
+    for problem in (problem for account in accounts for problem in account.problems):
+        say(f"fuzzloom: warning: {problem}")
+    print(f"{sum(len(account.new) for account in accounts)} new findings in {len(accounts)} fuzzers")
+    print(*(printable(shell_path(file)) for file in files), sep="\n")
+    return 0

@@ -1,0 +1,61 @@
+"""Run a campaign: many fuzzers, sharing the time and the cores.
+
+Exits 0 if all is clean, 77 with new findings, 2 if a fuzzer could not run, and 130 if it was interrupted.
+"""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from rich.console import Console
+
+from fuzzloom.campaign.campaign import run_campaign
+from fuzzloom.campaign.discovery import harness_paths
+from fuzzloom.campaign.results import read_accounts
+from fuzzloom.campaign.settings import load_settings
+from fuzzloom.campaign.sharing import shard
+from fuzzloom.campaign.summaries import write_reports
+from fuzzloom.campaign.table import closing_lines, new_findings, showing_progress, table_of
+from fuzzloom.cli.arguments import add_fuzzers, duration, positive
+from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING
+from fuzzloom.findings.display import shell_path
+from fuzzloom.harness.project import output_root
+from fuzzloom.terminal import printable
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, such as 2/4")
+    return int(found[1]), int(found[2])
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_fuzzers(parser)
+    add = parser.add_argument
+    add("--time", type=duration, help="how long to fuzz, such as 90s, 10m or 8h (default: 10m)")
+    add("--jobs", type=positive, help="how many cores to use (default: all)")
+    add("--shard", type=_shard, default=(1, 1), metavar="I/N", help="run the Ith of N parts of the fuzzers")
+    add("--flag", action="append", dest="flags", help="pass on to each fuzzer, as in --flag=-timeout=5")
+
+
+def execute(args: Namespace) -> int:
+    settings = load_settings({key: vars(args)[key] for key in ("time", "jobs", "fuzzers", "flags")})
+    harnesses = shard(sorted(harness_paths(settings.fuzzers)), *args.shard)
+    if not harnesses:
+        print("This shard has no fuzzer: there are more shards than fuzzers.")
+        return 0
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200
+    with showing_progress(console) as progress:
+        reports, interrupted = run_campaign(harnesses, settings, progress)
+    console.print(table_of(reports))
+    print(*map(printable, closing_lines(reports)), sep="\n")
+    root = output_root()
+    write_reports(read_accounts([root]), root / "report.html", root / "junit.xml", root / "summary.md")
+    print(printable(f"The page: {shell_path(root / 'report.html')}"))
+    if any(map(new_findings, reports)):
+        return EXIT_FINDING
+    if interrupted and not any(report["errors"] for report in reports if report["iterations"]):
+        return 130
+    return EXIT_ERROR if any(report["errors"] for report in reports) else 0

@@ -1,0 +1,32 @@
+"""One dictionary for libFuzzer, from a fuzzer's files and hooks."""
+
+import codecs
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from fuzzloom.engine.hooks import dictionary_words
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.harness import Harness
+
+_ENTRY = re.compile(rb'[^"#]*"([^\\]|\\[\\"]|\\x[0-9a-fA-F]{2})+"')
+
+
+def dictionary_for(harness: Harness, files: Iterable[Path]) -> bytes:
+    entries = [entry for file in files for entry in _entries(file)]
+    entries += [b'"%s"' % b"".join(b"\\x%02x" % byte for byte in word) for word in dictionary_words(harness)]
+    return b"".join(entry + b"\n" for entry in entries)
+
+
+def _entries(file: Path) -> Iterable[bytes]:
+    try:
+        lines = file.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
+    except OSError as error:
+        raise FuzzloomError(f"cannot read the dictionary {file}: {error.strerror}") from None
+    for number, line in enumerate(map(bytes.strip, lines), 1):
+        if _ENTRY.fullmatch(line):
+            yield line
+        elif line and not line.startswith(b"#"):
+            raise FuzzloomError(
+                f'{file}, line {number}: write "text" in quotes; the escapes are \\\\, \\" and \\xAB'
+            )

@@ -1,0 +1,33 @@
+"""Under pytest, each seed, corpus entry and finding of a harness is a test. Atheris is not needed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--no-fuzzloom", action="store_true", help="do not run the stored inputs of harnesses")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    named = file_path.name.startswith("fuzz_") or file_path.name.endswith("_fuzzer.py")
+    if not named or parent.config.getoption("no_fuzzloom"):
+        return None
+    # Imported late, since every pytest run in the environment loads this module.
+    from fuzzloom.campaign.regression import HarnessFile
+    from fuzzloom.harness.loader import looks_like_harness
+
+    return HarnessFile.from_parent(parent, path=file_path) if looks_like_harness(file_path) else None
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    for line in _fixed(terminalreporter):
+        terminalreporter.write_line(line, green=True)
+
+
+def _fixed(reporter: pytest.TerminalReporter) -> Iterator[str]:
+    for report in reporter.stats.get("xpassed", []):
+        for name, folder in report.user_properties:
+            if name == "fuzzloom_known":
+                yield f"fuzzloom: the known finding {folder} is fixed: remove its folder"
