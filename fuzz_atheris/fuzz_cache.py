@@ -223,7 +223,7 @@ def capacity_stress(case: Case) -> None:
 
 @fuzzer.pattern(weight=8)
 def concurrent_modify(case: Case) -> None:
-    """A write waits for the threads that are formatting, so none sees half of it or caches what it replaced."""
+    """A write waits for threads that are formatting, so none sees half of it or caches what it replaced."""
     readers, streamed, write_once = case.integer(1, 7), case.boolean(), case.boolean()
     number, bundle = case.integer(0, 255), empty_bundle(PRINTS_X, cache=CacheConfig(write_once=write_once))
     bundle.add_resource("m = { part }{ $x }{ part }\npart = old")

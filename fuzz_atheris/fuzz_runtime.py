@@ -31,6 +31,7 @@ from fuzz_atheris.support.runtime import (
     fallbacks,
     intl,
     introspection,
+    large_arguments,
     loading,
     probes,
     requests,
@@ -44,8 +45,7 @@ from fuzz_atheris.support.runtime.bundles import (
     empty_bundle,
     outcome_of,
 )
-from fuzz_atheris.support.runtime.cache_model import MAX_KEY_DEPTH, MAX_KEY_NODES
-from fuzz_atheris.support.runtime.cache_sessions import Twins, variation
+from fuzz_atheris.support.runtime.cache_sessions import BareCache, Slot, Twins, variation
 from fuzz_atheris.support.runtime.programs import (
     CYCLIC,
     EVERYTHING,
@@ -69,7 +69,7 @@ fuzzer = Fuzzer("runtime", suffix=".ftl", warn_above={"errors": 0.8})
 
 @fuzzer.pattern(weight=40)
 def core_runtime(case: Case) -> None:
-    """Formatting follows the reference resolver and gives the same again, with errors that cannot be altered."""
+    """Formatting follows the reference resolver and gives the same again, with frozen errors."""
     author = Author(case)
     program, more = author.whole_program(), author.arguments()
     with case.part(LexBundle.name):
@@ -89,7 +89,7 @@ def core_runtime(case: Case) -> None:
 
 @fuzzer.pattern(weight=20)
 def strict_mode(case: Case) -> None:
-    """A strict bundle raises exactly where a lenient one reports errors, and the exception holds both results."""
+    """A strict bundle raises exactly where a lenient one reports errors; the exception holds the result."""
     options: dict[str, Any] = {"cache": CacheConfig()} if case.boolean() else {}
     author = Author(case, CYCLIC if case.boolean() else EVERYTHING)
     program = author.whole_program()
@@ -129,17 +129,23 @@ def caching(case: Case) -> None:
         refused = raises(lambda: bundle.run(Request("plain")), integrity.CacheCorruptionError)
         case.check(refused, "a damaged entry is not served", source=program.source)
         bundle.format("plain")
-        _check_replacing(case, bundle)
+        _check_replacing(case, bundle, used=True)
     if case.integer(0, 3) == 3:
         with case.part(FluentRuntimeBundle.name):
-            _check_replacing(case, FluentRuntimeBundle(case, program))
+            _check_replacing(case, FluentRuntimeBundle(case, program), used=case.boolean())
 
 
-def _check_replacing(case: Case, bundle: LexBundle | FluentRuntimeBundle) -> None:
-    bundle.format("plain")
+def _check_replacing(case: Case, bundle: LexBundle | FluentRuntimeBundle, used: bool) -> None:
+    if used:
+        bundle.format("plain")
     bundle.overwrite(program_of(Message("plain", ("new",))))
     got = bundle.run(Request("plain"))
-    case.check(got.text == "new", "a message that was replaced is not served", got=got)
+    case.check(
+        got.text == "new",
+        "a message that was replaced is not served",
+        "once formatted" if used else None,
+        got=got,
+    )
 
 
 @fuzzer.pattern(weight=10)
@@ -216,7 +222,7 @@ def differential(case: Case) -> None:
 
 @fuzzer.pattern(weight=2.5)
 def security_recursion(case: Case) -> None:
-    """Nesting up to `max_nesting_depth` loads and one more does not; no cycle or chain overflows the stack."""
+    """Nesting up to `max_nesting_depth` loads and one more does not; no cycle or chain fills the stack."""
     style = case.integer(0, 63)
     if style < 24:
         limit = None if style == 23 else case.integer(1, 14)
@@ -293,7 +299,7 @@ def security_cache_poison(case: Case) -> None:
 
 @fuzzer.pattern(weight=1.2)
 def security_function_inject(case: Case) -> None:
-    """A function stays in its own bundle, its exception stays private, and re-entry shares one depth limit."""
+    """A function stays in its own bundle, its exception stays private, and re-entry shares one limit."""
     limit, wanted, secret = case.integer(2, 12), case.integer(1, 14), "secret" + text.text(case, 6)
     kind, registry = case.choice((KeyError, ValueError, TypeError, OSError)), create_default_registry()
     options: dict[str, Any] = {
@@ -400,30 +406,25 @@ def security_expansion_budget(case: Case) -> None:
 
 @fuzzer.pattern(weight=0.7)
 def security_dag_expansion(case: Case) -> None:
-    """An argument that is deep or shares its parts is keyed up to the limits, and cannot exhaust stack or time."""
-    style, nudge = case.integer(0, 15), case.integer(-1, 1)
-    value: Any = probes.CountedList()
+    """A deep argument, or one that shares its parts, is keyed up to the limits in bounded stack and time."""
+    style, leaf = case.integer(0, 15), probes.CountedList()
     with case.part(LexBundle.name):
         if style < 4:
-            shared, levels = value, case.integer(1, 8)
-            for _ in range(levels):
-                value = [value, value]
-            LexBundle(case, PRINTS_X).format("m", {"x": value})
+            levels = case.integer(1, 8)
+            LexBundle(case, PRINTS_X).format("m", {"x": large_arguments.doubled(leaf, levels)})
             case.check(
-                shared.walks <= 2 * levels,
+                leaf.walks <= 2 * levels,
                 "a part that an argument shares is not walked once for each path to it",
+                cause="once for each path" if leaf.walks == 2**levels else None,
                 levels=levels,
-                walks=shared.walks,
+                walks=leaf.walks,
             )
-            return
-        if style < 13:
-            for _ in range((MAX_KEY_DEPTH if style < 12 else 30 * MAX_KEY_DEPTH) - 1 + nudge):
-                value = {"x": value} if style % 2 else [value]
-        elif style < 15:
-            value.append(value)
+        elif style == 4:
+            cache = BareCache(case, {})
+            cache.get(Slot(Request("m", {"x": large_arguments.doubled(leaf, case.integer(11, 14))})))
+            cache.finish()
         else:
-            value = [[None] * 100] * 99 + [None] * (MAX_KEY_NODES - 1 - 99 * 101 + max(0, nudge))
-        Twins(case, PRINTS_X, {}).format(Request("m", {"x": value}))
+            Twins(case, PRINTS_X, {}).format(Request("m", {"x": large_arguments.near_a_key_limit(case)}))
 
 
 @fuzzer.pattern(weight=0.5)
@@ -506,7 +507,7 @@ def source_limits(case: Case) -> None:
 
 @fuzzer.pattern(weight=3)
 def invalid_requests(case: Case) -> None:
-    """A request with a malformed id, attribute or argument name gets `{???}` and one error, and no other does."""
+    """Exactly the requests with a malformed id, attribute or argument name get `{???}` and one error."""
     strict, (request, problem) = case.boolean(), requests.doubtful_request(case)
     bundle = empty_bundle(PRINTS_X, strict=strict, cache=CacheConfig() if case.boolean() else None)
     bundle.add_resource(PRINTS_X.source)
@@ -584,7 +585,7 @@ def fallback_chain(case: Case) -> None:
 
 @fuzzer.pattern(weight=5)
 def number_and_date_options(case: Case) -> None:
-    """In fluent.runtime, a translator's options override the developer's, and each means what it does in Intl."""
+    """In fluent.runtime, options mean what they do in Intl, and a translator's override the developer's."""
     asked = intl.moment(case) if case.integer(0, 2) == 2 else intl.number(case)
     with case.part(FluentRuntimeBundle.name):
         expected, actual = asked.expected(), FluentRuntimeBundle(case, asked.program).run(asked.request)

@@ -1,4 +1,4 @@
-"""Each library's bundle behind one interface. Whatever one formats is compared with its reference resolver."""
+"""Each library's bundle behind one interface. What one formats is compared with its reference resolver."""
 
 import logging
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from functools import cache
 from typing import Any, ClassVar
 
 import fluent.runtime
-import fluent.syntax
 from ftllexengine import FluentBundle, FluentLocalization, FrozenFluentError
 from ftllexengine.integrity import FormattingIntegrityError
 from ftllexengine.runtime import FunctionRegistry, create_default_registry
 
+from fuzz_atheris.support.fluent import fluent_syntax_ast
 from fuzz_atheris.support.fluent.tree import rewrite_patterns
 from fuzz_atheris.support.runtime.arguments import FUNCTIONS
 from fuzz_atheris.support.runtime.programs import Program, Request, program_of
@@ -250,7 +250,7 @@ class FluentRuntimeBundle(Bundle):
 
     def overwrite(self, program: Program) -> None:
         self.program = program
-        resource = fluent.syntax.parse(program.source, with_spans=False)
+        resource = fluent_syntax_ast.from_tree(tuple(program.entries))  # Other fuzzers see to its parser.
         self.bundle.add_resource(resource, allow_overrides=True)
 
     def _pattern(self, request: Request) -> Any:

@@ -16,11 +16,12 @@ from fuzz_atheris.support import locales, values
 from fuzz_atheris.support.fluent.tree import CallArguments, FunctionReference, Message
 from fuzz_atheris.support.runtime.programs import Program, Request, named_arguments, pattern, program_of
 from fuzz_atheris.support.runtime.reference import babel_locale
-from fuzz_atheris.support.runtime.reference_fluent import PADS_WHAT_WAS_ROUNDED
+from fuzz_atheris.support.runtime.reference_fluent import MAXIMUM_IS_NOT_RAISED
 from fuzz_atheris.support.runtime.shapes import X
 from fuzz_common import Draws
 
-_DIGITS = re.compile(r"([#,0]+)(\.[0#]+)?")
+_DIGITS = re.compile(r"[#,0]+(\.[0#]+)?")
+_UNGROUPED = numbers.parse_pattern("0").grouping
 _STYLES = ("short", "medium", "long", "full")
 
 
@@ -55,18 +56,13 @@ class Number(_Asked):
             "percent": locale.percent_formats[None],
             "currency": locale.currency_formats["standard"],
         }
-        spec = _DIGITS.sub(
-            lambda found: self._digits(found[1]), formats[options.get("style", "decimal")].pattern
-        )
+        usual = formats[options.get("style", "decimal")]
+        spec = _DIGITS.sub(self._digits(), usual.pattern)
         if options.get("currencyDisplay") == "code":
             spec = spec.replace("\xa4", "\xa4\xa4")
-        return numbers.parse_pattern(spec).apply(
-            self.value,
-            locale,
-            currency=options.get("currency"),
-            currency_digits=False,
-            group_separator=bool(options.get("useGrouping", True)),
-        )
+        spelled = numbers.parse_pattern(spec)
+        spelled.grouping = usual.grouping if options.get("useGrouping", True) else _UNGROUPED
+        return spelled.apply(self.value, locale, currency=options.get("currency"), currency_digits=False)
 
     def known_bug(self, text: str) -> str | None:
         """The bug whose trigger these options hold, if it accounts for just this text."""
@@ -78,10 +74,9 @@ class Number(_Asked):
             bug = "a currency ignores the fraction digits"
             read = self._with(minimumFractionDigits=most, maximumFractionDigits=most)
         elif options.get("minimumFractionDigits", 0) > most and "maximumFractionDigits" not in options:
-            bug = PADS_WHAT_WAS_ROUNDED
-            read = replace(
-                self, value=round(Decimal(str(self.value)), most + 2 * (options.get("style") == "percent"))
-            )
+            bug = MAXIMUM_IS_NOT_RAISED
+            rounded = replace(self, value=round(Decimal(str(self.value)), most))
+            read = rounded if most else self._with(minimumFractionDigits=0)
         else:
             return None
         return bug if read.expected() == text else None
@@ -94,7 +89,7 @@ class Number(_Asked):
             return (places := numbers.get_currency_precision(self.options["currency"])), places
         return 0, 0 if self.options.get("style") == "percent" else 3
 
-    def _digits(self, whole: str) -> str:
+    def _digits(self) -> str:
         options = self.options
         if options.keys() & {"minimumSignificantDigits", "maximumSignificantDigits"}:
             least = options.get("minimumSignificantDigits", 1)
@@ -104,10 +99,7 @@ class Number(_Asked):
             "minimumFractionDigits", min(usual_least, options.get("maximumFractionDigits", 20))
         )
         fraction = str("0" * least).ljust(options.get("maximumFractionDigits", usual_most), "#")
-        padded = whole.rjust(8, "#")
-        for _ in range(options.get("minimumIntegerDigits", 1) - 1):
-            padded = "0".join(padded.rsplit("#", 1))
-        return f"{padded}.{fraction}".rstrip(".")
+        return f"{'0' * options.get('minimumIntegerDigits', 1)}.{fraction}".rstrip(".")
 
 
 class Moment(_Asked):

@@ -1,5 +1,6 @@
 """A program is a valid resource and the settings of the bundle that it is loaded into."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -39,6 +40,8 @@ REFERENCES = ("variable", "message", "term", "select", "string", "nested")
 PORTABLE = (*REFERENCES, "term attribute")
 EVERYTHING = (*PORTABLE, "select", "number", "function", "builtin", "dangling")
 CYCLIC = ("cycle", "message", "term", "cycle", *EVERYTHING)
+
+_SHORT_NUMBER = re.compile(r"[-.0-9]{1,11}")
 
 
 class Request(NamedTuple):
@@ -207,11 +210,7 @@ class Author:
             if isinstance(selector, FunctionReference) and selector.arguments.positional:
                 selector = selector.arguments.positional[0]
             given = self.args.get(selector.id) if isinstance(selector, VariableReference) else None
-            if (
-                type(given) in (int, Decimal)
-                and len(raw := f"{Decimal(given or 0):f}") < 12
-                and raw[-1].isdigit()
-            ):
+            if type(given) in (int, Decimal) and _SHORT_NUMBER.fullmatch(raw := f"{Decimal(given or 0):f}"):
                 return NumberLiteral(raw + ".0" * (style and "." not in raw))
             if isinstance(given, str) and given in WORDS:
                 return given

@@ -35,7 +35,7 @@ from fuzz_atheris.support.runtime.reference import (
 
 MAX_PARTS = 1000
 MAX_PART_LENGTH = 2500
-PADS_WHAT_WAS_ROUNDED = "minimumFractionDigits pads what was already rounded"
+MAXIMUM_IS_NOT_RAISED = "minimumFractionDigits does not raise the maximum"
 
 _DEFAULT_PLACES = 3
 
@@ -123,7 +123,7 @@ class FluentReference(Reference):
             raise Unspecified
         shown = round(exact, max(least, _DEFAULT_PLACES) if most is None else most)
         clipped = most is None and shown != round(exact, _DEFAULT_PLACES)
-        if clipped and self.repeats(PADS_WHAT_WAS_ROUNDED):
+        if clipped and self.repeats(MAXIMUM_IS_NOT_RAISED):
             shown = round(exact, _DEFAULT_PLACES)
         return round(shown, max(least, len(f"{shown:f}".partition(".")[2].rstrip("0"))))
 

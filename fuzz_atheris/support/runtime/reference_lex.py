@@ -5,7 +5,7 @@ NUMBER, DATETIME and CURRENCY are taken as given: fuzz_builtins judges what they
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from decimal import Context, Decimal
+from decimal import Decimal, localcontext
 from typing import Any
 
 from ftllexengine import FluentNumber, FrozenFluentError
@@ -225,9 +225,10 @@ class LexReference(Reference):
                 return variant
         if number is None:
             return default
-        if finite and places is not None:
-            number = number.quantize(Decimal(f"1E-{places}"), context=Context(prec=10_000))
-        category = self.locale.plural_form(number) if finite else "other"
+        with localcontext(prec=10_000):
+            if finite and places is not None:
+                number = round(number, places)
+            category = self.locale.plural_form(number) if finite else "other"
         return next((variant for variant in node.variants if variant.key == category), default)
 
 

@@ -1,0 +1,7 @@
+-brand = Loom
+greeting = Hello, { $user }, from { -brand }
+    .title = { greeting }
+items = { $count ->
+    [one] One item
+   *[other] { NUMBER($count) } items
+}

@@ -1,0 +1,2 @@
+circle = { circle } { absent }
+clock = { NOW() } { SHOW($x) }
