@@ -9,7 +9,7 @@ from typing import Any
 
 from fuzz_common import Case, Fuzzer, instrument
 
-with instrument("ftllexengine"):
+with instrument("ftllexengine.runtime", "ftllexengine.core.value_types"):
     from ftllexengine import CacheConfig, FluentBundle
     from ftllexengine.diagnostics import FrozenFluentError
     from ftllexengine.runtime import function_metadata

@@ -7,7 +7,16 @@ from typing import Any
 
 from fuzz_common import Case, Fuzzer, instrument
 
-with instrument("ftllexengine"):
+# The parser has fuzzers of its own, and tracing it would take half of the time here.
+with instrument(
+    "ftllexengine.validation",
+    "ftllexengine.syntax.validator",
+    "ftllexengine.syntax.reference_extraction",
+    "ftllexengine.core.reference_graph",
+    "ftllexengine.diagnostics",
+    "ftllexengine.integrity",
+    "ftllexengine.runtime",
+):
     from ftllexengine import FluentBundle
     from ftllexengine.diagnostics import FrozenFluentError
     from ftllexengine.integrity import ImmutabilityViolationError
