@@ -3,6 +3,7 @@
 import logging
 import re
 import string
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import partial
@@ -23,19 +24,23 @@ from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.numeric import format_options as draw
 from fuzz_atheris.support.numeric import numerals
-from fuzz_atheris.support.numeric.formatting import (
-    babel_currency,
-    check_currency,
+from fuzz_atheris.support.numeric.date_formatting import (
+    DATE_PATTERN_SYNTAX,
+    STYLES,
     check_datetime,
-    check_formatting_error,
-    check_like_babel,
-    check_number,
+    date_argument,
+    date_options,
+    iso_offset,
+    numeric_date_pattern,
 )
+from fuzz_atheris.support.numeric.formatting_errors import Fallback, check_formatting_error, check_like_babel
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled, unknown_locale
+from fuzz_atheris.support.numeric.number_formatting import babel_currency, check_currency, check_number
 
 fuzzer = Fuzzer("builtins", warn_above={"refused": 0.5})
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())  # it warns of each unknown locale
 
+FUNCTIONS = ("NUMBER", "CURRENCY", "DATETIME")
 MAX_DIGITS = 100
 CACHED_LOCALES = 128
 LANDMARKS = (
@@ -44,7 +49,7 @@ LANDMARKS = (
     datetime(2038, 1, 19, 3, 14, 7),
     datetime(2024, 2, 29),
 )
-WANT_A_LOCALE = (
+WANT_A_LOCALE: tuple[Callable[[str], object], ...] = (
     partial(number_format, 1),
     partial(currency_format, 1, currency="EUR"),
     partial(datetime_format, LANDMARKS[0]),
@@ -60,7 +65,7 @@ def number_basic(case: Case) -> None:
 
 @fuzzer.pattern(weight=15)
 def number_precision(case: Case) -> None:
-    """The precision is the count of fraction digits shown: at least the minimum, which outranks the maximum."""
+    """The precision counts the fraction digits shown: at least the minimum, which outranks the maximum."""
     locale, least, most = locale_code(case), case.integer(0, 12), case.integer(0, 12)
     options = {"minimum_fraction_digits": least, "maximum_fraction_digits": most}
     check_number(case, draw.amount(case, 4, 14), locale, draw.number_options(case, locale) | options)
@@ -68,12 +73,14 @@ def number_precision(case: Case) -> None:
 
 @fuzzer.pattern(weight=8)
 def number_edges(case: Case) -> None:
-    """Zeros, huge and tiny values and up to 100 fraction digits are exact. NaN and infinity are as in Babel."""
+    """Zeros, huge and tiny values and 100 fraction digits are exact. NaN and infinity are as in Babel."""
     locale, kind = locale_code(case), case.integer(0, 3)
     if kind == 0:
         value = values.non_finite(case)
         babel = partial(numbers.format_decimal, value, "#,##0.###", locale)
-        check_like_babel(case, lambda: number_format(value, locale), babel, str(value), value=value)
+        check_like_babel(
+            case, lambda: number_format(value, locale), babel, Fallback("NUMBER", str(value)), value=value
+        )
     elif kind == 1:
         least, most = (case.integer_near(0, MAX_DIGITS, 20) for _ in range(2))
         value = Decimal(f"{case.choice('+-')}{case.integer(0, 99)}E-{case.integer(0, 110)}")
@@ -98,33 +105,35 @@ def number_type_variety(case: Case) -> None:
 
 @fuzzer.pattern(weight=10)
 def datetime_styles(case: Case) -> None:
-    """Each pair of styles gives Babel's date and time, joined as CLDR says, from an object or an ISO string."""
-    locale, options = locale_code(case), draw.date_options(case)
-    check_datetime(case, *draw.date_argument(case, values.moment(case, 1900, 2100)), locale, options)
+    """Each pair of styles gives Babel's date and time, joined as CLDR says, from an object or a string."""
+    locale, options = locale_code(case), date_options(case)
+    check_datetime(case, *date_argument(case, values.moment(case, 1900, 2100)), locale, options)
 
 
 @fuzzer.pattern(weight=8)
 def datetime_edges(case: Case) -> None:
     """The epoch, leap days and the ends of the calendar are formatted like any other moment."""
-    locale, options, kind = locale_code(case), draw.date_options(case), case.integer(0, 3)
+    locale, options, kind = locale_code(case), date_options(case), case.integer(0, 3)
     step = timedelta(seconds=case.integer_near(0, 86_400))
     if kind < 2:
         moment = (datetime.min + step, datetime.max - step)[kind]
     else:
         moment = case.choice(LANDMARKS) + step * case.choice((1, -1)) if kind == 2 else values.moment(case)
     moment = moment.replace(tzinfo=case.choice((None, UTC, values.fixed_offset(case))))
-    check_datetime(case, *draw.date_argument(case, moment), locale, options)
+    check_datetime(case, *date_argument(case, moment), locale, options)
 
 
 @fuzzer.pattern(weight=6)
 def datetime_timezone_stress(case: Case) -> None:
     """A moment is shown on its own zone's clock, with its own offset."""
     locale, zone = locale_code(case), values.time_zone(case)
-    given, moment = draw.date_argument(case, values.moment(case, 1980, 2100, zone=zone))
-    check_datetime(case, given, moment, locale, {"time_style": case.choice(draw.STYLES)})
+    given, moment = date_argument(case, values.moment(case, 1980, 2100, zone=zone))
+    check_datetime(case, given, moment, locale, {"time_style": case.choice(STYLES)})
     got = datetime_format(given, locale, pattern="yyyy-MM-dd HH:mm:ss xxx")
-    expected = f"{moment:%Y-%m-%d %H:%M:%S} {draw.iso_offset(moment)}"
-    case.check(got == expected, "the clock and the offset are the moment's own", got=got, expected=expected)
+    expected = f"{moment:%Y-%m-%d %H:%M:%S} {iso_offset(moment)}"
+    case.check(
+        got == expected, "the clock and the offset are the moment's own", expected=expected, actual=got
+    )
 
 
 @fuzzer.pattern(weight=12)
@@ -159,10 +168,11 @@ def custom_pattern(case: Case) -> None:
     """A pattern built from known parts gives the text that they spell, and outranks the other options."""
     locale, kind = locale_code(case), case.integer(0, 2)
     if kind == 0:
-        given, moment = draw.date_argument(case, values.moment(case, zone=values.time_zone(case)))
-        pattern, expected = draw.numeric_date_pattern(case, moment)
-        got = datetime_format(given, locale, pattern=pattern, **draw.date_options(case))
-        case.check(got == expected, "a date pattern shows its fields", given=given, pattern=pattern, got=got)
+        given, moment = date_argument(case, values.moment(case, zone=values.time_zone(case)))
+        pattern, expected = numeric_date_pattern(case, moment)
+        got = datetime_format(given, locale, pattern=pattern, **date_options(case))
+        evidence = {"given": given, "pattern": pattern, "expected": expected, "actual": got}
+        case.check(got == expected, "a date pattern shows its fields", **evidence)
         return
     (pattern, picture), value = draw.number_pattern(case), draw.amount(case, 10)
     if kind == 1:
@@ -188,56 +198,58 @@ def cross_locale_consistency(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def error_paths(case: Case) -> None:
     """Digit counts outside 0 to 100, bad locales, systems and date strings get the documented errors."""
-    locale, kind = locale_code(case), case.integer(0, 4)
+    locale, kind = locale_code(case), case.integer(0, 5)
     if kind < 2:
         count = case.integer_near(-(2**40), 2**40, 0, MAX_DIGITS)
         option: dict[str, Any] = {("minimum_fraction_digits", "maximum_fraction_digits")[kind]: count}
         refused = raises(lambda: number_format(0, locale, **option), ValueError)
         case.check(refused != (0 <= count <= MAX_DIGITS), "fraction digits go from 0 to 100", option=option)
     elif kind == 2:
-        call, code = case.choice(WANT_A_LOCALE), bad_locale(case)
-        case.check(raises(lambda: call(code), ValueError), "an unknown locale is refused", code=code)
+        function, code = case.choice(WANT_A_LOCALE), bad_locale(case)
+        case.check(raises(lambda: function(code), ValueError), "an unknown locale is refused", code=code)
     elif kind == 3:
         given = numerals.edited(case, values.moment(case).isoformat(), "-:T+Z.0139")
         parsed = attempt(lambda: datetime.fromisoformat(given), ValueError)
         if isinstance(parsed, Exception):
             got = attempt(lambda: datetime_format(given, locale), FrozenFluentError)
-            check_formatting_error(case, got, "{!DATETIME}", given=given)
+            check_formatting_error(case, got, Fallback("DATETIME", "{!DATETIME}"), given=given)
         else:
             check_datetime(case, given, parsed, locale, {})
-    else:
+    elif kind == 4:
         value = case.choice((Decimal(1), values.non_finite(case)))
         code, options = text.text(case, 4), draw.currency_options(case, locale)
         if case.integer(0, 3) == 3:
             options["numbering_system"] = text.word(case, 5)
-        check_like_babel(
-            case,
-            lambda: currency_format(value, locale, currency=code, **options),
-            lambda: babel_currency(value, locale, code, options),
-            f"{code} {value}",
-            options=options,
-        )
+        call = partial(currency_format, value, locale, currency=code, **options)
+        babel = partial(babel_currency, value, locale, code, options)
+        check_like_babel(case, call, babel, Fallback("CURRENCY", f"{code} {value}"), options=options)
+    else:
+        system = text.word(case, 5)
+        call = partial(number_format, 1, locale, numbering_system=system)
+        babel = partial(numbers.format_decimal, 1, "#,##0", locale, numbering_system=system)
+        check_like_babel(case, call, babel, Fallback("NUMBER", "1"), system=system)
 
 
 @fuzzer.pattern(weight=8, raw=True)
 def any_pattern(case: Case) -> None:
-    """Whatever the pattern, the text is Babel's, or there is a formatting error where Babel gives up."""
+    """With any pattern, as in "NUMBER #,##0.0", the text is Babel's, or an error where Babel gives up."""
     function, _, pattern = case.text().removesuffix("\n").partition(" ")
     locale, value, moment = "de_DE", Decimal("-1234567.895"), LANDMARKS[2]
-    if function not in {"NUMBER", "CURRENCY", "DATETIME"}:
-        function, locale = case.choice(("NUMBER", "CURRENCY", "DATETIME")), locale_code(case)
-        syntax = draw.DATE_PATTERN_SYNTAX if function == "DATETIME" else draw.NUMBER_PATTERN_SYNTAX
+    if function not in FUNCTIONS:
+        function, locale = case.choice(FUNCTIONS), locale_code(case)
+        syntax = DATE_PATTERN_SYNTAX if function == "DATETIME" else draw.NUMBER_PATTERN_SYNTAX
         pattern, value, moment = draw.any_pattern(case, syntax), values.decimal(case), values.moment(case)
-    check = partial(check_like_babel, case, function=function, pattern=pattern, locale=locale)
+    call: Callable[[], object]
     if function == "NUMBER":
-        call: Any = partial(number_format, value, locale, pattern=pattern)
-        check(call, lambda: numbers.format_decimal(value, pattern, locale), str(value))
+        call, fallback = partial(number_format, value, locale, pattern=pattern), str(value)
+        babel = partial(numbers.format_decimal, value, pattern, locale)
     elif function == "CURRENCY":
         call = partial(currency_format, value, locale, currency="JPY", pattern=pattern)
-        check(call, lambda: babel_currency(value, locale, "JPY", {"pattern": pattern}), f"JPY {value}")
+        babel, fallback = partial(babel_currency, value, locale, "JPY", {"pattern": pattern}), f"JPY {value}"
     else:
-        call = partial(datetime_format, moment, locale, pattern=pattern)
-        check(call, lambda: dates.format_datetime(moment, pattern, locale=locale), moment.isoformat())
+        call, fallback = partial(datetime_format, moment, locale, pattern=pattern), moment.isoformat()
+        babel = partial(dates.format_datetime, moment, pattern, locale=locale)
+    check_like_babel(case, call, babel, Fallback(function, fallback), pattern=pattern, locale=locale)
 
 
 @fuzzer.pattern(weight=3)
@@ -259,7 +271,7 @@ def pattern_precision(case: Case) -> None:
 
 @fuzzer.pattern(weight=3)
 def through_registry(case: Case) -> None:
-    """Under its Fluent name, with options in camel case, a function does what it does when called directly."""
+    """Under its Fluent name, with options in camel case, a function gives what a direct call gives."""
     shared, locale = case.boolean(), locale_code(case)
     registry = functions.get_shared_registry() if shared else functions.create_default_registry()
     calls: tuple[tuple[str, Any, Any, draw.Options], ...] = (
@@ -270,7 +282,7 @@ def through_registry(case: Case) -> None:
             draw.amount(case),
             draw.currency_options(case, locale) | {"currency": "JPY"},
         ),
-        ("DATETIME", datetime_format, values.moment(case), draw.date_options(case)),
+        ("DATETIME", datetime_format, values.moment(case), date_options(case)),
     )
     for name, function, value, options in calls:
         named = {re.sub("_(.)", lambda gap: gap[1].upper(), key): option for key, option in options.items()}
@@ -286,9 +298,9 @@ def through_registry(case: Case) -> None:
     case.check(reused == shared == registry.frozen, "only the shared registry is reused and frozen")
 
 
-@fuzzer.pattern(weight=3)
+@fuzzer.pattern(weight=2)
 def locale_contexts(case: Case) -> None:
-    """The last 128 locales are kept in order of use. One that fell back to en_US is still refused by NUMBER."""
+    """The last 128 locales are kept in order of use. NUMBER still refuses one that fell back to en_US."""
     LocaleContext.clear_cache()
     start, crowded = case.integer(0, 900), case.integer(0, 7) == 7
     known = ALL_LOCALES[start : start + (CACHED_LOCALES - 2 + case.integer(0, 4) if crowded else 3)]
@@ -311,6 +323,23 @@ def locale_contexts(case: Case) -> None:
         "an unknown locale is refused",
         code=unknown,
     )
+
+
+@fuzzer.pattern(weight=3)
+def through_context(case: Case) -> None:
+    """The methods of a LocaleContext have the options and the defaults of the built-in functions."""
+    locale, amount = locale_code(case), draw.amount(case)
+    context = LocaleContext.create(locale)
+    money = draw.currency_options(case, locale) | {"currency": values.currency_code(case)}
+    calls: tuple[tuple[Any, Any, object, draw.Options], ...] = (
+        (context.format_number, number_format, amount, draw.number_options(case, locale)),
+        (context.format_currency, currency_format, amount, money),
+        (context.format_datetime, datetime_format, values.moment(case), date_options(case)),
+    )
+    method, function, value, options = case.choice(calls)
+    got, expected = method(value, **options), str(function(value, locale, **options))
+    evidence = {"options": options, "expected": expected, "actual": got}
+    case.check(got == expected, "a context formats as the function does", function.__name__, **evidence)
 
 
 if __name__ == "__main__":

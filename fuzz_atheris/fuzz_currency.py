@@ -8,11 +8,12 @@ with instrument("ftllexengine.parsing", "ftllexengine.core"):
     from ftllexengine.parsing import parse_currency
     from ftllexengine.parsing.currency import resolve_ambiguous_symbol
 
+from babel import localedata
 from babel.numbers import get_currency_precision, get_currency_symbol
 from ftllexengine.runtime.functions import currency_format
 
 from fuzz_atheris.support import text, values
-from fuzz_atheris.support.locales import locale_code
+from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.numeric import numerals, prices, symbols
 from fuzz_atheris.support.numeric.currency_parsing import check_price, check_text
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines, respelled
@@ -20,7 +21,7 @@ from fuzz_atheris.support.numeric.number_parsing import check_refusal, not_a_str
 from fuzz_atheris.support.numeric.numerals import Reading, notation, notations, write
 from fuzz_atheris.support.numeric.prices import Price
 
-fuzzer = Fuzzer("currency", warn_above={"refused": 0.6})
+fuzzer = Fuzzer("currency", hooks=["str", "RegEx"], warn_above={"refused": 0.6})
 
 COMMA_LOCALES = ("de_DE", "fr_FR", "lv_LV", "pl_PL", "sv_SE", "es_ES", "pt_PT", "ru_RU", "nl_NL", "tr_TR")
 PERIOD_GROUP_LOCALES = ("de_DE", "es_ES", "it_IT", "nl_NL", "pt_BR", "tr_TR", "da_DK", "id_ID", "el_GR")
@@ -87,7 +88,7 @@ def period_grouping(case: Case) -> None:
 
 @fuzzer.pattern(weight=8)
 def negative_format(case: Case) -> None:
-    """A minus counts on either side of the symbol. Parentheses or a final minus never give a positive amount."""
+    """A minus counts on either side of the symbol. Parentheses or a final minus are never dropped."""
     locale, unit, amount = locale_code(case), prices.any_unit(case), values.decimal(case, 7, 3, signed=False)
     number, negative = write(amount, notation(locale)), amount.copy_negate()
     forms = (("-", number), ("", f"-{number}"), (f"-{number} ", ""), ("-", f" {number}"))
@@ -110,18 +111,8 @@ def invalid_iso_code(case: Case) -> None:
     """Letters that are no currency's code are refused, in the text or as the default."""
     locale, code = locale_code(case), values.currency_code(case)
     letters = "".join(case.choice(string.ascii_uppercase) for _ in range(3))
-    wrong = case.choice(
-        (
-            letters,
-            code[:2] + letters[0],
-            code.lower(),
-            code.title(),
-            code[:2],
-            code + letters[0],
-            code[:2] + "1",
-            code[:2] + "É",
-        )
-    )
+    near_misses = (code[:2] + case.choice(("", "1", "É", letters[0])), code + letters[0])
+    wrong = case.choice((letters, *near_misses, code.lower(), code.title()))
     if case.boolean():
         price, amount = prices.price(case, case.choice(symbols.ambiguous()), locale)
         check_price(
@@ -187,7 +178,7 @@ def code_symbol_combo(case: Case) -> None:
 
 @fuzzer.pattern(weight=5)
 def special_number(case: Case) -> None:
-    """An amount as Python writes it (an exponent, NaN, 40 digits) is refused or is what Decimal makes of it."""
+    """An amount as Python writes it (an exponent, 40 digits, NaN) is what Decimal makes of it."""
     unit, kind = case.choice(("€", "USD", "₹", "£")), case.integer(0, 2)
     if kind == 0:
         amount = values.scientific_decimal(case, 400)
@@ -246,6 +237,7 @@ def bad_arguments(case: Case) -> None:
 
 
 if __name__ == "__main__":
-    # The first call loads every locale, which on a busy machine would pass for a hang.
-    parse_currency("EUR 1", "en_US")
+    # The first call to parse_currency loads every locale, which on a busy machine would pass for a hang.
+    for identifier in ALL_LOCALES:
+        localedata.load(identifier)
     fuzzer.main()

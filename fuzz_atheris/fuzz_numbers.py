@@ -1,4 +1,4 @@
-"""ftllexengine's parse_decimal and parse_fluent_number, against known values and a grammar of CLDR numbers."""
+"""ftllexengine's parse_decimal and parse_fluent_number, against known values and a grammar of numbers."""
 
 from decimal import Decimal
 
@@ -12,11 +12,11 @@ from babel.numbers import format_decimal
 from fuzz_atheris.support import text, values
 from fuzz_atheris.support.locales import locale_code
 from fuzz_atheris.support.numeric import numerals
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines
+from fuzz_atheris.support.numeric.locale_codes import bad_locale, cldr, labelled_lines
 from fuzz_atheris.support.numeric.number_parsing import check_number, check_refusal, not_a_string
 from fuzz_atheris.support.numeric.numerals import notation, notations, write
 
-fuzzer = Fuzzer("numbers", warn_above={"refused": 0.5})
+fuzzer = Fuzzer("numbers", hooks=["str", "RegEx"], warn_above={"refused": 0.5})
 
 POINT_LOCALES = ("en_US", "en_GB", "ja_JP", "zh_CN", "he_IL", "es_MX", "th_TH", "hi_IN", "bn_BD", "ar_EG")
 SPACE_LOCALES = ("fr_FR", "lv_LV", "ru_RU", "pl_PL", "sv_SE", "fi_FI", "pt_PT", "fr_CA", "en_ZA", "cs_CZ")
@@ -194,7 +194,9 @@ def group_sizes(case: Case) -> None:
 def babel_round_trip(case: Case) -> None:
     """What Babel writes in a locale is read back in that locale."""
     locale, value = locale_code(case), values.decimal(case, 15, 3).normalize()
-    source = format_decimal(value, locale=locale, numbering_system=case.choice(notations(locale)).system)
+    source = format_decimal(
+        value, locale=cldr(locale), numbering_system=case.choice(notations(locale)).system
+    )
     check_number(case, source, locale, Decimal(f"{value:f}"))
 
 

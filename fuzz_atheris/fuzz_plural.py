@@ -9,19 +9,20 @@ with instrument("ftllexengine.runtime.plural_rules", "ftllexengine.core"):
     from ftllexengine.core.locale_utils import clear_locale_cache, get_babel_locale
     from ftllexengine.runtime.plural_rules import select_plural_category
 
-from babel import Locale
 from ftllexengine.runtime.functions import number_format
 
 from fuzz_atheris.support import plurals, values
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled
+from fuzz_atheris.support.numeric.locale_codes import bad_locale, cldr, respelled
 from fuzz_atheris.support.numeric.plural_selection import (
+    MAX_CODE_LENGTH,
     RICH_LOCALES,
     Query,
     beside_a_tie,
     check_query,
     query,
     read_queries,
+    resolved,
     rich_locale,
 )
 
@@ -36,9 +37,8 @@ def category_validity(case: Case) -> None:
     locale, ordinal, number = rich_locale(case), case.boolean(), values.decimal(case, 7, 3)
     asked = Query(number, locale, None, ordinal)
     check_query(case, asked)
-    data = Locale.parse(locale)
-    from_babel = (data.ordinal_form if ordinal else data.plural_form)(number)
-    case.check(asked.ask(locale) in {from_babel, asked.category()}, "the category is Babel's", asked=asked)
+    expected = (cldr(locale).ordinal_form if ordinal else cldr(locale).plural_form)(number)
+    case.check(asked.ask(locale) == expected, "the category is Babel's", asked=asked, expected=expected)
 
 
 @fuzzer.pattern(weight=15)
@@ -59,19 +59,18 @@ def locale_coverage(case: Case) -> None:
 
 @fuzzer.pattern(weight=8)
 def locale_fallback(case: Case) -> None:
-    """An unknown or ill-formed locale has root's rules; an unknown region keeps those of its language."""
-    kind, asked = case.integer(0, 3), query(case, rich_locale(case))
+    """A code is trimmed. If it is then ill-formed, over 1,000 characters or unknown, root's rules apply."""
+    kind, asked = case.integer(0, 4), query(case, rich_locale(case))
     if kind < 2:
         check_query(case, asked._replace(locale="root"), bad_locale(case))
     elif kind == 2:
-        padding = case.choice(" \t\n\xa0") * case.integer_near(1, 1200, 1000)
+        padding = case.choice(" \t\n\xa0") * case.integer_near(1, 1200, MAX_CODE_LENGTH)
         check_query(case, asked, case.choice((padding + asked.locale, asked.locale + padding)))
     else:
-        language = asked.locale.partition("_")[0]
-        asked = Query(case.integer(0, 120), language, None, asked.ordinal)
-        got = asked.ask(f"{language}_AQ")
-        cause = "root's rules" if got == "other" else None
-        case.check(got == asked.category(), "a language keeps its rules in any region", cause, asked=asked)
+        # Babel does not know a language in just any region, but it drops a variant of any length.
+        long_variant = "en_US_".ljust(MAX_CODE_LENGTH + case.integer(-2, 2), "v")
+        code = long_variant if kind == 3 else asked.locale.partition("_")[0] + "_AQ"
+        check_query(case, Query(case.integer(0, 3), resolved(code), None, asked.ordinal), code)
 
 
 @fuzzer.pattern(weight=12)
@@ -110,7 +109,7 @@ def boundary_numbers(case: Case) -> None:
 
 @fuzzer.pattern(weight=8)
 def cache_consistency(case: Case) -> None:
-    """A locale has one cache entry however it is spelled, and shares it with no other, even after eviction."""
+    """However it is spelled, a locale has one cache entry of its own, even after eviction."""
     clear_locale_cache()
     start = case.integer(0, len(ALL_LOCALES) - 3)
     neighbours = case.choice((ALL_LOCALES[start : start + 3], ("pt", "pt_PT", "pt_BR")))

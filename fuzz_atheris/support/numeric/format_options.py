@@ -1,6 +1,5 @@
-"""Arguments for NUMBER, CURRENCY and DATETIME. An option is often left out, so that its default is tested."""
+"""Arguments for NUMBER and CURRENCY. An option is often left out, so that its default is tested."""
 
-from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -10,25 +9,11 @@ from fuzz_common import Draws
 
 Options = dict[str, Any]
 
-STYLES = ("short", "medium", "long", "full")
 NUMBER_PATTERN_SYNTAX = "##00,,..;@E+-%‰¤¤' "
-DATE_PATTERN_SYNTAX = "GyYuQqMLwWdDFEecabBhHKkmsSAzZOvVXx'' :-"
 
 _SYSTEMS = tuple(numerals.ZEROS)
 # As written in a pattern, and as shown.
 _AFFIXES = (("", ""), ("~", "~"), (" kg", " kg"), ("'#'", "#"), ("''", "'"), ("'No. '", "No. "), ("€ ", "€ "))
-_DATE_FIELDS = {
-    "yyyy": lambda moment: f"{moment.year:04}",
-    "yy": lambda moment: f"{moment.year % 100:02}",
-    "MM": lambda moment: f"{moment.month:02}",
-    "d": lambda moment: str(moment.day),
-    "D": lambda moment: str(moment.timetuple().tm_yday),
-    "HH": lambda moment: f"{moment.hour:02}",
-    "h": lambda moment: str(moment.hour % 12 or 12),
-    "mm": lambda moment: f"{moment.minute:02}",
-    "ss": lambda moment: f"{moment.second:02}",
-    "SSSSSS": lambda moment: f"{moment.microsecond:06}",
-}
 
 
 class Picture(NamedTuple):
@@ -94,21 +79,6 @@ def currency_options(draws: Draws, locale: str) -> Options:
     )
 
 
-def date_options(draws: Draws) -> Options:
-    return some_of(draws, date_style=draws.choice(STYLES), time_style=draws.choice((*STYLES, None)))
-
-
-def date_argument(draws: Draws, moment: datetime) -> tuple[date | str, datetime]:
-    """The moment or its day, as an object or in ISO 8601; and the moment that this stands for."""
-    kind, midnight = draws.integer(0, 5), datetime(moment.year, moment.month, moment.day)
-    if kind < 2:
-        return moment, moment
-    if kind == 2:
-        return moment.date(), midnight
-    written = moment.date().isoformat() if kind == 3 else moment.isoformat("T" if kind == 4 else " ")
-    return written, datetime.fromisoformat(written)
-
-
 def number_pattern(draws: Draws) -> tuple[str, Picture]:
     least = draws.integer(0, 4)
     most, min_whole = least + draws.integer(0, 3), draws.integer(1, 5)
@@ -125,21 +95,6 @@ def number_pattern(draws: Draws) -> tuple[str, Picture]:
     if draws.boolean():
         pattern, negative = f"{pattern};({number}{unit})", ("(", unit + ")")
     return pattern, Picture(least, most, min_whole, grouping, scale, positive, negative)
-
-
-def numeric_date_pattern(draws: Draws, moment: datetime) -> tuple[str, str]:
-    """A pattern whose fields are the same in every locale, and its text according to the standard library."""
-    pattern = shown = ""
-    for _ in range(draws.integer(1, 5)):
-        field, gap = draws.choice(tuple(_DATE_FIELDS)), draws.choice(("-", ":", " ", "'T'", "' at '"))
-        pattern += field + gap
-        shown += _DATE_FIELDS[field](moment) + gap.strip("'")
-    return pattern, shown
-
-
-def iso_offset(moment: datetime) -> str:
-    minutes = (moment.utcoffset() or timedelta(0)) // timedelta(minutes=1)
-    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
 
 
 def any_pattern(draws: Draws, syntax: str) -> str:

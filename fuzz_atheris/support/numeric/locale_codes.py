@@ -2,6 +2,9 @@
 
 import string
 from collections.abc import Iterator
+from functools import cache
+
+from babel import Locale
 
 from fuzz_atheris.support import text
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
@@ -9,6 +12,14 @@ from fuzz_common import Draws
 
 _KNOWN = frozenset(ALL_LOCALES)
 _MAX_LINES = 8
+# Retired language codes, and codes whose script is implied.
+_OTHER_NAMES = {"he_IL": "iw_IL", "he": "iw", "ro": "mo", "fil": "tl", "zh_Hant_TW": "zh_TW"}
+
+
+@cache
+def cldr(locale: str) -> Locale:
+    """The data of a locale, by Babel's identifier."""
+    return Locale.parse(locale)
 
 
 def respelled(draws: Draws, locale: str) -> str:
@@ -16,6 +27,16 @@ def respelled(draws: Draws, locale: str) -> str:
     style = draws.integer(0, 7)
     spelled = locale.replace("_", "-") if style & 1 else locale
     return (spelled, spelled, spelled.lower(), spelled.upper())[style >> 1]
+
+
+def renamed(draws: Draws, locale: str) -> str:
+    """The same locale in any spelling, and now and then under another of its names."""
+    return respelled(draws, _OTHER_NAMES[locale] if locale in _OTHER_NAMES and draws.boolean() else locale)
+
+
+def locale_argument(draws: Draws, locale: str) -> tuple[str, ...]:
+    """The locale for a built-in function, or nothing where its default will do."""
+    return () if locale == "en_US" and draws.boolean() else (renamed(draws, locale),)
 
 
 def unknown_locale(draws: Draws) -> str:

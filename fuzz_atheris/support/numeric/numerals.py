@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, InvalidOperation
 from functools import cache
 from typing import NamedTuple
 
-from babel import Locale, numbers
+from babel import numbers
 
 from fuzz_atheris.support import text
+from fuzz_atheris.support.numeric.locale_codes import cldr
 from fuzz_common import Draws
 
 BIDI_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
@@ -36,6 +38,8 @@ ZEROS = {
     "hmnp": "\U0001e140",
 }
 EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_EVEN, Emax=MAX_EMAX, Emin=MIN_EMIN)
+# Enough digits for any number that is drawn, and few enough to divide with.
+WIDE = Context(prec=1000)
 
 _NO_BIDI = dict.fromkeys(map(ord, BIDI_MARKS))
 _NON_FINITE = re.compile(r"[+-]?(?ai:inf|infinity)|[+-]?(?ai:s?nan)\d*")
@@ -53,7 +57,7 @@ class Notation(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What a text may be taken for: nothing if it is malformed. A parser may refuse one that is not `valid`."""
+    """What a text may be taken for: nothing if it is malformed. One that is not `valid` may be refused."""
 
     values: tuple[Decimal, ...] = ()
     valid: bool = False
@@ -65,7 +69,7 @@ def exactly(value: Decimal) -> Reading:
 
 @cache
 def notation(locale: str, system: str = "latn") -> Notation:
-    data = Locale.parse(locale)
+    data = cldr(locale)
     getters = (
         *(numbers.get_decimal_symbol, numbers.get_group_symbol, numbers.get_minus_sign_symbol),
         *(numbers.get_plus_sign_symbol, numbers.get_exponential_symbol),
@@ -77,7 +81,7 @@ def notation(locale: str, system: str = "latn") -> Notation:
 @cache
 def notations(locale: str) -> tuple[Notation, ...]:
     """The locale's own numbering system, then the Latin one if that is another."""
-    systems = dict.fromkeys((Locale.parse(locale).default_numbering_system, "latn"))
+    systems = dict.fromkeys((cldr(locale).default_numbering_system, "latn"))
     return tuple(notation(locale, system) for system in systems)
 
 
@@ -101,6 +105,11 @@ def rounded(value: int | Decimal, places: int) -> Decimal:
 
 def places_of(value: Decimal) -> int:
     return max(0, -int(value.as_tuple().exponent))
+
+
+def is_among(value: Decimal | None, values: Iterable[Decimal]) -> bool:
+    """Unlike `in`, tells 1.50 from 1.5 and -0 from 0, and finds NaN."""
+    return isinstance(value, Decimal) and any(value.as_tuple() == other.as_tuple() for other in values)
 
 
 def groups_of(whole: str, style: Notation) -> list[str]:

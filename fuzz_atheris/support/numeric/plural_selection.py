@@ -12,7 +12,7 @@ from fuzz_atheris.support import plurals, values
 from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.locales import locale_code
 from fuzz_atheris.support.numeric import numerals
-from fuzz_atheris.support.numeric.locale_codes import respelled
+from fuzz_atheris.support.numeric.locale_codes import renamed
 from fuzz_common import Case, Draws
 
 # One of each family of cardinal or ordinal rules that has more than two categories or looks at the fraction.
@@ -20,12 +20,12 @@ RICH_LOCALES = (
     *("en", "ru", "ar", "pl", "lv", "cy", "lt", "cs", "fr", "sl", "ga", "gd", "br", "kw", "mt", "he", "ro"),
     *("hr", "is", "mk", "fil", "pt", "pt_PT", "da", "si", "gv", "hsb", "shi", "it", "ka", "az", "hi", "sq"),
 )
+MAX_CODE_LENGTH = 1000
 
 _WELL_FORMED = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 _LINE = re.compile(
     r"(.*?)(?: (-?[0-9]{1,60}(?:\.[0-9]{1,60})?))?(?: precision=([0-9]{1,2}))?( ordinal)?", re.S
 )
-_MAX_CODE_LENGTH = 1000
 _MAX_LINES = 8
 
 
@@ -82,13 +82,14 @@ def read_queries(source: str) -> list[tuple[Query, str]]:
     for match in filter(None, map(_LINE.fullmatch, source.removesuffix("\n").split("\n")[:_MAX_LINES])):
         code, number, precision, ordinal = match.groups()
         places = int(precision) if precision else None
-        queries.append((Query(Decimal(number or 1), _resolved(code), places, bool(ordinal)), code))
+        queries.append((Query(Decimal(number or 1), resolved(code), places, bool(ordinal)), code))
     return queries
 
 
-def _resolved(code: str) -> str:
+def resolved(code: str) -> str:
+    """The locale whose rules apply to a code."""
     code = code.strip()
-    if len(code) <= _MAX_CODE_LENGTH and _WELL_FORMED.fullmatch(code):
+    if len(code) <= MAX_CODE_LENGTH and _WELL_FORMED.fullmatch(code):
         with suppress(UnknownLocaleError, ValueError):
             return str(Locale.parse(code.replace("-", "_").lower()))
     return "root"
@@ -96,18 +97,14 @@ def _resolved(code: str) -> str:
 
 def check_query(case: Case, asked: Query, code: str | None = None) -> None:
     """`code` is how the locale is given to the library; by default, in any spelling."""
-    code = respelled(case, asked.locale) if code is None else code
+    code = renamed(case, asked.locale) if code is None else code
     expected, got = asked.category(), attempt(lambda: asked.ask(code), InvalidOperation)
     case.count(expected)
     case.share("other", expected == "other")
     cause = None if got == expected else _known_fault(asked, code, got)
-    if isinstance(got, Exception):
-        case.check(False, "every number has a category", cause, asked=asked, code=code)
-        return
-    case.observe((str(asked), code), got)
-    case.check(
-        got == expected, "the category is CLDR's", cause, asked=asked, code=code, expected=expected, got=got
-    )
+    case.observe((str(asked), code), str(got))
+    evidence = {"asked": asked, "code": code, "expected": expected, "actual": got}
+    case.check(got == expected, "the category is CLDR's", cause, **evidence)
 
 
 def _known_fault(asked: Query, code: str, got: object) -> str | None:
@@ -115,7 +112,7 @@ def _known_fault(asked: Query, code: str, got: object) -> str | None:
     if not shown.is_finite():
         return None
     if max(len(shown.as_tuple().digits), shown.adjusted() + 1) > DefaultContext.prec:
-        with localcontext(numerals.EXACT, prec=10_000):
+        with localcontext(numerals.WIDE):
             got = asked.ask(code)
         if got == asked.category():
             return "more than 28 digits"

@@ -3,22 +3,23 @@
 from datetime import date
 from functools import cache
 
-from babel import Locale
 from babel.numbers import get_territory_currencies
 
+from fuzz_atheris.support.numeric.locale_codes import cldr
 from fuzz_atheris.support.numeric.numerals import without_bidi
 from fuzz_atheris.support.values import ALL_CURRENCIES
 
 CODES = frozenset({*ALL_CURRENCIES, "BTC"})
-# The locales for which the library has both the symbols and the currency of the country.
-HOME_LOCALES = (
+_MAIN_LOCALES = (
     *("en_US", "en_GB", "en_CA", "en_AU", "en_NZ", "en_SG", "de_DE", "de_CH", "de_AT", "fr_FR", "fr_CH"),
     *("fr_CA", "es_ES", "es_MX", "es_AR", "it_IT", "it_CH", "nl_NL", "pt_PT", "pt_BR", "ja_JP", "ko_KR"),
     *("ru_RU", "pl_PL", "sv_SE", "da_DK", "fi_FI", "tr_TR", "ar_SA", "ar_EG", "he_IL", "hi_IN", "th_TH"),
     *("vi_VN", "id_ID", "ms_MY", "fil_PH", "lv_LV", "et_EE", "lt_LT", "cs_CZ", "sk_SK", "hu_HU", "ro_RO"),
     *("bg_BG", "hr_HR", "sl_SI", "uk_UA", "is_IS"),
 )
-SCANNED_LOCALES = (*HOME_LOCALES, "en_HK", "en_IN", "ka_GE", "kk_KZ")
+# The locales for which the library finds the currency of the country, and those whose symbols it knows.
+HOME_LOCALES = (*_MAIN_LOCALES, "es_US", "el_GR", "ar_AE", "en_ZA", "es_CL", "es_CO", "es_PE")
+SCANNED_LOCALES = (*_MAIN_LOCALES, "en_HK", "en_IN", "ka_GE", "kk_KZ")
 
 # Signs that Unicode names after one currency, and abbreviations that only one has used.
 _SIGNS = {
@@ -70,7 +71,7 @@ _TODAY = date(2026, 7, 1)  # fixed, so that a run does not depend on the clock
 def symbols_of(locale: str) -> dict[str, frozenset[str]]:
     """The currencies that a locale writes with each symbol."""
     table: dict[str, frozenset[str]] = {}
-    for code, written in Locale.parse(locale).currency_symbols.items():
+    for code, written in cldr(locale).currency_symbols.items():
         symbol = without_bidi(written)
         if not (len(symbol) == 3 and symbol.isalpha() and symbol.isupper()):
             table[symbol] = table.get(symbol, frozenset()) | {code}
@@ -104,7 +105,7 @@ def ambiguous() -> tuple[str, ...]:
 
 @cache
 def home_currencies(locale: str, since: date = _TODAY) -> frozenset[str]:
-    territory = Locale.parse(locale).territory
+    territory = cldr(locale).territory
     return frozenset(get_territory_currencies(territory, since, _TODAY) if territory else ())
 
 

@@ -1,0 +1,97 @@
+"""Known bugs in reading prices, each told apart so narrowly that it cannot hide another."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from fuzz_atheris.support.numeric import number_quirks, numerals, prices, symbols
+from fuzz_atheris.support.numeric.locale_codes import cldr
+from fuzz_atheris.support.numeric.number_quirks import Repair
+from fuzz_atheris.support.numeric.numerals import without_bidi
+from fuzz_atheris.support.numeric.prices import Options, Price
+
+_UNSCANNED = "locale whose symbols are not scanned"
+_SPACED_SIGN = re.compile(rf"\s*([{''.join(prices.SIGNS)}])\s+")
+
+
+def repairs(unit: str, locale: str, options: Options, code: str) -> list[Repair[Price]]:
+    """For a price whose unit stands for `code`."""
+
+    def as_code(applies: bool, label: str) -> Repair[Price]:
+        return label, lambda price: price._replace(unit=code) if applies else price
+
+    def in_number(repair: Repair[str]) -> Repair[Price]:
+        label, fix = repair
+        return label, lambda price: Price(fix(price.before), price.unit, fix(price.after))
+
+    def ungrouped(number: str) -> str:
+        style = numerals.notation(locale)
+        differs = cldr(locale).currency_formats["standard"].grouping != (style.primary, style.secondary)
+        return re.sub(rf"(?<=\d){re.escape(style.group)}(?=\d)", "", number) if differs else number
+
+    return [
+        as_code(_is_taken_for_a_code(unit), "symbol that begins with three capitals"),
+        as_code(_is_unscanned(unit, locale, code), _UNSCANNED),
+        as_code(_lacks_home_currency(unit, locale, options), "locale whose currency is not found"),
+        ("minus after the number", _sign_first),
+        ("space after the sign", _sign_at_the_digits),
+        in_number(("amounts are grouped unlike other numbers", ungrouped)),
+        *map(in_number, number_quirks.repairs(locale)),
+    ]
+
+
+def complaints(unit: str, locale: str, options: Options) -> list[str]:
+    """A known fault in reading the unit comes to light before a bad amount does."""
+    if _is_taken_for_a_code(unit):
+        return ["PARSE_CURRENCY_CODE_INVALID"]
+    return ["PARSE_CURRENCY_AMBIGUOUS"] if _lacks_home_currency(unit, locale, options) else []
+
+
+def misreading(unit: str, locale: str, options: Options, got: str) -> str | None:
+    """The known reason for which a unit was taken for this wrong currency."""
+    if not _is_inferred(unit, options):
+        elsewhere = locale not in symbols.SCANNED_LOCALES and not prices.is_code_like(unit)
+        return _UNSCANNED if elsewhere and symbols.owners().get(prices.cut(unit).unit) == {got} else None
+    by_country = unit not in symbols.USUAL
+    if got == symbols.by_convention(unit, locale) or (by_country and got in symbols.home_currencies(locale)):
+        return "a fixed table overrules the locale"
+    withdrawn = by_country and got in symbols.home_currencies(locale, date.min)
+    return "a fixed table names a withdrawn currency" if withdrawn else None
+
+
+def loophole(price: Price, locale: str, amount: Decimal) -> str | None:
+    """The known way in which a malformed price came to have this amount."""
+    joined = without_bidi(price.before + price.after).strip()
+    if prices.splits_the_number(price) and numerals.is_among(amount, numerals.read(joined, locale).values):
+        return "symbol inside the number"
+    return number_quirks.loophole(joined, locale, amount)
+
+
+def _is_inferred(unit: str, options: Options) -> bool:
+    inferring = options.get("infer_from_locale", False) and not options.get("default_currency")
+    return inferring and symbols.is_ambiguous(unit)
+
+
+def _is_unscanned(unit: str, locale: str, code: str) -> bool:
+    """Whether the locale has its own symbol for a currency, and the library has not looked it up."""
+    known = code in symbols.owners().get(unit, ()) or unit == code or symbols.is_ambiguous(unit)
+    return locale not in symbols.SCANNED_LOCALES and not known
+
+
+def _lacks_home_currency(unit: str, locale: str, options: Options) -> bool:
+    return _is_inferred(unit, options) and unit not in symbols.USUAL and locale not in symbols.HOME_LOCALES
+
+
+def _is_taken_for_a_code(unit: str) -> bool:
+    return len(unit) > 3 and prices.is_code_like(unit[:3])
+
+
+def _sign_first(price: Price) -> Price:
+    trailing = price.after.endswith("-") and not price.before
+    return Price("", price.unit, "-" + price.after[:-1].strip()) if trailing else price
+
+
+def _sign_at_the_digits(price: Price) -> Price:
+    number = without_bidi(price.before + price.after)
+    spaced = _SPACED_SIGN.match(number)
+    return Price("", price.unit, spaced[1] + number[spaced.end() :]) if spaced else price
