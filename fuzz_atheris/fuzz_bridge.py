@@ -90,13 +90,9 @@ def fluent_number_contracts(case: Case) -> None:
     )
     formatted, more = text.text(case, 6), [] if precision is None else [precision]
     number = attempt(lambda: FluentNumber(amount, formatted, *more), TypeError, ValueError)
-    due = (
-        TypeError
-        if type(amount) not in (int, Decimal)
-        else ValueError
-        if (precision or 0) < 0
-        else FluentNumber
-    )
+    due: type = ValueError if (precision or 0) < 0 else FluentNumber
+    if type(amount) not in (int, Decimal):
+        due = TypeError
     case.check(type(number) is due, "only a sound FluentNumber can be made", due.__name__, got=number)
     if not isinstance(number, FluentNumber) or due is not FluentNumber:
         return
@@ -304,10 +300,8 @@ def fluent_function_decorator(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def metadata_api(case: Case) -> None:
     """The three built-ins take one value and the locale; no other name has such metadata."""
-    custom, default = (
-        Modelled(),
-        create_default_registry() if case.integer(0, 7) == 7 else get_shared_registry(),
-    )
+    default = create_default_registry() if case.integer(0, 7) == 7 else get_shared_registry()
+    custom = Modelled()
     custom.register_any(case)
     builtin = case.choice(list(BUILTINS))
     for name in builtin, case.choice((builtin.lower(), BUILTINS[builtin])), custom.some_name(case):

@@ -54,7 +54,7 @@ def valid_simple(case: Case) -> None:
     """Distinct entries with plain text have no diagnostics; what is not text is a TypeError."""
     check_draft(case, sound(case, 4, max_references=0))
     other: Any = case.choice((b"a = b", None, ["a = b"], 0))
-    taker = case.choice((validate_resource, EMPTY_BUNDLE.validate_resource, EMPTY_BUNDLE.add_resource))
+    taker: Any = case.choice((validate_resource, EMPTY_BUNDLE.validate_resource, EMPTY_BUNDLE.add_resource))
     refused = attempt(lambda: taker(other), TypeError)
     case.check(f"not {type(other).__name__}" in str(refused), "a source must be text", got=refused)
 
@@ -134,28 +134,29 @@ def duplicate_ids(case: Case) -> None:
 
 @fuzzer.pattern(weight=10)
 def chain_depth_limit(case: Case) -> None:
-    """Each pattern with a chain of over 100 references below it is warned of, as formatting it would fail."""
+    """Each pattern with a chain of over 100 references below it is warned of, shortcuts or not."""
     references, draft = MAX_DEPTH + case.choice((1, 0, -1, 2, 1, 0, 5, -90)), Draft()
     places = draft.add_many(case, references + 1)
     draft.link_plainly(places)
-    shortcuts = case.choice((0, 0, 1, 2))
-    for _ in range(shortcuts):
+    for _ in range(case.choice((0, 0, 1, 2))):
         start = case.integer(0, references - 2)
         draft.link_plainly([places[start], case.choice(places[start + 2 :])])
     # Parsing so many entries costs more than all the rest, so most cases go without.
-    route = case.integer(0, 7)
-    result = check_draft(case, draft) if route == 7 else check_tree(case, draft.resource(case))
-    check_report(case, result)
-    if route == 6 and not shortcuts and not places[0].is_term:
-        bundle = FluentBundle("en", strict=False)
-        bundle.add_resource(write(tuple(draft.entries())))
-        fails = bool(bundle.format_pattern(places[0].id, attribute=places[0].attribute)[1])
-        side = "at" if references == MAX_DEPTH else "over" if references > MAX_DEPTH else "under"
-        warned = bool(result.warnings)
-        cause = f"{side} the limit, {warned=}"
-        case.check(
-            warned == fails, "a chain is warned of if it cannot be formatted", cause, length=references
-        )
+    from_source = case.integer(0, 7) == 7
+    check_report(case, check_draft(case, draft) if from_source else check_tree(case, draft.resource(case)))
+
+
+@fuzzer.pattern(weight=1)
+def chain_depth_at_runtime(case: Case) -> None:
+    """The warning says that formatting will fail, so the two must draw the line at the same length."""
+    side, excess = case.choice((("at", 0), ("under", -1), ("over", 1)))
+    draft, bundle = Draft({Place(False, "start"): ["x"]}), FluentBundle("en", strict=False)
+    draft.link_plainly([*draft.patterns, *draft.add_many(case, MAX_DEPTH + excess)])
+    source = write(tuple(draft.entries()))
+    warned = bool(bundle.validate_resource(source).warnings)
+    bundle.add_resource(source)
+    fails, cause = bool(bundle.format_pattern("start")[1]), f"{side} the limit, {warned=}"
+    case.check(warned == fails, "a chain is warned of if it cannot be formatted", cause, source=source)
 
 
 @fuzzer.pattern(weight=6)
@@ -232,7 +233,7 @@ def semantic_combined(case: Case) -> None:
         draft.put(case, case.choice(defects.MALFORMED)(case))
         case.choice(defects.SEMANTIC)(case, draft)
     nothing: Any = None
-    hollow = tree.Term("hollow", nothing), tree.Message("hollow", None), tree.Junk("?")
+    hollow: tree.Resource = tree.Term("hollow", nothing), tree.Message("hollow", None), tree.Junk("?")
     draft.extra += [(entry,) for bit, entry in enumerate(hollow) if empty >> bit & 1]
     check_tree(case, draft.resource(case))
 
@@ -390,10 +391,8 @@ def tree_limits(case: Case) -> None:
 def integrity_errors(case: Case) -> None:
     """An integrity error keeps what it was given, cannot be changed or subclassed, and can be raised."""
     error, attributes, shown = errors.integrity_error(case)
-    kind, name = (
-        type(error),
-        case.choice([*attributes, "new", "_frozen", *(f"_{each}" for each in attributes)]),
-    )
+    kind = type(error)
+    name = case.choice([*attributes, "new", "_frozen", *(f"_{each}" for each in attributes)])
     changes = {"set": lambda: setattr(error, name, ()), "delete": lambda: delattr(error, name)}
     for verb, change in changes.items():
         case.check(

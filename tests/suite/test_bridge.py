@@ -23,9 +23,9 @@ FAULTS = {
         (BUILD, 'lstrip("_")', 'removeprefix("_")', "register_signatures"),
         (BUILD, "**auto_map, **(param_map or {})", "**(param_map or {}), **auto_map", "param_mapping_custom"),
         (
-            "runtime.function_decorator:fluent_function",
-            "if inject_locale:",
-            "if True:",
+            REGISTRY + "should_inject_locale",
+            "False) is True",
+            "True) is True",
             "fluent_function_decorator",
         ),
     ],

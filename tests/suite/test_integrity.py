@@ -73,7 +73,7 @@ FAULTS = {
             BUNDLE + "_format_pattern_impl",
             "max_depth=self._max_nesting_depth",
             "max_depth=50",
-            "chain_depth_limit",
+            "chain_depth_at_runtime",
         )
     ],
     "a warning shows the first ten nodes of its chain": [
@@ -119,8 +119,8 @@ FAULTS = {
     "each fault gives its fallback and error": [
         (
             "runtime.resolver:FluentResolver._get_reference_fallback",
-            "if expr.attribute",
-            "if False",
+            "FALLBACK_MISSING_VARIABLE",
+            "FALLBACK_FUNCTION_ERROR",
             "strict_format_missing",
         )
     ],

@@ -14,15 +14,8 @@ _BROKEN = (
     *("ID", "ID TEXT", "ID =", "-ID =", "-ID =\n    .a = TEXT", "--ID = TEXT", "ID.a = TEXT", "ID : TEXT"),
     *("ID = { $x", "ID = TEXT { }", "ID = { $ }", "ID = { $1 }", "ID = { a b }", "ID = { 1. }", "ID = { - }"),
     *('ID = { "TEXT }', 'ID = { "\\q" }', 'ID = { "\\u12" }', "ID = { F(a: 1, 2) }", "ID = { F(a: $x) }"),
-    *(
-        "ID = { F(1 }",
-        "#### TEXT",
-        "  ID = TEXT",
-        "1ID = TEXT",
-        "= TEXT",
-        "\xe9ID = TEXT",
-        "@\n@TEXT\n  TEXT",
-    ),
+    *("ID = { F(1 }", "#### TEXT", "  ID = TEXT", "1ID = TEXT", "= TEXT", "\xe9ID = TEXT"),
+    "@\n@TEXT\n  TEXT",
 )
 
 
@@ -36,7 +29,9 @@ def junk(draws: Draws, draft: Draft) -> None:
 
 def as_junk(draws: Draws, draft: Draft, malformed: tree.Expression) -> None:
     """An entry that the parser must refuse, because of this expression."""
-    entry = draws.choice((tree.Message, tree.Term))(draft.unused(draws).id, (embedded(draws, malformed),))
+    entry = (tree.Term if draws.boolean() else tree.Message)(
+        draft.unused(draws).id, (embedded(draws, malformed),)
+    )
     draft.extra.append((tree.Junk(write((entry,))),))
 
 

@@ -11,6 +11,8 @@ from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_val
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_common import Draws
 
+_GAPS = ("", "", "\n", "\n\n", "# note\n", "## \U0001f600\n\n")
+
 
 class Place(NamedTuple):
     """One pattern of a resource: the value of a message or term, or an attribute."""
@@ -109,7 +111,7 @@ class Draft:
         terms, attributes = draws.choice((0, 1, 2, 7)), draws.choice((0, 1, 3))
         places = []
         for index, name in enumerate(graphs.names(draws, count, "c")):
-            is_term = bool(terms) and index % terms == 0
+            is_term = bool(terms) and (index + 1) % terms == 0
             in_attribute = not is_term and bool(attributes) and index % attributes == 0
             places.append(Place(is_term, name, "a" if in_attribute else None))
             self.patterns[places[-1]] = ["x"]
@@ -163,11 +165,10 @@ class Source(NamedTuple):
 def written(draws: Draws, resource: tree.Resource) -> Source:
     """Plain source, with drawn line ends, and blank lines and comments between the entries."""
     line_end, gaps = draws.choice(("\n", "\n", "\r\n")), draws.take(min(len(resource), 6))
-    parts, lines, line = [], [], 1
+    parts: list[str] = []
+    lines, line = [], 1
     for index, entry in enumerate(resource):
-        gap = ("", "", "\n", "\n\n", "# note\n", "## \U0001f600\n\n")[
-            gaps[index % len(gaps)] % 6 if gaps else 0
-        ]
+        gap = _GAPS[gaps[index % len(gaps)] % len(_GAPS)] if gaps else ""
         text = write((entry,))
         if text.startswith(" "):
             gap = "# note\n"  # Without it, an indented line would continue the entry above.

@@ -44,7 +44,7 @@ def integrity_error(draws: Draws) -> Made:
     for value in given.values():
         if isinstance(value, list):
             value.clear()
-    summary = {name: told[name] for name in ("existing_seq", "new_seq", "message_id") if name in told}
+    summary = {name: value for name, value in told.items() if name.endswith(("_seq", "_id"))}
     if "fluent_errors" in told:
         summary["error_count"] = len(told["fluent_errors"])
     elif "junk_entries" in told:

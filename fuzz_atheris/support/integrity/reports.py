@@ -2,7 +2,7 @@
 
 import re
 
-from ftllexengine.diagnostics import ValidationResult
+from ftllexengine.diagnostics import ValidationError, ValidationResult, ValidationWarning
 
 from fuzz_common import Case
 
@@ -33,7 +33,9 @@ def check_report(case: Case, result: ValidationResult) -> None:
             *(repr(v) for _, v in note.arguments or ()),
         ]
         _check_line(case, "annotation", line, parts)
-    quoting = [*((error, error.content) for error in result.errors), *((w, w.context) for w in warnings)]
+    quoting: list[tuple[ValidationError | ValidationWarning, str | None]] = []
+    quoting += [(error, error.content) for error in result.errors]
+    quoting += [(warning, warning.context) for warning in warnings]
     for (each, quoted), line in zip(quoting, lines[:errors] + lines[errors + notes :], strict=True):
         place = f" at line {each.line}, column {each.column}" if each.line else ""
         parts = [f"[{each.code.name}]{place}: {each.message}", repr(_shown(quoted or "", **options))]

@@ -26,7 +26,7 @@ class Bundles:
         self.case = case
         style = case.integer(0, 3)
         options: dict[str, Any] = {"use_isolating": False, "cache": CacheConfig() if style & 1 else None}
-        self.strict = FluentBundle("en", **options, **({"strict": True} if style & 2 else {}))
+        self.strict = FluentBundle("en", **(options | {"strict": True} if style & 2 else options))
         self.lenient = FluentBundle("en", strict=False, **options)
         self._held: dict[FluentBundle, dict[Place, object]] = {self.strict: {}, self.lenient: {}}
 

@@ -99,7 +99,7 @@ def answer(case: Case, text: str, parser: FluentParserV1) -> ValidationResult | 
 def parsed(text: str) -> Source:
     """Any text, with the tree and the lines that the library's own parser gives it."""
     resource, plain = FluentParserV1().parse(text), _with_line_feeds(text)
-    lines = [entry.span and plain.count("\n", 0, entry.span.start) + 1 for entry in resource.entries]
+    lines = [plain.count("\n", 0, e.span.start) + 1 if e.span else None for e in resource.entries]
     return Source(text, to_tree(resource), lines)
 
 
@@ -185,7 +185,7 @@ def _difference(reported: Sequence[Due], due: Sequence[Due]) -> str | None:
     for width, aspect in enumerate(("count", "subject", "position", "severity"), 1):
         got, expected = (Counter(each[:width] for each in side) for side in (reported, due))
         if got != expected:
-            odd = min(each[0] for each in (expected - got or got - expected))
+            odd = min(str(each[0]) for each in (expected - got or got - expected))
             return f"{odd}: {aspect if width > 1 else 'missing' if expected - got else 'not due'}"
     messages: dict[object, list[str]] = {}
     for each in reported:
