@@ -1,0 +1,1 @@
+"""Netpbm files: the reference codec, builders, and the decoders under test."""

@@ -1,0 +1,140 @@
+"""What to give the two writers, and what their files must then hold."""
+
+import io
+import struct
+from dataclasses import dataclass
+from typing import Any
+
+import netpbmfile
+import numpy
+from PIL import Image as Pillow
+
+from fuzz_atheris.support import text
+from fuzz_atheris.support.netpbm import build, reference, relatives
+from fuzz_atheris.support.netpbm.reference import Image, Reading, Unspecified
+from fuzz_common import Draws
+
+_DTYPES = ("u1", "<u2", ">u2", "<i2", ">i2", "i1", "<u4", "<i4", "<i8", "?")
+
+
+def pillow_picture(draws: Draws) -> tuple[Pillow.Image, Image | bytes]:
+    """A picture, and the image that saving it must give; for PFM, which the reference lacks, the bytes."""
+    mode, (width, height) = draws.choice(("L", "1", "RGB", "RGBA", "I", "I;16", "F")), build.size(draws)
+    count, size = width * height, (width, height)
+    if mode == "F":
+        values = relatives.floats(draws, count)
+        stored = struct.pack(f"<{count}f", *relatives.bottom_up(values, width))
+        return Pillow.frombytes(
+            mode, size, struct.pack(f"{count}f", *values)
+        ), b"Pf\n%d %d\n-1.0\n" % size + stored
+    if mode == "1":
+        bits = build.samples(draws, count, 0, 1)
+        shown = bytes(0 if black else 255 for black in bits)
+        return Pillow.frombytes(mode, size, shown, "raw", "1;8"), Image(b"P4", width, height, 1, bits)
+    if mode.startswith("I"):
+        grays = build.samples(draws, count, 0, 65535)
+        stored = struct.pack(f"{count}i" if mode == "I" else f"<{count}H", *grays)
+        return Pillow.frombytes(mode, size, stored), Image(b"P5", width, height, 65535, grays)
+    samples = build.samples(draws, count * len(mode), 0, 255)
+    opaque = tuple(value for index, value in enumerate(samples) if index % len(mode) < 3)
+    magic = b"P5" if mode == "L" else b"P6"
+    return Pillow.frombytes(mode, size, bytes(samples)), Image(magic, width, height, 255, opaque)
+
+
+def save_with_pillow(picture: Pillow.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "PPM")
+    return file.getvalue()
+
+
+@dataclass(frozen=True)
+class Job:
+    """The arguments of one call to `netpbmfile.imwrite`."""
+
+    array: Any
+    options: dict[str, Any]
+
+    @property
+    def samples(self) -> tuple[int, ...]:
+        return tuple(self.array.ravel().tolist())
+
+    @property
+    def fits(self) -> bool:
+        """Whether the format and maxval that were asked for can hold the samples."""
+        magic, samples = self.options["magicnumber"], self.samples
+        largest = max(map(abs, samples))
+        maxval = self.options["maxval"] or (1 if magic in {"P1", "P4"} else (1 << 32) - 1)
+        signed = magic == "PG" or (magic is None and self.array.ndim == 2)
+        if min(samples) < 0:
+            return signed and largest <= min(maxval, (1 << 31) - 1)
+        return largest <= maxval
+
+    def write(self) -> bytes:
+        file = io.BytesIO()
+        netpbmfile.imwrite(file, self.array, **self.options)
+        return file.getvalue()
+
+    def read_back(self, data: bytes) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The shape and samples, as netpbmfile reads them."""
+        array = netpbmfile.imread(io.BytesIO(data), byteorder=self.options["byteorder"])
+        return array.shape, tuple(array.ravel().tolist())
+
+    def expected_image(self, written: Image) -> Image:
+        """The image that was asked for. What was left to the writer is taken from `written`."""
+        magic = (self.options["magicnumber"] or "").encode() or written.magic
+        height, width = self.array.shape[:2]
+        return Image(magic, width, height, self.options["maxval"] or written.maxval, self.samples)
+
+    def is_standard(self, reading: Reading) -> bool:
+        """Whether the file claims to be P1 to P6 with none of netpbmfile's extensions."""
+        wide = (self.options["maxval"] or max(self.samples)) > 65535
+        return not (wide or self.options["byteorder"] == "<" or reading == Unspecified("another format"))
+
+    def refusal_trait(self) -> str:
+        return (
+            "the least value of a signed type" if self._abs_overflows() else str(self.options["magicnumber"])
+        )
+
+    def _abs_overflows(self) -> bool:
+        least = -(1 << 8 * self.array.itemsize - 1)
+        return self.options["maxval"] is None and min(self.samples) == least
+
+    def trait(self, data: bytes) -> str:
+        """What sets this job apart, for naming a finding."""
+        samples, magic = self.samples, data[:2].decode()
+        if not self.fits:
+            bits = (
+                1 if magic in {"P1", "P4"} else 8 * reference.sample_bytes(self.options["maxval"] or 1 << 31)
+            )
+            if magic == "PG" or (min(samples) >= 0 and max(samples) < 1 << bits):
+                return "a sample is above maxval"
+            return "a bit is above 1" if bits == 1 else "a sample is too wide for the file"
+        if self._abs_overflows():
+            return "the least value of a signed type"
+        if magic == "PG":
+            native = self.array.dtype.byteorder == "=" and self.array.dtype.kind == "u"
+            return "PGX from unsigned native integers" if native else "PGX"
+        if "\r" in (self.options["comment"] or "").split("\n")[0].strip()[:66]:
+            return "the comment holds a CR"
+        return magic
+
+
+def netpbmfile_job(draws: Draws) -> Job:
+    magic = draws.choice((None, "P5", "P6", "P2", "P3", "P1", "P4", "P7", "PG"))
+    dtype, (width, height) = numpy.dtype(draws.choice(_DTYPES)), build.size(draws)
+    depths = {None: (1, 3, 4), "P7": (1, 2, 3, 4), "P3": (3,), "P6": (3,)}.get(magic, (1,))
+    depth = draws.choice(depths)
+    bilevel = magic in {"P1", "P4"}
+    maxval = 1 if bilevel else draws.integer_near(1, (1 << 31) - 1, 255, 65535, 127, 32767)
+    lo, hi = (0, 1) if dtype.kind == "b" else (int(numpy.iinfo(dtype).min), int(numpy.iinfo(dtype).max))
+    if draws.integer(0, 3) < 3:
+        lo, hi = max(lo, -maxval if magic == "PG" else 0), min(hi, maxval)
+    options = {
+        "magicnumber": magic,
+        "maxval": draws.choice((maxval, None)),
+        "byteorder": draws.choice((None, ">", "<")) if magic in {"P5", "P6"} else None,
+        "comment": text.text(draws, 4, "\n\r# 1") * draws.choice((1, 1, 30)) if draws.boolean() else None,
+    }
+    values = build.samples(draws, width * height * depth, lo, hi, maxval)
+    shape = (height, width, depth) if depth > 1 else (height, width)
+    return Job(numpy.array(values, dtype).reshape(shape), options)
