@@ -1,6 +1,7 @@
 """Run findings again, without Atheris.
 
 Exits 1 if any still fails the same way, 0 if none does, and 2 if it cannot tell.
+A command that a finding holds is shown, and runs only if you confirm it or give it again: PATH -- CMD @@.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -8,6 +9,8 @@ from collections import Counter
 from itertools import chain
 from pathlib import Path
 
+from fuzzloom.blackbox.arguments import take_command_after_dashes
+from fuzzloom.blackbox.replay import holds_command, replay_commands
 from fuzzloom.campaign.discovery import one_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.display import evidence_lines, shell_path
@@ -18,6 +21,7 @@ _HEADINGS = {"fails": "STILL FAILS", "passes": "PASSES", "unknown": "CANNOT TELL
 
 
 def configure(parser: ArgumentParser) -> None:
+    take_command_after_dashes(parser)
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="PATH", help="a finding, a folder of them, or a plain input")
     add("--harness", metavar="NAME|PATH", help="the harness to run, in place of the one that meta.json names")
@@ -29,9 +33,19 @@ def execute(args: Namespace) -> int:
     findings, files, unreadable = gather(args.paths)
     if not (findings or files or unreadable):
         raise FuzzloomError(f"there is no finding in {', '.join(map(str, args.paths))}")
+    commands = [finding for finding in findings if holds_command(finding)]
+    if (
+        args.command
+        and not unreadable
+        and not any(finding.meta["command"].get("argv") for finding in commands)
+    ):
+        raise FuzzloomError("a command after -- is for findings that hold one, and none of these does")
+    harnessed = replay((finding for finding in findings if not holds_command(finding)), harness)
     unread = (Replay(path, "unknown", note=reason) for path, reason in unreadable.items())
     outcomes = []
-    for result in chain(unread, replay(findings, harness), replay_files(files, harness)):
+    for result in chain(
+        unread, harnessed, replay_commands(commands, args.command), replay_files(files, harness)
+    ):
         outcomes.append(result.outcome)
         print(f"{_HEADINGS[result.outcome]}  {one_line(shell_path(result.path), 4096)}")
         for text in filter(None, (result.sighting.message if result.sighting else "", result.note)):

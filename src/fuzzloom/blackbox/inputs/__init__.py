@@ -1,0 +1,1 @@
+"""Where inputs come from: seeds, generators, mutators, and the queue that entropy steers."""

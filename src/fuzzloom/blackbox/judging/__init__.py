@@ -1,0 +1,1 @@
+"""What an outcome means: its result without noise, its failure, and what the entropy oracle sees."""

@@ -1,0 +1,40 @@
+"""A run's result: what it printed, without what differs between runs of a healthy program."""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+
+from fuzzloom.blackbox.running.outcome import Outcome
+
+# Each starts at the start of a token and has a bounded length, since the text is hostile.
+_NOISE = (
+    rb"\btmp\.?\w{6,10}\b",  # names from mktemp and tempfile
+    rb"\b\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:[.,]\d{1,9})?)?",
+    rb"\b\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?",
+    rb" {0,12}\b(?:\d{1,4}m)?\d[\d.]{0,24}(?:e-\d\d?)? ?"
+    rb"(?:[num]?s|\xc2\xb5s|[num]?secs?|(?:milli)?seconds?)\b",
+    rb"\b(?i:time|timestamp|elapsed|took|duration|pid)[\"']?[ :=]{1,12}\d[\d.]{0,24}(?:e-\d\d?)?",
+    rb"==\d{1,8}==",  # a sanitizer's process id
+    rb"\b0x[0-9a-fA-F]{9,16}\b",  # an address
+)
+
+
+@cache
+def _masks(ignore: Sequence[str]) -> list[re.Pattern[bytes]]:
+    folders = b"|".join(re.escape(os.fsencode(name)) for name in (tempfile.gettempdir(), "/tmp"))
+    usual = b"|".join((rb"(?:%s)/[^\s:'\"]*" % folders, *_NOISE))
+    return [*(re.compile(pattern.encode(), re.MULTILINE) for pattern in ignore), re.compile(usual)]
+
+
+def denoised(output: bytes, ignore: tuple[str, ...]) -> bytes:
+    for mask in _masks(ignore):
+        output = mask.sub(b" _", output)
+    return output
+
+
+def result_of(outcome: Outcome, ignore: tuple[str, ...]) -> bytes:
+    """The symbol whose entropy is measured: standard output, else standard error, and the exit code."""
+    printed = denoised(outcome.stdout or outcome.stderr, ignore)
+    return b"[exit %d]\n%s" % (outcome.code, printed) if outcome.code else printed

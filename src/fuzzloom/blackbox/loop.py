@@ -1,0 +1,121 @@
+"""The fuzzing loop: keep every lane busy, and learn from each outcome."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from fuzzloom.blackbox.inputs.schedule import Gauge, Parent, Queue
+from fuzzloom.blackbox.judging.failures import ending_of, failure_of
+from fuzzloom.blackbox.judging.noise import result_of
+from fuzzloom.blackbox.judging.watch import Watch
+from fuzzloom.blackbox.output.journal import Journal
+from fuzzloom.blackbox.output.ledger import Ledger
+from fuzzloom.blackbox.running.outcome import Outcome, Runner
+from fuzzloom.blackbox.running.runners import poll_all
+from fuzzloom.blackbox.settings import Settings
+from fuzzloom.blackbox.stopping import stop_if_asked
+
+SEED, RERUN = "seed", "rerun"
+# A result that is random is always new, so new results are run again, in up to one step of this many.
+_RERUN_SHARE = 8
+
+
+class _Job(NamedTuple):
+    data: bytes
+    sources: Sequence[str]  # SEED, RERUN, or the mutators that made it
+    parent: Parent | None = None
+    mutated: bool = False
+
+
+class _Lane:
+    def __init__(self, runner: Runner, watch: Watch) -> None:
+        self.runner, self.watch = runner, watch
+        self.job: _Job | None = None
+        self.began = 0.0
+        self.reruns: deque[bytes] = deque()
+        self.warm = False
+
+
+class Loop:
+    def __init__(
+        self, settings: Settings, runners: Sequence[Runner], journal: Journal, ledger: Ledger
+    ) -> None:
+        self._settings, self._journal, self._ledger = settings, journal, ledger
+        self._lanes = [_Lane(runner, Watch(settings.target)) for runner in runners]
+        self._random = Random(settings.random_seed)
+        self._queue = Queue(settings.seeds, settings.window)
+        self._unrun_seeds = deque(self._queue.parents)
+        self._started = 0
+        self.gauge = Gauge(settings.window, settings.epsilon, sliding=settings.sliding)
+        self.began = time.monotonic()
+        self.iterations = self.passed = 0
+        self.sources: Counter[str] = Counter()
+        self.endings: Counter[str] = Counter()
+
+    def run(self) -> Iterator[None]:
+        """Yields after each step, and many times a second during a long one."""
+        while True:
+            stop_if_asked()
+            for lane in self._lanes:
+                if lane.job is None and (job := self._next_job(lane)):
+                    lane.job, lane.began = job, time.monotonic()
+                    lane.runner.start(job.data)
+            busy = [lane for lane in self._lanes if lane.job]
+            if not busy:
+                return
+            for lane, outcome in zip(busy, poll_all([lane.runner for lane in busy]), strict=True):
+                if outcome and (job := lane.job):
+                    lane.job = None
+                    self._learn(lane, job, outcome)
+            yield
+
+    def _next_job(self, lane: _Lane) -> _Job | None:
+        if time.monotonic() - self.began >= self._settings.seconds:
+            return None
+        if lane.reruns:
+            return _Job(lane.reruns.popleft(), [RERUN])
+        if self._unrun_seeds:
+            seed = self._unrun_seeds.popleft()
+            return _Job(seed.data, [SEED], seed)
+        if self._started >= self._settings.iterations:
+            return None
+        self._started += 1
+        parent = self._queue.pick(self._random)
+        data, mutators = self._settings.mutators.mutate(parent.data, self._random)
+        return _Job(data, mutators or ["unchanged"], parent, mutated=True)
+
+    def _learn(self, lane: _Lane, job: _Job, outcome: Outcome) -> None:
+        target, data, seconds = self._settings.target, job.data, time.monotonic() - lane.began
+        result, ending = result_of(outcome, target.ignore), ending_of(outcome)
+        rating, new = self.gauge.add(data, result)
+        failure = failure_of(target, data, outcome)
+        if failure is not None:
+            self._ledger.record(failure, data)
+        else:
+            self.passed += 1
+            if new and job.parent:
+                self._journal.keep(data)
+        # A refusal that is new may be a step towards an input that passes; any other leads nowhere.
+        if failure or (outcome.code and not new):
+            rating = "failed"
+        if job.parent:
+            self._queue.learn(job.parent, data, rating)
+        if self._settings.oracle:
+            self._consult_oracle(lane, job, outcome, result, new)
+        self.iterations += job.mutated
+        self.sources.update(job.sources)
+        self.endings[ending] += 1
+        self._journal.step(("+".join(job.sources), ending, rating), seconds, self.gauge, data, result)
+
+    def _consult_oracle(self, lane: _Lane, job: _Job, outcome: Outcome, result: bytes, new: bool) -> None:
+        # A first run may fill a cache, and say so.
+        if lane.warm and (alarm := lane.watch.observe(job.data, outcome, result)):
+            self._ledger.record(alarm, job.data)
+        affordable = self.sources[RERUN] < _RERUN_SHARE + self._journal.steps / _RERUN_SHARE
+        if (wanted := lane.watch.take_rerun()) is not None:
+            lane.reruns.append(wanted)
+        elif job.parent and not outcome.limit and (not lane.warm or (new and affordable)):
+            lane.reruns.append(job.data)
+        lane.warm = True

@@ -1,0 +1,91 @@
+"""The output folder: the corpus, a CSV row for each step, the plot and the report."""
+
+import csv
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from fuzzloom.blackbox.inputs.schedule import Gauge
+from fuzzloom.blackbox.output.plot import plot
+from fuzzloom.blackbox.target import Target
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import ensure_writable, write_atomically, write_json
+from fuzzloom.metrics.report import Report
+from fuzzloom.metrics.series import Thinned
+
+REPORT, STEPS, PLOT = OWN_FILES = "report.json", "steps.csv", "entropy.svg"
+CORPUS = "corpus"
+MAX_KEPT = 4096
+_POINTS = 512
+_EXCERPT_BYTES = 60
+_COLUMNS = (
+    *("step", "source", "ending", "rating", "ms", "input_entropy", "output_entropy"),
+    *("distinct_inputs", "distinct_outputs", "window", "input", "result"),
+)
+
+
+def _cell(data: bytes) -> str:
+    """A bytes literal starts with a letter, so it is no formula. It holds no separator of any locale."""
+    return repr(data[:_EXCERPT_BYTES]).replace(";", "\\x3b").replace(",", "\\x2c")
+
+
+def _check_is_ours(folder: Path) -> None:
+    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        if str(json.loads((folder / REPORT).read_bytes())["fuzzer"]).startswith("blackbox-"):
+            return
+    for file in (folder / name for name in OWN_FILES):
+        if file.exists():
+            raise FuzzloomError(
+                f"{file} is not from fuzzloom blackbox and would be replaced: give another -o"
+            )
+
+
+class Journal:
+    def __init__(self, folder: Path, target: Target) -> None:
+        _check_is_ours(folder)
+        ensure_writable(folder / CORPUS)
+        self._folder, self._target = folder, target
+        self._file = (folder / STEPS).open("w", encoding="ascii", newline="")
+        self._rows = csv.writer(self._file)
+        self._rows.writerow(_COLUMNS)
+        self._curve: Thinned[tuple[int, float, float, int]] = Thinned(_POINTS)
+        self.steps = self.kept = 0
+
+    def step(
+        self, words: tuple[str, str, str], seconds: float, gauge: Gauge, data: bytes, result: bytes
+    ) -> None:
+        """`words` are the step's source, ending and rating."""
+        self.steps += 1
+        scorer, given, got = gauge.scorer, gauge.input_entropy, gauge.output_entropy
+        figures = f"{seconds * 1000:.3f}", f"{given:.4f}", f"{got:.4f}"
+        counts = scorer.distinct_inputs, scorer.distinct_outputs, len(scorer)
+        self._rows.writerow((self.steps, *words, *figures, *counts, _cell(data), _cell(result)))
+        self._curve.add((self.steps, given, got, scorer.distinct_outputs))
+
+    def keep(self, data: bytes) -> None:
+        if self.kept < MAX_KEPT:
+            self.kept += 1
+            write_atomically(
+                self._folder / CORPUS / (hashlib.sha1(data).hexdigest() + self._target.suffix), data
+            )
+
+    @property
+    def curve(self) -> list[dict[str, float]]:
+        return [
+            {
+                "observations": step,
+                "input": round(given, 4),
+                "output": round(got, 4),
+                "distinct_outputs": distinct,
+            }
+            for step, given, got, distinct in self._curve.points
+        ]
+
+    def checkpoint(self, report: Report) -> None:
+        write_json(self._folder / REPORT, report)
+        write_atomically(self._folder / PLOT, plot(self._target.label, self.curve))
+        self._file.flush()
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,167 @@
+"""A process for each input, in a process group and a temporary folder of its own."""
+
+import os
+import resource
+import select
+import shutil
+import signal
+import subprocess
+import sysconfig
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import psutil
+
+from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
+from fuzzloom.blackbox.target import INPUT_MARK, Target
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.isolation.child import die_with_parent
+
+# The end is kept too, since that is where a program says why it died.
+HEAD_BYTES, TAIL_BYTES = 256 << 10, 64 << 10
+_PIPE_BYTES = 1 << 20  # the most that a pipe holds
+_MEMORY_EVERY_SECONDS = 0.25
+_EXIT_SECONDS = 0.0005
+
+
+def find_program(name: str) -> str:
+    """On PATH, else among the scripts that pip installed beside fuzzloom."""
+    if found := shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts")):
+        return found
+    if Path(name).is_file():
+        advice = "make it executable, or put its interpreter first"
+        raise FuzzloomError(
+            f"cannot run {name}: write ./{name}"
+            if os.access(name, os.X_OK)
+            else f"cannot run {name}: {advice}"
+        )
+    raise FuzzloomError(f"the program {name!r} was not found: install it, or give its path")
+
+
+class _Capture:
+    def __init__(self) -> None:
+        self._kept = bytearray()
+        self.capped = False
+
+    def add(self, chunk: bytes) -> None:
+        self._kept += chunk
+        if len(self._kept) > HEAD_BYTES + TAIL_BYTES:
+            del self._kept[HEAD_BYTES:-TAIL_BYTES]
+            self.capped = True
+
+    def content(self) -> bytes:
+        gap = b"\n[output left out]\n" if self.capped else b""
+        return bytes(self._kept[:HEAD_BYTES] + gap + self._kept[HEAD_BYTES:])
+
+
+def _prepare_child(parent: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    die_with_parent(parent)
+
+
+class CommandRunner:
+    def __init__(self, target: Target) -> None:
+        program = find_program(target.argv[0])
+        self._limits = target.limits
+        self._scratch = tempfile.TemporaryDirectory(prefix="fuzzloom-", ignore_cleanup_errors=True)
+        self._file = Path(self._scratch.name, f"input{target.suffix}")
+        self._argv = [program, *(word.replace(INPUT_MARK, str(self._file)) for word in target.argv[1:])]
+        self._on_stdin = not any(INPUT_MARK in word for word in target.argv[1:])
+        self._process: subprocess.Popen[bytes] | None = None
+        self._captures = _Capture(), _Capture()
+        self._began = self._measured = 0.0
+        self.open_pipes: dict[int, _Capture] = {}
+
+    def start(self, data: bytes) -> None:
+        # The last run may have left a link in the file's place.
+        self._file.unlink(missing_ok=True)
+        self._file.write_bytes(data)
+        with (self._file if self._on_stdin else Path(os.devnull)).open("rb") as stdin:
+            try:
+                self._process = process = subprocess.Popen(
+                    self._argv,
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
+                    preexec_fn=partial(_prepare_child, os.getpid()),
+                )
+            except OSError as error:
+                raise FuzzloomError(
+                    f"cannot start {self._argv[0]}: {error.strerror}. If it is a script, check its #! line"
+                ) from None
+        assert process.stdout and process.stderr
+        self._captures = _Capture(), _Capture()
+        self.open_pipes = {
+            process.stdout.fileno(): self._captures[0],
+            process.stderr.fileno(): self._captures[1],
+        }
+        self._began = self._measured = time.monotonic()
+
+    def poll(self, wait: float) -> Outcome | None:
+        assert self._process
+        if wait:
+            wait_for_any([self])
+        self._read()
+        limit = None
+        # The exit ends the run, not the end of the output: what it started may hold the pipes open.
+        if self._process.poll() is None and not (limit := self._limit_passed(self._process.pid)):
+            return None
+        code = self._end()
+        # The folder's name is random, and must not tell two equal results apart.
+        folder = os.fsencode(self._scratch.name) + b"/"
+        stdout, stderr = (capture.content().replace(folder, b"") for capture in self._captures)
+        return Outcome(code, stdout, stderr, limit, any(capture.capped for capture in self._captures))
+
+    def _read(self) -> None:
+        for descriptor in select.select(list(self.open_pipes), [], [], 0)[0]:
+            if chunk := os.read(descriptor, _PIPE_BYTES):
+                self.open_pipes[descriptor].add(chunk)
+            else:
+                del self.open_pipes[descriptor]
+
+    def _limit_passed(self, pid: int) -> Literal["timeout", "memory"] | None:
+        now = time.monotonic()
+        if 0 < self._limits.seconds < now - self._began:
+            return "timeout"
+        if now - self._measured >= _MEMORY_EVERY_SECONDS:
+            self._measured = now
+            if 0 < self._limits.growth_mb < _family_rss_mb(pid):
+                return "memory"
+        return None
+
+    def _end(self) -> int:
+        process, self._process = self._process, None
+        assert process
+        with process:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            self._read()
+            self.open_pipes = {}
+        return process.returncode
+
+    def close(self) -> None:
+        if self._process:
+            self._end()
+        self._scratch.cleanup()
+
+
+def wait_for_any(running: Sequence[CommandRunner]) -> None:
+    """Sleep until one of them may have news. One whose pipes have closed is about to exit."""
+    seconds = POLL_SECONDS if all(runner.open_pipes for runner in running) else _EXIT_SECONDS
+    select.select([pipe for runner in running for pipe in runner.open_pipes], [], [], seconds)
+
+
+def _family_rss_mb(pid: int) -> float:
+    total = 0
+    with suppress(psutil.Error):
+        leader = psutil.Process(pid)
+        for process in (leader, *leader.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+    return total / 2**20

@@ -1,0 +1,112 @@
+"""A Python executor in a forked worker, which is reused until it hangs or dies."""
+
+import os
+import pickle
+import resource
+import time
+import traceback
+from contextlib import suppress
+from typing import Literal
+
+from fuzzloom.blackbox.names import library
+from fuzzloom.blackbox.running.functions import Function
+from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
+from fuzzloom.harness.blame import Traceback
+from fuzzloom.harness.targets import Targets
+from fuzzloom.isolation.child import Child, Outbox
+from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.stacks import StackWatch
+
+EXIT_REFUSED, EXIT_RAISED = 1, 2
+
+
+def _call(function: Function, data: bytes) -> tuple[int, bytes, bytes]:
+    try:
+        return 0, function.call(data).encode(errors="backslashreplace"), b""
+    except ValueError as error:
+        code, text = EXIT_REFUSED, "".join(traceback.format_exception_only(error))
+    except Exception as error:
+        code, text = EXIT_RAISED, repr(Traceback(error))
+    return code, b"", text.encode(errors="backslashreplace")
+
+
+class _Worker:
+    def __init__(self, function: Function) -> None:
+        self.stacks = StackWatch()
+        incoming, outgoing = os.pipe()
+
+        def serve(outbox: Outbox) -> None:
+            os.setsid()  # Ctrl-C is the parent's to handle
+            os.close(outgoing)
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            self.stacks.answer()
+            with os.fdopen(incoming, "rb") as inputs, suppress(EOFError):
+                while True:
+                    outbox.send(_call(function, pickle.load(inputs)))
+
+        self.child = Child(serve)
+        os.close(incoming)
+        self._outgoing = outgoing
+        self.first_rss_mb = self.child.rss_mb()
+
+    def send(self, data: bytes) -> None:
+        left = memoryview(pickle.dumps(data))
+        with suppress(BrokenPipeError):  # the next poll tells how it died
+            while left:
+                left = left[os.write(self._outgoing, left) :]
+
+    def close(self) -> None:
+        self.child.close()
+        self.stacks.close()
+        os.close(self._outgoing)
+
+
+class WorkerRunner:
+    def __init__(self, function: Function, limits: Limits) -> None:
+        self._function, self._limits = function, limits
+        self._targets = Targets()
+        if function.module:
+            library(function.module)
+            self._targets.add(function.module.partition(".")[0])
+        self._worker: _Worker | None = None
+        self._began = 0.0
+        self._sampled = False
+
+    def start(self, data: bytes) -> None:
+        self._worker = self._worker or _Worker(self._function)
+        if self._sampled:
+            self._worker.stacks.restart()
+            self._sampled = False
+        self._worker.send(data)
+        self._began = time.monotonic()
+
+    def poll(self, wait: float) -> Outcome | None:
+        worker = self._worker
+        assert worker
+        child = worker.child
+        if answers := child.poll(wait):
+            if child.exit_code is not None:
+                self.close()
+            return Outcome(*answers[0])
+        elapsed = time.monotonic() - self._began
+        if child.exit_code is not None:
+            return self._end(worker, None)
+        if 0 < self._limits.seconds < elapsed:
+            return self._end(worker, "timeout")
+        if elapsed >= POLL_SECONDS:
+            if 0 < self._limits.growth_mb < child.rss_mb() - worker.first_rss_mb:
+                return self._end(worker, "memory")
+            worker.stacks.sample(child)
+            self._sampled = True
+        return None
+
+    def _end(self, worker: _Worker, limit: Literal["timeout", "memory"] | None) -> Outcome:
+        worker.stacks.read()
+        places = self._targets.places(worker.stacks.stack(), harness="")
+        self.close()
+        return Outcome(worker.child.exit_code or EXIT_RAISED, limit=limit, place="".join(places[:1]))
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+            self._worker = None

@@ -1,0 +1,138 @@
+"""A run from start to end. It is reported however it ends."""
+
+import json
+import shlex
+import sys
+import time
+from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fuzzloom.blackbox.loop import Loop
+from fuzzloom.blackbox.output.journal import Journal
+from fuzzloom.blackbox.output.ledger import MAX_CAUSES, Ledger
+from fuzzloom.blackbox.output.progress import progress
+from fuzzloom.blackbox.running.runners import runner_for
+from fuzzloom.blackbox.settings import Settings
+from fuzzloom.blackbox.stopping import Stopped, stoppable
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.files import ensure_writable
+from fuzzloom.findings.display import shell_path
+from fuzzloom.findings.known import known_findings
+from fuzzloom.metrics.console import closing_lines
+from fuzzloom.metrics.report import FORMAT, Report, Status
+from fuzzloom.terminal import one_line, say
+
+EXIT_FINDING = 77
+_SHOW_SECONDS = 0.2
+_CHECKPOINT_SECONDS = 2
+
+
+def fuzz(settings: Settings) -> int:
+    target = settings.target
+    with ExitStack() as stack:
+        stack.enter_context(stoppable())
+        runners = [stack.enter_context(closing(runner_for(target))) for _ in range(settings.jobs)]
+        ledger = Ledger(target, settings.crashes, known_findings(settings.layout))
+        ensure_writable(settings.crashes)
+        journal = stack.enter_context(closing(Journal(settings.output, target)))
+        return _Session(settings, Loop(settings, runners, journal, ledger), journal, ledger).run()
+
+
+class _Session:
+    def __init__(self, settings: Settings, loop: Loop, journal: Journal, ledger: Ledger) -> None:
+        self._settings, self._loop, self._journal, self._ledger = settings, loop, journal, ledger
+        self._seconds = 0.0
+
+    def run(self) -> int:
+        status: Status = "completed"
+        code, error = 0, ""
+        self._journal.checkpoint(self._report("running"))
+        say(self._banner())
+        try:
+            self._follow_loop()
+            self._journal.checkpoint(self._report("running"))
+            self._ledger.verify()
+        except Stopped as stop:
+            status, code = "stopped", stop.exit_code
+        except (FuzzloomError, OSError) as failure:
+            status, code, error = "stopped", EXIT_ERROR, str(failure)
+        if not error and not all(finding["known"] for finding in self._ledger.listed()):
+            status, code = "stopped" if code else "finding", EXIT_FINDING
+        report = self._report(status) | {"exit_code": code, "errors": [error] if error else []}
+        with suppress(OSError):  # the terminal may be what has gone
+            sys.stderr.write(f"\n[SUMMARY-JSON-BEGIN]\n{json.dumps(report)}\n[SUMMARY-JSON-END]\n")
+            say("\n".join(closing_lines(report, self._next_steps)))
+        self._journal.checkpoint(report)
+        return code
+
+    def _follow_loop(self) -> None:
+        settings, loop = self._settings, self._loop
+        shown = saved = 0.0
+        with progress() as show:
+            for _ in loop.run():
+                self._seconds = now = time.monotonic() - loop.began
+                if now - shown >= _SHOW_SECONDS:
+                    shown = now
+                    done = max(loop.iterations / max(1, settings.iterations), now / settings.seconds)
+                    show(min(1, done), self._figures())
+                if now - saved >= _CHECKPOINT_SECONDS:
+                    saved = now
+                    self._journal.checkpoint(self._report("running"))
+
+    def _banner(self) -> str:
+        settings = self._settings
+        limits = settings.target.limits
+        rows = {
+            "target": one_line(settings.target.label, 500),
+            "seeds": f"{len(settings.seeds)}, with --seed {settings.random_seed}",
+            "limits": f"{limits.seconds:g} s an input, {limits.growth_mb:g} MB, {settings.jobs} at a time",
+            "output": shell_path(settings.output),
+            "findings": shell_path(settings.crashes),
+        }
+        return "\n".join([f"fuzzloom: {settings.target.fuzzer}", *(f"  {k:9}{v}" for k, v in rows.items())])
+
+    def _figures(self) -> str:
+        gauge, steps = self._loop.gauge, self._journal.steps
+        return (
+            f"{steps:,} steps, {steps / self._seconds:,.0f}/s, bits in {gauge.input_entropy:.2f}"
+            f" out {gauge.output_entropy:.2f}, {len(self._ledger)} findings"
+        )
+
+    def _next_steps(self, folder: Path) -> list[str]:
+        argv = self._settings.target.argv
+        return [f"fuzzloom replay {shell_path(folder)}" + (f" -- {shlex.join(argv)}" if argv else "")]
+
+    def _report(self, status: Status) -> Report:
+        target, loop, journal = self._settings.target, self._loop, self._journal
+        seconds = round(self._seconds, 3)
+        return {
+            "format": FORMAT,
+            "fuzzer": target.fuzzer,
+            "status": status,
+            "iterations": loop.iterations,
+            "steps": journal.steps,
+            "seconds": seconds,
+            "written": datetime.now(UTC).isoformat(timespec="seconds"),
+            "executions_per_second": round(journal.steps / seconds, 1) if seconds else 0.0,
+            "seed": self._settings.random_seed,
+            "command": target.stored(),
+            "findings": self._ledger.listed(),
+            "patterns": {target.name: {"weight": 1, "runs": loop.iterations, "seconds": seconds}},
+            "sources": dict(loop.sources),
+            "endings": dict(loop.endings),
+            "kept": journal.kept,
+            "entropy": {target.name: journal.curve},
+            "warnings": self._warnings(),
+            "errors": [],
+        }
+
+    def _warnings(self) -> list[str]:
+        warnings = [
+            f"{headline} has over {MAX_CAUSES} distinct messages, and {count} more inputs were not stored:"
+            " use --ok-exit if it is a refusal, or --ignore for the part that varies"
+            for headline, count in self._ledger.not_stored.items()
+        ]
+        if self._journal.steps and not self._loop.passed:
+            warnings.append("every input failed, the seeds too: check the command, or use --ok-exit")
+        return warnings
