@@ -7,13 +7,13 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
     import ftllexengine.syntax  # noqa: F401
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.fluent import builders, mutators, parser_options, shapes
+from fuzz_atheris.support.fluent import builders, mutators, parser_options, positions, shapes
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
 from fuzz_atheris.support.fluent.reading import check_parser, check_parsers, check_parsers_on_tree
 from fuzz_atheris.support.fluent.tree import Placeable
 from fuzz_atheris.support.fluent.writer import write
 
-fuzzer = Fuzzer("parser", suffix=".ftl", warn_above={"junk": 0.5})
+fuzzer = Fuzzer("parser", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})
 fuzzer.mutator("any_source")(mutators.mutate_tree)
 fuzzer.mutator("any_source")(mutators.mutate_tokens)
 
@@ -109,6 +109,7 @@ def size_limits(case: Case) -> None:
         refused = parser_options.refuses_size(source, stream=stream, **{option: limit})
         cause = f"{option} of a {'stream' if stream else 'string'}"
         case.check(refused == (size > limit), "a size limit is exact", cause, source=source, limit=limit)
+        parser_options.check_limit_is_validated(case)
 
 
 @fuzzer.pattern(weight=7)
@@ -120,6 +121,15 @@ def other_ways_in(case: Case) -> None:
         parser_options.check_stream(case, source)
     with case.part(FLUENT_SYNTAX.name):
         parser_options.check_fluent_syntax_options(case, source)
+
+
+@fuzzer.pattern(weight=2)
+def line_and_column(case: Case) -> None:
+    """Each way to turn an offset into a line and a column agrees with counting the line feeds before it."""
+    place, context = case.integer(0, 255), case.integer(0, 3)
+    source = "\n".join([text.text(case, 4).replace("\r", "") for _ in range(case.integer(1, 6))])
+    with case.part(FTLLEXENGINE.name):
+        positions.check_positions(case, source, place % (len(source) + 1), context)
 
 
 if __name__ == "__main__":

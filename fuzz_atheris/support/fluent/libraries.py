@@ -10,7 +10,12 @@ import ftllexengine.syntax
 
 from fuzz_atheris.support.fluent import fluent_syntax_ast, ftllexengine_ast, triggers
 from fuzz_atheris.support.fluent.compare import normalised
-from fuzz_atheris.support.fluent.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS, Quirk
+from fuzz_atheris.support.fluent.quirks import (
+    FLUENT_SYNTAX_QUIRKS,
+    FTLLEXENGINE_DIALECT,
+    FTLLEXENGINE_QUIRKS,
+    Quirk,
+)
 from fuzz_atheris.support.fluent.scanner import Rules
 from fuzz_atheris.support.fluent.tree import Resource
 from fuzz_atheris.support.fluent.writer import spelled
@@ -25,6 +30,7 @@ class Library:
     parse: Callable[[str], Any]
     serialize: Callable[[Any], str]
     to_tree: Callable[[Any], Resource]
+    to_exact_tree: Callable[[Any], Resource]  # with text split as the library split it
     from_tree: Callable[[Resource], Any]
     writable: Callable[[Resource], Resource]  # the nearest tree that its serializer undertakes to write
     rules: Rules
@@ -38,9 +44,10 @@ FTLLEXENGINE = Library(
     parse=ftllexengine.syntax.parse,
     serialize=ftllexengine.syntax.serialize,
     to_tree=lambda resource: normalised(ftllexengine_ast.to_tree(resource)),
+    to_exact_tree=ftllexengine_ast.to_tree,
     from_tree=ftllexengine_ast.from_tree,
     writable=lambda resource: resource,
-    rules=Rules(max_depth=100, max_junk=100, max_name=256, max_number=1000, folds_crlf=True),
+    rules=Rules(max_depth=100, max_junk=100, max_name=256, max_number=1000, dialect=FTLLEXENGINE_DIALECT),
     quirks=FTLLEXENGINE_QUIRKS,
     miswrites=triggers.FTLLEXENGINE_MISWRITES,
     drifts=triggers.FTLLEXENGINE_DRIFTS,
@@ -50,6 +57,7 @@ FLUENT_SYNTAX = Library(
     parse=fluent.syntax.parse,
     serialize=lambda resource: fluent.syntax.serialize(resource, with_junk=True),
     to_tree=fluent_syntax_ast.to_tree,
+    to_exact_tree=fluent_syntax_ast.to_tree,
     from_tree=fluent_syntax_ast.from_tree,
     writable=spelled,
     rules=Rules(),

@@ -10,7 +10,6 @@ from fuzz_atheris.support.fluent import builders, reference, shapes
 from fuzz_atheris.support.fluent.scanner import Rules
 from fuzz_atheris.support.fluent.tree import (
     PATTERN_HOLDERS,
-    Junk,
     Message,
     Placeable,
     Resource,
@@ -19,22 +18,25 @@ from fuzz_atheris.support.fluent.tree import (
     Variant,
     rewrite,
     walk,
+    without_junk,
 )
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_common import Draws
 
 # Anything deeper is junk to the mutator, which must not run out of stack.
-_SHALLOW = Rules(max_depth=30)
+_SHALLOW = Rules(max_depth=20)
 # Past this many entries an input only gets slower.
 _MAX_ENTRIES = 6
 _WHITESPACE = (" ", "  ", "\n", "\n ", " \n", "\n\n", "\n   \n", "\n    ", "\t", "\r\n")
 
 
+def tree_of(payload: bytes) -> Resource:
+    return reference.parse(payload.decode("utf-8", "replace"), _SHALLOW)
+
+
 def mutate_tree(payload: bytes, rng: Random) -> bytes:
     """Parse the payload, make one change to its tree, and write it again."""
-    resource = reference.parse(payload.decode("utf-8", "replace"), _SHALLOW)
-    if rng.random() < 0.8:
-        resource = tuple([entry for entry in resource if not isinstance(entry, Junk)])
+    resource = without_junk(tree_of(payload)) if rng.random() < 0.8 else tree_of(payload)
     start = rng.randint(0, max(0, len(resource) - _MAX_ENTRIES))
     resource = resource[start : start + _MAX_ENTRIES]
     changed = rng.choice(TREE_MUTATIONS)(resource, Draws(rng.randbytes(64)))

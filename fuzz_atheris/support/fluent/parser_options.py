@@ -1,11 +1,15 @@
 """Checks of the parsers' limits and of their other ways in."""
 
 import re
+import sys
 from dataclasses import replace
+from typing import Any
 
 import fluent.syntax
+from ftllexengine import UNLIMITED
 from ftllexengine.syntax import FluentParserV1, Junk, Resource, parse_stream
 
+from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent import reference, tree
 from fuzz_atheris.support.fluent.compare import difference, meaning
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE, Library
@@ -47,11 +51,27 @@ def check_depth_limit(case: Case, library: Library, nesting: list[Level], junk_f
 def refuses_size(source: str, *, stream: bool, **limits: int) -> bool:
     """Whether ftllexengine turns the source down as too long."""
     parser = FluentParserV1(**limits)
-    try:
-        list(parser.parse_stream(lines_of(source)) if stream else parser.parse(source).entries)
-    except ValueError:
-        return True
-    return False
+    read = (lambda: list(parser.parse_stream(lines_of(source)))) if stream else lambda: parser.parse(source)
+    return raises(read, ValueError)
+
+
+def check_limit_is_validated(case: Case) -> None:
+    option = case.choice(
+        ("max_source_size", "max_parse_errors", "max_stream_line_length", "max_nesting_depth")
+    )
+    limit: Any = case.integer(-1, 2)
+    if option != "max_nesting_depth":
+        limit = case.choice((limit, limit, True, 1.0, UNLIMITED))
+    options = {option: limit}
+    outcome = attempt(lambda: FluentParserV1(**options), TypeError, ValueError)
+    if limit is UNLIMITED:
+        expected: type = FluentParserV1
+    else:
+        expected = TypeError if type(limit) is not int else FluentParserV1 if limit > 0 else ValueError
+    case.check(type(outcome) is expected, "a limit is a positive integer", option, limit=limit)
+    if isinstance(outcome, FluentParserV1) and option in ("max_source_size", "max_nesting_depth"):
+        kept = getattr(outcome, option) == (sys.maxsize if limit is UNLIMITED else limit)
+        case.check(kept, "a parser reports the limit that it was given", option, limit=limit)
 
 
 def lines_of(source: str) -> list[str]:

@@ -7,8 +7,13 @@ from enum import StrEnum
 
 
 class Quirk(StrEnum):
+    # ftllexengine: its dialect, which its docstrings and comments describe. These are never findings.
+    ANY_LINE_END = "CR and CRLF become LF before parsing"
+    C_ESCAPES = "the escapes of C for newline and tab are accepted"
+    NON_SCALAR_ESCAPE = "an escape that is no Unicode scalar value is refused"
+    ANY_SELECTOR = "a message or a term's value is accepted as a selector"
+    JUNK_TAKES_BLANK_LINES = "indented junk takes the blank lines above it"
     # ftllexengine: valid source is misread.
-    LONE_CR = "a lone CR ends a line"
     TRAILING_SPACES = "trailing spaces stay in a pattern"
     EMPTY_LINES = "empty lines inside a pattern are lost"
     SPACE_LINES = "a line of spaces counts as text"
@@ -16,23 +21,19 @@ class Quirk(StrEnum):
     FLUSH_PLACEABLE = "an unindented placeable does not continue a pattern"
     KEY_IN_TEXT = "brackets in a variant's text are taken for a key"
     CALL_ON_NEXT_LINE = "a line break before call arguments is refused"
-    NON_SCALAR_ESCAPE = "an escape that is no Unicode scalar value is refused"
     # ftllexengine: invalid source is accepted.
     COMMENT_WITHOUT_SPACE = "a comment needs no space after its sign"
     STRAY_BRACE = "a closing brace is accepted as text"
     EMPTY_VALUE = "an attribute or variant needs no value"
     ONE_LINE_SELECT = "variants need no lines of their own"
     FUNCTION_CASE = "a function name may have lower case"
-    ANY_SELECTOR = "a message or a term's value is accepted as a selector"
     TERM_ATTRIBUTE = "a term's attribute is accepted as a placeable"
     TRAILING_DOT = "a message reference may end in a dot"
     MISSING_COMMA = "arguments need no comma"
     DOTTED_ARGUMENT = "an argument's name may have an attribute"
-    C_ESCAPES = "the escapes of C for newline and tab are accepted"
     # ftllexengine: recovery from an error.
     SHORT_COMMENT_JUNK = "the junk of a broken comment stops before its line end"
     JUNK_BEFORE_COMMENT = "a broken comment is put before the comment above it"
-    JUNK_TAKES_BLANK_LINES = "indented junk takes the blank lines above it"
     HALF_ATTRIBUTE = "an entry survives an error in the middle of an attribute"
     # Both.
     BROKEN_LINE = "a broken placeable on a later line spoils the lines above"
@@ -56,4 +57,13 @@ FLUENT_SYNTAX_QUIRKS = frozenset(
         Quirk.OLD_ENTRY_STARTS,
     }
 )
-FTLLEXENGINE_QUIRKS = frozenset(Quirk) - FLUENT_SYNTAX_QUIRKS | {Quirk.BROKEN_LINE}
+FTLLEXENGINE_DIALECT = frozenset(
+    {
+        Quirk.ANY_LINE_END,
+        Quirk.C_ESCAPES,
+        Quirk.NON_SCALAR_ESCAPE,
+        Quirk.ANY_SELECTOR,
+        Quirk.JUNK_TAKES_BLANK_LINES,
+    }
+)
+FTLLEXENGINE_QUIRKS = frozenset(Quirk) - FLUENT_SYNTAX_QUIRKS - FTLLEXENGINE_DIALECT | {Quirk.BROKEN_LINE}

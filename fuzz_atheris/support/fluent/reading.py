@@ -1,4 +1,4 @@
-"""The oracle for parsers: the tree is the one that the grammar gives, or a known quirk explains it exactly."""
+"""The oracle for parsers: the tree is the one that the grammar gives, or a known quirk explains it."""
 
 from typing import Any, NamedTuple
 
@@ -19,13 +19,13 @@ _SPAN_SPOILERS = {Quirk.JUNK_BEFORE_COMMENT, Quirk.CRLF_COMMENT}
 
 class Misreading(NamedTuple):
     cause: str
+    is_known: bool
     quirks: list[Quirk]
     evidence: dict[str, object]
 
 
 class Reading(NamedTuple):
     native: Any  # the library's own AST
-    tree: Resource
     is_right: bool
 
 
@@ -42,22 +42,42 @@ def check_parsers_on_tree(case: Case, resource: Resource) -> None:
 
 
 def check_parser(
-    case: Case, library: Library, source: str, expected: Resource | None = None
+    case: Case, library: Library, source: str, expected: Resource | None = None, *, count_quirks: bool = False
 ) -> Reading | None:
     native = parse_within_stack(case, library, source)
     if native is None:
         return None
+    return check_reading(case, library, source, native, expected, count_quirks=count_quirks)
+
+
+def check_reading(
+    case: Case,
+    library: Library,
+    source: str,
+    native: Any,
+    expected: Resource | None = None,
+    *,
+    count_quirks: bool = False,
+) -> Reading:
+    """With `count_quirks`, a wrong tree that known quirks explain exactly is left for the parser fuzzer."""
     tree = library.to_tree(native)
     case.share("junk", has_junk(tree))
-    wrong = None if tree == expected else misreading(library, source, tree, expected)
-    cause, quirks, evidence = wrong or (None, [], {})
-    case.check(
-        not wrong, "the source parses to the tree that the grammar gives", cause, source=source, **evidence
-    )
+    wrong = None if tree == expected else misreading(library, source, tree)
+    cause, is_known, quirks, evidence = wrong or (None, False, [], {})
+    if is_known and count_quirks:
+        case.count("misread through a known quirk")
+    else:
+        case.check(
+            not wrong,
+            "the source parses to the tree that the grammar gives",
+            cause,
+            source=source,
+            **evidence,
+        )
     if _SPAN_SPOILERS.isdisjoint(quirks):
         fault = span_fault(native, source, complete=library.name == FLUENT_SYNTAX.name)
         case.check(not fault, "spans lie in order and hold their node's text", fault, source=source)
-    return Reading(native, tree, not wrong)
+    return Reading(native, not wrong)
 
 
 def parse_within_stack(case: Case, library: Library, source: str) -> Any:
@@ -70,17 +90,14 @@ def parse_within_stack(case: Case, library: Library, source: str) -> Any:
         return None
 
 
-def misreading(
-    library: Library, source: str, tree: Resource, expected: Resource | None = None
-) -> Misreading | None:
-    """None if `tree` is right. The cause is a known quirk only if imitating the quirks gives this very tree."""
+def misreading(library: Library, source: str, tree: Resource) -> Misreading | None:
+    """None if `tree` is right. A known quirk is blamed only if imitating the quirks gives this very tree."""
 
     def imitated(quirks: frozenset[Quirk]) -> Resource:
         return reference.imitate(source, library.rules, quirks)[0]
 
     quirky, used = reference.imitate(source, library.rules, library.quirks)
-    if expected is None:
-        expected = reference.parse(source, library.rules) if used else quirky
+    expected = reference.parse(source, library.rules) if used else quirky
     wrong = difference(expected, tree)
     if wrong is None:
         return None
@@ -91,9 +108,8 @@ def misreading(
         suspects = [quirk for quirk in used if quirk != mended] if mended else []
     if not suspects:
         wrong = difference(quirky, tree) or wrong
-        return Misreading(wrong.cause, used, {"expected": wrong.expected, "actual": wrong.actual})
+        return Misreading(wrong.cause, False, used, {"expected": wrong.expected, "actual": wrong.actual})
     # Blame the first that is enough on its own.
     enough = (quirk for quirk in suspects[:-1] if imitated(frozenset({quirk})) != expected)
-    return Misreading(
-        next(enough, suspects[-1]).value, used, {"expected": wrong.expected, "actual": wrong.actual}
-    )
+    cause = next(enough, suspects[-1]).value
+    return Misreading(cause, True, used, {"expected": wrong.expected, "actual": wrong.actual})

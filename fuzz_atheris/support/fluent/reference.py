@@ -37,7 +37,6 @@ from fuzz_atheris.support.fluent.tree import (
 
 GRAMMAR_ONLY = Rules()
 
-_LONE_CR = re.compile(r"\r(?!\n)")
 _BLANK_LINES = re.compile(r"(?: *\r?\n)*(?: *\Z)?")
 _EMPTY_LINES = re.compile(r"(?:\r?\n)*")
 _COMMENT = re.compile(r"(#{1,3})(?!#)( ?)([^\n]*?)(\r?\n|\Z)")
@@ -75,7 +74,7 @@ def imitate(source: str, rules: Rules, quirks: frozenset[Quirk]) -> tuple[Resour
 
 class _Parser(Scanner):
     def resource(self) -> Resource:
-        if _LONE_CR.search(self.source) and self.quirk(Quirk.LONE_CR):
+        if self.quirk(Quirk.ANY_LINE_END):
             self.source = re.sub("\r\n?", "\n", self.source)
         entries: list[Entry] = []
         comment_end, junk_count = -1, 0
@@ -124,7 +123,7 @@ class _Parser(Scanner):
             return Junk(source[start : self.position].rstrip("\r\n"))
         if source[start] == " " and blank_start < start and self.quirk(Quirk.JUNK_TAKES_BLANK_LINES):
             start = blank_start
-        return Junk(source[start:end].replace("\r\n", "\n") if self.rules.folds_crlf else source[start:end])
+        return Junk(source[start:end])
 
     def _next_line(self, regex: re.Pattern[str], start: int, end: int = sys.maxsize) -> int:
         match = regex.search(self.source, start, end)

@@ -20,7 +20,7 @@ class Rules:
     max_junk: int = sys.maxsize  # reading stops at this many
     max_name: int = sys.maxsize
     max_number: int = sys.maxsize
-    folds_crlf: bool = False  # in junk too
+    dialect: frozenset[Quirk] = frozenset()
 
 
 class Broken(Exception):
@@ -40,11 +40,11 @@ class Scanner:
         self.used: dict[Quirk, None] = {}
 
     def quirk(self, quirk: Quirk) -> bool:
-        """Ask only where the quirk and the grammar part ways: a yes is remembered as a suspect."""
+        """Ask only where the quirk and the grammar part ways: a yes for a bug is remembered as a suspect."""
         if quirk in self.quirks:
             self.used[quirk] = None
             return True
-        return False
+        return quirk in self.rules.dialect
 
     def peek(self, regex: re.Pattern[str]) -> re.Match[str] | None:
         return regex.match(self.source, self.position)

@@ -8,6 +8,7 @@ import fluent.syntax
 from ftllexengine.syntax import SerializationDepthError, SerializationValidationError, serialize
 
 from fuzz_atheris.support import text
+from fuzz_atheris.support.attempts import raises
 from fuzz_atheris.support.fluent import builders, tree
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
 from fuzz_atheris.support.fluent.scanner import NAME
@@ -17,41 +18,49 @@ from fuzz_common import Case
 
 
 def _refuses(native: Any, refusal: type[Exception], **options: Any) -> bool:
-    try:
-        serialize(native, **options)
-    except refusal:
-        return True
-    return False
+    return raises(lambda: serialize(native, **options), refusal)
 
 
 def check_depth_limit(case: Case, nesting: list[Level], limit: int, validate: bool) -> None:
     """ftllexengine writes what its parser reads under the same limit, and refuses anything deeper."""
     resource = (tree.Message("deep", nested(nesting)),)
     options = {} if limit == FTLLEXENGINE.rules.max_depth else {"max_depth": limit}
-    refused = _refuses(
-        FTLLEXENGINE.from_tree(resource), SerializationDepthError, validate=validate, **options
-    )
+    native = FTLLEXENGINE.from_tree(resource)
+    refused = _refuses(native, SerializationDepthError, validate=validate, **options)
+    check_depth_verdict(case, resource, limit, refused=refused, validate=validate)
+
+
+def check_depth_verdict(
+    case: Case, resource: tree.Resource, limit: int, *, refused: bool, validate: bool = True
+) -> None:
     if not refused:
         cause = "too deep, but written"
+    # Validation charges a level for a select's selector and its variants; writing only for the selector.
+    elif _depth(resource, selector=1, variants=validate) > limit:
+        cause = "a select counts as two levels"
     else:
-        # Validation charges for each select's variants; writing only for the innermost one's selector.
-        extra = nesting.count("select") if validate else nesting[-1] == "select"
-        cause = (
-            "a select counts as two levels" if len(nesting) + extra > limit else "refused within the limit"
-        )
-    is_right = refused == (len(nesting) > limit)
+        cause = "refused within the limit"
+    is_right = refused == (_depth(resource) > limit)
     source = "" if is_right else write(resource)
     case.check(is_right, "the depth limit is the parser's", cause, source=source, limit=limit)
 
 
+def _depth(node: Any, selector: int = 0, variants: int = 0) -> int:
+    """How deep placeables and calls nest, with extra levels for the two halves of a select."""
+    if isinstance(node, tree.SelectExpression):
+        return max(
+            selector + _depth(node.selector, selector, variants),
+            variants + _depth(node.variants, selector, variants),
+        )
+    fields = getattr(node, "__match_args__", ())
+    children = node if type(node) is tuple else [getattr(node, field) for field in fields]
+    below = max([_depth(child, selector, variants) for child in children], default=0)
+    return below + isinstance(node, tree.Placeable | tree.CallArguments)
+
+
 def check_names_are_validated(case: Case, resource: tree.Resource) -> None:
     """With one name changed, ftllexengine refuses the tree exactly if that name is not an identifier."""
-    places = [
-        (node, field)
-        for node in tree.walk(resource)
-        for field in ("id", "attribute", "name", "key")
-        if isinstance(getattr(node, field, None), str)
-    ]
+    places = [(node, field) for node in tree.walk(resource) for field in tree.name_fields(node)]
     node, field = case.choice(places)
     name, limit = builders.gen_ftl_identifier(case), FTLLEXENGINE.rules.max_name
     if case.integer(0, 3) == 3:
@@ -113,7 +122,7 @@ def check_options_change_nothing_else(case: Case, resource: tree.Resource) -> No
         case.check(s1 == s2, "validation does not change the text", s1=s1, s2=s2)
     with case.part(FLUENT_SYNTAX.name):
         resource = spelled(resource)
-        clean = tuple([entry for entry in resource if not isinstance(entry, tree.Junk)])
+        clean = tree.without_junk(resource)
         s1 = FLUENT_SYNTAX.serialize(FLUENT_SYNTAX.from_tree(clean))
         s2 = fluent.syntax.serialize(FLUENT_SYNTAX.from_tree(resource))
         case.check(s1 == s2, "junk is left out by default", s1=s1, s2=s2)

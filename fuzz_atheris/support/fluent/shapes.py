@@ -8,6 +8,7 @@ from fuzz_atheris.support.fluent import builders
 from fuzz_atheris.support.fluent.tree import (
     Attribute,
     CallArguments,
+    Expression,
     FunctionReference,
     InlineExpression,
     Junk,
@@ -20,6 +21,7 @@ from fuzz_atheris.support.fluent.tree import (
     TermReference,
     VariableReference,
     Variant,
+    joined,
 )
 from fuzz_common import Draws
 
@@ -32,28 +34,12 @@ TOKENS = (
     *("\n ", "\n\n", "\n  \n", "\r\n", "\n#", "\n# ", "\n####", "\n .a =", "\na =", "\n-a =", "\n{", "\n//"),
 )
 _EXPRESSION_TOKENS = (
-    *(
-        "$a",
-        "a",
-        "a.b",
-        "-t",
-        "-t.a",
-        "F(",
-        "f(",
-        "-t(",
-        ")",
-        ")",
-        ",",
-        ", ",
-        "a:",
-        "b: ",
-        "1",
-        "-1.5",
-        '"s"',
-    ),
+    *("$a", "a", "a.b", "-t", "-t.a", "F(", "f(", "-t(", ")", ")"),
+    *(",", ", ", "a:", "b: ", "1", "-1.5", '"s"'),
     *("{", "}", " ", "\n", ".", "-", " ->\n", "[a] b\n", "*[a] b\n", "*[1]", "[", "]", "*"),
 )
 _CODE_POINT_EDGES = (0x0A, 0x7F, 0xD7FF, 0xD800, 0xDFFF, 0xE000, 0xFFFF, 0x10FFFF)
+_VARIABLE = VariableReference("a")
 MAX_GIVEN_BYTES = 64
 
 
@@ -92,6 +78,14 @@ def holding(draws: Draws, value: Pattern) -> Resource:
     return (Message(name, value),)
 
 
+def among_text(draws: Draws, *expressions: Expression) -> Pattern:
+    """The expressions as placeables, with or without text around each."""
+    elements: list[str | Placeable] = []
+    for expression in expressions:
+        elements += builders.element(draws, 0) if draws.boolean() else "", Placeable(expression)
+    return joined([*elements, builders.any_text(draws, 3) if draws.boolean() else ""])
+
+
 def split_anywhere(draws: Draws, pattern: Pattern) -> Pattern:
     """The same pattern with some texts cut in two, as no parser need have left them."""
     elements: list[str | Placeable] = []
@@ -119,12 +113,11 @@ def levels(draws: Draws, depth: int, kinds: Sequence[Level] = LEVELS) -> list[Le
     return result
 
 
-def nested(nesting: Sequence[Level]) -> Pattern:
-    inner: InlineExpression = VariableReference("a")
+def nested(nesting: Sequence[Level], inner: InlineExpression = _VARIABLE) -> Pattern:
     for level in reversed(nesting):
         if level == "select":
             value = (inner,) if isinstance(inner, Placeable) else ("text",)
-            inner = Placeable(SelectExpression(VariableReference("a"), (Variant("other", value, True),)))
+            inner = Placeable(SelectExpression(_VARIABLE, (Variant("other", value, True),)))
         elif level == "function":
             inner = FunctionReference("F", CallArguments((inner,)))
         elif level == "term":
@@ -132,6 +125,12 @@ def nested(nesting: Sequence[Level]) -> Pattern:
         else:
             inner = Placeable(inner)
     return (inner,) if isinstance(inner, Placeable) else ("text",)
+
+
+def deep_pattern(draws: Draws) -> Pattern:
+    """Mostly a few levels. The most is 60, where fluent.syntax still has room on Python's stack."""
+    depth = draws.integer(2, 6) if draws.integer(0, 31) < 31 else draws.integer_near(7, 60, 50)
+    return nested(levels(draws, depth), builders.inline_expression(draws, 0))
 
 
 Edit: TypeAlias = tuple[int, int, str]

@@ -134,6 +134,11 @@ def walk(tree: object) -> Iterator[Any]:
             stack.extend([getattr(node, field) for field in reversed(fields)])
 
 
+def name_fields(node: object) -> list[str]:
+    """The fields of a node that hold an identifier, in the order of the source."""
+    return [field for field in ("id", "attribute", "name", "key") if type(getattr(node, field, None)) is str]
+
+
 def rewrite(tree: T, change: Callable[[Any], Any]) -> T:
     """A copy in which each node has gone through `change`, children first."""
     node: Any = tree
@@ -166,6 +171,10 @@ def joined(elements: "Pattern | list[str | Placeable]") -> Pattern:
         elif element != "":
             result.append(element)
     return tuple(result)
+
+
+def without_junk(resource: Resource) -> Resource:
+    return tuple([entry for entry in resource if type(entry) is not Junk])
 
 
 def has_junk(resource: Resource) -> bool:

@@ -71,13 +71,15 @@ def _without_other_line_breaks(resource: Resource) -> Resource:
     return rewrite_patterns(rewrite(resource, in_literal), in_text)
 
 
-def _without_cr_at_end_of_comment(resource: Resource) -> Resource:
+def _without_in_comments(regex: str) -> Callable[[Resource], Resource]:
     def change(entry: Entry) -> Entry:
-        if isinstance(entry, Comment | Junk):
-            return replace(entry, content=re.sub(r"\r(?=\n|\Z)", "?", entry.content))
-        return replace(entry, comment=entry.comment and re.sub(r"\r(?=\n|\Z)", "?", entry.comment))
+        if isinstance(entry, Comment):
+            return replace(entry, content=re.sub(regex, "?", entry.content))
+        if isinstance(entry, Junk) or not entry.comment:
+            return entry
+        return replace(entry, comment=re.sub(regex, "?", entry.comment))
 
-    return tuple(map(change, resource))
+    return lambda resource: tuple(map(change, resource))
 
 
 def _without_junk_before_comment(resource: Resource) -> Resource:
@@ -93,22 +95,20 @@ def _with_joined_text(resource: Resource) -> Resource:
     return rewrite_patterns(resource, joined)
 
 
-_CR_IN_COMMENT = Trigger("a CR that ends a comment or junk joins the line end", _without_cr_at_end_of_comment)
-
-# The text that is written does not mean the tree.
+# The text that is written does not mean the tree. Taking out one trigger can lay bare a later one.
 FTLLEXENGINE_MISWRITES = (
     Trigger("a message with no value is written without its equals sign", _with_empty_values),
-    Trigger("a space at the end of a pattern is not quoted", _quoting(r"[^ \n] *( )\Z")),
+    Trigger("a CR in text is not quoted", _quoting(r"(\r)")),
     Trigger("a line break at either end of a pattern is not quoted", _quoting(r"(\A\n|\n\Z)")),
-    Trigger("a CR that ends a line of text is not quoted", _quoting(r"(\r)(?=\n|\Z)")),
-    _CR_IN_COMMENT,
+    Trigger("a space at the end of a pattern is not quoted", _quoting(r"[^ \n] *( )\Z")),
+    Trigger("a CR in a comment is written as it is", _without_in_comments(r"\r")),
 )
 FLUENT_SYNTAX_MISWRITES = (
     Trigger(
         "an indent is added after a character that only Python takes for a line end",
         _without_other_line_breaks,
     ),
-    _CR_IN_COMMENT,
+    Trigger("a CR that ends a comment joins the line end", _without_in_comments(r"\r(?=\n|\Z)")),
 )
 
 # The text means the tree, but a second pass changes it.

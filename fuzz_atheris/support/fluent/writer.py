@@ -35,6 +35,10 @@ def write(resource: Resource, layout: Draws | None = None) -> str:
     return _Writer(layout or Draws(b"")).resource(resource)
 
 
+def write_placeable(expression: Expression) -> str:
+    return _Writer(Draws(b"")).expression(Placeable(expression), 4)
+
+
 def spelled(resource: Resource) -> Resource:
     """The same resource, with the characters that Fluent cannot write as text moved into string literals."""
     return rewrite_patterns(resource, spelled_pattern)
@@ -138,7 +142,7 @@ class _Writer:
             parts = [self._pick("", "", "  ") + self._line_break() + margin]
         for element in pattern:
             if isinstance(element, Placeable):
-                parts.append(self._expression(element, indent))
+                parts.append(self.expression(element, indent))
                 continue
             first, *later = element.split("\n")
             parts.append(first)
@@ -147,12 +151,12 @@ class _Writer:
                 parts.append("\n" + (self._pick("", " ", margin + "  ") if is_blank else margin + line))
         return "".join(parts) + self._pick("", "", "", " ", "   ")
 
-    def _expression(self, node: Expression, indent: int) -> str:
+    def expression(self, node: Expression, indent: int) -> str:
         match node:
             case Placeable(SelectExpression() as select):
-                return "{" + self._blank(" ") + self._expression(select, indent) + "}"
+                return "{" + self._blank(" ") + self.expression(select, indent) + "}"
             case Placeable(inner):
-                return "{" + self._blank(" ") + self._expression(inner, indent) + self._blank(" ") + "}"
+                return "{" + self._blank(" ") + self.expression(inner, indent) + self._blank(" ") + "}"
             case StringLiteral(value):
                 return '"' + "".join([self._string_character(character) for character in value]) + '"'
             case NumberLiteral(raw):
@@ -170,7 +174,7 @@ class _Writer:
                 return self._select(node, indent)
 
     def _select(self, node: SelectExpression, indent: int) -> str:
-        text = self._expression(node.selector, indent)
+        text = self.expression(node.selector, indent)
         # A name would swallow the dash of the arrow.
         gap = self._blank(" ") or ("" if text[-1] in '")}' or type(node.selector) is NumberLiteral else " ")
         text += gap + "->" + self._pick("", "", "  ")
@@ -182,9 +186,9 @@ class _Writer:
         return text + self._line_break() + self._pick(" " * (indent - 4), "", " ", " " * 9)
 
     def _arguments(self, node: CallArguments, indent: int) -> str:
-        items = [self._expression(argument, indent) for argument in node.positional]
+        items = [self.expression(argument, indent) for argument in node.positional]
         items += [
-            f"{named.name}{self._blank('')}:{self._blank(' ')}{self._expression(named.value, indent)}"
+            f"{named.name}{self._blank('')}:{self._blank(' ')}{self.expression(named.value, indent)}"
             for named in node.named
         ]
         text = self._blank("") + "(" + self._blank("")

@@ -1,16 +1,29 @@
 """The oracle for serializers: the text means the tree, parses back to it, and is written the same again."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import Any
+
+from ftllexengine.syntax import SerializationDepthError
 
 from fuzz_atheris.support.fluent import reference
 from fuzz_atheris.support.fluent.compare import Difference, difference, meaning
 from fuzz_atheris.support.fluent.libraries import LIBRARIES, Library
-from fuzz_atheris.support.fluent.reading import check_parser, misreading
-from fuzz_atheris.support.fluent.tree import Resource, has_junk
+from fuzz_atheris.support.fluent.quirks import Quirk
+from fuzz_atheris.support.fluent.reading import Reading, check_parser, misreading
+from fuzz_atheris.support.fluent.scanner import Rules
+from fuzz_atheris.support.fluent.serializer_options import check_depth_verdict
+from fuzz_atheris.support.fluent.tree import Resource, has_junk, without_junk
 from fuzz_atheris.support.fluent.triggers import Trigger
 from fuzz_atheris.support.fluent.writer import spelled, write
 from fuzz_common import Case
+
+
+@cache
+def _portable(rules: Rules) -> Rules:
+    """A serializer's text is for other parsers too, so it may not use escapes that only its own knows."""
+    return replace(rules, dialect=rules.dialect - {Quirk.C_ESCAPES})
 
 
 class _Trip:
@@ -20,7 +33,7 @@ class _Trip:
         self.library = library
         self.tree = tree
         self.s1 = library.serialize(native or library.from_tree(tree))
-        self.miswritten = self.differs_from(reference.parse(self.s1, library.rules))
+        self.miswritten = self.differs_from(reference.parse(self.s1, _portable(library.rules)))
         self._second: tuple[Resource, str] | None = None
 
     def differs_from(self, other: Resource) -> Difference | None:
@@ -50,13 +63,17 @@ def check_round_trips(case: Case, source: str, expected: Resource | None = None,
     """Both libraries read a source and write their own AST back."""
     for library in LIBRARIES:
         with case.part(library.name):
-            reading = check_parser(case, library, source, expected)
-            if reading and reading.is_right:
-                check_serializer(case, library, reading.tree, reading.native, source, passes)
-            elif reading:
-                # A known misreading need not cost the serializer its turn.
-                tree = library.writable(reference.parse(source, library.rules))
-                check_serializer(case, library, tree, None, source, passes)
+            if reading := check_parser(case, library, source, expected, count_quirks=True):
+                check_writing_back(case, library, source, reading, passes)
+
+
+def check_writing_back(case: Case, library: Library, source: str, reading: Reading, passes: int = 2) -> None:
+    if reading.is_right:
+        check_serializer(case, library, library.to_exact_tree(reading.native), reading.native, source, passes)
+    else:
+        # A misreading need not cost the serializer its turn.
+        tree = without_junk(reference.parse(source, library.rules))
+        check_serializer(case, library, tree, None, source, passes)
 
 
 def check_round_trips_of_tree(case: Case, resource: Resource) -> None:
@@ -72,7 +89,11 @@ def check_serializer(
     source: str | None = None,
     passes: int = 2,
 ) -> None:
-    trip = _Trip(library, tree, native)
+    try:
+        trip = _Trip(library, tree, native)
+    except SerializationDepthError:
+        check_depth_verdict(case, tree, library.rules.max_depth, refused=True)
+        return
     cause, evidence = None, {}
     if trip.miswritten:
         evidence = trip.evidence(source)

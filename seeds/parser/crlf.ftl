@@ -1,0 +1,3 @@
+# saved on Windows
+open = Monday
+    to Friday

@@ -1,0 +1,6 @@
+  indented = no
+good = yes
+#### too many
+broken = { $
+-empty =
+last = { 1 }

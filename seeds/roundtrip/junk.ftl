@@ -1,0 +1,6 @@
+draft = kept
+broken = { ?
+
+# A note
+
+sent = kept too
