@@ -22,20 +22,10 @@ COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, 
 
 def blame(calendar: Calendar, unit: str, result: object, when: date | None = None) -> str:
     """The unit that is wrong, unless the case has the trigger and the symptom of a known bug."""
-    if (
-        unit == "month"
-        and calendar.start_day > 28
-        and isinstance(result, ValueError)
-        and "day" in str(result)
-    ):
+    no_such_day = isinstance(result, ValueError) and "day" in str(result)
+    if no_such_day and unit == "month" and calendar.start_day > 28:
         return "a month lacks the start day"
-    return "the last second of a period" if when and ends_a_period(calendar, unit, when) else unit
-
-
-def ends_a_period(calendar: Calendar, unit: str, when: date) -> bool:
-    return fiscal.in_last_second(when) and calendar.locate(unit, when) != calendar.locate(
-        unit, when + timedelta(1)
-    )
+    return "the last second of a period" if when and calendar.in_last_second(unit, when) else unit
 
 
 def compare_position(case: Case, calendar: Calendar, when: Any, unit: str) -> bool:
@@ -287,6 +277,26 @@ def convenience_oracle(case: Case) -> None:
             )
 
 
+@fuzzer.pattern(weight=3, raw=True)
+def written_date(case: Case) -> None:
+    """A calendar and a date, written as "same 04-06 2024-02-29", give the model's periods."""
+    calendar, when = fiscal.read(case.text())
+    with fiscal.using(calendar):
+        for unit in UNITS:
+            compare_position(case, calendar, when, unit)
+
+
+@fuzzer.pattern(weight=1)
+def current_period(case: Case) -> None:
+    """The current period is the one that holds today, as read before or after the call."""
+    calendar, unit = fiscal.calendar(case), case.choice(UNITS)
+    with fiscal.using(calendar):
+        before, found, after = date.today(), attempt(fiscal.CLASSES[unit].current, ValueError), date.today()
+    right = repr(found) in [calendar.locate(unit, day).spelling() for day in (before, after)]
+    cause = blame(calendar, unit, found)
+    case.check(right, "a date is in the period that the model gives", cause, calendar=calendar, found=found)
+
+
 @fuzzer.pattern(weight=5)
 def boundary_stress(case: Case) -> None:
     """Near years 1 and 9999 the answer is the model's, and a refusal only where a date is out of range."""
@@ -364,8 +374,7 @@ def delta_year_day(case: Case) -> None:
 def delta_identity(case: Case) -> None:
     """Deltas print their fields, and are equal and hash alike if those are, where MO means MO(+1)."""
     fields = fiscal.absolute_fields(case) | fiscal.relative_fields(case)
-    change = case.choice((fiscal.absolute_fields, fiscal.relative_fields))(case)
-    a, b = relativedelta(**fields), relativedelta(**fields | dict(list(change.items())[:1]))
+    a, b = relativedelta(**fields), relativedelta(**fiscal.with_one_change(case, fields))
     one, other = (fiscal.amounts(delta) | fiscal.settings(delta) for delta in (a, b))
     shown = [f"{name}={value:+}" for name, value in one.items() if name.endswith("s") and value]
     shown += [f"{name}={value!r}" for name, value in one.items() if not name.endswith("s")]

@@ -200,6 +200,12 @@ def adversarial_graph(case: Case) -> None:
     compare_cycles(case, graph)
 
 
+@fuzzer.pattern(weight=5, raw=True)
+def written_graph(case: Case) -> None:
+    """Any graph at all, written as one line a node, has the cycles that the independent finder lists."""
+    compare_cycles(case, graphs.read(case.text(), max_nodes=8, max_targets=3))
+
+
 @fuzzer.pattern(weight=6)
 def cycle_limit(case: Case) -> None:
     """The search stops at exactly MAX_DETECTED_CYCLES, which callers may set on the module."""

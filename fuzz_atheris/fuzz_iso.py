@@ -136,7 +136,7 @@ def list_functions(case: Case) -> None:
         complete, "a list has every code once", KIND[length], locale=locale, odd=by_code.keys() ^ codes
     )
     for code in iso.KNOWN[length][case.integer(0, 15) :: 16]:
-        expected = iso.territory(code, name) if length == 2 else iso.currency(code, name, or_english=True)
+        expected = iso.territory(code, name) if length == 2 else iso.listed_currency(code, locale, name)
         wrong = iso.difference(by_code.get(code), expected)
         case.check(
             not wrong, "a list holds the reference data", f"{KIND[length]} {wrong}", code=code, locale=locale
@@ -204,6 +204,15 @@ def invalid_input_stress(case: Case) -> None:
     stranger: Any = case.choice((None, 840, spelling.encode(), list(spelling), tuple(spelling)))
     refused = GUARD[length](stranger) is False and raises(lambda: REQUIRE[length](stranger, "x"), TypeError)
     case.check(refused, "only a str is a code", KIND[length], value=stranger)
+
+
+@fuzzer.pattern(weight=4, raw=True)
+def written_code(case: Case) -> None:
+    """Any code and locale, written as "CHF de-CH", give the data of the locale that Babel finds."""
+    spelling, _, locale = case.text().rstrip("\n").partition(" ")
+    for length in KIND:
+        compare_lookup(case, length, spelling, locale, iso.resolve(locale))
+        compare_guards(case, length, spelling)
 
 
 if __name__ == "__main__":

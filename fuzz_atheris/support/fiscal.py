@@ -1,5 +1,6 @@
 """Reference models of fiscal calendars and of relative dates, on day and month numbers alone."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
@@ -103,6 +104,11 @@ class Calendar(NamedTuple):
             return Period(unit, year, (day - self.month_start(year, 0)).days + 1)
         return Period(unit, year, month // MONTHS_IN[unit] + 1)
 
+    def in_last_second(self, unit: str, when: date) -> bool:
+        """Whether it is after 23:59:59.0 on a period's last day, where the library's periods end."""
+        following = self.span(self.locate(unit, when))[1]
+        return isinstance(when, datetime) and following - when < timedelta(seconds=1)
+
     def neighbour(self, period: Period, step: int) -> Period:
         first, following = self.span(period)
         return self.locate(period.unit, following if step > 0 else first - timedelta(1))
@@ -134,6 +140,15 @@ def calendar(draws: Draws) -> Calendar:
     return Calendar(draws.choice(("previous", "same")), month, day)
 
 
+def read(source: str) -> tuple[Calendar, date]:
+    """A start month and day, then a year, month and day. Each number is moved into its range."""
+    numbers = [*map(int, re.findall("[0-9]{1,4}", source)), 1, 1, 1, 1, 1]
+    start = clamped(2001, (numbers[0] - 1) % 12, numbers[1] or 1)
+    day = clamped(min(max(numbers[2], 5), 9994), (numbers[3] - 1) % 12, numbers[4] or 1)
+    chosen = Calendar("same" if "same" in source else "previous", start.month, start.day)
+    return chosen, fiscalyear.FiscalDate(day.year, day.month, day.day)
+
+
 def period(draws: Draws, chosen: Calendar, unit: str, year: int | None = None) -> Period:
     year = year or values.calendar_date(draws, 5, 9994).year
     return Period(unit, year, draws.integer_near(1, chosen.periods_in(unit, year)))
@@ -146,11 +161,6 @@ def instant_near(draws: Draws, edge: datetime) -> Any:
     if draws.boolean():
         return fiscalyear.FiscalDateTime.combine(when.date(), when.time())
     return fiscalyear.FiscalDate(when.year, when.month, when.day)
-
-
-def in_last_second(when: date) -> bool:
-    """Whether it is after 23:59:59.0, where the library's periods end."""
-    return isinstance(when, datetime) and when - midnight(when) > timedelta(seconds=86_399)
 
 
 def relative_fields(draws: Draws, scale: int = 3) -> dict[str, Any]:
@@ -175,6 +185,14 @@ def absolute_fields(draws: Draws) -> dict[str, Any]:
         else:
             fields[name] = draws.integer_near(*ABSOLUTE_RANGES[name])
     return fields
+
+
+def with_one_change(draws: Draws, fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields with one drawn again, or with their weekday in another week."""
+    if "weekday" in fields and draws.boolean():
+        return fields | {"weekday": fields["weekday"](draws.choice((1, None, -1, 2)))}
+    change = draws.choice((absolute_fields, relative_fields))(draws)
+    return fields | dict(list(change.items())[:1])
 
 
 def totals(fields: dict[str, Any]) -> tuple[int, int]:

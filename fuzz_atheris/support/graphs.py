@@ -48,6 +48,12 @@ def arbitrary(draws: Draws, nodes: Sequence[str], max_edges: int) -> Graph:
     return graph
 
 
+def read(source: str, max_nodes: int, max_targets: int) -> Graph:
+    """Each line names a node, and then the nodes that it points to."""
+    rows = [line.split() for line in source.splitlines()[:max_nodes]]
+    return {row[0]: set(row[1 : 1 + max_targets]) for row in rows if row}
+
+
 def reordered(draws: Draws, graph: Graph) -> Graph:
     """The same graph, listed from another node on and perhaps backwards."""
     nodes = list(graph)

@@ -1,16 +1,19 @@
 """What ISO 3166, ISO 4217 and CLDR say about a code, and the ways in which codes are spelt."""
 
 import string
+from collections.abc import Mapping
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
 import iso4217
-from babel import Locale
+from babel import Locale, UnknownLocaleError
 from babel.core import get_global
+from babel.numbers import LC_MONETARY
 
 from fuzz_atheris.support import locales, text
+from fuzz_atheris.support.attempts import attempt
 from fuzz_common import Draws
 
 # The minor units of each current currency. Metals and test codes have none.
@@ -61,20 +64,25 @@ def locale(draws: Draws) -> tuple[str, str | None]:
     """A spelling of a locale, and its CLDR identifier if it has one."""
     kind = draws.integer(0, 7)
     if kind == 7:
-        return draws.choice(("qq", "qq_QQ", "", "en US", "../en", "en_", "\0")) + draws.choice(
-            ("", "_", "-0")
-        ), None
+        stem = draws.choice(("qq", "qq_QQ", "", "en US", "../en", "en_", "\0"))
+        return stem + draws.choice(("", "_", "-0")), None
     name = locales.locale_code(draws)
     return respelt(draws, name), name
+
+
+def resolve(spelling: str) -> str | None:
+    """The identifier of the locale that Babel takes the text for, if any."""
+    found = attempt(lambda: Locale.parse(spelling.replace("-", "_").lower()), ValueError, UnknownLocaleError)
+    return str(found) if isinstance(found, Locale) else None
 
 
 def respelt(draws: Draws, name: str) -> str:
     return draws.choice((name, name.replace("_", "-"), name.lower(), name.upper().replace("_", "-")))
 
 
-@cache
-def _data(name: str | None, table: str) -> dict[str, str]:
-    return dict(getattr(Locale.parse(name), table)) if name else {}
+@lru_cache(maxsize=4096)
+def _data(name: str | None, table: str) -> Mapping[str, str]:
+    return getattr(Locale.parse(name), table) if name else {}
 
 
 @cache
@@ -107,9 +115,20 @@ def territory(region: str, name: str | None) -> dict[str, Any] | None:
     }
 
 
-def currency(money: str, name: str | None, *, or_english: bool = False) -> dict[str, Any] | None:
+def currency(money: str, name: str | None) -> dict[str, Any] | None:
     """The fields of a CurrencyInfo. None if the locale has no name for the currency."""
-    shown = _data(name, "currencies").get(money) or (or_english and _data("en", "currencies").get(money))
+    return _currency(money, _data(name, "currencies").get(money), name)
+
+
+def listed_currency(money: str, spelling: str, name: str | None) -> dict[str, Any] | None:
+    """A list falls back on English names. To Babel, the symbols of an empty locale are the system's."""
+    english = _data("en", "currencies").get(money)
+    return currency(money, name) or _currency(
+        money, english, name if spelling else resolve(LC_MONETARY or "")
+    )
+
+
+def _currency(money: str, shown: str | None, name: str | None) -> dict[str, Any] | None:
     if not shown:
         return None
     return {
