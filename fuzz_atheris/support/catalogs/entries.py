@@ -1,0 +1,252 @@
+"""Catalogue entries, and how they compare with Babel's messages."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
+
+from babel.messages.catalog import Catalog
+
+from fuzz_atheris.support import text
+from fuzz_common import Draws
+
+Key: TypeAlias = tuple[str | None, str]
+
+CHARSETS = ("utf-8", "utf-8", "utf-8", "iso-8859-1", "koi8-r", "euc-jp")
+CREATED = datetime(2020, 2, 3, 4, 5, tzinfo=UTC)
+_SYNTAX = '"\\\n\t #%{}-'
+_FLAGS = ("fuzzy", "c-format", "no-wrap", "range: 0..9")
+# Babel works these out from the msgid.
+_DERIVED_FLAGS = {"python-format", "python-brace-format"}
+_TWO_FORMS = "a new plural has two forms"
+
+
+@dataclass
+class Entry:
+    ids: tuple[str, ...]  # with a second for a plural
+    strings: tuple[str, ...]
+    context: str | None = None
+    obsolete: bool = False
+    flags: frozenset[str] = frozenset()
+    locations: frozenset[tuple[str, int | None]] = frozenset()
+    user_comments: list[str] = field(default_factory=list)
+    auto_comments: list[str] = field(default_factory=list)
+
+    @property
+    def key(self) -> Key:
+        return self.context, self.ids[0]
+
+    def bare(self) -> "Entry":
+        """Without what only comments carry."""
+        return Entry(self.ids, self.strings, self.context, self.obsolete)
+
+
+def phrase(draws: Draws, charset: str = "utf-8", min_length: int = 0) -> str:
+    """Any text that the charset and an MO file can hold; at times long enough to be wrapped."""
+    drawn = text.text(draws, 6, _SYNTAX, min_length=min_length)
+    if draws.integer(0, 7) == 7:
+        drawn = draws.choice((" ", "-", "--", "", "\n")).join([drawn, "word", drawn] * draws.integer(1, 12))
+    return re.sub("[\0\4]", "?", drawn).encode(charset, "replace").decode(charset)
+
+
+def _location(draws: Draws) -> tuple[str, int | None]:
+    name = text.word(draws, 3) + draws.choice(("", "/", " ", "-", "\t", ":", "--", "_")) + "file.py"
+    # Without a line, a name with a colon could not be told from a name and a line.
+    return name, draws.integer(1, 999) if ":" in name or draws.integer(0, 3) < 3 else None
+
+
+def entry(draws: Draws, forms: int, charset: str, *, notes: bool) -> Entry:
+    shape = draws.integer(0, 255)
+    plural = shape & 3 == 3
+    ids = tuple(phrase(draws, charset, 1) for _ in range(1 + plural))
+    made = Entry(ids, tuple(phrase(draws, charset) for _ in range(forms if plural else 1)))
+    made.context = phrase(draws, charset) if shape & 12 == 12 else None
+    made.flags = frozenset(draws.choice(_FLAGS) for _ in range(2 if shape & 48 == 48 else 0))
+    if notes and shape & 64:
+        made.locations = frozenset(_location(draws) for _ in range(draws.integer(0, 4)))
+        made.user_comments, made.auto_comments = (
+            [phrase(draws, charset, 1) for _ in range(draws.integer(0, 2))] for _ in range(2)
+        )
+    return made
+
+
+def entries(draws: Draws, forms: int, charset: str = "utf-8", *, notes: bool = True) -> list[Entry]:
+    """A few entries with different keys. Some differ only in their context, and some are obsolete."""
+    made: list[Entry] = []
+    for _ in range(draws.integer(1, 4)):
+        kind, new = draws.integer(0, 7), entry(draws, forms, charset, notes=notes)
+        if made and kind in (5, 6):
+            new = replace(new, ids=(made[-1].ids[0], *new.ids[1:]), context=text.word(draws, 2))
+        if notes and (kind == 7 or (made and made[-1].obsolete)):
+            new = replace(new.bare(), obsolete=True, user_comments=new.user_comments)
+        made.append(new)
+    return list({each.key: each for each in made}.values())
+
+
+def build(given: Iterable[Entry], **settings: Any) -> Any:
+    catalog = Catalog(**{"creation_date": CREATED, "revision_date": CREATED} | settings)
+    for each in given:
+        plural = len(each.ids) > 1
+        message = catalog.add(
+            each.ids if plural else each.ids[0],
+            each.strings if plural else each.strings[0],
+            locations=sorted(each.locations, key=str),
+            flags=each.flags,
+            auto_comments=each.auto_comments,
+            user_comments=each.user_comments,
+            context=each.context,
+        )
+        if each.obsolete:
+            catalog.delete(message.id, each.context)
+            catalog.obsolete[each.key] = message  # type: ignore[index]
+    return catalog
+
+
+def _tuple(value: Any) -> tuple[str, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else (value or "",)
+
+
+def of_message(message: Any, obsolete: bool = False) -> Entry:
+    return Entry(
+        _tuple(message.id),
+        _tuple(message.string),
+        message.context,
+        obsolete,
+        frozenset(message.flags - _DERIVED_FLAGS),
+        frozenset(message.locations),
+        message.user_comments,
+        message.auto_comments,
+    )
+
+
+def of_catalog(catalog: Any) -> list[Entry]:
+    live = [of_message(message) for message in catalog._messages.values()]
+    return live + [of_message(message, obsolete=True) for message in catalog.obsolete.values()]
+
+
+def _unwrapped(comments: list[str]) -> str:
+    """Wrapping moves white space, and a line that is the same as the one before it is dropped."""
+    return re.sub(r"(.+?)\1+", r"\1", "".join("".join(comments).split()))
+
+
+def _comments_differ(found: list[str], expected: list[str]) -> bool:
+    squeezed = ["".join("".join(comments).split()) for comments in (found, expected)]
+    if squeezed[0] == squeezed[1]:
+        return False
+    # Babel documents that it drops a repeated line; then all the same characters must still be there.
+    repeats = _unwrapped(expected) != squeezed[1]
+    return not repeats or set(squeezed[0]) != set(squeezed[1])
+
+
+def difference(found: list[Entry], expected: list[Entry]) -> str | None:
+    """What differs first, or None."""
+    if len(found) != len(expected):
+        return "number of obsolete entries" if any(e.obsolete for e in expected) else "number of entries"
+    for one, other in zip(found, expected, strict=True):
+        for name in "ids", "context", "strings", "obsolete", "flags", "locations":
+            if getattr(one, name) != getattr(other, name):
+                return name
+        for name in "user_comments", "auto_comments":
+            if _comments_differ(getattr(one, name), getattr(other, name)):
+                return name
+    return None
+
+
+def _without_empty_context(each: Entry) -> Entry:
+    return replace(each, context="none") if each.context == "" else each
+
+
+def _without_dashes(each: Entry) -> Entry:
+    return replace(
+        each, locations=frozenset((name.replace("--", "__"), line) for name, line in each.locations)
+    )
+
+
+TRIGGERS = {"an empty context": _without_empty_context, "a file name with two dashes": _without_dashes}
+
+
+def stages(given: list[Entry]) -> list[tuple[str | None, list[Entry]]]:
+    """The entries without what sets off known bugs; then with each such thing put back, after its name."""
+
+    def without(names: Iterable[str]) -> list[Entry]:
+        result = given
+        for name in names:
+            result = [TRIGGERS[name](each) for each in result]
+        return list({each.key: each for each in result}.values())
+
+    plain = without(TRIGGERS)
+    armed = [(name, without(TRIGGERS.keys() - {name})) for name in TRIGGERS]
+    return [(None, plain), *[(name, some) for name, some in armed if some != plain]]
+
+
+def write_options(draws: Draws, given: list[Entry]) -> dict[str, Any]:
+    flags = draws.integer(0, 0xFFFF)
+    names = ("no_location", "omit_header", "sort_output", "ignore_obsolete", "sort_by_file")
+    options: dict[str, Any] = {name: True for at, name in enumerate(names) if flags >> 3 * at & 7 == 7}
+    if draws.integer(0, 7) == 7 and not any(":" in name for each in given for name, _ in each.locations):
+        options["include_lineno"] = False
+    return options | {"width": draws.choice((76, 0, None, -1, 20, draws.integer(1, 100)))}
+
+
+def as_written(given: list[Entry], options: dict[str, Any]) -> list[Entry]:
+    """What is left of the entries under the options of `write_po`, in the order of the file."""
+    kept = [each for each in given if not (each.obsolete and options.get("ignore_obsolete"))]
+    if options.get("sort_output"):
+        kept.sort(key=lambda each: (each.ids[0], each.context or ""))
+    elif options.get("sort_by_file"):
+        kept.sort(key=lambda each: [(name, line or 0) for name, line in sorted(each.locations, key=str)])
+    if options.get("no_location"):
+        kept = [replace(each, locations=frozenset()) for each in kept]
+    elif "include_lineno" in options:
+        kept = [replace(e, locations=frozenset((name, None) for name, _ in e.locations)) for e in kept]
+    return sorted(kept, key=lambda each: each.obsolete)
+
+
+def revised(draws: Draws, old: list[Entry]) -> list[Entry]:
+    """A template in which each entry is kept, reworded, given or robbed of its plural, or gone."""
+    template = []
+    for each in old:
+        ids = draws.choice(
+            (each.ids, (each.ids[0] + "!", *each.ids[1:]), (each.ids[0], "many"), each.ids[:1], ())
+        )
+        if ids:
+            place = frozenset({("new.py", draws.integer(1, 9))})
+            template.append(Entry(ids, ("",) * len(ids), each.context, locations=place))
+    template.append(Entry((phrase(draws, min_length=1),), ("",)))
+    return list({each.key: each for each in template}.values())
+
+
+def update_fault(old: dict[Key, Entry], template: list[Entry], catalog: Any, may_guess: bool) -> str | None:
+    """What is wrong with a catalogue after `Catalog.update`, or None."""
+    merged = [each for each in of_catalog(catalog) if not each.obsolete]
+    if [each.key for each in merged] != [each.key for each in template]:
+        return "not the template's"
+    kept = {each.key for each in of_catalog(catalog)}
+    reused = {message.previous_id[0] for message in catalog._messages.values() if message.previous_id}
+    if any(key not in kept and key[1] not in reused for key in old):
+        return "an entry is lost"
+    faults = (
+        _merge_fault(old.get(new.key), new, result, catalog.num_plurals, may_guess)
+        for new, result in zip(template, merged, strict=True)
+    )
+    # The known fault comes last, so that it hides no other.
+    return min(filter(None, faults), key=lambda fault: fault == _TWO_FORMS, default=None)
+
+
+def _merge_fault(old: Entry | None, new: Entry, merged: Entry, forms: int, may_guess: bool) -> str | None:
+    if (merged.ids, merged.locations) != (new.ids, new.locations):
+        return "not the template's"
+    if old is None:
+        guessed = any(merged.strings)
+        return "an unmarked guess" if guessed and not (may_guess and "fuzzy" in merged.flags) else None
+    if merged.user_comments != list(dict.fromkeys(old.user_comments)):
+        return "comments lost"
+    if len(old.ids) == len(new.ids):
+        kept = merged.strings == old.strings and merged.flags == old.flags
+        return None if kept else "translation changed"
+    if merged.strings[0] != old.strings[0] or "fuzzy" not in merged.flags:
+        return "changed plural"
+    if len(merged.strings) != (forms if len(new.ids) > 1 else 1):
+        return _TWO_FORMS if len(merged.strings) == 2 == len(new.ids) else "number of forms"
+    return None

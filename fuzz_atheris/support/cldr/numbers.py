@@ -1,0 +1,321 @@
+"""Number patterns as UTS #35 (part 3, sections 2 to 4) and Babel's manual define them."""
+
+import decimal
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from babel.core import get_global
+
+from fuzz_atheris.support import text, values
+from fuzz_atheris.support.cldr.quirks import Quirks
+from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_common import Draws
+
+ROUNDINGS = (*[decimal.ROUND_HALF_EVEN] * 4, decimal.ROUND_HALF_UP, decimal.ROUND_DOWN, decimal.ROUND_FLOOR)
+_EXACT = decimal.Context(prec=200)
+_AFFIX = r"(?:'[^']*'|[^'#0@;])*"
+_SUBPATTERN = rf"({_AFFIX})([#0@,]*(?:\.[#0]+)?(?:E\+?0+)?)({_AFFIX})"
+_PATTERN = re.compile(rf"{_SUBPATTERN}(?:;{_SUBPATTERN})?")
+_AFFIX_TOKEN = re.compile(r"''|'(?:[^']|'')+'|¤+|.")
+_QUOTED = re.compile(r"'([^']*)'")
+_SPECIAL = "%‰;@¤"
+
+
+class Pattern(NamedTuple):
+    positive: tuple[str, str]
+    negative: tuple[str, str]
+    digits: str
+    groups: tuple[int, ...]  # primary, secondary; or none
+    whole: str
+    fraction: str
+    exponent: str
+
+
+@lru_cache(maxsize=1024)
+def parse(source: str) -> Pattern:
+    match = _PATTERN.fullmatch(source)
+    if not match:
+        raise ValueError(f"{source!r} is not a number pattern")
+    prefix, digits, suffix, minus_prefix, _, minus_suffix = match.groups()
+    mantissa, _, exponent = digits.partition("E")
+    whole, _, fraction = mantissa.partition(".")
+    sizes = [len(group) for group in whole.split(",")[1:]]
+    groups = (sizes[-1], sizes[-2:][0]) if sizes else ()
+    negative = ("-" + prefix, suffix) if minus_prefix is None else (minus_prefix, minus_suffix)
+    return Pattern((prefix, suffix), negative, digits, groups, whole.replace(",", ""), fraction, exponent)
+
+
+@dataclass
+class Style:
+    """A locale, and the options that most formatting functions share."""
+
+    locale: Any
+    system: str = "latn"
+    quantize: bool = True
+    grouped: bool = True
+    rounding: str = decimal.ROUND_HALF_EVEN
+
+    @property
+    def symbols(self) -> Mapping[str, str]:
+        found = self.locale.number_symbols
+        if VERSION >= (2, 14):
+            found = found[self.locale.default_numbering_system if self.system == "default" else self.system]
+        return {**_DEFAULT_SYMBOLS, **{name: found[name] for name in _DEFAULT_SYMBOLS if name in found}}
+
+    def where(self) -> dict[str, Any]:
+        """The arguments that choose the symbols."""
+        return {"locale": str(self.locale)} | (
+            {"numbering_system": self.system} if self.system != "latn" else {}
+        )
+
+    def options(self) -> dict[str, Any]:
+        """All the arguments, but for those that have their default."""
+        switches = {"decimal_quantization": self.quantize, "group_separator": self.grouped}
+        return self.where() | {name: False for name, on in switches.items() if not on}
+
+
+_DEFAULT_SYMBOLS = {
+    "decimal": ".",
+    "group": ",",
+    "minusSign": "-",
+    "plusSign": "+",
+    "exponential": "E",
+    "infinity": "∞",
+}
+
+
+def style(draws: Draws, locale: Any, *, plain: bool = False) -> Style:
+    flags = draws.integer(0, 255)
+    system = "latn"
+    if flags & 3 == 3 and VERSION >= (2, 14):
+        system = draws.choice(("default", *sorted(locale.number_symbols)))
+    if plain:
+        return Style(locale, system)
+    return Style(locale, system, flags & 12 != 12, flags & 48 != 48, draws.choice(ROUNDINGS))
+
+
+def number(draws: Draws) -> tuple[Any, Decimal]:
+    """A Decimal, int, str or float as a caller might pass it, and the value that it stands for."""
+    kind = draws.integer(0, 7)
+    value = values.decimal(draws, 15, 7)
+    if kind == 4:
+        value = values.decimal(draws, 4, 0).scaleb(-draws.integer(0, 9))
+    given: Any = {5: int, 6: str, 7: float}.get(kind, Decimal)(value)
+    return given, Decimal(str(given))
+
+
+def custom_pattern(draws: Draws, signs: tuple[str, ...] = ("", "%", "‰")) -> str:
+    kind = draws.integer(0, 3)
+    fraction = "0" * draws.integer(0, 3) + "#" * draws.integer(0, 3)
+    if kind == 3:
+        whole = draws.choice(("0", "#", "00", "000"))
+    else:
+        whole = (
+            "@" * draws.integer(1, 4) + "#" * draws.integer(0, 3) if kind == 2 else "0" * draws.integer(0, 5)
+        )
+        for size in draws.choice(((), (3,), (3, 2), (4,), (1,), (2, 4, 3))):
+            head, comma, tail = whole.partition(",")
+            head = head.rjust(size + 1, "#")
+            whole = f"{head[:-size]},{head[-size:]}{comma}{tail}"
+    digits = (whole or "#") + (f".{fraction}" if fraction and kind != 2 else "")
+    if kind == 3:
+        digits += draws.choice(("E", "E+")) + "0" * draws.integer(1, 3)
+    sign = draws.choice(signs)
+    prefix, suffix = draws.choice((("", sign), (sign, "")))
+    positive = _literal(draws) + prefix + digits + suffix + _literal(draws)
+    return positive + draws.choice(("", "", f";({positive})", f";{prefix}#{suffix}-"))
+
+
+def _literal(draws: Draws) -> str:
+    kind = draws.integer(0, 7)
+    if kind < 6:
+        return ("", "", "", " ", "x", "''")[kind]
+    quoted = text.text(draws, 3, _SPECIAL + "'#0.,-E", min_length=1).replace("\n", " ")
+    return "'" + quoted.replace("'", "''") + "'"
+
+
+def defused(source: str) -> str:
+    """The pattern with plain letters in place of the quoted characters that are special outside quotes."""
+    return _QUOTED.sub(lambda match: re.sub(f"[{_SPECIAL}]", "x", match[0]), source)
+
+
+def group(whole: str, sizes: tuple[int, ...], separator: str) -> str:
+    if not sizes or len(whole) <= sizes[0]:
+        return whole
+    return group(whole[: -sizes[0]], (sizes[1], sizes[1]), separator) + separator + whole[-sizes[0] :]
+
+
+def _places(value: Decimal) -> int:
+    return len(f"{value:f}".partition(".")[2].rstrip("0"))
+
+
+def _rounded(value: Decimal, places: int, how: Style, quirks: Quirks) -> Decimal:
+    if (
+        value < 0
+        and how.rounding == decimal.ROUND_FLOOR
+        and quirks.bug("the sign is dropped before rounding")
+    ):
+        value = value.copy_abs()
+    return value.quantize(Decimal(1).scaleb(-places), how.rounding, _EXACT).copy_abs()
+
+
+def _split(value: Decimal, least_places: int) -> tuple[str, str]:
+    whole, _, fraction = f"{value:f}".partition(".")
+    return whole, fraction.rstrip("0").ljust(least_places, "0")
+
+
+def _significant(value: Decimal, pattern: Pattern, how: Style, quirks: Quirks) -> tuple[str, str]:
+    least, most = pattern.whole.count("@"), len(pattern.whole.lstrip("#"))
+    if not value:
+        return "0", "0" * ((most > 1) if quirks.leeway("the digits of zero") else least - 1)
+    rounded = _rounded(value, most - 1 - value.adjusted(), how, quirks)
+    if -1 >= rounded.adjusted() > value.adjusted() and quirks.bug("a carry in significant digits is lost"):
+        rounded = rounded.scaleb(-1)
+    return _split(rounded, least - 1 - rounded.adjusted())
+
+
+def _digits(value: Decimal, pattern: Pattern, how: Style, places: int | None, quirks: Quirks) -> str:
+    symbols, tail = how.symbols, ""
+    least, most = (pattern.fraction.count("0"), len(pattern.fraction)) if places is None else (places, places)
+    width = max(1, pattern.whole.count("0"))
+    grouped = how.grouped
+    if value.is_infinite():
+        return symbols["infinity"]
+    if "@" in pattern.whole:
+        whole, fraction = _significant(value, pattern, how, quirks)
+        grouped = grouped or quirks.bug("significant digits ignore group_separator")
+    else:
+        power = 0
+        if pattern.exponent:
+            power = value.adjusted() - width + 1 if value else (1 - width) * quirks.leeway("zero's exponent")
+            value = value.scaleb(-power, _EXACT)
+        if not how.quantize or (pattern.exponent and not most):
+            most = max(most, _places(value))
+        rounded = _rounded(value, most, how, quirks)
+        if pattern.exponent:
+            if rounded == 10**width and not quirks.bug("a mantissa is rounded up to ten"):
+                rounded, power = rounded.scaleb(-1), power + 1
+            sign = symbols["minusSign"] if power < 0 else symbols["plusSign"] * ("+" in pattern.exponent)
+            tail = symbols["exponential"] + sign + str(abs(power)).zfill(pattern.exponent.count("0"))
+        whole, fraction = _split(rounded, least)
+        if grouped or len(whole) >= width or not quirks.bug("group_separator=False drops leading zeros"):
+            whole = whole.zfill(width)
+    whole = group(whole, pattern.groups if grouped else (), symbols["group"])
+    return whole + (symbols["decimal"] + fraction if fraction else "") + tail
+
+
+def render(
+    value: Decimal, source: str, how: Style, quirks: Quirks, currency: str = "", places: int | None = None
+) -> str:
+    pattern = parse(source)
+    unquoted = _QUOTED.sub("", "".join(pattern.positive))
+    value = value.scaleb(2 if "%" in unquoted else 3 if "‰" in unquoted else 0, _EXACT)
+    body = _digits(value, pattern, how, places, quirks) if pattern.digits else ""
+    affixes = [
+        _AFFIX_TOKEN.findall(part) for part in (pattern.negative if value.is_signed() else pattern.positive)
+    ]
+    meanings = {"-": "-"}
+    if how.symbols["minusSign"] != "-" and value.is_signed() and not quirks.bug("the minus sign is ASCII"):
+        meanings["-"] = how.symbols["minusSign"]
+    if currency:
+        meanings["¤"] = how.locale.currency_symbols.get(currency, currency)
+        meanings["¤¤"] = currency
+        if "¤¤¤" in source:
+            meanings["¤¤¤"] = currency_name(currency, value.copy_abs().normalize(), how.locale)
+    raw = body.join("".join(meanings.get(token, token) for token in tokens) for tokens in affixes)
+    if "'" in raw and quirks.bug("quotes are paired after the number is filled in"):
+        return _QUOTED.sub(lambda match: match[1] or "'", raw)
+    return body.join("".join(meanings.get(token) or unquote(token) for token in tokens) for tokens in affixes)
+
+
+def unquote(token: str) -> str:
+    return token[1:-1].replace("''", "'") or "'" if token[0] == "'" else token
+
+
+def by_plural(forms: Mapping[str, Any], count: Any, locale: Any) -> Any:
+    """The plural rules themselves are checked elsewhere."""
+    return forms.get(locale.plural_form(count)) or forms.get("other")
+
+
+def currency_name(currency: str, count: Any, locale: Any) -> str:
+    forms = locale._data["currency_names_plural"].get(currency, {})
+    return str(
+        (count is not None and by_plural(forms, count, locale)) or locale.currencies.get(currency, currency)
+    )
+
+
+def currency_places(currency: str) -> int:
+    return int(get_global("currency_fractions").get(currency, (2,))[0])
+
+
+def render_currency(
+    given: Any, currency: str, source: str | None, kind: str, own_digits: bool, how: Style, quirks: Quirks
+) -> str:
+    locale, places = how.locale, currency_places(currency) if own_digits else None
+    source = (
+        source or (locale.decimal_formats[None] if kind == "name" else locale.currency_formats[kind]).pattern
+    )
+    amount = render(Decimal(str(given)), source, how, quirks, currency, places)
+    if kind != "name":
+        return amount
+    count = float(given) if isinstance(given, str) else given
+    frame: str = by_plural(locale._data["currency_unit_patterns"], count, locale)
+    return frame.format(amount, currency_name(currency, count, locale))
+
+
+def compact_number(draws: Draws) -> Decimal:
+    """Any size up to 10**17, often a small multiple of a power of ten or just under one."""
+    if draws.boolean():
+        return values.decimal(draws, 17, 2)
+    lead = draws.choice((1, 2, 5, 21, Decimal("1.5"), Decimal("0.9995"), Decimal("0.99949"), -1, 11, 3))
+    return Decimal(f"{lead * Decimal(10) ** draws.integer(0, 16):f}")
+
+
+def render_compact(
+    value: Decimal, table: Any, places: int, how: Style, quirks: Quirks, currency: str = ""
+) -> str | None:
+    """None where the locale has no compact form for a number of this size."""
+    sizes = sorted(map(int, table["other"]))
+    size = max((size for size in sizes if size <= abs(value)), default=0)
+    source = table["other"][str(size)].pattern if size else "0"
+    if source == "0":
+        return None
+    zeros = parse(source).whole.count("0")
+    if ";" in source and quirks.bug("the zeros of a negative subpattern are counted"):
+        zeros = source.count("0")
+    divisor = size // 10 ** (zeros - 1)
+    if not divisor:
+        return ""
+    shown = (value / divisor).quantize(Decimal(1).scaleb(-places)).normalize()
+    following = next((larger for larger in sizes if larger > size), None)
+    if following and abs(shown) * divisor >= following:
+        return render_compact(Decimal(following).copy_sign(value), table, places, how, quirks, currency)
+    forms = ("1" if shown == 1 else "", how.locale.plural_form(abs(shown)), "other")
+    source = next(table[form][str(size)] for form in forms if str(size) in table.get(form, ())).pattern
+    if currency and "¤" not in source:
+        return None
+    return render(shown, source, Style(how.locale, how.system, quantize=False), quirks, currency)
+
+
+def shows_value(output: str, value: Decimal, places: int) -> bool:
+    """Whether the output has the digits of the value, whole or rounded, whatever stands around them."""
+    digits = re.sub(r"[^0-9]", "", output)
+    return any(digits == "".join(_split(abs(form), 0)) for form in (value, round(value, places)))
+
+
+def written(value: Decimal, how: Style, separator: str | None = None) -> str:
+    """The value with all its digits, in the locale's grouping and symbols."""
+    whole, point, fraction = f"{value.copy_abs():f}".partition(".")
+    sizes = parse(how.locale.decimal_formats[None].pattern).groups
+    whole = group(whole, sizes, how.symbols["group"] if separator is None else separator)
+    return "-" * value.is_signed() + whole + (how.symbols["decimal"] + fraction if point else "")
+
+
+def render_long(value: Decimal, source: str, how: Style, quirks: Quirks) -> str:
+    if len(value.as_tuple().digits) > 28 and quirks.bug("digits past the 28th are rounded away"):
+        value = +value
+    return render(value, source, how, quirks)

@@ -1,0 +1,91 @@
+"""Plural rules made at random, and the gettext and JavaScript forms that Babel compiles them to."""
+
+import gettext
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from babel.messages.plurals import PLURALS
+
+from fuzz_atheris.support import plurals
+from fuzz_atheris.support.cldr.quirks import Quirks
+from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
+from fuzz_common import Draws
+
+
+def rules(draws: Draws) -> Rules:
+    """Up to two rules. They may overlap, so a number may have either's category."""
+    return {draws.choice(CATEGORIES[:-1]): condition(draws) for _ in range(draws.integer(1, 2))}
+
+
+def condition(draws: Draws) -> Condition:
+    shape = draws.choice(((1,), (2,), (1, 1), (2, 1), (1, 2), (3,)))
+    return tuple(tuple(_relation(draws) for _ in range(count)) for count in shape)
+
+
+def _relation(draws: Draws) -> Relation:
+    operand, flags = draws.choice("nnniivwftce"), draws.integer(0, 255)
+    starts = [draws.integer(0, 12) for _ in range(1 + (flags & 3 == 3))]
+    ranges = tuple((start, start + draws.choice((0, 0, 1, 3, 90))) for start in starts)
+    return Relation(operand, (0, 10, 100, 7)[flags >> 2 & 3], bool(flags & 16), flags & 96 == 96, ranges)
+
+
+def spell(draws: Draws, condition: Condition) -> str:
+    """In today's syntax or the older one, perhaps with samples after it."""
+    source = " or ".join(" and ".join(_spell(draws, relation) for relation in both) for both in condition)
+    return source + draws.choice(("", " @integer 0, 2~16, …", " @decimal 1.0"))
+
+
+def _spell(draws: Draws, relation: Relation) -> str:
+    older = draws.boolean()
+    left = relation.operand + (f" {'mod' if older else '%'} {relation.modulus}" if relation.modulus else "")
+    right = ",".join(f"{lo}..{hi}" if lo != hi else str(lo) for lo, hi in relation.ranges)
+    if relation.within:
+        verbs = "within", "not within"
+    else:
+        verbs = (("is", "is not") if right.isdigit() else ("in", "not in")) if older else ("=", "!=")
+    return f"{left} {verbs[relation.negated]} {right}"
+
+
+def categories(rules: Rules, number: int | Decimal) -> list[str]:
+    operands = plurals.operands(number)
+    return [tag for tag, condition in rules.items() if plurals.holds(condition, operands)] or ["other"]
+
+
+def operands(number: Decimal, quirks: Quirks) -> tuple[object, ...]:
+    """As `extract_operands` orders them."""
+    own = plurals.operands(number)
+    if own.i == 0 and len(str(own.f)) < own.v and quirks.bug("zeros after the point are not counted"):
+        own = own._replace(v=len(str(own.f)), w=len(str(own.t).strip("0")))
+    return (number.copy_abs(), *own)
+
+
+@lru_cache(maxsize=512)
+def compile_c(expression: str) -> Callable[[int], int]:
+    """The standard library's reading of a Plural-Forms expression. It raises ValueError for a bad one."""
+    return gettext.c2py(expression)
+
+
+def run_gettext(header: str, tags: frozenset[str], number: int) -> str:
+    used = [tag for tag in CATEGORIES if tag in tags or tag == "other"]
+    count, expression = re.findall(r"nplurals=(\d+); plural=(.*);", header)[0]
+    return used[compile_c(expression)(number)] if int(count) == len(used) else "a wrong count"
+
+
+def run_javascript(source: str, number: int) -> str:
+    """For a whole number the function's body is a C expression, once its strings are numbered."""
+    before, _, body = source.removesuffix("; })").partition("return ")
+    while (simpler := re.sub(r"parseInt\((n|0|c|e|\([^(),]*\)), 10\)", r"\1", body)) != body:
+        body = simpler
+    body = re.sub(r"'(\w+)'", lambda match: str(CATEGORIES.index(match[1])), body)
+    return CATEGORIES[compile_c(body)(abs(number) if "Math.abs(n)" in before else number)]
+
+
+def uses_exponent(rules: Rules) -> bool:
+    return any(relation.operand in "ce" for rule in rules.values() for both in rule for relation in both)
+
+
+def blame_table(locale: Any) -> str:
+    return "listed" if locale.language in PLURALS else "a language that is not listed"
