@@ -15,7 +15,7 @@ from fuzzloom.blackbox.output.progress import progress
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.settings import Settings
 from fuzzloom.blackbox.stopping import Stopped, stoppable
-from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.known import known_findings
@@ -23,7 +23,6 @@ from fuzzloom.metrics.console import closing_lines
 from fuzzloom.metrics.report import FORMAT, Report, Status
 from fuzzloom.terminal import one_line, say
 
-EXIT_FINDING = 77
 _SHOW_SECONDS = 0.2
 _CHECKPOINT_SECONDS = 2
 

@@ -7,7 +7,7 @@ _LINE_LENGTH = 400
 _CAUSE_LENGTH = 160
 
 SANITIZER = re.compile(r"^SUMMARY: (\w+Sanitizer: \S+).*?( in \S+)?$", re.MULTILINE)
-_PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d+, in (.*)\n(?: .*\n)*(\w[\w.]*)', re.MULTILINE)
+_PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d+, in (.*)\n(?:    .*\n)*(\w[\w.]*)', re.MULTILINE)
 _LAST_WORDS = re.compile(
     r"^.*(?:Assertion .* failed|panicked at|^panic: |internal compiler error|UNREACHABLE|what\(\):).*",
     re.MULTILINE,
@@ -17,10 +17,30 @@ _ERROR_LINES = (
     re.compile(r"^(.*(?:error|exception|fatal):.*)", re.MULTILINE | re.IGNORECASE),
     re.compile(r"^(.*\b(?:error|fatal)\b.*)", re.MULTILINE | re.IGNORECASE),
 )
-_QUOTED = re.compile(
-    r"""(?<!\w)(?:bytearray\()?b?(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\u2018.*?\u2019|`[^`]*`)"""
-)
+_QUOTED = re.compile(r"""(?<!\w)b?(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\u2018.*?\u2019|`[^`]*`)""")
 _VARYING = re.compile(r"\S*[^ -~]\S*|[-+]?\b\d[\w.]*")
+# In the middle of a message, these are its own even if the input has them too.
+_SMALL_WORDS = frozenset(
+    {
+        "a",
+        "an",
+        "and",
+        "at",
+        "be",
+        "error",
+        "for",
+        "in",
+        "is",
+        "no",
+        "not",
+        "of",
+        "on",
+        "or",
+        "the",
+        "to",
+        "with",
+    }
+)
 _BLANKS = re.compile(r"(?<!\w)_(?:\W*_(?!\w))+")
 
 
@@ -52,10 +72,16 @@ def error_cause(text: str, data: bytes) -> str:
 
 def _general(line: str, data: bytes) -> str:
     """Quotations, numbers and words that came from the input become blanks."""
-    given = data.decode(errors="replace")
-    echoes = {word.strip(string.punctuation) or word for word in given.split()}
+    echoes = {_bare(word) for word in data.decode(errors="replace").split()}
+    words = _QUOTED.sub("_", line).split()
+    while words and _bare(words[-1]) in echoes:
+        words.pop()
+    echoes -= _SMALL_WORDS
     words = [
-        "_" if (word.strip(string.punctuation) or word) in echoes else word
-        for word in _QUOTED.sub("_", line).split()
+        word.replace(_bare(word), "_") if _bare(word) in echoes and _bare(word) else word for word in words
     ]
-    return _BLANKS.sub("_", _VARYING.sub("_", " ".join(words))).removesuffix("_").strip()[:_CAUSE_LENGTH]
+    return _BLANKS.sub("_", _VARYING.sub("_", " ".join(words))).rstrip(" _:-")[:_CAUSE_LENGTH]
+
+
+def _bare(word: str) -> str:
+    return word.strip(string.punctuation)

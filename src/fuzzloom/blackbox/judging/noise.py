@@ -8,7 +8,7 @@ from functools import cache
 
 from fuzzloom.blackbox.running.outcome import Outcome
 
-# Each starts at the start of a token and has a bounded length, since the text is hostile.
+# None can backtrack far, since the text is hostile.
 _NOISE = (
     rb"\btmp\.?\w{6,10}\b",  # names from mktemp and tempfile
     rb"\b\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:[.,]\d{1,9})?)?",
@@ -16,8 +16,9 @@ _NOISE = (
     rb" {0,12}\b(?:\d{1,4}m)?\d[\d.]{0,24}(?:e-\d\d?)? ?"
     rb"(?:[num]?s|\xc2\xb5s|[num]?secs?|(?:milli)?seconds?)\b",
     rb"\b(?i:time|timestamp|elapsed|took|duration|pid)[\"']?[ :=]{1,12}\d[\d.]{0,24}(?:e-\d\d?)?",
-    rb"==\d{1,8}==",  # a sanitizer's process id
-    rb"\b0x[0-9a-fA-F]{9,16}\b",  # an address
+    rb"==\d{1,8}==|\[\d{1,8}\]:|: {1,8}\d{1,8} (?:Segm|Abort|Kill)",  # process ids: sanitizers, syslog, bash
+    rb"={3,}",  # pytest's rules, which fill up the line around a duration
+    rb"\b0x[0-9a-fA-F]{9,16}\b|\.\.\.x?[0-9a-f]{1,16}>",  # an address, whole or cut short
 )
 
 

@@ -69,7 +69,7 @@ class CommandRunner:
         program = find_program(target.argv[0])
         self._limits = target.limits
         self._scratch = tempfile.TemporaryDirectory(prefix="fuzzloom-", ignore_cleanup_errors=True)
-        self._file = Path(self._scratch.name, f"input{target.suffix}")
+        self._file = Path(self._scratch.name, "run", f"input{target.suffix}")
         self._argv = [program, *(word.replace(INPUT_MARK, str(self._file)) for word in target.argv[1:])]
         self._on_stdin = not any(INPUT_MARK in word for word in target.argv[1:])
         self._process: subprocess.Popen[bytes] | None = None
@@ -78,8 +78,9 @@ class CommandRunner:
         self.open_pipes: dict[int, _Capture] = {}
 
     def start(self, data: bytes) -> None:
-        # The last run may have left a link in the file's place.
-        self._file.unlink(missing_ok=True)
+        # What the last run wrote beside its input must not change this one.
+        shutil.rmtree(self._file.parent, ignore_errors=True)
+        self._file.parent.mkdir(exist_ok=True)
         self._file.write_bytes(data)
         with (self._file if self._on_stdin else Path(os.devnull)).open("rb") as stdin:
             try:
@@ -114,7 +115,7 @@ class CommandRunner:
             return None
         code = self._end()
         # The folder's name is random, and must not tell two equal results apart.
-        folder = os.fsencode(self._scratch.name) + b"/"
+        folder = bytes(self._file.parent) + b"/"
         stdout, stderr = (capture.content().replace(folder, b"") for capture in self._captures)
         return Outcome(code, stdout, stderr, limit, any(capture.capped for capture in self._captures))
 

@@ -18,7 +18,10 @@ class Function(NamedTuple):
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig").strip()
+    try:
+        return data.decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise ValueError("the input is not UTF-8") from None
 
 
 def _fields(data: bytes, least: int, most: int) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Literal
 from fuzzloom.blackbox.names import library
 from fuzzloom.blackbox.running.functions import Function
 from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
+from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.blame import Traceback
 from fuzzloom.harness.targets import Targets
 from fuzzloom.isolation.child import Child, Outbox
@@ -40,6 +41,7 @@ class _Worker:
             os.close(outgoing)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             self.stacks.answer()
+            outbox.send("ready")
             with os.fdopen(incoming, "rb") as inputs, suppress(EOFError):
                 while True:
                     outbox.send(_call(function, pickle.load(inputs)))
@@ -47,6 +49,10 @@ class _Worker:
         self.child = Child(serve)
         os.close(incoming)
         self._outgoing = outgoing
+        while not self.child.poll(POLL_SECONDS):
+            if self.child.exit_code is not None:
+                self.close()
+                raise FuzzloomError(f"the worker ended as it started, with code {self.child.exit_code}")
         self.first_rss_mb = self.child.rss_mb()
 
     def send(self, data: bytes) -> None:
