@@ -1,245 +1,231 @@
 """Babel's numbers, dates, plural rules, locales and catalogues, against reference models, in all locales."""
 
-import decimal
 import gettext
 import os
 import re
-from collections.abc import Callable
+import struct
 from dataclasses import replace
-from datetime import UTC, date, time, timedelta
-from decimal import Decimal
+from datetime import UTC, date, time
+from decimal import Decimal, InvalidOperation, localcontext
 from functools import partial
-from io import BytesIO, StringIO
+from io import BytesIO
 from typing import Any
 from unittest.mock import patch
 
 from fuzz_common import Case, Fuzzer, instrument
 
 with instrument("babel"):
-    from babel import Locale, UnknownLocaleError, core, dates, lists, numbers, plural, units
-    from babel.messages import Message, checkers, mofile, pofile
+    from babel import Locale, UnknownLocaleError, core, dates, lists, numbers, plural, support, units
+    from babel.messages import Message, TranslationError, checkers, mofile, pofile
     from babel.messages.plurals import get_plural
-    from babel.support import Translations
 
 from fuzz_atheris.support import locales, plurals, text, values
 from fuzz_atheris.support.attempts import attempt, raises
-from fuzz_atheris.support.catalogs import entries, mo, placeholders, po
+from fuzz_atheris.support.catalogs import entries, headers, lookups, mo, placeholders, po, triggers, updates
+from fuzz_atheris.support.cldr import (
+    compact,
+    currencies,
+    durations,
+    frames,
+    identifiers,
+    release,
+    rules,
+    skeletons,
+    typed,
+    wrapper,
+    zones,
+)
 from fuzz_atheris.support.cldr import dates as calendar
-from fuzz_atheris.support.cldr import frames, identifiers, release, rules, zones
 from fuzz_atheris.support.cldr import numbers as digits
-from fuzz_atheris.support.cldr.quirks import explain
+from fuzz_atheris.support.cldr.calls import Call, Trial
 from fuzz_atheris.support.cldr.release import VERSION
 
 fuzzer = Fuzzer("babel")
 
-FORMATTERS: dict[str, Callable[..., str]] = {
-    "decimal": numbers.format_decimal,
-    "percent": numbers.format_percent,
-    "scientific": numbers.format_scientific,
-}
+
+def check_number(case: Case, got: Trial) -> bool:
+    return case.check(got.ok, "a number is written as its pattern says", **got.facts)
 
 
-def compare_number(case: Case, output: str, model: Callable[..., object], kind: str, **call: object) -> bool:
-    wrong = explain(output, model, otherwise=kind)
-    return case.check(not wrong, "a number is written as its pattern says", wrong, output=output, call=call)
+def check_date(case: Case, got: Trial) -> bool:
+    return case.check(got.ok, "a date is written as its pattern says", **got.facts)
+
+
+def check_reading(case: Case, got: Trial) -> bool:
+    return case.check(got.ok, "what is written is read back", **got.facts)
+
+
+def check_data(case: Case, got: Trial) -> bool:
+    return case.check(got.ok, "an answer follows the locale's data", **got.facts)
+
+
+def check_operands(case: Case, given: Any, value: Decimal) -> bool:
+    got = Call(plural.extract_operands, given).follows(partial(rules.operands, value), type(given).__name__)
+    return case.check(got.ok, "plural operands are CLDR's", **got.facts)
 
 
 @fuzzer.pattern(weight=8)
 def number_in_locale(case: Case) -> None:
     """A locale's decimal, percent and scientific patterns give the digits of exact arithmetic."""
-    kind, how = case.choice(tuple(FORMATTERS)), digits.style(case, release.locale(case))
+    kind, how = case.choice(("decimal", "percent", "scientific")), digits.style(case)
     how.grouped |= kind == "scientific"
     given, value = digits.number(case)
-    with decimal.localcontext(rounding=how.rounding):
-        output = FORMATTERS[kind](given, **how.options())
-    source = getattr(how.locale, f"{kind}_formats")[None].pattern
-    compare_number(case, output, partial(digits.render, value, source, how), kind, number=given, how=how)
+    call = Call(getattr(numbers, f"format_{kind}"), given, **how.options())
+    with localcontext(rounding=how.rounding):
+        check_number(case, call.follows(partial(digits.render, value, how.pattern(kind), how), kind))
 
 
 @fuzzer.pattern(weight=8)
 def number_pattern(case: Case) -> None:
     """Any pattern is followed: padding, grouping, significant digits, exponents, affixes and quotes."""
-    source, (given, value) = digits.custom_pattern(case), digits.number(case)
-    how, plain = digits.style(case, release.locale(case)), digits.defused(source)
-    kind = "significant digits" if "@" in plain else "exponent" if digits.parse(plain).exponent else "pattern"
-    with decimal.localcontext(rounding=how.rounding):
-        output = numbers.format_decimal(given, plain, **how.options())
-        model = partial(digits.render, value, plain, how)
-        if (
-            compare_number(case, output, model, kind, number=given, pattern=plain, how=how)
-            and source != plain
-        ):
-            quoted = numbers.format_decimal(given, source, **how.options())
-            right = not explain(quoted, partial(digits.render, value, source, how), "wrong")
-            case.check(right, "a quoted character is literal", number=given, pattern=source, output=quoted)
+    source, (given, value), how = digits.custom_pattern(case), digits.number(case), digits.style(case)
+    plain = digits.defused(source)
+    for each in dict.fromkeys((plain, source)):
+        call = Call(numbers.format_decimal, given, each, **how.options())
+        kind = digits.kind_of(plain) if each == plain else "a quoted special character"
+        with localcontext(rounding=how.rounding):
+            if not check_number(case, call.follows(partial(digits.render, value, each, how), kind)):
+                return
 
 
 @fuzzer.pattern(weight=8)
 def currency(case: Case) -> None:
     """An amount has the currency's own number of digits, and its symbol, code or plural name."""
-    kind: Any = case.choice(("standard", "accounting", "name"))
-    code, how = values.currency_code(case), digits.style(case, release.locale(case))
-    given, own_digits = digits.number(case)[0], case.integer(0, 3) < 3
-    source = (
-        digits.defused(digits.custom_pattern(case, ("¤", "¤¤", "¤¤¤"))) if case.integer(0, 3) == 3 else None
-    )
-    with decimal.localcontext(rounding=how.rounding):
-        output = numbers.format_currency(
-            given, code, source, currency_digits=own_digits, format_type=kind, **how.options()
-        )
-    model = partial(digits.render_currency, given, code, source, kind, own_digits, how)
-    compare_number(case, output, model, f"currency {kind}", number=given, code=code, pattern=source, how=how)
+    kind, code = case.choice(("standard", "accounting", "name")), values.currency_code(case)
+    how, given, source = digits.style(case), digits.number(case)[0], currencies.pattern(case)
+    own = case.integer(0, 3) < 3
+    options = how.options() | {"currency_digits": own, "format_type": kind}
+    model = partial(currencies.render, given, code, source, kind, own, how)
+    with localcontext(rounding=how.rounding):
+        check_number(case, Call(numbers.format_currency, given, code, source, **options).follows(model, kind))
 
 
-@fuzzer.pattern(weight=8)
+@fuzzer.pattern(weight=10)
 def compact_number(case: Case) -> None:
-    """A compact form is the rounded quotient in the pattern for its size and plural; else the whole number."""
-    kind: Any = case.choice(("short", "long", "currency"))
-    how, value = digits.style(case, release.locale(case), plain=True), digits.compact_number(case)
-    places, code = case.integer(0, 3), values.currency_code(case) if kind == "currency" else ""
+    """A compact form is the rounded quotient, in the pattern for its size and plural form."""
+    kind, code = case.choice((("short", ""), ("long", ""), ("short", values.currency_code(case))))
+    how, value, places = digits.style(case, plain=True), compact.number(case), case.integer(0, 3)
+    options = how.where() | {"format_type": kind, "fraction_digits": places}
     if code:
-        output = numbers.format_compact_currency(value, code, fraction_digits=places, **how.where())
-        table = how.locale.compact_currency_formats["short"]
+        call = Call(numbers.format_compact_currency, value, code, **options)
     else:
-        output = numbers.format_compact_decimal(
-            value, format_type=kind, fraction_digits=places, **how.where()
-        )
-        table = how.locale.compact_decimal_formats[kind]
-    model = partial(digits.render_compact, value, table, places, how, currency=code)
-    if explain(None, model, "has a compact form"):
-        compare_number(case, output, model, f"compact {kind}", number=value, places=places, how=how)
-    else:
-        right = digits.shows_value(output, value, places)
-        case.check(
-            right,
-            "a number with no compact form keeps its digits",
-            kind,
-            number=value,
-            output=output,
-            how=how,
-        )
+        call = Call(numbers.format_compact_decimal, value, **options)
+    got = call.follows(
+        partial(compact.render, value, kind, code, places, how), f"compact {(code and 'money') or kind}"
+    )
+    if check_number(case, got) and got.facts["expected"] is None:
+        whole = compact.shows_value(got.facts["actual"], value, places)
+        case.check(whole, "a number with no compact form keeps its digits", **got.facts)
 
 
 @fuzzer.pattern(weight=2)
 def extreme_number(case: Case) -> None:
-    """Infinity is written with the locale's symbol, and long numbers keep all their digits."""
-    kind, how = case.choice(("decimal", "percent")), digits.style(case, release.locale(case), plain=True)
+    """Infinity is written with the locale's symbol, NaN with no digit, and a long number with all of them."""
+    kind, how = case.choice(("decimal", "percent")), replace(digits.style(case, plain=True), quantize=False)
     value = Decimal(case.choice(("Infinity", "-Infinity"))) if case.boolean() else values.decimal(case, 30, 9)
-    how.quantize = False
-    output = FORMATTERS[kind](value, **how.options())
-    model = partial(digits.render_long, value, getattr(how.locale, f"{kind}_formats")[None].pattern, how)
-    compare_number(case, output, model, "extreme", number=value, how=how)
+    call = Call(getattr(numbers, f"format_{kind}"), value, **how.options())
+    model = partial(digits.render_long, value, how.pattern(kind), how)
+    check_number(case, call.follows(model, partial(digits.blame_long, value), InvalidOperation))
     nan = case.choice((numbers.format_decimal, numbers.format_compact_decimal))(float("nan"), **how.where())
     case.check(not re.search("[0-9]", nan), "NaN is written with no digit", output=nan)
 
 
 @fuzzer.pattern(weight=6)
 def number_parsing(case: Case) -> None:
-    """A number in the locale's notation is read back; with a separator out of place, strict mode refuses it."""
-    how, value = digits.style(case, release.locale(case), plain=True), values.decimal(case, 12, 6)
-    separator, strict = how.symbols["group"], case.boolean()
-    typed = case.choice((separator, "", " " if separator.isspace() and not strict else separator))
-    source = digits.written(value, how, typed)
-    read = attempt(
-        lambda: numbers.parse_decimal(source, strict=strict, **how.where()), numbers.NumberFormatError
-    )
-    cause = "strict" if strict else "another space" if typed.isspace() and typed != separator else "lenient"
-    cause = "two apostrophes" if strict and source.count("'") > 1 else cause
-    case.check(read == value, "a written number is read back", cause, source=source, how=how, read=read)
-    whole = attempt(lambda: numbers.parse_number(source, **how.where()), numbers.NumberFormatError)
-    right = isinstance(whole, Exception) if how.symbols["decimal"] in source else whole == value
-    case.check(right, "a written number is read back", "integer", source=source, how=how, read=whole)
-    at = case.integer(1, len(source))
-    irregular = source[:at] + separator + source[at:]
-    if irregular != digits.written(value, how):
-        parse = partial(numbers.parse_decimal, irregular, strict=True, **how.where())
+    """A number in the locale's notation is read back; strict mode refuses a separator out of place."""
+    how, value, strict = digits.style(case, plain=True), values.decimal(case, 12, 6), case.boolean()
+    source = typed.number(value, how, typed.separator(case, how, strict))
+    call = Call(numbers.parse_decimal, source, strict=strict, **how.where())
+    check_reading(case, call.gives(value, typed.blame_number(source, how, strict), numbers.NumberFormatError))
+    call = Call(numbers.parse_number, source, **how.where())
+    if how.symbols["decimal"] in source:
         case.check(
-            raises(parse, numbers.NumberFormatError),
-            "strict mode refuses odd grouping",
-            source=irregular,
-            how=how,
+            raises(call, numbers.NumberFormatError), "a malformed number is refused", "fraction", call=call
         )
+    else:
+        check_reading(case, call.gives(value, "integer", numbers.NumberFormatError))
+    proper, at = typed.number(value, how), case.integer(1, len(source))
+    if (odd := source[:at] + how.symbols["group"] + source[at:]) != proper:
+        call = Call(numbers.parse_decimal, odd, strict=True, **how.where())
+        refused, cause = raises(call, numbers.NumberFormatError), typed.blame_number(proper, how, True)
+        case.check(refused, "a malformed number is refused", cause, call=call)
 
 
-@fuzzer.pattern(weight=3)
+@fuzzer.pattern(weight=2)
 def number_text(case: Case) -> None:
-    """Any text is read or refused with NumberFormatError; what strict mode reads, lenient mode reads alike."""
-    code, source = locales.locale_code(case), text.word(case, 12, "0123456789,.,.-+eE '\xa0_n٣")
-    with case.allow(numbers.NumberFormatError):
-        strict = numbers.parse_decimal(source, code, strict=True)
-    lenient = numbers.parse_decimal(source, code)
-    case.check(str(strict) == str(lenient), "strict mode only refuses more", source=source, locale=code)
+    """Any text is read or refused with NumberFormatError; what strict mode reads, lenient mode reads too."""
+    code, source = locales.locale_code(case), text.word(case, 12, "0123456789,.,.-+eE '\xa0_n\u0663")
+    with case.part("any text"):
+        with case.allow(numbers.NumberFormatError):
+            strict = numbers.parse_decimal(source, code, strict=True)
+        lenient = numbers.parse_decimal(source, code)
+        case.check(str(strict) == str(lenient), "strict mode only refuses more", source=source, locale=code)
 
 
 @fuzzer.pattern(weight=2)
 def currency_data(case: Case) -> None:
-    """A territory's currencies are those whose time overlaps the range; look-ups follow the locale's tables."""
-    history = core.get_global("territory_currencies")
-    region = case.choice(sorted(history))
-    code, *ends, _ = case.choice(history[region] or [("XXX", None, None, False)])
-    first = date(*case.choice(ends) or (2000, 1, 1)) + timedelta(case.integer(-1, 1))
-    last, tender, other = first + timedelta(case.choice((0, 1, 4000))), case.boolean(), case.boolean()
-    found = numbers.get_territory_currencies(region.lower(), first, last, tender, other)
-    expected = [
-        money
-        for money, start, end, is_tender in history[region]
-        if (tender if is_tender else other)
-        and date(*start or (1, 1, 1)) <= last
-        and first <= date(*end or (9999, 1, 1))
-    ]
-    case.check(
-        found == expected, "currency data is CLDR's", "territory", region=region, first=first, last=last
-    )
-    locale, count = release.locale(case), case.choice((None, 1, case.integer(0, 30)))
-    answers = {
-        "name": numbers.get_currency_name(code, count, locale) == digits.currency_name(code, count, locale),
-        "precision": numbers.get_currency_precision(code) == digits.currency_places(code),
-        "normalize": numbers.normalize_currency(code.lower(), locale)
-        == (code if code in locale.currencies else None),
-        "validate": not numbers.is_currency(code.lower()) and numbers.is_currency(code),
-    }
-    for name, right in answers.items():
-        case.check(right, "currency data is CLDR's", name, code=code, locale=locale)
+    """A territory's currencies are those whose time overlaps the range; look-ups follow CLDR's tables."""
+    arguments, expected = currencies.question(case)
+    code, locale, count = values.currency_code(case), release.locale(case), case.choice((None, 1, 2, 5, 21))
+    for call, answer in (
+        (Call(numbers.get_territory_currencies, **arguments), expected),
+        (Call(numbers.get_currency_name, code, count, locale), digits.currency_name(code, count, locale)),
+        (Call(numbers.get_currency_precision, code), currencies.minor_digits(code)),
+        (Call(numbers.normalize_currency, code.lower(), locale), code if code in locale.currencies else None),
+        (Call(numbers.is_currency, code), True),
+        (Call(numbers.is_currency, case.choice((code.lower(), "", None, code + " "))), False),
+    ):
+        check_data(case, call.gives(answer, call.function.__name__))
 
 
 @fuzzer.pattern(weight=3)
-def units_and_lists(case: Case) -> None:
-    """A measure and a list are the locale's frames, filled in; a missing length falls back on the short one."""
-    locale, amount = release.locale(case), case.choice((1, 2, values.decimal(case, 3, 1)))
-    length: Any = case.choice(("long", "short", "narrow"))
-    unit = case.choice(frames.UNITS)
-    if frame := frames.unit_frame(unit, length, amount, locale):
-        output = units.format_unit(amount, unit, length, locale=locale)
-        right = output == frame.replace("{0}", numbers.format_decimal(amount, locale=locale))
-        case.check(
-            right, "a frame is filled in", "unit", unit=unit, length=length, locale=locale, output=output
-        )
-    kind: Any = case.choice(frames.LIST_STYLES)
-    items = [text.text(case, 3, "{}01") for _ in range(case.integer(0, 5))]
-    output = lists.format_list(items, kind, locale)
-    right = output == frames.joined(items, kind, locale)
-    case.check(right, "a frame is filled in", "list", items=items, style=kind, locale=locale, output=output)
+def measure(case: Case) -> None:
+    """A measure is the unit's frame for its plural form, and a ratio two of them in the frame for "per"."""
+    locale, length = release.locale(case), case.choice(frames.LENGTHS)
+    count, unit, per, other = frames.amount(case), frames.unit(case), frames.amount(case), frames.unit(case)
+    if frames.is_known(unit, locale) and frames.is_known(other, locale):
+        call = Call(units.format_unit, count, unit, length, locale=locale)
+        if check_data(case, call.follows(lambda _: frames.measure(count, unit, length, locale), "unit")):
+            ratio = (count, unit, per, other, length)
+            call = Call(units.format_compound_unit, *ratio, locale=locale)
+            check_data(case, call.follows(partial(frames.ratio, *ratio, locale), "ratio"))
+
+
+@fuzzer.pattern(weight=2)
+def list_of_items(case: Case) -> None:
+    """A list is its items in the style's frames, and a style inherits the frames that it lacks."""
+    locale, items = release.locale(case), [text.text(case, 3, "{}01") for _ in range(case.integer(0, 5))]
+    style = frames.list_style(case, locale)
+    call = Call(lists.format_list, items, style, locale)
+    check_data(
+        case, call.gives(frames.joined(items, style, locale), frames.blame_list(style, locale), KeyError)
+    )
 
 
 @fuzzer.pattern(weight=12)
 def date_field(case: Case) -> None:
-    """Each field of a date or a time, in each width, is what the calendar and the locale's week rules give."""
+    """Each field of a date or a time, in each width, is what the calendar and the week rules give."""
     symbol = calendar.field(case, calendar.DATE_LETTERS + calendar.TIME_LETTERS)
     locale, when = release.locale(case), values.moment(case)
     if case.boolean():
-        output = dates.format_datetime(when, symbol, locale=locale)
+        call = Call(dates.format_datetime, when, symbol, locale=locale)
     elif symbol[0] in calendar.DATE_LETTERS:
-        output = dates.format_date(when.date(), symbol, locale)
+        call = Call(dates.format_date, when.date(), symbol, locale)
     else:
-        output = dates.format_time(when.time(), symbol, locale=locale)
-    wrong = explain(output, partial(calendar.render_field, symbol, when, locale), symbol[0])
-    case.check(
-        not wrong, "a date field is the model's", wrong, field=symbol, when=when, locale=locale, output=output
-    )
-    kind: Any = case.choice((None, "selection"))
-    period = dates.get_period_id(when, type=kind, locale=locale)
-    right = period == calendar.period_id(when, locale, kind)
-    case.check(right, "a date field is the model's", "day period", when=when, locale=locale, period=period)
+        call = Call(dates.format_time, when.time(), symbol, locale=locale)
+    check_date(case, call.follows(partial(calendar.render_field, symbol, when, locale), symbol[0]))
+    kind = case.choice((None, "selection"))
+    call = Call(dates.get_period_id, when, type=kind, locale=locale)
+    check_data(case, call.gives(calendar.period_id(when, locale, kind), "day period"))
+
+
+@fuzzer.pattern(weight=4)
+def week_date(case: Case) -> None:
+    """Around New Year, a week and its year are those of the day that decides where the week belongs."""
+    locale, day = release.locale(case), calendar.near_new_year(case)
+    for symbol in "Y", "w", "e":
+        call = Call(dates.format_date, day, symbol, locale)
+        check_date(case, call.follows(partial(calendar.render_field, symbol, day, locale), symbol))
 
 
 @fuzzer.pattern(weight=7)
@@ -247,28 +233,25 @@ def time_zone(case: Case) -> None:
     """An offset is the standard library's; a name is the zone's or its metazone's, or else a fallback."""
     symbol, locale = calendar.field(case, zones.LETTERS), release.locale(case)
     when = zones.moment(case, zones.zone(case))
-    output = dates.format_datetime(when, symbol, locale=locale)
-    model = partial(zones.render_field, symbol, when, locale)
-    wrong = explain(None, model, "is specified") and explain(output, model, symbol[0])
-    case.check(
-        not wrong, "a zone field is the model's", wrong, field=symbol, when=when, locale=locale, output=output
-    )
+    call = Call(dates.format_datetime, when, symbol, locale=locale)
+    check_date(case, call.follows(partial(zones.render_field, symbol, when, locale), symbol[0]))
+    if name := zones.identifier(when.tzinfo):
+        width, variant = case.choice(("long", "short")), case.choice(("generic", "standard", "daylight"))
+        expected = zones.display_name(name, width, variant, locale) or zones.location(name, locale)
+        call = Call(dates.get_timezone_name, when.tzinfo, width, locale=locale, zone_variant=variant)
+        check_data(case, call.gives(expected, zones.blame))
 
 
 @fuzzer.pattern(weight=5)
 def date_pattern(case: Case) -> None:
     """A pattern is its fields and its literal text in order, and means the same after being taken apart."""
     source, when = calendar.custom_pattern(case), values.moment(case, zone=UTC)
-    output = dates.format_datetime(when, source, locale="en")
-    expected = calendar.render(source, when, "en")
-    cause = "NUL becomes an apostrophe" if output == expected.replace("\0", "'") else "other"
-    if case.check(
-        output == expected, "a pattern is its fields and literals", cause, pattern=source, output=output
-    ):
+    call = Call(dates.format_datetime, when, source, locale="en")
+    if check_date(case, call.follows(partial(calendar.render_custom, source, when), "literals")):
         again = dates.untokenize_pattern(dates.tokenize_pattern(source))
-        cause = "an apostrophe" if "'" in calendar.literals(source) else "other"
-        right = calendar.spelt_out(again) == calendar.spelt_out(source)
-        case.check(right, "untokenize undoes tokenize", cause, pattern=source, again=again)
+        cause = "an apostrophe" if "'" in calendar.literals(source) else None
+        same = calendar.spelt_out(again) == calendar.spelt_out(source)
+        case.check(same, "untokenize undoes tokenize", cause, expected=source, actual=again)
 
 
 @fuzzer.pattern(weight=6)
@@ -276,23 +259,18 @@ def date_in_locale(case: Case) -> None:
     """The four lengths use the locale's patterns, on the instant as it is in the zone that was asked for."""
     length, locale = case.choice(calendar.LENGTHS), release.locale(case)
     given, zone, shown = calendar.instant(case)
-    call = {"given": given, "zone": zone, "length": length, "locale": locale}
-    day = calendar.render(locale.date_formats[length].pattern, shown, locale)
-    case.check(
-        dates.format_date(shown, length, locale) == day,
-        "a length uses the locale's pattern",
-        "date",
-        call=call,
-    )
-    source = locale.time_formats[length].pattern
-    model = partial(calendar.render_time, source, given, shown, locale)
-    wrong = explain(dates.format_time(given, length, zone, locale), model, "time")
-    case.check(not wrong, "a length uses the locale's pattern", wrong, call=call)
-    frame = locale.datetime_formats.get(length) or locale.datetime_formats[None]
+    expected = calendar.render(locale.date_formats[length].pattern, shown, locale)
+    check_date(case, Call(dates.format_date, shown, length, locale).gives(expected, "date"))
+    model = partial(calendar.render_time, locale.time_formats[length].pattern, given, shown, locale)
+    check_date(case, Call(dates.format_time, given, length, zone, locale).follows(model, "time"))
     instant = given.timestamp() if given.tzinfo is UTC and not given.microsecond else given
-    output = dates.format_datetime(instant, length, zone, locale)
-    right = output == calendar.glue(frame, calendar.render(source, shown, locale), day)
-    case.check(right, "a length uses the locale's pattern", "datetime", call=call, output=output)
+    call = Call(dates.format_datetime, instant, length, zone, locale)
+    check_date(case, call.gives(calendar.render_datetime(length, shown, locale), "datetime"))
+    if VERSION >= (2, 19):
+        frame = locale.datetime_formats_relative.get(length) or locale.datetime_formats[length]
+        expected = calendar.glue(frame, dates.format_time(shown, length, locale=locale), "then")
+        call = Call(dates.format_relative_datetime, "then", shown, length, locale=locale)
+        check_date(case, call.gives(expected, "relative"))
 
 
 @fuzzer.pattern(weight=3)
@@ -300,114 +278,95 @@ def skeleton(case: Case) -> None:
     """A skeleton gives the pattern of the closest one with the same fields, and KeyError if there is none."""
     locale, when = release.locale(case), values.moment(case, 1000, 9000, zone=UTC)
     known = sorted(locale.datetime_skeletons)
-    wanted, fuzzy = case.choice(known), case.integer(0, 3) < 3
-    wanted = calendar.altered_skeleton(case, wanted) if case.boolean() else wanted
-    closest = [wanted] if wanted in known else calendar.closest_skeletons(wanted, known) * fuzzy
-    output = attempt(lambda: dates.format_skeleton(wanted, when, fuzzy=fuzzy, locale=locale), KeyError)
+    wanted, fuzzy = skeletons.altered(case, case.choice(known)), case.integer(0, 3) < 3
+    closest = [wanted] if wanted in known else skeletons.closest(wanted, known) * fuzzy
     expected = [calendar.render(locale.datetime_skeletons[each].pattern, when, locale) for each in closest]
-    right = output in expected if expected else isinstance(output, KeyError)
-    cause = "exact" if wanted in known else "fuzzy"
+    call = Call(dates.format_skeleton, wanted, when, fuzzy=fuzzy, locale=locale)
+    right = call() in expected if expected else raises(call, KeyError)
     case.check(
-        right, "a skeleton gives the closest pattern", cause, skeleton=wanted, locale=locale, output=output
+        right, "a skeleton gives the closest pattern", "exact" if wanted in known else "fuzzy", call=call
     )
 
 
 @fuzzer.pattern(weight=4)
 def interval(case: Case) -> None:
     """An interval uses the pattern for the greatest field that differs; with no skeleton, both ends whole."""
-    locale, start = release.locale(case), values.moment(case, 1000, 9000, zone=UTC)
-    end = start + timedelta(minutes=case.choice((1, 60, 720, 1440, 44_640, 527_040)) * case.integer(0, 3))
-    wanted = case.choice((None, *sorted(filter(None, locale.interval_formats))))
-    output = dates.format_interval(start, end, wanted, locale=locale)
-    expected = calendar.render_interval(start, end, wanted, locale)
-    call = {"start": start, "end": end, "skeleton": wanted, "locale": locale}
-    if expected is not None:
-        case.check(output == expected, "an interval uses its greatest difference", call=call, output=output)
+    locale, (start, end) = release.locale(case), skeletons.ends(case)
+    wanted = case.choice(sorted(filter(None, locale.interval_formats), reverse=True))
+    call = Call(dates.format_interval, start, end, wanted, locale=locale)
+    blame, expected = (
+        partial(skeletons.blame_interval, wanted, locale),
+        skeletons.render_interval(start, end, wanted, locale),
+    )
+    got = call.gives(expected, blame, NotImplementedError, KeyError)
+    is_open = expected is None and isinstance(got.facts["actual"], str)
+    case.check(got.ok or is_open, "an interval uses its greatest difference", **got.facts)
+    first, last = case.choice(((start, end), (start.date(), end.date()), (start.time(), end.time())))
+    call = Call(dates.format_interval, first, last, locale=locale)
+    check_date(case, call.gives(skeletons.render_fallback(first, last, locale), "interval"))
 
 
 @fuzzer.pattern(weight=4)
 def duration(case: Case) -> None:
     """A duration is counted in the largest unit that reaches the threshold, in that count's plural form."""
-    locale, delta = release.locale(case), calendar.duration(case)
-    options: dict[str, Any] = {
-        "format": case.choice(("long", "short", "narrow")),
-        "add_direction": case.boolean(),
-        "granularity": case.choice(tuple(calendar.UNITS)[::-1]),
-        "threshold": case.choice((0.85, 1, 1.1, 2)),
-    }
-    output = dates.format_timedelta(delta, locale=locale, **options)
-    right = output == calendar.render_duration(delta.total_seconds(), options, locale)
-    cause = "empty" if not output else "with a part of a second" if delta.microseconds else "other"
-    case.check(
-        right, "a duration is the model's", cause, delta=delta, options=options, locale=locale, output=output
+    locale, delta, options = release.locale(case), durations.duration(case), durations.options(case)
+    call = Call(dates.format_timedelta, delta, locale=locale, **options)
+    got = call.gives(
+        durations.render(delta.total_seconds(), options, locale), partial(durations.blame, delta)
     )
+    case.check(got.ok, "a duration is counted in the right unit", **got.facts)
+    if VERSION >= (2, 19):
+        asked = (
+            case.choice(("day", "year", "mon")),
+            case.integer(-2, 2),
+            case.choice(frames.LENGTHS),
+            locale,
+        )
+        check_data(
+            case, Call(dates.get_relative_name, *asked).gives(durations.relative_name(*asked), "relative")
+        )
+
+
+@fuzzer.pattern(weight=1)
+def format_wrapper(case: Case) -> None:
+    """Each method of Format is the function of that name, with the locale and the zone filled in."""
+    method, function = wrapper.equivalent_calls(case, digits.style(case, plain=True), zones.zone(case))
+    got = method.gives(function(), method.function.__name__)
+    case.check(got.ok, "Format passes its arguments on", **got.facts)
 
 
 @fuzzer.pattern(weight=5)
 def date_parsing(case: Case) -> None:
-    """A date that is written in numbers is read back. One with a month's name may be refused."""
+    """A date that is written in numbers is read back, with a two-digit year in the documented century."""
     locale, day = release.locale(case), values.calendar_date(case, 100)
-    length = case.choice(calendar.LENGTHS)
-    source = locale.date_formats[length].pattern
-    if VERSION >= (2, 17) and case.integer(0, 3) == 3:
-        source = length = calendar.numeric_pattern(case, (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd")))
-    elif case.integer(0, 7) == 7:
-        source = "yyyy-MM-dd"
-    written = dates.format_date(day, source, locale)
-    read = attempt(lambda: dates.parse_date(written, locale, length), ValueError)
-    if calendar.is_numeric(source):
-        expected = attempt(lambda: day.replace(year=calendar.year_read_back(day.year, source)), ValueError)
-        right = read == expected or isinstance(expected, ValueError)
-        cause = "a letter in quotes" if calendar.misleading(source, "ymd") else "date"
-        case.check(
-            right, "a written date or time is read back", cause, written=written, pattern=source, read=read
-        )
+    source, length = typed.date_format(case, locale)
+    expected = attempt(lambda: day.replace(year=typed.year_read_back(day.year, source)), ValueError)
+    if isinstance(expected, date):
+        call = Call(dates.parse_date, dates.format_date(day, source, locale), locale, length)
+        check_reading(case, call.gives(expected, typed.blame_date(source), ValueError))
 
 
 @fuzzer.pattern(weight=4)
 def time_parsing(case: Case) -> None:
     """A time is read back as it was written, on the 12-hour clock too."""
-    locale, clock = release.locale(case), values.clock_time(case).replace(microsecond=0)
-    length = case.choice(("medium", "short"))
-    source = locale.time_formats[length].pattern
-    if VERSION >= (2, 17) and case.integer(0, 3) == 3:
-        source = length = calendar.numeric_pattern(case, (("H", "HH", "h a"), ("m", "mm"), ("s", "ss")))
+    locale, clock = release.locale(case), values.clock_time(case)
+    source, length = typed.time_format(case, locale)
     written = dates.format_time(clock, source, locale=locale)
     expected = time(clock.hour, clock.minute, clock.second * ("s" in calendar.letters(source)))
-    read = attempt(lambda: dates.parse_time(written, locale, length), ValueError)
-    cause = calendar.blame_time(source, written, read, expected)
-    case.check(
-        read == expected,
-        "a written date or time is read back",
-        cause,
-        written=written,
-        pattern=source,
-        read=read,
-    )
+    blame = partial(typed.blame_time, source, written, expected)
+    check_reading(case, Call(dates.parse_time, written, locale, length).gives(expected, blame, ValueError))
 
 
-@fuzzer.pattern(weight=3)
+@fuzzer.pattern(weight=2)
 def date_text(case: Case) -> None:
     """Any text is refused with a ValueError, or read as numbers that it holds."""
     code, parse = locales.locale_code(case), case.choice((dates.parse_date, dates.parse_time))
-    source = calendar.date_like_text(case)
-    with case.allow(ValueError):
-        read = parse(source, code)
-    number = read.day if isinstance(read, date) else read.minute
-    held = {0, *map(int, re.findall(r"\d+", source)), *map(int, re.findall(r"\d\d$", source))}
-    case.check(
-        number in held, "a parsed date is made of the text's numbers", source=source, locale=code, read=read
-    )
-
-
-def compare_operands(case: Case, number: Decimal) -> bool:
-    given = case.choice((number, int(number), float(number), -number))
-    value = Decimal(int(given) if isinstance(given, float) and given.is_integer() else str(given))
-    for each, exact in (given, value), (number, number):
-        found = plural.extract_operands(each)
-        wrong = explain(found, partial(rules.operands, exact), type(each).__name__)
-        right = case.check(not wrong, "plural operands are CLDR's", wrong, number=each, found=found)
-    return right
+    call = Call(parse, source := typed.date_like_text(case), code)
+    with case.part("any text"):
+        with case.allow(ValueError):
+            read = call()
+        held = (read.day if isinstance(read, date) else read.minute) in typed.numbers_in(source)
+        case.check(held, "a parsed date is made of the text's numbers", call=call, read=read)
 
 
 @fuzzer.pattern(weight=5)
@@ -416,54 +375,45 @@ def plural_in_locale(case: Case) -> None:
     code, ordinal = locales.locale_code(case), case.boolean()
     model, locale = plurals.rules_of(code, ordinal), release.load(code)
     number = plurals.number_near_rules(case, model)
-    if compare_operands(case, number):
-        found = (locale.ordinal_form if ordinal else locale.plural_form)(number)
-        case.check(
-            found in rules.categories(model, number),
-            "a category is the rule's",
-            "locale",
-            number=number,
-            locale=code,
+    check_operands(case, *rules.respelt(case, number))
+    if check_operands(case, number, number):
+        right = (locale.ordinal_form if ordinal else locale.plural_form)(number) in rules.categories(
+            model, number
         )
-    forms, expression = get_plural(code)
-    counts = abs(int(number)), case.integer(0, 120)
+        case.check(right, "a category is the rule's", "locale", number=number, locale=code)
+    (forms, expression), counts = get_plural(code), (abs(int(number)), case.integer(0, 120))
     one, other = map(rules.compile_c(expression), counts)
-    # The table has been made from CLDR since 2.19.
     alike = plurals.category(counts[0], code) == plurals.category(counts[1], code)
+    # The table has been made from CLDR since 2.19.
     right = max(one, other) < forms and (VERSION < (2, 19) or (one == other) == alike)
     case.check(right, "Plural-Forms follow CLDR", rules.blame_table(locale), locale=code, counts=counts)
 
 
-@fuzzer.pattern(weight=5)
+@fuzzer.pattern(weight=4)
 def plural_rule(case: Case) -> None:
     """A rule means the same in Python, printed and read again, as a gettext expression, and in JavaScript."""
     model = rules.rules(case)
     source = {tag: rules.spell(case, condition) for tag, condition in model.items()}
     rule, number = plural.PluralRule(source), plurals.number_near_rules(case, model)
-    if compare_operands(case, number):
+    if check_operands(case, number, number):
         right = rule(number) in rules.categories(model, number)
         case.check(right, "a category is the rule's", "Python", rule=source, number=number)
     printed = {tag: plurals.parse_condition(each) for tag, each in rule.rules.items()}
-    case.check(printed == model, "a category is the rule's", "printed", rule=source, printed=rule.rules)
-    whole = abs(int(number))
-    compiled = {
-        "gettext": partial(rules.run_gettext, plural.to_gettext(rule), rule.tags, whole),
-        "JavaScript": partial(rules.run_javascript, plural.to_javascript(rule), whole * case.choice((1, -1))),
-    }
-    for language, run in compiled.items():
-        found = attempt(run, ValueError)
-        cause = (
-            "c and e are undefined"
-            if isinstance(found, ValueError) and rules.uses_exponent(model)
-            else language
-        )
-        case.check(
-            found in rules.categories(model, whole),
-            "a category is the rule's",
-            cause,
-            rule=source,
-            number=whole,
-        )
+    case.check(printed == model, "a rule prints as itself", expected=source, actual=rule.rules)
+    language, whole = case.choice(("gettext", "javascript")), int(number) * case.choice((1, -1))
+    code = getattr(plural, f"to_{language}")(rule)
+    free = rules.free_variables(code)
+    case.check(
+        not free, "a compiled rule uses only n", "c or e" if {*free} <= {*"ce"} else language, code=code
+    )
+    found = (
+        rules.run_gettext(code, rule.tags, abs(whole))
+        if language == "gettext"
+        else rules.run_javascript(code, whole)
+    )
+    case.check(
+        found in rules.categories(model, whole), "a category is the rule's", language, code=code, number=whole
+    )
 
 
 @fuzzer.pattern(weight=2)
@@ -473,81 +423,73 @@ def plural_text(case: Case) -> None:
     words[case.integer(0, len(words) - 1)] = case.choice((*words, "", "not", "..", ",", text.text(case, 3)))
     with case.allow(plural.RuleError):
         rule = plural.PluralRule({"one": " ".join(words)})
-    again = plural.PluralRule(rule.rules)
-    case.check(again.abstract == rule.abstract, "a category is the rule's", "read again", words=words)
+    same = plural.PluralRule(rule.rules).abstract == rule.abstract
+    case.check(same, "a rule prints as itself", "any words", expected=" ".join(words), actual=rule.rules)
 
 
 @fuzzer.pattern(weight=3)
 def locale_identifier(case: Case) -> None:
-    """An identifier is split into its parts in any case and with any separator, and a part too many is refused."""
-    parts, separator = identifiers.made_up(case), case.choice("_-")
-    source = parts.spell(
-        separator, case.choice(("", ".UTF-8", ".iso885915")), case.choice((str, str.lower, str.upper))
-    )
-    found = identifiers.Parts(*core.parse_locale(source, separator))
-    case.check(found == parts, "an identifier is split and joined", "split", source=source, found=found)
-    joined = core.get_locale_identifier(parts, separator)
-    case.check(joined == parts.spell(separator), "an identifier is split and joined", "joined", parts=parts)
-    broken = (
-        parts._replace(modifier=None).spell(separator)
-        + separator
-        + case.choice(("", "x", "12", "a1b", "US_x"))
-    )
-    refused = raises(lambda: core.parse_locale(broken, separator), ValueError)
-    case.check(refused, "an identifier is split and joined", "malformed", source=broken)
+    """An identifier is split in any case and with any separator, and a part too many is refused."""
+    parts = identifiers.made_up(case)
+    source, separator = identifiers.respelt(case, parts)
+    for got in (
+        Call(core.parse_locale, source, separator).gives(parts if parts.modifier else parts[:4], "split"),
+        Call(core.get_locale_identifier, tuple(parts), separator).gives(parts.spell(separator), "joined"),
+    ):
+        case.check(got.ok, "an identifier is split and joined", **got.facts)
+    call = Call(core.parse_locale, identifiers.malformed(case, parts, separator), separator)
+    case.check(raises(call, ValueError), "a malformed identifier is refused", call=call)
 
 
 @fuzzer.pattern(weight=4)
 def locale_lookup(case: Case) -> None:
     """A locale is found by any spelling, has its own data whatever its modifier, and is named from CLDR."""
-    code, separator = locales.locale_code(case), case.choice("_-")
+    code, reader = locales.locale_code(case), release.locale(case)
     parts = identifiers.split(code)._replace(modifier=identifiers.modifier(case))
-    source = parts.spell(separator, letters=case.choice((str, str.lower, str.upper)))
-    locale, plain = Locale.parse(source, separator), release.load(code)
+    call = Call(Locale.parse, *identifiers.respelt(case, parts))
+    locale, plain = call(), release.load(code)
     right = identifiers.parts_of(locale) == parts and str(locale) == parts.spell()
     right &= (locale == plain and hash(locale) == hash(plain)) == (not parts.modifier)
-    case.check(right, "a locale keeps its parts", "exact", source=source, locale=locale)
-    right = attempt(lambda: locale._data.base, OSError) is plain._data.base
-    cause = "a modifier with a slash" if "/" in source else "other"
-    case.check(right, "a locale has its own data", cause, source=source)
-    reader = release.locale(case)
-    name = plain.get_display_name(reader)
-    right = name == identifiers.display_name(parts, reader)
-    case.check(right, "a display name is made of CLDR's names", locale=code, reader=reader, name=name)
+    case.check(right, "a locale keeps its parts", "exact", call=call, locale=locale)
+    own = attempt(lambda: locale._data.base, OSError) is plain._data.base
+    case.check(own, "a locale has its own data", identifiers.blame_modifier(parts), call=call)
+    check_data(
+        case, Call(plain.get_display_name, reader).gives(identifiers.display_name(parts, reader), "name")
+    )
+
+
+@fuzzer.pattern(weight=1)
+def locale_text(case: Case) -> None:
+    """Any text is refused, or names a locale that has data and is found again by its own identifier."""
+    source = case.text()[:40]
+    with case.allow(ValueError, UnknownLocaleError):
+        locale = Locale.parse(source)
+    usable = not raises(lambda: locale.languages, FileNotFoundError) and Locale.parse(str(locale)) == locale
+    case.check(
+        usable, "a parsed locale can be used", identifiers.blame_text(source), source=source, locale=locale
+    )
 
 
 @fuzzer.pattern(weight=3)
 def likely_subtags(case: Case) -> None:
     """Likely subtags fill in what an identifier lacks, and change nothing that it has."""
     parts = identifiers.recombined(case)
-    locale = attempt(lambda: Locale.parse(parts.spell()), UnknownLocaleError)
-    if isinstance(locale, Locale):
-        lost = identifiers.lost_part(parts, identifiers.parts_of(locale))
-    else:
-        lost = (
-            "refused"
-            if identifiers.must_resolve(parts._replace(modifier=None)) and not parts.modifier
-            else None
-        )
-    case.check(not lost, "a locale keeps its parts", lost, source=parts.spell(), locale=locale)
+    locale = attempt(call := Call(Locale.parse, parts.spell()), UnknownLocaleError)
+    lost = identifiers.lost_part(parts, locale)
+    case.check(not lost, "a locale keeps its parts", lost, call=call, locale=locale)
 
 
 @fuzzer.pattern(weight=2)
 def locale_choice(case: Case) -> None:
-    """Negotiation takes the first wish that can be met, and the default locale the first variable that is set."""
+    """Negotiation takes the first wish that can be met, and the default locale the first variable set."""
     separator, aliases = case.choice("_-"), case.choice((core.LOCALE_ALIASES, None))
-    preferred, available = identifiers.wishes(case, separator)
-    found = core.negotiate_locale(preferred, available, separator, aliases)  # type: ignore[arg-type]
-    right = found == identifiers.negotiate(preferred, available, separator, aliases)
-    case.check(
-        right, "the first possible locale is chosen", "negotiated", preferred=preferred, available=available
-    )
+    asked = (*identifiers.wishes(case, separator), separator, aliases)
+    got = Call(core.negotiate_locale, *asked).gives(identifiers.negotiate(*asked), "negotiated")
+    case.check(got.ok, "the first possible locale is chosen", **got.facts)
     variables, expected = identifiers.environment(case)
     with patch.object(os, "environ", variables):
-        found = core.default_locale("LC_TIME")
-    case.check(
-        found == expected, "the first possible locale is chosen", "default", variables=variables, found=found
-    )
+        got = Call(core.default_locale, "LC_TIME").gives(expected, "default")
+    case.check(got.ok, "the first possible locale is chosen", variables=variables, **got.facts)
 
 
 @fuzzer.pattern(weight=3)
@@ -560,45 +502,54 @@ def locale_inheritance(case: Case) -> None:
         case.check(right, "a locale has its own data", "inherited", locale=code, path=path, found=found)
 
 
-@fuzzer.pattern(weight=10)
+@fuzzer.pattern(weight=8)
 def po_writing(case: Case) -> None:
     """A written catalogue holds its entries under every option, for our reader and for Babel's."""
     code, charset = case.choice((None, *locales.VARIED_LOCALES)), case.choice(entries.CHARSETS)
     drawn = entries.entries(case, get_plural(code)[0] if code else 2, charset)
     options = entries.write_options(case, drawn)
-    for trigger, given in entries.stages(drawn):
-        file = BytesIO()
-        pofile.write_po(file, entries.build(given, locale=code, charset=charset), **options)
-        source, expected = file.getvalue().decode(charset), entries.as_written(given, options)
-        written = (po.read(source) or [])[0 if options.get("omit_header") else 1 :]
-        wrong = entries.difference(written, [each.bare() for each in expected])
-        if not case.check(
-            not wrong, "a PO file holds its entries", trigger or wrong, source=source, given=given
-        ):
+    for trigger, given in triggers.stages(drawn, charset):
+        data = entries.written(pofile.write_po, entries.build(given, locale=code, charset=charset), **options)
+        source, expected = data.decode(charset), entries.as_written(given, options)
+        held = (po.read(source) or [])[0 if options.get("omit_header") else 1 :]
+        wrong = entries.difference(held, [each.bare() for each in expected])
+        if case.check(not wrong, "a PO file holds its entries", trigger or wrong, source=source, given=given):
+            case.check(
+                not po.overlong_line(source, options["width"]), "a PO file keeps to its width", source=source
+            )
+            catalog = pofile.read_po(BytesIO(data), code, charset=charset, abort_invalid=True)
+            wrong = entries.difference(entries.of_catalog(catalog), expected)
+            case.check(not wrong, "a PO file is read back", trigger or wrong, source=source, given=given)
+        if wrong:
             return
-        case.check(
-            not po.overlong_line(source, options["width"]), "a PO file keeps to its width", source=source
-        )
-        catalog = pofile.read_po(BytesIO(file.getvalue()), code, charset=charset, abort_invalid=True)
-        wrong = entries.difference(entries.of_catalog(catalog), expected)
-        if not case.check(not wrong, "a PO file is read back", trigger or wrong, source=source, given=given):
-            return
+
+
+@fuzzer.pattern(weight=1)
+def po_previous(case: Case) -> None:
+    """The lines that start with #| are a valid msgid, and spell the one that the entry had before."""
+    previous = tuple(entries.phrase(case, min_length=1) for _ in range(case.integer(1, 2)))
+    catalog = entries.build([])
+    catalog.add("new", "x", previous_id=previous)
+    source = entries.written(pofile.write_po, catalog, omit_header=True, include_previous=True).decode()
+    cause = po.blame_previous(previous, source)
+    case.check(
+        po.previous_ids(source) == previous, "a previous msgid is kept", cause, ids=previous, source=source
+    )
 
 
 @fuzzer.pattern(weight=7)
 def po_reading(case: Case) -> None:
     """A valid PO file gives its entries, however its strings are cut, spaced and escaped."""
-    dialect, piece = case.choice(po.DIALECTS), case.choice((1000, 1, 2, 5))
-    as_bytes, skip_obsolete = case.boolean(), case.integer(0, 7) == 7
+    dialect, piece, skip = case.choice(po.DIALECTS), case.choice((1000, 1, 2, 5)), case.integer(0, 7) == 7
     given = entries.entries(case, 2)
-    expected = entries.as_written(given, {"ignore_obsolete": skip_obsolete})
+    if VERSION < (2, 17):  # The marks around a spaced file name were not known yet.
+        given = [triggers.without_in_file_names("[ \t]", each) for each in given]
     for each in dict.fromkeys(("plain", dialect)):
         source = po.write(given, each, piece)
-        file: Any = BytesIO(source.encode()) if as_bytes else StringIO(source, newline="\n")
-        read = partial(pofile.read_po, file, ignore_obsolete=skip_obsolete, abort_invalid=True)
-        catalog = attempt(read, pofile.PoFileError)
+        call = Call(pofile.read_po, po.as_file(case, source), ignore_obsolete=skip, abort_invalid=True)
+        catalog = attempt(call, pofile.PoFileError)
         found = [] if isinstance(catalog, Exception) else entries.of_catalog(catalog)
-        wrong = entries.difference(found, expected)
+        wrong = entries.difference(found, entries.as_written(given, {"ignore_obsolete": skip}))
         cause = wrong if each == "plain" else each
         if not case.check(not wrong, "a valid PO file is read", cause, source=source, found=found):
             return
@@ -606,81 +557,108 @@ def po_reading(case: Case) -> None:
 
 @fuzzer.pattern(weight=4)
 def po_header(case: Case) -> None:
-    """Header fields are read, and kept in PO and MO files. Blank ones and xgettext's placeholders do no harm."""
-    fields, attributes = po.header(case)
-    source = po.write([po.header_entry(fields), entries.Entry(("é",), ("ñ",))])
-    charset, as_bytes = attributes.get("charset", "utf-8"), case.boolean()
-    file: Any = BytesIO(source.encode(charset)) if as_bytes else StringIO(source)
-    with case.part("Latin-1 bytes" if as_bytes and charset != "utf-8" else "header"):
-        first = pofile.read_po(file, abort_invalid=True)
-        as_po, as_mo = BytesIO(), BytesIO()
-        pofile.write_po(as_po, first)
-        mofile.write_mo(as_mo, first)
-        again = pofile.read_po(BytesIO(as_po.getvalue()), charset=first.charset, abort_invalid=True)
-        for catalog in first, again, mofile.read_mo(BytesIO(as_mo.getvalue())):
-            wrong = po.wrong_attribute(catalog, attributes) or ("é" not in catalog and "messages")
-            case.check(not wrong, "a header's fields are kept", wrong, source=source)
+    """Header fields are read, and kept in PO and MO files. Blanks and xgettext's placeholders do no harm."""
+    source, attributes = headers.header(case)
+    for name, kept in headers.kept(source, attributes, as_bytes=case.boolean()):
+        case.check(kept, "a header's fields are kept", name, source=source)
 
 
-@fuzzer.pattern(weight=4, raw=True)
+@fuzzer.pattern(weight=5, raw=True)
 def po_text(case: Case) -> None:
     """Any text is read or refused with PoFileError, and a plainly valid file gives what our reader finds."""
-    source = case.text()
-    expected = po.read(source)
-    ordinary = expected is not None and po.is_ordinary(expected)
-    case.share("valid PO text", ordinary)
-    with case.part("valid" if ordinary else "malformed"):
-        with case.allow(pofile.PoFileError):
-            found = entries.of_catalog(pofile.read_po(source.split("\n"), abort_invalid=True))
-        if expected and ordinary:
-            wrong = entries.difference([each.bare() for each in found], entries.as_written(expected, {}))
-            case.check(not wrong, "a valid PO file is read", wrong, source=source, found=found)
+    expected = po.ordinary_entries(source := case.text())
+    case.share("valid PO text", expected)
+    read = Call(pofile.read_po, source.split("\n"), abort_invalid=True)
+    if expected is None:
+        with case.part("any text"), case.allow(pofile.PoFileError):
+            read()
+        return
+    found = [each.bare() for each in entries.of_catalog(read())]
+    wrong = entries.difference(found, entries.as_written(expected, {}))
+    case.check(not wrong, "a valid PO file is read", wrong, source=source, found=found)
 
 
-@fuzzer.pattern(weight=6)
-def mo_file(case: Case) -> None:
+@fuzzer.pattern(weight=5)
+def mo_writing(case: Case) -> None:
     """An MO file holds the finished translations in byte order, for gettext's reader, Babel's and ours."""
     code, charset = case.choice(locales.VARIED_LOCALES), case.choice(entries.CHARSETS)
     (forms, expression), use_fuzzy, count = get_plural(code), case.boolean(), case.integer(0, 30)
-    for trigger, given in entries.stages(entries.entries(case, forms, charset, notes=False)):
-        file, expected = BytesIO(), mo.compiled(given, use_fuzzy)
-        mofile.write_mo(file, entries.build(given, locale=code, charset=charset), use_fuzzy)
-        data = file.getvalue()
-        pairs = mo.read(data)
+    for trigger, given in triggers.stages(entries.entries(case, forms, charset, notes=False), charset):
+        catalog, expected = entries.build(given, locale=code, charset=charset), mo.compiled(given, use_fuzzy)
+        pairs = mo.read(data := entries.written(mofile.write_mo, catalog, use_fuzzy=use_fuzzy))
         right = sorted(pairs) == sorted(mo.pair(each, charset) for each in expected)
         if not case.check(right, "an MO file holds its entries", trigger, given=given, data=data):
             return
         disorder = mo.disorder([key for key, _ in pairs], charset)
         case.check(not disorder, "an MO file's keys are sorted", disorder, given=given, data=data)
-        reader = case.choice((gettext.GNUTranslations, Translations))(BytesIO(data))
+        reader = case.choice((gettext.GNUTranslations, support.Translations))(BytesIO(data))
         for each in expected:
-            right = (
-                mo.translate(reader, each, count)
-                == each.strings[rules.compile_c(expression)(count) * (len(each.ids) - 1)]
-            )
-            case.check(
-                right, "an MO file translates", type(reader).__name__, entry=each, count=count, locale=code
-            )
-        found = entries.of_catalog(mofile.read_mo(BytesIO(mo.write(expected, charset, case.choice("<>")))))
-        wrong = entries.difference(found, sorted(expected, key=lambda each: mo.pair(each, charset)))
-        case.check(not wrong, "an MO file is read", wrong, expected=expected, found=found)
+            form = rules.compile_c(expression)(count) if len(each.ids) > 1 else 0
+            got = lookups.call(reader, each.context, each.ids, count).gives(each.strings[form], "compiled")
+            case.check(got.ok, "a look-up finds the translation", **got.facts)
+
+
+@fuzzer.pattern(weight=3)
+def mo_reading(case: Case) -> None:
+    """An MO file of either byte order gives its entries, and a broken one is refused."""
+    charset = case.choice(entries.CHARSETS)
+    expected = mo.compiled(entries.entries(case, 2, charset, notes=False), use_fuzzy=True)
+    data = mo.write(expected, charset, case.choice("<>"))
+    found = entries.of_catalog(mofile.read_mo(BytesIO(data)))
+    wrong = entries.difference(found, sorted(expected, key=lambda each: mo.pair(each, charset)))
+    case.check(not wrong, "an MO file is read", wrong, expected=expected, actual=found)
+    broken = data[: -case.integer_near(1, len(data))] if case.boolean() else b"?" + data[1:]
+    refused = raises(Call(mofile.read_mo, BytesIO(broken)), OSError, struct.error)
+    case.check(refused, "a broken MO file is refused", data=broken)
+
+
+@fuzzer.pattern(weight=3)
+def translation_lookup(case: Case) -> None:
+    """A message comes from the first catalogue that has it, in the order that joining them documents."""
+    first, second, how = (
+        lookups.catalogue(case, "A"),
+        lookups.catalogue(case, "B"),
+        case.choice(lookups.JOINS),
+    )
+    (context, whole), count, prefix = lookups.key(case), case.integer(0, 3), case.choice(("", "d", "u", "ud"))
+    ids = whole[: case.choice((2, 2, 1))]
+    expected = lookups.translation(
+        lookups.search_order(first, second, how, "d" in prefix), context, ids, count
+    )
+    cause = (
+        how
+        if ids == whole
+        else f"the singular of a plural, by {prefix.strip('d')}{'p' * bool(context)}gettext"
+    )
+    got = lookups.call(lookups.joined(first, second, how), context, ids, count, prefix).gives(expected, cause)
+    case.check(got.ok, "a look-up finds the translation", first=first, second=second, **got.facts)
+
+
+@fuzzer.pattern(weight=2)
+def catalog_editing(case: Case) -> None:
+    """A key that is added twice keeps all its notes, and catalogues are identical if their entries are."""
+    one, other = (entries.entry(case, 2, "utf-8", notes=True) for _ in range(2))
+    other = replace(other, ids=(one.ids[0], *other.ids[1:]), context=one.context)
+    wrong = entries.difference(
+        entries.of_catalog(entries.build([one, other])), [updates.repeated(one, other)]
+    )
+    case.check(not wrong, "a repeated key is merged", wrong, one=one, other=other)
+    catalog, changed = entries.build([one]), entries.build([replace(one, flags=frozenset("x"))])
+    right = catalog.is_identical(entries.build([one])) and not catalog.is_identical(changed)
+    case.check(
+        right and not catalog.is_identical(entries.build([])), "identical means the same entries", entry=one
+    )
 
 
 @fuzzer.pattern(weight=4)
 def catalog_update(case: Case) -> None:
     """An update gives the template's entries, keeps their translations, marks guesses, and loses nothing."""
     code, may_guess = case.choice(locales.VARIED_LOCALES), case.boolean()
-    forms = get_plural(code)[0]
-    given = [replace(each, obsolete=False) for each in entries.entries(case, forms)]
-    template, catalog = entries.revised(case, given), entries.build(given, locale=code)
-    same = catalog.is_identical(entries.build(given, locale=code))
-    other = catalog.is_identical(
-        entries.build([replace(given[0], flags=frozenset("x")), *given[1:]], locale=code)
-    )
-    case.check(same and not other, "catalogues are identical if their entries are", given=given)
+    given = [replace(each, obsolete=False) for each in entries.entries(case, get_plural(code)[0])]
+    template, catalog = updates.revised(case, given), entries.build(given, locale=code)
     old = {each.key: each for each in entries.of_catalog(catalog)}
     catalog.update(entries.build(template), no_fuzzy_matching=not may_guess)
-    wrong = entries.update_fault(old, template, catalog, may_guess)
+    wrong = updates.fault(old, template, catalog, may_guess)
     case.check(
         not wrong, "an update keeps every translation", wrong, given=given, template=template, locale=code
     )
@@ -689,20 +667,24 @@ def catalog_update(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def format_checker(case: Case) -> None:
     """A translation with the source's placeholders passes; one that would make `%` raise does not."""
-    named, shape = case.boolean(), case.choice(("singular", "first form", "last form", "only form"))
-    source = placeholders.placeholders(case, named, least=1)
-    changed = case.choice((source, source[::-1], source[1:], placeholders.placeholders(case, case.boolean())))
+    shape, source = case.choice(placeholders.SHAPES), placeholders.placeholders(case, case.boolean(), least=1)
+    changed = placeholders.altered(case, source)
     msgid, msgstr = placeholders.spell(case, source), placeholders.spell(case, changed)
     message = Message(*placeholders.message(shape, msgid, msgstr))
-    refused = raises(lambda: checkers.python_format(None, message), checkers.TranslationError)  # type: ignore[attr-defined]
+    refused = raises(Call(checkers.python_format, None, message), TranslationError)
     if changed == source or placeholders.breaks(msgstr, source):
+        cause = "a * width" if "*" in msgid + msgstr and shape == "singular" else shape
         case.check(
             refused == (changed != source),
             "the format check agrees with %",
-            shape,
+            cause,
             msgid=msgid,
             msgstr=msgstr,
         )
+    code = case.choice(locales.VARIED_LOCALES)
+    refused = raises(Call(checkers.num_plurals, entries.build([], locale=code), message), TranslationError)
+    fits = shape == "singular" or len(message.string or ()) == get_plural(code)[0]
+    case.check(refused != fits, "the plural check counts forms", shape=shape, locale=code)
 
 
 if __name__ == "__main__":

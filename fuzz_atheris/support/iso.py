@@ -71,9 +71,10 @@ def locale(draws: Draws) -> tuple[str, str | None]:
 
 
 def resolve(spelling: str) -> str | None:
-    """The identifier of the locale that Babel takes the text for, if any."""
-    found = attempt(lambda: Locale.parse(spelling.replace("-", "_").lower()), ValueError, UnknownLocaleError)
-    return str(found) if isinstance(found, Locale) else None
+    """The text as an identifier, if Babel finds a locale for it."""
+    name = spelling.replace("-", "_").lower()
+    loaded = attempt(lambda: _data(name, "territories"), ValueError, UnknownLocaleError, FileNotFoundError)
+    return None if isinstance(loaded, Exception) else name
 
 
 def respelt(draws: Draws, name: str) -> str:
@@ -121,8 +122,9 @@ def currency(money: str, name: str | None) -> dict[str, Any] | None:
 
 
 def listed_currency(money: str, spelling: str, name: str | None) -> dict[str, Any] | None:
-    """A list falls back on English names. To Babel, the symbols of an empty locale are the system's."""
-    english = _data("en", "currencies").get(money)
+    """A list has the currencies with English names. To Babel, an empty locale's symbols are the system's."""
+    if not (english := _data("en", "currencies").get(money)):
+        return None
     return currency(money, name) or _currency(
         money, english, name if spelling else resolve(LC_MONETARY or "")
     )

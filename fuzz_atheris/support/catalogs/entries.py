@@ -1,9 +1,11 @@
 """Catalogue entries, and how they compare with Babel's messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from io import BytesIO
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from babel.messages.catalog import Catalog
@@ -19,7 +21,6 @@ _SYNTAX = '"\\\n\t #%{}-'
 _FLAGS = ("fuzzy", "c-format", "no-wrap", "range: 0..9")
 # Babel works these out from the msgid.
 _DERIVED_FLAGS = {"python-format", "python-brace-format"}
-_TWO_FORMS = "a new plural has two forms"
 
 
 @dataclass
@@ -139,45 +140,30 @@ def _comments_differ(found: list[str], expected: list[str]) -> bool:
     return not repeats or set(squeezed[0]) != set(squeezed[1])
 
 
+def _gained_newline(found: Any, expected: Any) -> bool:
+    pairs = list(zip_longest(_tuple(found), _tuple(expected), fillvalue="?"))
+    changed = [(one, other) for one, other in pairs if one != other]
+    return bool(changed) and all(one == other + "\n" and other[-1:].isspace() for one, other in changed)
+
+
 def difference(found: list[Entry], expected: list[Entry]) -> str | None:
     """What differs first, or None."""
     if len(found) != len(expected):
         return "number of obsolete entries" if any(e.obsolete for e in expected) else "number of entries"
+    known = None
     for one, other in zip(found, expected, strict=True):
         for name in "ids", "context", "strings", "obsolete", "flags", "locations":
-            if getattr(one, name) != getattr(other, name):
+            if getattr(one, name) == getattr(other, name):
+                continue
+            if name not in ("ids", "context", "strings") or not _gained_newline(
+                getattr(one, name), getattr(other, name)
+            ):
                 return name
+            known = "a newline after trailing white space"
         for name in "user_comments", "auto_comments":
             if _comments_differ(getattr(one, name), getattr(other, name)):
                 return name
-    return None
-
-
-def _without_empty_context(each: Entry) -> Entry:
-    return replace(each, context="none") if each.context == "" else each
-
-
-def _without_dashes(each: Entry) -> Entry:
-    return replace(
-        each, locations=frozenset((name.replace("--", "__"), line) for name, line in each.locations)
-    )
-
-
-TRIGGERS = {"an empty context": _without_empty_context, "a file name with two dashes": _without_dashes}
-
-
-def stages(given: list[Entry]) -> list[tuple[str | None, list[Entry]]]:
-    """The entries without what sets off known bugs; then with each such thing put back, after its name."""
-
-    def without(names: Iterable[str]) -> list[Entry]:
-        result = given
-        for name in names:
-            result = [TRIGGERS[name](each) for each in result]
-        return list({each.key: each for each in result}.values())
-
-    plain = without(TRIGGERS)
-    armed = [(name, without(TRIGGERS.keys() - {name})) for name in TRIGGERS]
-    return [(None, plain), *[(name, some) for name, some in armed if some != plain]]
+    return known
 
 
 def write_options(draws: Draws, given: list[Entry]) -> dict[str, Any]:
@@ -203,50 +189,8 @@ def as_written(given: list[Entry], options: dict[str, Any]) -> list[Entry]:
     return sorted(kept, key=lambda each: each.obsolete)
 
 
-def revised(draws: Draws, old: list[Entry]) -> list[Entry]:
-    """A template in which each entry is kept, reworded, given or robbed of its plural, or gone."""
-    template = []
-    for each in old:
-        ids = draws.choice(
-            (each.ids, (each.ids[0] + "!", *each.ids[1:]), (each.ids[0], "many"), each.ids[:1], ())
-        )
-        if ids:
-            place = frozenset({("new.py", draws.integer(1, 9))})
-            template.append(Entry(ids, ("",) * len(ids), each.context, locations=place))
-    template.append(Entry((phrase(draws, min_length=1),), ("",)))
-    return list({each.key: each for each in template}.values())
-
-
-def update_fault(old: dict[Key, Entry], template: list[Entry], catalog: Any, may_guess: bool) -> str | None:
-    """What is wrong with a catalogue after `Catalog.update`, or None."""
-    merged = [each for each in of_catalog(catalog) if not each.obsolete]
-    if [each.key for each in merged] != [each.key for each in template]:
-        return "not the template's"
-    kept = {each.key for each in of_catalog(catalog)}
-    reused = {message.previous_id[0] for message in catalog._messages.values() if message.previous_id}
-    if any(key not in kept and key[1] not in reused for key in old):
-        return "an entry is lost"
-    faults = (
-        _merge_fault(old.get(new.key), new, result, catalog.num_plurals, may_guess)
-        for new, result in zip(template, merged, strict=True)
-    )
-    # The known fault comes last, so that it hides no other.
-    return min(filter(None, faults), key=lambda fault: fault == _TWO_FORMS, default=None)
-
-
-def _merge_fault(old: Entry | None, new: Entry, merged: Entry, forms: int, may_guess: bool) -> str | None:
-    if (merged.ids, merged.locations) != (new.ids, new.locations):
-        return "not the template's"
-    if old is None:
-        guessed = any(merged.strings)
-        return "an unmarked guess" if guessed and not (may_guess and "fuzzy" in merged.flags) else None
-    if merged.user_comments != list(dict.fromkeys(old.user_comments)):
-        return "comments lost"
-    if len(old.ids) == len(new.ids):
-        kept = merged.strings == old.strings and merged.flags == old.flags
-        return None if kept else "translation changed"
-    if merged.strings[0] != old.strings[0] or "fuzzy" not in merged.flags:
-        return "changed plural"
-    if len(merged.strings) != (forms if len(new.ids) > 1 else 1):
-        return _TWO_FORMS if len(merged.strings) == 2 == len(new.ids) else "number of forms"
-    return None
+def written(function: Callable[..., None], catalog: Any, **options: Any) -> bytes:
+    """What `write_po` or `write_mo` makes of the catalogue."""
+    file = BytesIO()
+    function(file, catalog, **options)
+    return file.getvalue()

@@ -1,7 +1,6 @@
 """A writer and a reader of MO files."""
 
 import struct
-from gettext import NullTranslations
 
 from fuzz_atheris.support.catalogs.entries import Entry
 
@@ -14,8 +13,8 @@ def pair(entry: Entry, charset: str) -> tuple[bytes, bytes]:
     return key.encode(charset), "\0".join(entry.strings).encode(charset)
 
 
-def write(entries: list[Entry], charset: str, byte_order: str) -> bytes:
-    header = Entry(("",), (f"Content-Type: text/plain; charset={charset}\n",))
+def write(entries: list[Entry], charset: str, byte_order: str, fields: str = "") -> bytes:
+    header = Entry(("",), (f"Content-Type: text/plain; charset={charset}\n{fields}",))
     keys, translations = zip(*sorted(pair(entry, charset) for entry in [header, *entries]), strict=True)
     count = len(keys)
     numbers = [_MAGIC, 0, count, _HEADER_SIZE, _HEADER_SIZE + 8 * count, 0, 0]
@@ -58,16 +57,3 @@ def disorder(keys: list[bytes], charset: str) -> str | None:
         return None
     by_id = [key.decode(charset).rpartition("\4")[::-2] for key in singular]
     return "sorted as text, by msgid before context" if by_id == sorted(by_id) else "other"
-
-
-def translate(reader: NullTranslations, entry: Entry, count: int) -> str:
-    if len(entry.ids) == 1:
-        return (
-            reader.gettext(*entry.ids)
-            if entry.context is None
-            else reader.pgettext(entry.context, *entry.ids)
-        )
-    singular, plural = entry.ids
-    if entry.context is None:
-        return reader.ngettext(singular, plural, count)
-    return reader.npgettext(entry.context, singular, plural, count)

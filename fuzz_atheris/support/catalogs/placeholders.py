@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from fuzz_atheris.support.attempts import raises
 from fuzz_common import Draws
 
+SHAPES = ("singular", "first form", "last form", "only form")
 _SAMPLES = {"s": "text", "d": 1, "f": 1.5}
 
 
@@ -18,6 +19,11 @@ def placeholders(draws: Draws, named: bool, least: int = 0) -> list[Placeholder]
     modifiers = ("", "5", "-5", "05", ".2", "+", *(() if named else ("*", ".*")))
     names = draws.shuffled(("a", "b", "n_1"))[: draws.integer(least, 3)]
     return [Placeholder(name * named, draws.choice(modifiers), draws.choice("sdf")) for name in names]
+
+
+def altered(draws: Draws, some: list[Placeholder]) -> list[Placeholder]:
+    """The same placeholders, reversed, one short, or any others."""
+    return draws.choice((some, some[::-1], some[1:], placeholders(draws, draws.boolean())))
 
 
 def spell(draws: Draws, some: list[Placeholder]) -> str:

@@ -1,10 +1,9 @@
 """A writer and a strict reader of PO files."""
 
 import re
-from datetime import datetime
+from io import BytesIO, StringIO
 from typing import Any
 
-from fuzz_atheris.support import locales, text, values
 from fuzz_atheris.support.catalogs.entries import Entry
 from fuzz_common import Draws
 
@@ -32,6 +31,10 @@ def _quote(string: str, dialect: str) -> str:
         return f"\\{ord(character):03o}" if dialect == "octal escapes" and character < "0" else character
 
     return '"' + "".join(map(escape, string)) + '"'
+
+
+def _unquote(string: str) -> str:
+    return re.sub(r"\\(.)", lambda match: _UNESCAPES[match[1]], string[1:-1])
 
 
 def _keywords(entry: Entry) -> list[tuple[str, str]]:
@@ -83,9 +86,7 @@ def read(source: str) -> list[Entry] | None:
         obsolete, fields = blocks[-1]
         if obsolete != bool(match[1]) or (match[2] and keyword in fields):
             return None
-        fields[keyword] = fields.get(keyword, "") + re.sub(
-            r"\\(.)", lambda m: _UNESCAPES[m[1]], match[3][1:-1]
-        )
+        fields[keyword] = fields.get(keyword, "") + _unquote(match[3])
     found = []
     for obsolete, fields in blocks:
         ids = tuple(string for name, string in fields.items() if name.startswith("msgid"))
@@ -96,75 +97,13 @@ def read(source: str) -> list[Entry] | None:
     return found
 
 
-def is_ordinary(entries: list[Entry]) -> bool:
-    """Whether a catalogue with no header holds the entries as they are: no key twice, and two forms."""
+def ordinary_entries(source: str) -> list[Entry] | None:
+    """The entries of a plainly valid file with no header, no key twice and two forms to a plural."""
+    entries = read(source)
+    if entries is None or re.search("[\u2068\u2069]", source):
+        return None
     shaped = all(entry.ids[0] and len(entry.strings) == len(entry.ids) for entry in entries)
-    return shaped and len({entry.key for entry in entries}) == len(entries)
-
-
-def _person(draws: Draws) -> str:
-    return f"{text.word(draws, 5, 'abcXYZé:;.ñ')} <{text.word(draws, 3)}@example.org>"
-
-
-def _stamp(draws: Draws) -> datetime:
-    return values.moment(draws, 1990, 2090, zone=values.fixed_offset(draws)).replace(second=0, microsecond=0)
-
-
-def header(draws: Draws) -> tuple[dict[str, str], dict[str, Any]]:
-    """Header fields, each filled in, blank, missing or as xgettext leaves it; and the Catalog's attributes."""
-    project, version = text.word(draws, 6, "abc XYZ").strip() or "p", text.word(draws, 3, "0123.")
-    code, created, revised = locales.locale_code(draws), _stamp(draws), _stamp(draws)
-    translator, team, charset = _person(draws), _person(draws), draws.choice(("UTF-8", "ISO-8859-1", "utf-8"))
-    forms, expression = draws.choice(((2, "(n != 1)"), (1, "0"), (3, "(n==1 ? 0 : n>=2 && n<=4 ? 1 : 2)")))
-    table: dict[str, tuple[str, str, dict[str, Any]]] = {
-        "Project-Id-Version": (
-            f"{project} {version}",
-            "PACKAGE VERSION",
-            {"project": project, "version": version},
-        ),
-        "Report-Msgid-Bugs-To": ("bugs@example.org", "", {"msgid_bugs_address": "bugs@example.org"}),
-        "POT-Creation-Date": (f"{created:%Y-%m-%d %H:%M%z}", "", {"creation_date": created}),
-        "PO-Revision-Date": (
-            f"{revised:%Y-%m-%d %H:%M%z}",
-            "YEAR-MO-DA HO:MI+ZONE",
-            {"revision_date": revised},
-        ),
-        "Last-Translator": (translator, "FULL NAME <EMAIL@ADDRESS>", {"last_translator": translator}),
-        "Language-Team": (team, "LANGUAGE <LL@li.org>", {"language_team": team}),
-        "Language": (code.replace("_", draws.choice("_-")), "", {"locale_identifier": code}),
-        "Content-Type": (
-            f"text/plain; charset={charset}",
-            "text/plain; charset=CHARSET",
-            {"charset": charset.lower()},
-        ),
-        "Plural-Forms": (
-            f"nplurals={forms}; plural={expression};",
-            "nplurals=INTEGER; plural=EXPRESSION;",
-            {"num_plurals": forms, "plural_expr": expression},
-        ),
-    }
-    fields, attributes = {}, {}
-    for name, (value, placeholder, meaning) in table.items():
-        kind = draws.integer(0, 15)
-        if kind < 13:
-            fields[name] = value
-            attributes |= meaning
-        elif kind < 15:
-            fields[name] = placeholder if kind == 13 else ""
-    return fields, attributes
-
-
-def header_entry(fields: dict[str, str]) -> Entry:
-    return Entry(("",), ("".join(f"{name}: {value}\n" for name, value in fields.items()),))
-
-
-def wrong_attribute(catalog: Any, attributes: dict[str, Any]) -> str | None:
-    def shown(value: Any) -> Any:
-        return value.isoformat() if isinstance(value, datetime) else value  # with its offset
-
-    return next(
-        (name for name, value in attributes.items() if shown(getattr(catalog, name)) != shown(value)), None
-    )
+    return entries if shaped and len({entry.key for entry in entries}) == len(entries) else None
 
 
 def overlong_line(source: str, width: int | None) -> str | None:
@@ -173,3 +112,22 @@ def overlong_line(source: str, width: int | None) -> str | None:
         return None
     lines = (line for line in source.split("\n") if len(line) > width and line.startswith(('"', '#~ "')))
     return next((line for line in lines if re.search(r"\w \w", line)), None)
+
+
+def as_file(draws: Draws, source: str) -> Any:
+    return BytesIO(source.encode()) if draws.boolean() else StringIO(source, newline="\n")
+
+
+def previous_ids(source: str) -> tuple[str, ...] | None:
+    """What the `#|` lines of a file with one entry say. None if they are not valid."""
+    lines = "\n".join(line[3:] for line in source.split("\n") if line.startswith("#| "))
+    match = re.fullmatch(rf"msgid((?:\s*{_STRING})+)(?:\nmsgid_plural((?:\s*{_STRING})+))?", lines)
+    return match and tuple(
+        "".join(map(_unquote, re.findall(_STRING, each))) for each in match.groups() if each
+    )
+
+
+def blame_previous(ids: tuple[str, ...], source: str) -> str | None:
+    """Wrapping a comment breaks it at any space, and makes spaces of vertical tabs and form feeds."""
+    wrapped = source.count("#| ") > len(ids) or re.search("[\v\f]", "".join(ids))
+    return "wrapped like a comment" if wrapped else None

@@ -8,9 +8,9 @@ from typing import Any
 
 from babel.dates import format_datetime
 
-from fuzz_atheris.support import text, values
+from fuzz_atheris.support import text
 from fuzz_atheris.support.cldr import zones
-from fuzz_atheris.support.cldr.numbers import by_plural, unquote
+from fuzz_atheris.support.cldr.numbers import unquote
 from fuzz_atheris.support.cldr.quirks import Quirks
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws
@@ -32,8 +32,6 @@ TIME_LETTERS = "HhKkmsSAabB"
 _NAME_WIDTHS = {4: "wide", 5: "narrow", 6: "short"}
 _TOKEN = re.compile(r"''|'(?:[^']|'')+'|([A-Za-z])\1*|.", re.DOTALL)
 _DAYS_IN_400_YEARS = 146_097
-_UNITS = {"year": 365 * 86_400, "month": 30 * 86_400, "week": 604_800, "day": 86_400}
-UNITS = _UNITS | {"hour": 3600, "minute": 60, "second": 1}
 
 
 def field(draws: Draws, letters: str) -> str:
@@ -110,6 +108,8 @@ def render_field(symbol: str, when: Any, locale: Any, quirks: Quirks) -> str | N
     if letter == "E" or (letter in "ec" and count > 2):
         return str(locale.days[context][width][when.weekday()])
     number = _NUMBER_OF[letter](when, locale)
+    if letter == "W" and not number and VERSION < (2, 17):
+        return None  # It was then counted as the last week of the month before.
     if letter in "QqML" and count > 2:
         return str((locale.quarters if letter in "Qq" else locale.months)[context][width][number])
     if symbol in ("yy", "YY") or (symbol == "uu" and quirks.bug("uu is cut to two digits")):
@@ -145,10 +145,24 @@ def render(pattern: str, when: datetime, locale: Any) -> str:
     )
 
 
+def render_custom(pattern: str, when: datetime, quirks: Quirks) -> str:
+    output = render(pattern, when, "en")
+    return (
+        output.replace("\0", "'") if "\0" in pattern and quirks.bug("NUL becomes an apostrophe") else output
+    )
+
+
 def render_time(pattern: str, given: datetime, shown: datetime, locale: Any, quirks: Quirks) -> str:
     if shown.date() != given.date() and quirks.bug("the zone is that of the date before conversion"):
         shown = datetime.combine(given.date(), shown.timetz())
     return render(pattern, shown, locale)
+
+
+def render_datetime(length: str, shown: datetime, locale: Any) -> str:
+    clock, day = (
+        render(table[length].pattern, shown, locale) for table in (locale.time_formats, locale.date_formats)
+    )
+    return glue(locale.datetime_formats.get(length) or locale.datetime_formats[None], clock, day)
 
 
 def glue(frame: str, clock: str, day: str) -> str:
@@ -177,126 +191,5 @@ def instant(draws: Draws) -> tuple[datetime, tzinfo | None, datetime]:
     return given.replace(tzinfo=None) if kind == 0 else given, zone, when if zone else given
 
 
-def altered_skeleton(draws: Draws, skeleton: str) -> str:
-    """The skeleton with other widths, equivalent letters, or one more field."""
-    fields = [
-        token if draws.boolean() else field(draws, token[0])
-        for is_field, token in tokens(skeleton)
-        if is_field
-    ]
-    altered = "".join(fields) + draws.choice(("", "", "a", "b", "G", "Q"))
-    return altered.replace(*draws.choice((("", ""), ("H", "k"), ("h", "K"), ("v", "z"))))
-
-
-@lru_cache(maxsize=4096)
-def _field_widths(skeleton: str) -> dict[str, int]:
-    return {token[0]: len(token) for is_field, token in tokens(skeleton) if is_field}
-
-
-def closest_skeletons(skeleton: str, options: list[str]) -> list[str]:
-    """Those with the same fields that differ least: first in a month's being text, then in widths."""
-    for letter, stand_in in ("z", "v"), ("k", "H"), ("K", "h"), ("a", ""), ("b", ""):
-        if not any(letter in option for option in options):
-            skeleton = skeleton.replace(letter, stand_in)
-    wanted = _field_widths(skeleton)
-    distances = {
-        option: sum(
-            256 if letter == "M" and (count > 2) != (widths[letter] > 2) else abs(count - widths[letter])
-            for letter, count in wanted.items()
-        )
-        for option in options
-        if (widths := _field_widths(option)).keys() == wanted.keys()
-    }
-    return [option for option in distances if distances[option] == min(distances.values())]
-
-
-def greatest_difference(start: datetime, end: datetime, formats: Any) -> str | None:
-    """The letter of the largest calendar field that differs, as an interval format names it."""
-    half = "B" if "B" in formats else "a"
-    hour = "h" if "h" in formats else "H"
-    differences = {
-        "y": start.year != end.year,
-        "M": start.month != end.month,
-        "d": start.day != end.day,
-        half if half in formats else hour: start.hour // 12 != end.hour // 12,
-    }
-    differences[hour] = start.hour != end.hour
-    differences["m"] = start.minute != end.minute
-    return next((letter for letter, differs in differences.items() if differs), None)
-
-
-def render_interval(start: datetime, end: datetime, skeleton: str | None, locale: Any) -> str | None:
-    """None if the skeleton has no pattern for the greatest difference."""
-    formats = locale.interval_formats[skeleton]
-    if skeleton is None:
-        ends = [format_datetime(when, locale=locale) for when in (start, end)]
-        return ends[0] if ends[0] == ends[1] else str(formats).format(*ends)
-    pieces = formats.get(greatest_difference(start, end, formats))
-    return pieces and "".join(render(*pair, locale) for pair in zip(pieces, (start, end), strict=False))
-
-
-def duration(draws: Draws) -> timedelta:
-    """Often at the point where the next unit takes over, or where a count is rounded."""
-    size = draws.choice(tuple(UNITS.values()))
-    count = draws.choice((1, 0.85, 1.5, 2.5, 0, draws.integer(0, 120), 1.1, 0.5))
-    return timedelta(seconds=round(size * count) + draws.choice((0, -1, 1, 0.5))) * draws.choice((1, -1))
-
-
-def render_duration(seconds: float, options: dict[str, Any], locale: Any) -> str | None:
-    smallest, length = options["granularity"], options["format"]
-    unit = next(
-        u for u, size in UNITS.items() if u == smallest or abs(seconds) / size >= options["threshold"]
-    )
-    count = round(abs(seconds) / UNITS[unit]) or int(unit == smallest and seconds != 0)
-    tables = []
-    if options["add_direction"]:
-        fields = locale._data["date_fields"]
-        relative = fields.get(f"{unit}-{length}") or fields.get(unit) or {}
-        tables.append(relative.get("future" if seconds >= 0 else "past"))
-    tables += [
-        locale._data["unit_patterns"].get(f"duration-{unit}", {}).get(each) for each in (length, "short")
-    ]
-    frames = (by_plural(table, count, locale) for table in tables if table)
-    return next((frame.replace("{0}", str(count)) for frame in frames if frame), None)
-
-
-def numeric_pattern(draws: Draws, fields: tuple[tuple[str, ...], ...]) -> str:
-    """One of each group of fields, in any order, between separators."""
-    separator = draws.choice((".", "/", "-", " ", ":", ". "))
-    return separator.join(draws.choice(group) for group in draws.shuffled(fields))
-
-
-def is_numeric(pattern: str) -> bool:
-    return not any(is_field and token[0] in "ML" and len(token) > 2 for is_field, token in tokens(pattern))
-
-
-def year_read_back(year: int, pattern: str) -> int:
-    """Two digits stand for a year from 79 years ago to 20 ahead; before 2.19, for one from 2000 on."""
-    if (True, "yy") not in tokens(pattern):
-        return year
-    earliest = date.today().year - 79 if VERSION >= (2, 19) else 2000
-    return earliest + (year - earliest) % 100
-
-
-def misleading(pattern: str, searched: str) -> bool:
-    """Whether a search of the pattern's text for these letters finds them in another order than its fields."""
-
-    def order(source: str) -> list[str]:
-        return list(dict.fromkeys(letter for letter in source.lower() if letter in searched))
-
-    return order(pattern) != order(letters(pattern))
-
-
-def blame_time(pattern: str, written: str, read: object, expected: time) -> str:
-    if misleading(pattern, "hms"):
-        return "a letter in quotes"
-    half_a_day_off = isinstance(read, time) and read.replace(hour=(read.hour + 12) % 24) == expected
-    if half_a_day_off and not re.search("[ap]m", written.lower()):
-        return "a day period that is not AM or PM"
-    return "12-hour time" if half_a_day_off else "time"
-
-
-def date_like_text(draws: Draws) -> str:
-    """A few numbers of any length between separators, as a user might type them."""
-    numbers = [values.digits(draws, draws.choice((2, 1, 4, 2, 8, 20))) for _ in range(draws.integer(0, 4))]
-    return draws.choice(("/", ".", "-", ":", " ")).join(numbers) + text.text(draws, 3, "apm ")
+def near_new_year(draws: Draws) -> date:
+    return date(draws.integer(1900, 2100), 1, 1) + timedelta(draws.integer(-8, 8))

@@ -2,10 +2,25 @@
 
 from typing import Any
 
-from fuzz_atheris.support.cldr.numbers import by_plural
-from fuzz_atheris.support.cldr.release import load
+from babel.numbers import format_decimal
 
-UNITS = sorted(load("en")._data["unit_patterns"])
+from fuzz_atheris.support import values
+from fuzz_atheris.support.cldr.numbers import by_plural
+from fuzz_atheris.support.cldr.quirks import Quirks
+from fuzz_atheris.support.cldr.release import VERSION, load
+from fuzz_common import Draws
+
+UNITS = sorted(unit for unit in load("en")._data["unit_patterns"] if "-" in unit)
+# Units that CLDR also knows as one half of a ratio.
+_COMMON_UNITS = (
+    "length-meter",
+    "length-kilometer",
+    "length-mile",
+    "duration-hour",
+    "duration-second",
+    "volume-liter",
+)
+LENGTHS = ("long", "short", "narrow")
 LIST_STYLES = ("standard", "or", "unit", "standard-short", "or-short", "unit-short", "unit-narrow")
 # The aliases of CLDR's root locale.
 _WIDER_STYLE = {
@@ -17,11 +32,64 @@ _WIDER_STYLE = {
 }
 
 
-def unit_frame(unit: str, length: str, amount: Any, locale: Any) -> str | None:
-    """The frame of that length, else the short one. None if the locale has neither."""
-    tables = locale._data["unit_patterns"].get(unit, {})
-    frames = (by_plural(tables.get(each) or {}, amount, locale) for each in (length, "short"))
-    return next(filter(None, frames), None)
+def unit(draws: Draws) -> str:
+    return draws.choice(UNITS if draws.boolean() else _COMMON_UNITS)
+
+
+def amount(draws: Draws) -> Any:
+    return draws.choice((1, 2, 1, draws.integer(0, 120), values.decimal(draws, 4, 1)))
+
+
+def _frames(name: str, length: str, locale: Any) -> Any:
+    return locale._data["unit_patterns"].get(name, {}).get(length) or {}
+
+
+def is_known(name: str, locale: Any) -> bool:
+    return name in locale._data["unit_patterns"]
+
+
+def measure(count: Any, name: str, length: str, locale: Any) -> str | None:
+    """None if the locale has no frame of that length."""
+    frame: str | None = by_plural(_frames(name, length, locale), count, locale)
+    return frame and frame.replace("{0}", format_decimal(count, locale=locale))
+
+
+def ratio(
+    count: Any, name: str, per: Any, other: str, length: str, locale: Any, quirks: Quirks
+) -> str | None:
+    """A unit of its own if there is one; else the divisor's frame for "per"; else the general one."""
+    if per == 1:
+        bare = f"{name.partition('-')[2]}-per-{other.partition('-')[2]}"
+        alike = [each for each in locale._data["unit_patterns"] if each.endswith(bare)]
+        exact = [each for each in alike if each.partition("-")[2] == bare]
+        if alike != exact and quirks.bug("a unit is taken for one whose name ends alike"):
+            exact = sorted(alike, key=len)
+        if exact:
+            return measure(count, exact[0], length, locale)
+    above, frames = measure(count, name, length, locale), _frames(other, length, locale)
+    if per == 1 and "per" in frames:
+        return above and str(frames["per"].format(above))
+    below = (
+        (frames.get("one") or frames.get("other", "")).format("")
+        if per == 1
+        else measure(per, other, length, locale)
+    )
+    general = locale._data["compound_unit_patterns"].get("per", {}).get(length, {}).get("compound", "{0}/{1}")
+    return str(general.format(above, below.strip())) if above and below else None
+
+
+def list_style(draws: Draws, locale: Any) -> str:
+    """Before 2.16, a style that the locale lacks was documented to be refused."""
+    style = draws.choice(LIST_STYLES)
+    return style if VERSION >= (2, 16) or style in locale.list_patterns else "standard"
+
+
+def blame_list(style: str, locale: Any) -> str:
+    tables = locale.list_patterns
+    while style not in tables:
+        style = _WIDER_STYLE[style]
+    partial = not {"start", "middle", "end", "2"} <= set(tables[style])
+    return "a style that inherits some of its frames" if partial else "list"
 
 
 def _list_frame(style: str, part: str, locale: Any) -> str:

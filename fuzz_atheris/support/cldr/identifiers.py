@@ -36,6 +36,12 @@ class Parts(NamedTuple):
         return str(letters(stem)) + charset + (f"@{self.modifier}" if self.modifier else "")
 
 
+def respelt(draws: Draws, parts: Parts) -> tuple[str, str]:
+    """The identifier in any case, perhaps with a charset, and its separator."""
+    separator, charset = draws.choice("_-"), draws.choice(("", "", ".UTF-8", ".iso885915"))
+    return parts.spell(separator, charset, draws.choice((str, str.lower, str.upper))), separator
+
+
 def split(code: str) -> Parts:
     """The parts of an identifier in its usual case."""
     language, *rest = code.split("_")
@@ -70,6 +76,15 @@ def made_up(draws: Draws) -> Parts:
     return Parts(run(2 + (flags >> 7)).lower(), territory, script, variant, modifier(draws))
 
 
+def malformed(draws: Draws, parts: Parts, separator: str) -> str:
+    """The identifier with a last part that is none."""
+    return (
+        parts._replace(modifier=None).spell(separator)
+        + separator
+        + draws.choice(("", "x", "12", "a1b", "US_x"))
+    )
+
+
 def recombined(draws: Draws) -> Parts:
     """A real locale that has lost a part, or taken one from another."""
     parts, other = split(locales.locale_code(draws)), split(locales.locale_code(draws))
@@ -82,24 +97,19 @@ def recombined(draws: Draws) -> Parts:
     return parts._replace(**draws.choice(changes), modifier=draws.choice((None, "euro")))
 
 
-def must_resolve(parts: Parts) -> bool:
-    """Whether the locale exists as it is, or with its likely script."""
-    stem = parts._replace(modifier=None).spell()
-    return stem in _EXISTING or get_global("likely_subtags").get(stem) in _EXISTING
-
-
-def lost_part(asked: Parts, found: Parts) -> str | None:
+def lost_part(asked: Parts, locale: Any) -> str | None:
     """A part that was given and came back as another. A script or variant with no data may be dropped."""
-    if asked.language not in (
-        "und",
-        found.language,
-        *get_global("language_aliases").keys() & {asked.language},
-    ):
+    likely = get_global("likely_subtags")
+    if isinstance(locale, Exception):
+        return "refused" if {asked.spell(), likely.get(asked.spell())} & _EXISTING else None
+    found = parts_of(locale)
+    if asked.language not in ("und", found.language) and asked.language not in get_global("language_aliases"):
         return "language"
     if asked.territory and found.territory != asked.territory and asked.language != "und":
         return "territory"
     if asked.script and found.script not in (asked.script, None):
-        return "script"
+        usual = split(likely.get(found.language, found.language)).script
+        return "the likely script replaces the given one" if found.script == usual else "script"
     return "modifier" if found.modifier != asked.modifier else None
 
 
@@ -190,3 +200,14 @@ def inherited_name(code: str, path: tuple[Any, ...]) -> str | None:
         if node is not None or ancestor == "root":
             return None if node is None else str(node)
         ancestor = _parent(ancestor)
+
+
+def blame_modifier(parts: Parts) -> str | None:
+    return parts.modifier and ("a modifier with a slash" if "/" in parts.modifier else "a modifier")
+
+
+def blame_text(source: str) -> str | None:
+    stem, _, tail = source.partition("@")
+    if "/" in tail:
+        return "a modifier with a slash"
+    return "white space" if any(map(str.isspace, stem)) else None

@@ -8,9 +8,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from babel.core import get_global
-
 from fuzz_atheris.support import text, values
+from fuzz_atheris.support.cldr import release
 from fuzz_atheris.support.cldr.quirks import Quirks
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws
@@ -66,11 +65,14 @@ class Style:
             found = found[self.locale.default_numbering_system if self.system == "default" else self.system]
         return {**_DEFAULT_SYMBOLS, **{name: found[name] for name in _DEFAULT_SYMBOLS if name in found}}
 
+    def pattern(self, kind: str) -> str:
+        """The locale's own pattern for decimal, percent or scientific numbers."""
+        return str(getattr(self.locale, f"{kind}_formats")[None].pattern)
+
     def where(self) -> dict[str, Any]:
         """The arguments that choose the symbols."""
-        return {"locale": str(self.locale)} | (
-            {"numbering_system": self.system} if self.system != "latn" else {}
-        )
+        system = {} if self.system == "latn" else {"numbering_system": self.system}
+        return {"locale": str(self.locale), **system}
 
     def options(self) -> dict[str, Any]:
         """All the arguments, but for those that have their default."""
@@ -88,8 +90,8 @@ _DEFAULT_SYMBOLS = {
 }
 
 
-def style(draws: Draws, locale: Any, *, plain: bool = False) -> Style:
-    flags = draws.integer(0, 255)
+def style(draws: Draws, *, plain: bool = False) -> Style:
+    locale, flags = release.locale(draws), draws.integer(0, 255)
     system = "latn"
     if flags & 3 == 3 and VERSION >= (2, 14):
         system = draws.choice(("default", *sorted(locale.number_symbols)))
@@ -138,6 +140,10 @@ def _literal(draws: Draws) -> str:
     return "'" + quoted.replace("'", "''") + "'"
 
 
+def kind_of(source: str) -> str:
+    return "significant digits" if "@" in source else "exponent" if parse(source).exponent else "pattern"
+
+
 def defused(source: str) -> str:
     """The pattern with plain letters in place of the quoted characters that are special outside quotes."""
     return _QUOTED.sub(lambda match: re.sub(f"[{_SPECIAL}]", "x", match[0]), source)
@@ -163,19 +169,21 @@ def _rounded(value: Decimal, places: int, how: Style, quirks: Quirks) -> Decimal
     return value.quantize(Decimal(1).scaleb(-places), how.rounding, _EXACT).copy_abs()
 
 
-def _split(value: Decimal, least_places: int) -> tuple[str, str]:
+def split(value: Decimal, least_places: int) -> tuple[str, str]:
     whole, _, fraction = f"{value:f}".partition(".")
     return whole, fraction.rstrip("0").ljust(least_places, "0")
 
 
 def _significant(value: Decimal, pattern: Pattern, how: Style, quirks: Quirks) -> tuple[str, str]:
     least, most = pattern.whole.count("@"), len(pattern.whole.lstrip("#"))
+    if pattern.whole[0] == "#" and quirks.bug("a leading # counts as a significant digit"):
+        most = len(pattern.whole)
     if not value:
         return "0", "0" * ((most > 1) if quirks.leeway("the digits of zero") else least - 1)
     rounded = _rounded(value, most - 1 - value.adjusted(), how, quirks)
     if -1 >= rounded.adjusted() > value.adjusted() and quirks.bug("a carry in significant digits is lost"):
         rounded = rounded.scaleb(-1)
-    return _split(rounded, least - 1 - rounded.adjusted())
+    return split(rounded, least - 1 - rounded.adjusted())
 
 
 def _digits(value: Decimal, pattern: Pattern, how: Style, places: int | None, quirks: Quirks) -> str:
@@ -201,11 +209,19 @@ def _digits(value: Decimal, pattern: Pattern, how: Style, places: int | None, qu
                 rounded, power = rounded.scaleb(-1), power + 1
             sign = symbols["minusSign"] if power < 0 else symbols["plusSign"] * ("+" in pattern.exponent)
             tail = symbols["exponential"] + sign + str(abs(power)).zfill(pattern.exponent.count("0"))
-        whole, fraction = _split(rounded, least)
+        whole, fraction = split(rounded, least)
         if grouped or len(whole) >= width or not quirks.bug("group_separator=False drops leading zeros"):
             whole = whole.zfill(width)
     whole = group(whole, pattern.groups if grouped else (), symbols["group"])
     return whole + (symbols["decimal"] + fraction if fraction else "") + tail
+
+
+def _counted(value: Decimal, pattern: Pattern, quirks: Quirks) -> Decimal:
+    """The number whose plural form a currency's name takes."""
+    size = value.copy_abs().normalize()
+    if pattern.exponent and quirks.bug("a currency's name agrees with the mantissa"):
+        return size * Decimal(10) ** -size.adjusted() * Decimal(10) ** (max(1, pattern.whole.count("0")) - 1)
+    return size
 
 
 def render(
@@ -225,7 +241,7 @@ def render(
         meanings["¤"] = how.locale.currency_symbols.get(currency, currency)
         meanings["¤¤"] = currency
         if "¤¤¤" in source:
-            meanings["¤¤¤"] = currency_name(currency, value.copy_abs().normalize(), how.locale)
+            meanings["¤¤¤"] = currency_name(currency, _counted(value, pattern, quirks), how.locale)
     raw = body.join("".join(meanings.get(token, token) for token in tokens) for tokens in affixes)
     if "'" in raw and quirks.bug("quotes are paired after the number is filled in"):
         return _QUOTED.sub(lambda match: match[1] or "'", raw)
@@ -248,74 +264,12 @@ def currency_name(currency: str, count: Any, locale: Any) -> str:
     )
 
 
-def currency_places(currency: str) -> int:
-    return int(get_global("currency_fractions").get(currency, (2,))[0])
-
-
-def render_currency(
-    given: Any, currency: str, source: str | None, kind: str, own_digits: bool, how: Style, quirks: Quirks
-) -> str:
-    locale, places = how.locale, currency_places(currency) if own_digits else None
-    source = (
-        source or (locale.decimal_formats[None] if kind == "name" else locale.currency_formats[kind]).pattern
-    )
-    amount = render(Decimal(str(given)), source, how, quirks, currency, places)
-    if kind != "name":
-        return amount
-    count = float(given) if isinstance(given, str) else given
-    frame: str = by_plural(locale._data["currency_unit_patterns"], count, locale)
-    return frame.format(amount, currency_name(currency, count, locale))
-
-
-def compact_number(draws: Draws) -> Decimal:
-    """Any size up to 10**17, often a small multiple of a power of ten or just under one."""
-    if draws.boolean():
-        return values.decimal(draws, 17, 2)
-    lead = draws.choice((1, 2, 5, 21, Decimal("1.5"), Decimal("0.9995"), Decimal("0.99949"), -1, 11, 3))
-    return Decimal(f"{lead * Decimal(10) ** draws.integer(0, 16):f}")
-
-
-def render_compact(
-    value: Decimal, table: Any, places: int, how: Style, quirks: Quirks, currency: str = ""
-) -> str | None:
-    """None where the locale has no compact form for a number of this size."""
-    sizes = sorted(map(int, table["other"]))
-    size = max((size for size in sizes if size <= abs(value)), default=0)
-    source = table["other"][str(size)].pattern if size else "0"
-    if source == "0":
-        return None
-    zeros = parse(source).whole.count("0")
-    if ";" in source and quirks.bug("the zeros of a negative subpattern are counted"):
-        zeros = source.count("0")
-    divisor = size // 10 ** (zeros - 1)
-    if not divisor:
-        return ""
-    shown = (value / divisor).quantize(Decimal(1).scaleb(-places)).normalize()
-    following = next((larger for larger in sizes if larger > size), None)
-    if following and abs(shown) * divisor >= following:
-        return render_compact(Decimal(following).copy_sign(value), table, places, how, quirks, currency)
-    forms = ("1" if shown == 1 else "", how.locale.plural_form(abs(shown)), "other")
-    source = next(table[form][str(size)] for form in forms if str(size) in table.get(form, ())).pattern
-    if currency and "¤" not in source:
-        return None
-    return render(shown, source, Style(how.locale, how.system, quantize=False), quirks, currency)
-
-
-def shows_value(output: str, value: Decimal, places: int) -> bool:
-    """Whether the output has the digits of the value, whole or rounded, whatever stands around them."""
-    digits = re.sub(r"[^0-9]", "", output)
-    return any(digits == "".join(_split(abs(form), 0)) for form in (value, round(value, places)))
-
-
-def written(value: Decimal, how: Style, separator: str | None = None) -> str:
-    """The value with all its digits, in the locale's grouping and symbols."""
-    whole, point, fraction = f"{value.copy_abs():f}".partition(".")
-    sizes = parse(how.locale.decimal_formats[None].pattern).groups
-    whole = group(whole, sizes, how.symbols["group"] if separator is None else separator)
-    return "-" * value.is_signed() + whole + (how.symbols["decimal"] + fraction if point else "")
-
-
 def render_long(value: Decimal, source: str, how: Style, quirks: Quirks) -> str:
     if len(value.as_tuple().digits) > 28 and quirks.bug("digits past the 28th are rounded away"):
         value = +value
     return render(value, source, how, quirks)
+
+
+def blame_long(value: Decimal, result: object) -> str:
+    overflows = isinstance(result, decimal.InvalidOperation) and value.is_finite() and value.adjusted() > 17
+    return "too long for the decimal context" if overflows else "extreme"

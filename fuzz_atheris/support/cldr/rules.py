@@ -14,6 +14,8 @@ from fuzz_atheris.support.cldr.quirks import Quirks
 from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
 from fuzz_common import Draws
 
+_EXPONENT = re.compile(r"\b[ce]\b")
+
 
 def rules(draws: Draws) -> Rules:
     """Up to two rules. They may overlap, so a number may have either's category."""
@@ -71,21 +73,35 @@ def compile_c(expression: str) -> Callable[[int], int]:
 def run_gettext(header: str, tags: frozenset[str], number: int) -> str:
     used = [tag for tag in CATEGORIES if tag in tags or tag == "other"]
     count, expression = re.findall(r"nplurals=(\d+); plural=(.*);", header)[0]
-    return used[compile_c(expression)(number)] if int(count) == len(used) else "a wrong count"
+    return (
+        used[compile_c(_EXPONENT.sub("0", expression))(number)]
+        if int(count) == len(used)
+        else "a wrong count"
+    )
 
 
 def run_javascript(source: str, number: int) -> str:
     """For a whole number the function's body is a C expression, once its strings are numbered."""
-    before, _, body = source.removesuffix("; })").partition("return ")
-    while (simpler := re.sub(r"parseInt\((n|0|c|e|\([^(),]*\)), 10\)", r"\1", body)) != body:
+    before, _, body = _EXPONENT.sub("0", source).removesuffix("; })").partition("return ")
+    while (simpler := re.sub(r"parseInt\((n|0|\([^(),]*\)), 10\)", r"\1", body)) != body:
         body = simpler
     body = re.sub(r"'(\w+)'", lambda match: str(CATEGORIES.index(match[1])), body)
     return CATEGORIES[compile_c(body)(abs(number) if "Math.abs(n)" in before else number)]
 
 
-def uses_exponent(rules: Rules) -> bool:
-    return any(relation.operand in "ce" for rule in rules.values() for both in rule for relation in both)
+def free_variables(code: str) -> list[str]:
+    """The operands that compiled code uses, though only `n` is defined in it."""
+    return sorted(set(re.findall(r"\b[ivwftce]\b", code)))
+
+
+def respelt(draws: Draws, number: Decimal) -> tuple[Any, Decimal]:
+    """The number negated, or as an int or a float, and the Decimal whose operands that has."""
+    given = draws.choice((int(number), float(number), -number))
+    return given, Decimal(int(given) if isinstance(given, float) and given.is_integer() else str(given))
 
 
 def blame_table(locale: Any) -> str:
-    return "listed" if locale.language in PLURALS else "a language that is not listed"
+    if locale.language not in PLURALS:
+        return "a language that is not listed"
+    own_rules = plurals.rules_of(str(locale)) != plurals.rules_of(locale.language)
+    return "a region with rules of its own" if own_rules and str(locale) not in PLURALS else "listed"

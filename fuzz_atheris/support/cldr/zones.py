@@ -111,3 +111,7 @@ def render_field(symbol: str, when: datetime, locale: Any, quirks: Quirks) -> st
     if letter == "v" or count == 1:
         return display_name(name, width, "generic", locale) or location(name, locale)
     return (name, city(name, locale), location(name, locale))[count - 2]
+
+
+def blame(name: str) -> str:
+    return "the no-inheritance mark" if NO_NAME in name else "zone name"

@@ -1,0 +1,103 @@
+"""The header entry of a catalogue, and the attributes of `Catalog` that stand for its fields."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from io import BytesIO, StringIO
+from typing import Any
+
+from babel.messages.mofile import read_mo, write_mo
+from babel.messages.pofile import PoFileError, read_po, write_po
+
+from fuzz_atheris.support import locales, text, values
+from fuzz_atheris.support.catalogs import po
+from fuzz_atheris.support.catalogs.entries import Entry, written
+from fuzz_common import Draws
+
+
+def _person(draws: Draws) -> str:
+    return f"{text.word(draws, 5, 'abcXYZé:;.ñ')} <{text.word(draws, 3)}@example.org>"
+
+
+def _stamp(draws: Draws) -> datetime:
+    return values.moment(draws, 1990, 2090, zone=values.fixed_offset(draws)).replace(second=0, microsecond=0)
+
+
+def header(draws: Draws) -> tuple[str, dict[str, Any]]:
+    """A PO file whose fields are filled in, blank, missing or as xgettext leaves them; and its attributes."""
+    project, version = text.word(draws, 6, "abc XYZ").strip() or "p", text.word(draws, 3, "0123.")
+    code, created, revised = locales.locale_code(draws), _stamp(draws), _stamp(draws)
+    translator, team, charset = _person(draws), _person(draws), draws.choice(("UTF-8", "ISO-8859-1", "utf-8"))
+    forms, expression = draws.choice(((2, "(n != 1)"), (1, "0"), (3, "(n==1 ? 0 : n>=2 && n<=4 ? 1 : 2)")))
+    table: dict[str, tuple[str, str, dict[str, Any]]] = {
+        "Project-Id-Version": (
+            f"{project} {version}",
+            "PACKAGE VERSION",
+            {"project": project, "version": version},
+        ),
+        "Report-Msgid-Bugs-To": ("bugs@example.org", "", {"msgid_bugs_address": "bugs@example.org"}),
+        "POT-Creation-Date": (f"{created:%Y-%m-%d %H:%M%z}", "", {"creation_date": created}),
+        "PO-Revision-Date": (
+            f"{revised:%Y-%m-%d %H:%M%z}",
+            "YEAR-MO-DA HO:MI+ZONE",
+            {"revision_date": revised},
+        ),
+        "Last-Translator": (translator, "FULL NAME <EMAIL@ADDRESS>", {"last_translator": translator}),
+        "Language-Team": (team, "LANGUAGE <LL@li.org>", {"language_team": team}),
+        "Language": (code.replace("_", draws.choice("_-")), "", {"locale_identifier": code}),
+        "Content-Type": (
+            f"text/plain; charset={charset}",
+            "text/plain; charset=CHARSET",
+            {"charset": charset.lower()},
+        ),
+        "Plural-Forms": (
+            f"nplurals={forms}; plural={expression};",
+            "nplurals=INTEGER; plural=EXPRESSION;",
+            {"num_plurals": forms, "plural_expr": expression},
+        ),
+    }
+    fields, attributes = {}, {}
+    for name, (value, placeholder, meaning) in table.items():
+        kind = draws.integer(0, 15)
+        if kind < 13:
+            fields[name] = value
+            attributes |= meaning
+        elif kind < 15:
+            fields[name] = placeholder if kind == 13 else ""
+    entry = Entry(("",), ("".join(f"{name}: {value}\n" for name, value in fields.items()),))
+    return po.write(
+        [entry, Entry(("é",), ("ñ",), user_comments=draws.choice((["note"], ["note"], [])))]
+    ), attributes
+
+
+def _copies(source: str, charset: str | None) -> Iterator[Any]:
+    """The catalogue as read, from bytes if there is a charset, and after passing through PO and MO."""
+    file: Any = BytesIO(source.encode(charset)) if charset else StringIO(source)
+    yield (first := read_po(file, abort_invalid=True))
+    yield read_po(BytesIO(written(write_po, first)), charset=first.charset, abort_invalid=True)
+    yield read_mo(BytesIO(written(write_mo, first)))
+
+
+def _shown(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value  # with its offset
+
+
+def kept(source: str, attributes: dict[str, Any], as_bytes: bool) -> Iterator[tuple[str, bool]]:
+    """Whether each copy has each attribute. A known crash ends the list, under its name."""
+    charset = attributes.get("charset", "utf-8")
+    try:
+        for catalog in _copies(source, charset if as_bytes else None):
+            yield "messages", "é" in catalog and catalog["é"].string == "ñ"
+            yield from (
+                (name, _shown(getattr(catalog, name)) == _shown(attributes[name])) for name in attributes
+            )
+    except (ValueError, PoFileError) as error:
+        head, _, body = source.partition("\n\n")
+        undecoded = isinstance(error, UnicodeDecodeError) and charset != "utf-8"
+        if undecoded and not head.isascii():
+            yield "a header that is not UTF-8", False
+        elif undecoded and as_bytes and body.startswith("msgid"):
+            yield "a first msgid that is not UTF-8", False
+        elif "'INTEGER'" in str(error):
+            yield "xgettext's Plural-Forms", False
+        else:
+            raise

@@ -1,0 +1,49 @@
+"""Compact numbers, such as 12K (UTS #35, part 3, section 2.4.1)."""
+
+import re
+from decimal import Decimal
+
+from fuzz_atheris.support import values
+from fuzz_atheris.support.cldr import numbers
+from fuzz_atheris.support.cldr.numbers import Style, parse, split
+from fuzz_atheris.support.cldr.quirks import Quirks
+from fuzz_common import Draws
+
+
+def number(draws: Draws) -> Decimal:
+    """Any size up to 10**17, often a small multiple of a power of ten or just under one."""
+    if draws.boolean():
+        return values.decimal(draws, 17, 2)
+    lead = draws.choice((1, 2, 5, 21, Decimal("1.5"), Decimal("0.9995"), Decimal("0.99949"), -1, 11, 3))
+    return Decimal(f"{lead * Decimal(10) ** draws.integer(0, 16):f}")
+
+
+def render(value: Decimal, kind: str, currency: str, places: int, how: Style, quirks: Quirks) -> str | None:
+    """None where the locale has no compact form for a number of this size."""
+    table = (how.locale.compact_currency_formats if currency else how.locale.compact_decimal_formats)[kind]
+    sizes = sorted(map(int, table["other"]))
+    size = max((size for size in sizes if size <= abs(value)), default=0)
+    source = table["other"][str(size)].pattern if size else "0"
+    if source == "0":
+        return None
+    zeros = parse(source).whole.count("0")
+    if ";" in source and quirks.bug("the zeros of a negative subpattern are counted"):
+        zeros = source.count("0")
+    divisor = size // 10 ** (zeros - 1)
+    if not divisor:
+        return ""
+    shown = (value / divisor).quantize(Decimal(1).scaleb(-places)).normalize()
+    following = next((larger for larger in sizes if larger > size), None)
+    if following and abs(shown) * divisor >= following:
+        return render(Decimal(following).copy_sign(value), kind, currency, places, how, quirks)
+    forms = ("1" if shown == 1 else "", how.locale.plural_form(abs(shown)), "other")
+    source = next(table[form][str(size)] for form in forms if str(size) in table.get(form, ())).pattern
+    if currency and "¤" not in source:
+        return None
+    return numbers.render(shown, source, Style(how.locale, how.system, quantize=False), quirks, currency)
+
+
+def shows_value(output: str, value: Decimal, places: int) -> bool:
+    """Whether the output has the digits of the value, whole or rounded, whatever stands around them."""
+    digits = re.sub(r"[^0-9]", "", output)
+    return any(digits == "".join(split(abs(form), 0)) for form in (value, round(value, places)))

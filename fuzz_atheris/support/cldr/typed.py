@@ -1,0 +1,108 @@
+"""Numbers, dates and times as people type them, and what Babel's parsers should make of them."""
+
+import re
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+from fuzz_atheris.support import text, values
+from fuzz_atheris.support.cldr.dates import LENGTHS, letters, tokens
+from fuzz_atheris.support.cldr.numbers import Style, group, parse
+from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_common import Draws
+
+_DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))
+_TIME_FIELDS = (("H", "HH", "h a", "K a", "k"), ("m", "mm"), ("s", "ss"))
+
+
+def number(value: Decimal, how: Style, separator: str | None = None) -> str:
+    """The value with all its digits, in the locale's grouping and symbols."""
+    whole, point, fraction = f"{value.copy_abs():f}".partition(".")
+    sizes = parse(how.pattern("decimal")).groups
+    whole = group(whole, sizes, how.symbols["group"] if separator is None else separator)
+    return "-" * value.is_signed() + whole + (how.symbols["decimal"] + fraction if point else "")
+
+
+def separator(draws: Draws, how: Style, strict: bool) -> str:
+    """The locale's group separator or none; since 2.15, a lenient parser takes one space for another."""
+    own: str = how.symbols["group"]
+    spaces = " \xa0\u202f" if own.isspace() and not strict and VERSION >= (2, 15) else ""
+    return draws.choice((own, "", *spaces))
+
+
+def blame_number(source: str, how: Style, strict: bool) -> str:
+    if strict and how.symbols["group"] == "'" and source.count("'") > 1:
+        return "two apostrophes"
+    return "strict" if strict else "lenient"
+
+
+def date_format(draws: Draws, locale: Any) -> tuple[str, str]:
+    """A pattern with no names in it, and the `format` with which `parse_date` should read it."""
+    kind = draws.integer(0, 7)
+    if kind >= 6 and VERSION >= (2, 17):
+        return (_numeric_pattern(draws, _DATE_FIELDS),) * 2
+    length = LENGTHS[kind % 2]
+    pattern = locale.date_formats[length].pattern
+    return pattern if kind != 5 and _is_numeric(pattern) else draws.choice(("yyyy-MM-dd", "yyyyMMdd")), length
+
+
+def time_format(draws: Draws, locale: Any) -> tuple[str, str]:
+    """A pattern, and the `format` with which `parse_time` should read it."""
+    kind = draws.integer(0, 7)
+    if kind >= 6 and VERSION >= (2, 17):
+        return (_numeric_pattern(draws, _TIME_FIELDS),) * 2
+    return locale.time_formats[LENGTHS[kind % 2]].pattern, LENGTHS[kind % 2]
+
+
+def _numeric_pattern(draws: Draws, fields: tuple[tuple[str, ...], ...]) -> str:
+    """One of each group of fields, in any order, between separators."""
+    between = draws.choice((".", "/", "-", " ", ":", ". "))
+    return between.join(draws.choice(some) for some in draws.shuffled(fields))
+
+
+def _is_numeric(pattern: str) -> bool:
+    return not any(is_field and token[0] in "ML" and len(token) > 2 for is_field, token in tokens(pattern))
+
+
+def year_read_back(year: int, pattern: str) -> int:
+    """Two digits stand for a year from 79 years ago to 20 ahead; before 2.19, for one from 2000 on."""
+    if (True, "yy") not in tokens(pattern):
+        return year
+    earliest = date.today().year - 79 if VERSION >= (2, 19) else 2000
+    return earliest + (year - earliest) % 100
+
+
+def _misleading(pattern: str, searched: str) -> bool:
+    """Whether these letters come in another order in the pattern's text than among its fields."""
+
+    def order(source: str) -> list[str]:
+        return list(dict.fromkeys(letter for letter in source.lower() if letter in searched))
+
+    return order(pattern) != order(letters(pattern))
+
+
+def date_like_text(draws: Draws) -> str:
+    """A few numbers of any length between separators, as a user might type them."""
+    numbers = [values.digits(draws, draws.choice((2, 1, 4, 2, 8, 20))) for _ in range(draws.integer(0, 4))]
+    return draws.choice(("/", ".", "-", ":", " ")).join(numbers) + text.text(draws, 3, "apm ")
+
+
+def blame_date(pattern: str) -> str:
+    return "a letter in quotes" if _misleading(pattern, "ymd") else "date"
+
+
+def blame_time(pattern: str, written: str, expected: time, read: object) -> str:
+    if _misleading(pattern, "hms"):
+        return "a letter in quotes"
+    if not isinstance(read, time):
+        if "k" in letters(pattern) and expected.hour == 0:
+            return "hour 24"
+        return "a time with seconds" if "s" in letters(pattern) else "a time without seconds"
+    if read.replace(hour=(read.hour + 12) % 24) != expected:
+        return "time"
+    return "12-hour time" if re.search("[ap]m", written.lower()) else "a day period that is not AM or PM"
+
+
+def numbers_in(source: str) -> set[int]:
+    """What could be a day or a minute: ISO 8601 needs no separator, and a minute may be missing."""
+    return {0, *map(int, re.findall(r"\d+", source)), *map(int, re.findall(r"\d\d$", source))}
