@@ -60,8 +60,11 @@ def placeable(case: Case) -> str:
 
 
 def flood(case: Case, pump: Pump) -> None:
-    """Mostly a few repeats, which show any growth; sometimes enough to pass the limit of 100 junk entries."""
-    check_growth(case, pump, case.integer(2, 6) if case.integer(0, 63) < 63 else case.integer(48, 52))
+    """Mostly a few repeats, which show any growth; now and then many, past the limit of 100 junk entries."""
+    if case.integer(0, 255) == 100:
+        check_sources(case, pump.source(min(case.integer(99, 130), 1500 // len(pump.opening))))
+    else:
+        check_growth(case, pump, case.choice((2, 1, 2, 3)))
 
 
 def nest(case: Case, *levels: tuple[str, str, int], before: str = "a = ", after: str = "\n") -> None:
@@ -72,7 +75,7 @@ def nest(case: Case, *levels: tuple[str, str, int], before: str = "a = ", after:
     pump = Pump(before, "".join(openings), "{ $a }", closing, after)
     style = case.integer(0, 63)
     if style < 32:
-        check_growth(case, pump, case.integer(1, 4))
+        check_growth(case, pump, case.integer(1, 2))
     elif style < 62:
         repeats = case.integer(1, 4)
         library = limited(max_depth=max(1, repeats * sum(depths) + case.integer(-1, 2)))

@@ -18,6 +18,7 @@ from fuzz_atheris.support.fluent.shapes import Level, nested
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_common import Case
 
+_REPORTED_LIMITS = {"max_source_size": 10_000_000, "max_nesting_depth": FTLLEXENGINE.rules.max_depth}
 _TOO_DEEP = "PARSE_NESTING_DEPTH_EXCEEDED"
 
 
@@ -69,9 +70,11 @@ def check_limit_is_validated(case: Case) -> None:
     else:
         expected = TypeError if type(limit) is not int else FluentParserV1 if limit > 0 else ValueError
     case.check(type(outcome) is expected, "a limit is a positive integer", option, limit=limit)
-    if isinstance(outcome, FluentParserV1) and option in ("max_source_size", "max_nesting_depth"):
-        kept = getattr(outcome, option) == (sys.maxsize if limit is UNLIMITED else limit)
-        case.check(kept, "a parser reports the limit that it was given", option, limit=limit)
+    if isinstance(outcome, FluentParserV1):
+        for name, default in _REPORTED_LIMITS.items():
+            given = options.get(name, default)
+            is_kept = getattr(outcome, name) == (sys.maxsize if given is UNLIMITED else given)
+            case.check(is_kept, "a parser reports the limit in force", name, options=options)
 
 
 def lines_of(source: str) -> list[str]:

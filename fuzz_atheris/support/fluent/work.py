@@ -17,9 +17,8 @@ from fuzz_common import Case
 
 # About twice the most that a search for costly sources finds in either library.
 MAX_STEPS_PER_CHARACTER = 200
-# Linear work gives 1 exactly, and quadratic work tends to 3.
-MAX_GROWTH = 1.1
-_GROWTH_SLACK_STEPS = 20
+# Each repeat of a pump costs a linear parser exactly the same, so there is little to allow for.
+_SLACK_STEPS = 10
 _TOOL = 5  # an id of sys.monitoring that neither the engine nor coverage.py uses
 _EVENTS = sys.monitoring.events.PY_START, sys.monitoring.events.JUMP
 
@@ -119,12 +118,13 @@ def _size(resource: Resource) -> tuple[int, int]:
     return nodes, characters
 
 
-def check_growth(case: Case, pump: Pump, repeats: int) -> None:
+def check_growth(case: Case, pump: Pump, pairs: int) -> None:
     """In both libraries, a second lot of repeats costs no more than the first."""
-    sources = [pump.source(2 + lot * repeats) for lot in range(3)]
+    # Recovery from an error may take two repeats at a time, so each lot is even.
+    sources = [pump.source(2 + lot * 2 * pairs) for lot in range(3)]
     for library in LIBRARIES:
         with case.part(library.name):
             if steps := check_work(case, library, *sources):
                 first, second = steps[1] - steps[0], steps[2] - steps[1]
-                is_linear = second <= MAX_GROWTH * first + _GROWTH_SLACK_STEPS
+                is_linear = second <= first + _SLACK_STEPS
                 case.check(is_linear, "work grows in step with the source", source=sources[2], steps=steps)

@@ -1,0 +1,5 @@
+"""ftllexengine: serialize accepts an identifier that ends in a newline."""
+
+from ftllexengine.core.identifier_validation import is_valid_identifier
+
+assert not is_valid_identifier("a\n")
