@@ -250,9 +250,10 @@ def security_recursion(case: Case) -> None:
                 library(case, program).format_all(author.args)
     else:
         # The bundle is documented to lower a limit that the interpreter's stack could not honour.
-        program = program_of(*shapes.chain(case, 300, ("end",)), max_depth=case.integer(300, 5000))
+        program = program_of(*shapes.chain(case, 400, ("end",)), max_depth=case.integer(400, 5000))
         with case.part(LexBundle.name):
-            LexBundle(case, program).format("start")
+            bundle = LexBundle(case, program)
+            bundle.check_stack(Request("start"), bundle.run(Request("start")))
 
 
 @fuzzer.pattern(weight=2)

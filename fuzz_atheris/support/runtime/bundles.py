@@ -133,18 +133,20 @@ class Bundle:
     def format_all(self, args: Any) -> list[Outcome]:
         return [self.format(*request) for request in self.program.requests(args) if self.can_format(request)]
 
+    def check_stack(self, request: Request, outcome: Outcome) -> bool:
+        return not outcome.overflowed or self.case.check(
+            False,
+            "formatting does not overflow the stack",
+            cause=self.cause_of_overflow(request),
+            source=self.program.source,
+            settings=self.program,
+            request=request,
+        )
+
     def judge(self, request: Request, outcome: Outcome) -> None:
         case, program = self.case, self.program
         case.share("errors", outcome.errors)
-        if outcome.overflowed:
-            case.check(
-                False,
-                "formatting does not overflow the stack",
-                cause=self.cause_of_overflow(request),
-                source=program.source,
-                settings=program,
-                request=request,
-            )
+        if not self.check_stack(request, outcome):
             return
         try:
             expected = self.reference(program).format(request)

@@ -38,6 +38,7 @@ MAX_PART_LENGTH = 2500
 MAXIMUM_IS_NOT_RAISED = "minimumFractionDigits does not raise the maximum"
 
 _DEFAULT_PLACES = 3
+_TOO_LONG_TO_PRINT = 10**4299
 
 
 class Cyclic(Unspecified):
@@ -193,6 +194,8 @@ class FluentReference(Reference):
                 return only
             case ("NUMBER", [_Number() as only]) | ("DATETIME", [_Date() as only]):
                 return replace(only, **named)
+            case "DATETIME", [_Number(int(whole))] if whole > _TOO_LONG_TO_PRINT:
+                raise Unspecified  # The error quotes the value, so which one it is depends on Python's limit.
             case "SHOW", _:
                 return show(*map(_plain, positional), **named)
             case "FAIL", _:

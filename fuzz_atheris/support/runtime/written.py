@@ -1,5 +1,6 @@
 """A program from a source that the fuzzer wrote itself, as each library's own parser reads it."""
 
+import re
 from collections.abc import Sequence
 
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
@@ -25,12 +26,14 @@ _MAX_CHARACTERS = 600
 _MAX_BRACKETS = 30
 _MAX_REFERENCES = 12
 _MAX_DIGITS = 12
+# No tree can hold such an escape; what the parsers make of it is for fuzz_parser.
+_NO_CODE_POINT = re.compile(r"\\U(?!0|10)")
 
 
 def read(case: Case, library: type[Bundle]) -> tuple[Program, dict[str, object]]:
     """The program, which is empty if it is out of bounds, and a value for each of its variables."""
     source = case.text()[:_MAX_CHARACTERS]
-    if source.count("{") + source.count("(") > _MAX_BRACKETS:
+    if source.count("{") + source.count("(") > _MAX_BRACKETS or _NO_CODE_POINT.search(source):
         source = ""
     syntax = FTLLEXENGINE if library is LexBundle else FLUENT_SYNTAX
     tree = syntax.to_tree(syntax.parse(source))
