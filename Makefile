@@ -14,7 +14,7 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt .python-version | $(filter .tools/%,$(UV))
 	"$(UV)" venv --quiet --allow-existing .venv
-	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --editable ".[suite,c]" $(GROUPS)
+	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --editable ".[suite,c,build]" $(GROUPS)
 	touch $@
 
 fuzz: setup

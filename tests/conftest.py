@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.project import Project
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -17,3 +19,8 @@ def shared():
     if not folder or not Path(folder).is_dir():
         pytest.skip("FUZZLOOM_SHARED does not name a folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "my project")

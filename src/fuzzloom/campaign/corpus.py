@@ -26,7 +26,7 @@ class Pruned:
 
 
 def prune(entry: Entry, others: Sequence[Path], update: bool) -> Pruned:
-    """Prune the working corpus, with those of other output folders merged in; then perhaps the committed one."""
+    """Prune the working corpus, merging in those of `others`; with `update`, the committed one too."""
     layout, pruned = entry.layout, Pruned()
     working = layout.output / "corpus"
     shards = [

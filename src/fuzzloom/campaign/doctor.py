@@ -15,7 +15,11 @@ from fuzzloom.findings.known import known_findings
 from fuzzloom.harness.project import output_root
 
 _LEAST_FREE_MB = 200
-_TRIAL = "import atheris; atheris.Setup(['', '-runs=2'], atheris.instrument_func(lambda d: len(d) > 1 and 0)); atheris.Fuzz()"
+_TRIAL = """
+import atheris
+atheris.Setup(["", "-runs=2"], atheris.instrument_func(lambda data: len(data) > 1 and None))
+atheris.Fuzz()
+"""
 
 
 class Check(NamedTuple):

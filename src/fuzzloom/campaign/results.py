@@ -9,9 +9,8 @@ from typing import Any
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.known import known_findings
-from fuzzloom.findings.trust import harness_for
+from fuzzloom.findings.trust import layout_for
 from fuzzloom.harness.failure import Signature
-from fuzzloom.harness.project import Layout
 from fuzzloom.metrics.report import FORMAT, Report
 
 MAX_REPORT_BYTES = 64 << 20
@@ -73,7 +72,7 @@ def fuzzer_folders(root: Path, depth: int = 3) -> Iterator[Path]:
 
 def read_accounts(roots: Iterable[Path]) -> list[Account]:
     accounts: dict[str, Account] = {}
-    folders = {}
+    folders: dict[Path, Path] = {}
     for root in roots:
         found = list(fuzzer_folders(root)) if root.is_dir() else []
         if not found:
@@ -112,10 +111,10 @@ def _read_into(account: Account, folder: Path) -> None:
 
 def _accepted_since(finding: Finding) -> set[Signature]:
     try:
-        harness = harness_for(finding)
+        layout = layout_for(finding)
     except FuzzloomError:
         return set()
-    return set(known_findings(Layout(finding.meta["fuzzer"], harness)))
+    return set(known_findings(layout))
 
 
 def _read_report(file: Path) -> Report:
@@ -127,7 +126,7 @@ def _read_report(file: Path) -> Report:
             raise FuzzloomError(
                 f"{file} has format {report['format']}, newer than this fuzzloom reads: upgrade it"
             )
-        wrong = [key for key, kind in _FIELDS.items() if not isinstance(report[key], kind)]  # type: ignore[arg-type]
+        wrong = [key for key, kind in _FIELDS.items() if not isinstance(report[key], kind)]
         for finding in report["findings"]:
             wrong += [
                 key

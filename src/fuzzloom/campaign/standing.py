@@ -35,11 +35,11 @@ class Standing:
         snapshots = [snapshot for member in self.members for snapshot in member.snapshots]
         return reduce(merge, snapshots) if snapshots else None
 
-    def start_check(self, shrink_seconds: float, last: bool = False, known: bool = False) -> bool:
-        """Have the new findings replayed and shrunk, and perhaps the known ones replayed. False if none is due."""
+    def start_check(self, shrink_seconds: float, last: bool = False, known: bool = False) -> None:
+        """Have the new findings replayed and shrunk, and perhaps the known ones replayed."""
         snapshot = self.snapshot
         if snapshot is None or self.check:
-            return False
+            return
         folders = [
             f for f in new_folders(snapshot) if f not in self._checked or (last and (f / PENDING).is_dir())
         ]
@@ -51,7 +51,6 @@ class Standing:
             self.check = Fresh(
                 self.harness, hash_seed() or 0, _check, folders, shrink_seconds, seen if known else None
             )
-        return self.check is not None
 
     @property
     def checking(self) -> bool:
@@ -67,7 +66,12 @@ class Standing:
         snapshot = self.snapshot
         errors = [*dict.fromkeys(member.error for member in self.members if member.error), *self._errors]
         if snapshot is None:
-            report = {"format": FORMAT, "fuzzer": short_name(self.harness), "iterations": 0, "seconds": 0.0}
+            report: Report = {
+                "format": FORMAT,
+                "fuzzer": short_name(self.harness),
+                "iterations": 0,
+                "seconds": 0.0,
+            }
             report |= {"patterns": {}, "findings": [], "warnings": []}
         else:
             report = build_report(snapshot, status, snapshot["seconds"])

@@ -7,8 +7,7 @@ from fuzzloom.campaign.discovery import one_harness
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.known import accept
 from fuzzloom.findings.replay import only_findings
-from fuzzloom.findings.trust import harness_for
-from fuzzloom.harness.project import Layout
+from fuzzloom.findings.trust import layout_for
 from fuzzloom.terminal import printable
 
 
@@ -22,6 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     harness = one_harness(args.harness)
     for finding in only_findings(args.paths):
-        layout = Layout(finding.meta["fuzzer"], harness or harness_for(finding))
+        layout = layout_for(finding, harness)
         print(printable(f"accepted: {shell_path(accept(finding, layout.known[-1], args.reason))}"))
     return 0

@@ -25,6 +25,7 @@ class Context:
     known: dict[Signature, Finding]
     smallest: dict[Signature, int] = field(default_factory=dict)  # input size of each finding of this run
     fatal_inputs: set[int] = field(default_factory=set)  # hashes; a restart skips them
+    first_fatal_inputs: set[int] = field(default_factory=set)  # only these keep libFuzzer's artifact
     cut: "memoryview[int]" = field(default_factory=lambda: integers(1))  # the iteration to abandon
     rest: "memoryview[int]" = field(default_factory=lambda: integers(1))  # 0, or one of the two above
 

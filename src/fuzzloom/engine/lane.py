@@ -36,7 +36,8 @@ class Lane:
         self.length += barren_runs / _RUNS_PER_BYTE
 
     def parent(self, rng: Random) -> bytes | None:
-        if self.offered:
+        # The pool also holds seeds that earned no coverage, which libFuzzer never offers.
+        if self.offered and (rng.random() < 0.75 or not self.pool):
             return self.offered.pop()
         # The newer an input, the less its neighbours have been tried.
         return self.pool[int(len(self.pool) * rng.random() ** 0.5)] if self.pool else None

@@ -1,8 +1,11 @@
 """The fuzzing process: libFuzzer, and what happens to each of its inputs."""
 
+import atexit
+import ctypes
 import gc
 import os
 import signal
+import sys
 import time
 import traceback
 from collections.abc import Sequence
@@ -58,7 +61,15 @@ class Runner:
         gc.freeze()
         mutate = keeping_tag if self._context.options.job == "minimize" else self._mutator.mutate
         atheris.Setup(list(argv), self._test_one, custom_mutator=mutate)
-        atheris.Fuzz()
+        try:
+            atheris.Fuzz()
+        except SystemExit as ending:
+            # With -atheris_runs, coverage.py counts on the exit handlers of the process that ran the inputs.
+            atexit._run_exitfuncs()
+            sys.stdout.flush()
+            if self._collector.stopper:
+                ctypes.PyDLL(None).exit(1)  # libFuzzer writes its artifact from an exit handler of C
+            os._exit(ending.code if isinstance(ending.code, int) else 0)
 
     def _test_one(self, data: bytes) -> None:
         totals, mutator = self._totals, self._mutator

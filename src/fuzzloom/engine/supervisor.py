@@ -177,7 +177,10 @@ class Supervisor:
     def _after_death(self, sighting: Sighting) -> Ending:
         context = self._context
         stops = context.stops_run(sighting.signature)
-        if not stops and (sighting.signature in context.smallest or sighting.signature in context.known):
+        repeat = sighting.signature in context.smallest or sighting.signature in context.known
+        if not repeat:
+            context.first_fatal_inputs.add(hash(sighting.input))
+        elif not stops and hash(sighting.input) not in context.first_fatal_inputs:
             context.command.artifact(sighting.kind, sighting.input).unlink(missing_ok=True)
         if self._cut_at[0] != context.state.iterations:
             self._ledger.record(sighting, self._flight.first_rss)

@@ -8,11 +8,13 @@ from pathlib import Path
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import META, Finding
 from fuzzloom.harness.loader import looks_like_harness
-from fuzzloom.harness.project import OUTPUT_FOLDER, SUITE_PACKAGE, project_root, suite_folder
+from fuzzloom.harness.project import OUTPUT_FOLDER, SUITE_PACKAGE, Layout, project_root, suite_folder
 
 
 def harness_for(finding: Finding) -> Path:
     """A harness of the project that holds the finding, of the current project, or of the installed suite."""
+    if "command" in finding.meta:
+        raise FuzzloomError("it comes from `fuzzloom blackbox`, and so has no harness")
     named = Path(finding.meta["harness"])
     folder = finding.folder.resolve()
     roots = [root for root in (_holder(folder.parent), _current(Path.cwd())) if root]
@@ -29,6 +31,13 @@ def harness_for(finding: Finding) -> Path:
         f"its harness {named} is not in the installed suite, the current project or the project that holds"
         " the finding. If you trust the file, name it with --harness"
     )
+
+
+def layout_for(finding: Finding, harness: Path | None = None) -> Layout:
+    """The folders of the finding's fuzzer. A command's are those of the current project."""
+    if "command" in finding.meta:
+        return Layout(finding.meta["fuzzer"], Path.cwd() / "command")
+    return Layout(finding.meta["fuzzer"], harness or harness_for(finding))
 
 
 @cache

@@ -1,0 +1,63 @@
+import hashlib
+import json
+
+from tests.project import FIXED_LIBRARY
+
+
+def test_corpus_prunes_keeps_coverage_and_spares_a_users_files(project):
+    for data in b"a", b"b", b"c", b"refuse", b"prime":
+        project.write(f".fuzz_atheris_corpus/toy/corpus/{hashlib.sha1(data).hexdigest()}", data)
+    project.write("corpus/toy/mine.txt", b"redundant, but named by a person")
+    project.write(".fuzz_atheris_corpus/toy/report.json", b"last night's")
+    before = project.cli("coverage").stdout
+    assert project.cli("corpus", "--update").returncode == 0
+    assert len(list(project.output().glob("corpus/*"))) == 3
+    assert (project.root / "corpus/toy/mine.txt").exists()
+    assert (project.output() / "report.json").read_bytes() == b"last night's"
+    after = project.cli("coverage", "--committed").stdout
+    assert before.splitlines()[-1] == after.splitlines()[-1]
+
+
+def test_coverage_counts_lines_and_branches_past_a_crash(project):
+    project.library(
+        "import os\nclass Refusal(Exception): pass\ndef work(data):\n if data == b'x':\n  os.abort()\n return data\n"
+    )
+    project.seeds(b"a", b"x", b"b")
+    assert project.cli("coverage").stdout.splitlines()[-1].split() == ["83.3%", "50.0%", "toylib.py"]
+    assert (project.output().parent / "coverage/toy/index.html").exists()
+
+
+def test_the_pytest_plugin(project):
+    project.seeds(b"fine", b"raise", b"wrong")
+    project.fuzz("-runs=0", "--keep-going")
+    project.cli("accept", project.findings()[0], "--reason", "as the manual says")
+    how = {"env": project.without_atheris()}
+    assert "2 failed, 2 passed, 1 xfailed" in project.run("-m", "pytest", **how).stdout
+    project.library(FIXED_LIBRARY)
+    shown = project.run("-m", "pytest", **how).stdout
+    assert "4 passed, 1 xpassed" in shown
+    assert "is fixed: remove its folder" in shown
+
+
+def test_init_writes_a_harness_that_finds_a_bug_at_once(project):
+    project.write(
+        "codec.py", "def loads(text): return text\ndef dumps(value): return value.replace('&', '&&')"
+    )
+    assert project.cli("init", "codec", "--target", "codec").returncode == 0
+    assert project.run("fuzz_codec.py", "-runs=50000", "-seed=1").returncode == 77
+    assert "there already" in project.cli("init", "codec", "--target", "codec").stderr
+    assert "cannot import nothing" in project.cli("init", "other", "--target", "nothing").stderr
+    listed = json.loads(project.cli("list", "--json").stdout)
+    assert listed == {"codec": {"reads_any_input": 1}, "toy": {"echo": 3, "digit": 1}}
+
+
+def test_init_calls_nothing_that_would_run_its_input(project):
+    project.cli("init", "risky", "--target", "pickle")
+    assert "pickle.loads" not in (project.root / "fuzz_risky.py").read_text()
+
+
+def test_doctor_says_how_to_mend(project):
+    assert project.cli("doctor").returncode == 0
+    project.harness("import absent_library")
+    done = project.cli("doctor", env=project.without_atheris() | {"FUZZLOOM_DIR": "toylib.py/out"})
+    assert (done.returncode, done.stdout.count("to mend it:")) == (2, 3)
