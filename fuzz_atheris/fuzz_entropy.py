@@ -1,6 +1,7 @@
 """fuzzloom's entropy scorer and drift measures, against a naive recount and the laws of entropy."""
 
 from collections import Counter
+from itertools import pairwise
 from math import isclose, log2
 
 from fuzz_common import Case, Fuzzer, instrument
@@ -39,7 +40,7 @@ def large_counts(case: Case) -> None:
 def byte_pairs(case: Case) -> None:
     """Each byte of a file, with the byte after it, is a stream like any other."""
     window, data = streams.window(case), case.take(200)
-    check_against_recount(case, list(zip(data, data[1:], strict=False)), window)
+    check_against_recount(case, list(pairwise(data)), window)
 
 
 @fuzzer.pattern(weight=6)

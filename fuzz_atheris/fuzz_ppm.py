@@ -1,13 +1,15 @@
 """Pillow's and netpbmfile's readers and writers of Netpbm images, against a strict reference codec."""
 
+from dataclasses import replace
+
 from fuzz_common import Case, Fuzzer, instrument
 
 with instrument("PIL.PpmImagePlugin", "netpbmfile"):
     import netpbmfile  # noqa: F401
-    from PIL import ImageFile, PpmImagePlugin  # noqa: F401
+    from PIL import Image, ImageFile, PpmImagePlugin  # noqa: F401
 
 from fuzz_atheris.support.netpbm import build, decoders, judge, reference, relatives, writing
-from fuzz_atheris.support.netpbm.decoders import DECODERS, PILLOW, attempt
+from fuzz_atheris.support.netpbm.decoders import DECODERS, PILLOW, outcome_of
 from fuzz_atheris.support.netpbm.reference import PLAIN, RAW, Valid
 
 fuzzer = Fuzzer("ppm", suffix=".pnm")
@@ -19,17 +21,11 @@ def compare(case: Case, data: bytes) -> None:
     case.count(f"{kind} files")
     for decoder in DECODERS:
         with case.part(decoder.name):
-            outcome = attempt(decoder.read, data)
+            outcome = judge.read(decoder, data, reading)
             case.share(f"{decoder.name} accepts {kind} files", not isinstance(outcome, Exception))
-            fault = judge.fault(decoder, reading, outcome)
+            cause = judge.verdict(decoder, data, reading, outcome)
             case.check(
-                fault is None,
-                "a decoder reads a file as the specification does",
-                cause=fault and judge.cause(decoder, data, fault),
-                file=data,
-                fault=fault,
-                reference=reading,
-                decoded=outcome,
+                not cause, "a file is read as specified", cause, file=data, reference=reading, decoded=outcome
             )
 
 
@@ -43,6 +39,12 @@ def valid_file(case: Case) -> None:
 def damaged_field(case: Case) -> None:
     """One changed field gives another valid image, a refusal, or a flaw that leaves the pixels plain."""
     compare(case, build.damaged_file(case))
+
+
+@fuzzer.pattern(weight=4)
+def foreign_number(case: Case) -> None:
+    """A number is decimal digits and nothing else, whatever a language's own parser would take for one."""
+    compare(case, build.respelled_file(case))
 
 
 @fuzzer.pattern(weight=5)
@@ -65,8 +67,16 @@ def huge_size(case: Case) -> None:
     """A declared size costs nothing until there are pixels, and Pillow's limit on it holds at opening."""
     header, pixels = build.huge_header(case, decoders.PILLOW_MAX_PIXELS)
     compare(case, header + case.take(16))
-    refused = isinstance(attempt(decoders.open_with_pillow, header), Exception)
+    refused = isinstance(outcome_of(decoders.open_with_pillow, header), Exception)
     case.check(refused == (pixels > decoders.PILLOW_MAX_PIXELS), "the pixel limit is exact", file=header)
+
+
+@fuzzer.pattern(weight=0.5)
+def long_header(case: Case) -> None:
+    """netpbmfile looks for the header in the first 4096 bytes, and must find any that fits."""
+    size, data = case.integer_near(40, 4200, 4096), reference.encode(build.image(case))
+    comment = b" #".ljust(size - len(judge.split(data)[0]) - 2, b"-") + b"\n"
+    compare(case, data[:2] + comment + data[2:])
 
 
 @fuzzer.pattern(weight=5)
@@ -85,7 +95,7 @@ def block_boundary(case: Case) -> None:
     cut %= len(raster)
     # A long comment in front moves the end of a block to just before raster[cut].
     padded = header + b"\n#" + b"-" * (blocks * ImageFile.SAFEBLOCK - cut - 2) + b"\n" + raster
-    whole, split = attempt(PILLOW.read, data), attempt(PILLOW.read, padded)
+    whole, split = outcome_of(PILLOW.read, data), outcome_of(PILLOW.read, padded)
     case.check(
         whole == split or (isinstance(whole, Exception) and isinstance(split, Exception)),
         "the end of a block changes nothing",
@@ -102,7 +112,7 @@ def related_format(case: Case) -> None:
     """PAM, PFM, PGX, XV and Pillow's own formats hold the samples that they were built from."""
     name, decoder, data, frame = relatives.sample(case)
     with case.part(decoder.name):
-        outcome = attempt(decoder.read, data)
+        outcome = outcome_of(decoder.read, data)
         case.check(
             outcome == decoders.Decoded((frame,)),
             "a related format gives its samples",
@@ -111,6 +121,18 @@ def related_format(case: Case) -> None:
             expected=frame,
             decoded=outcome,
         )
+
+
+@fuzzer.pattern(weight=1)
+def pillow_refuses(case: Case) -> None:
+    """The sign of a PFM's scale is its byte order, so it needs one; and some modes have no Netpbm form."""
+    data = b"Pf 1 1 %b\n...." % case.choice((b"0", b"-0.0", b"1e-999", b"inf", b"-1e999", b"nan", b"x"))
+    case.check(
+        isinstance(outcome_of(PILLOW.read, data), ValueError), "a scale is finite and not zero", file=data
+    )
+    picture = Image.new(case.choice(("P", "LA", "CMYK", "HSV")), build.size(case))
+    refused = isinstance(outcome_of(writing.save_with_pillow, picture), OSError)
+    case.check(refused, "a mode that no format holds is refused", picture.mode)
 
 
 @fuzzer.pattern(weight=4)
@@ -127,18 +149,30 @@ def pillow_writes(case: Case) -> None:
 def netpbmfile_writes(case: Case) -> None:
     """netpbmfile writes an array as it is, or refuses one that the format cannot hold."""
     job = writing.netpbmfile_job(case)
-    data = attempt(job.write)
+    data = outcome_of(job.write)
     if isinstance(data, Exception):
         case.check(
             not job.fits, "an array that fits is written", cause=job.refusal_trait(), job=job, error=data
         )
         return
-    read = attempt(job.read_back, data)
-    right = job.fits and read == (job.array.shape, job.samples)
+    read = outcome_of(job.read_back, data)
+    right = job.fits and read == job.as_read(data)
     reading = reference.decode(data)
     if right and job.is_standard(reading):
         right = isinstance(reading, Valid) and reading.images == (job.expected_image(reading.images[0]),)
-    case.check(right, "a written file holds the array", cause=job.trait(data), job=job, file=data, read=read)
+    case.check(
+        right, "a written file holds the array", cause=job.trait(data, read), job=job, file=data, read=read
+    )
+
+
+@fuzzer.pattern(weight=3)
+def netpbmfile_converts(case: Case) -> None:
+    """The plain and the raw form of a format hold the same image."""
+    cached, plain, image = case.boolean(), case.boolean(), build.image(case)
+    magic = (PLAIN if plain else RAW)[(PLAIN + RAW).index(image.magic) % 3]
+    data = writing.convert_with_netpbmfile(reference.encode(image), magic, cached=cached)
+    right = reference.decode(data) == Valid((replace(image, magic=magic),))
+    case.check(right, "converting keeps the image", magic.decode(), image=image, file=data)
 
 
 @fuzzer.pattern(weight=17, raw=True)

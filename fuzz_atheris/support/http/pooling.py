@@ -104,7 +104,7 @@ class _Player:
 
 
 def play(script: Session) -> list[Event]:
-    """After each step: its result, the open streams, and how many connections the pool holds and calls idle."""
+    """After each step: its result, the open streams, and the pool's own count of its connections."""
     player = _Player(script)
     pool, streams, events = player.pool, player.server.streams, list[Event]()
     with patch("httpcore._sync.http11.time", SimpleNamespace(monotonic=lambda: player.now)), pool:

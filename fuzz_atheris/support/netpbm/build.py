@@ -12,6 +12,20 @@ from fuzz_common import Draws
 
 _SPACES = (b" ", b"\n", b"\t", b"\r", b"\r\n")
 _NUMBER_SYNTAX = "+-_.,eExX#"
+_NOTATIONS = (
+    "+{}",
+    "{}.",
+    "{}.0",
+    "{}e0",
+    "{:#x}",
+    "{:#o}",
+    "{:#b}",
+    "{:05_}",
+    "{:05,}",
+    "{}L",
+    "{}\0",
+    "\x1c{}",
+)
 _MOST_DRAWN = 12
 _MAGIC_NUMBERS = (
     *PLAIN,
@@ -57,9 +71,7 @@ def image(draws: Draws, magics: Sequence[bytes] = PLAIN + RAW) -> Image:
 
 def comment(draws: Draws) -> bytes:
     style = draws.integer(0, 63)
-    if style == 63:
-        body = b"-" * draws.integer_near(0, 5000, 4080)
-    elif style > 47:
+    if style > 47:
         body = draws.take(draws.integer(0, 8))
     else:
         body = bytes(draws.choice(b"a 1#\t0P") for _ in range(style % 4))
@@ -124,6 +136,19 @@ def damaged_file(draws: Draws) -> bytes:
     old = pieces[index]
     pieces[index] = old[:cut] + new + old[cut:] if 3 <= harm < 7 else new
     return b"".join(pieces)
+
+
+def respelled_file(draws: Draws) -> bytes:
+    """A valid file in which one number keeps its value, in a notation that the format does not have."""
+    where, notation, picture = draws.integer(0, 11), draws.choice(_NOTATIONS), image(draws)
+    numbers: list[object] = [
+        *reference.header_fields(picture),
+        *(picture.samples if picture.magic in PLAIN else ()),
+    ]
+    where %= len(numbers)
+    numbers[where] = notation.format(numbers[where])
+    raster = b"" if picture.magic in PLAIN else reference.raster(picture)
+    return picture.magic + "".join(f" {number}" for number in numbers).encode() + b"\n" + raster
 
 
 def huge_header(draws: Draws, max_pixels: int) -> tuple[bytes, int]:

@@ -46,7 +46,7 @@ class Decoder:
     max_pixels: float = float("inf")
 
 
-def attempt(call: Callable[..., T], *args: Any, **options: Any) -> T | Exception:
+def outcome_of(call: Callable[..., T], *args: Any, **options: Any) -> T | Exception:
     """The result, or the refusal. A subclass such as UnicodeDecodeError is an accident, not a refusal."""
     try:
         return call(*args, **options)

@@ -3,47 +3,41 @@
 import re
 from collections.abc import Callable
 
+from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.netpbm import reference
-from fuzz_atheris.support.netpbm.decoders import Decoded, Decoder, Frame, attempt
+from fuzz_atheris.support.netpbm.decoders import Decoded, Decoder, Frame, outcome_of
 from fuzz_atheris.support.netpbm.reference import BILEVEL, COMMENT, GAP, PLAIN, Image, Invalid, Reading, Valid
 
 Outcome = Decoded | Exception
 Remedy = Callable[[bytes], bytes]
+
+# The format has no such limits, but the decoders set them on purpose: past one, a refusal is right.
+_LONG_NUMBER, _LONG_HEADER = _LIMITS = "a number has over ten digits", "the header is over 4096 bytes"
 
 _FIELD = GAP.pattern + rb"[^\s#]*"
 _BILEVEL_HEADER = re.compile(rb"(?s).{,2}(?:%b){2}" % _FIELD)
 _HEADER = re.compile(rb"(?s).{,2}(?:%b){3}" % _FIELD)
 
 
-def fault(decoder: Decoder, reading: Reading, outcome: Outcome) -> str | None:
-    """What the decoder did wrong, if anything."""
-    if isinstance(reading, Valid):
-        first = reading.images[0]
-        if isinstance(outcome, Exception):
-            too_large = first.width * first.height > decoder.max_pixels
-            return None if too_large else f"refuses a valid {first.magic.decode()} file"
-        for image, frame in zip(reading.images, outcome.frames, strict=False):
-            if wrong := _difference(decoder, image, frame):
-                return wrong
-        if not 0 < len(outcome.frames) == outcome.announced_frames <= len(reading.images):
-            return f"wrong number of {first.magic.decode()} frames"
-    elif isinstance(reading, Invalid) and not isinstance(outcome, Exception):
-        if unforgiven := [flaw for flaw in reading.flaws if flaw not in decoder.forgives]:
-            return f"accepts a file where {unforgiven[0]}"
-        assert reading.first, "no decoder forgives a flaw that leaves the pixels in doubt"
-        return _difference(decoder, reading.first, outcome.frames[0])
-    return None
+def read(decoder: Decoder, data: bytes, reading: Reading) -> Outcome:
+    """An arithmetic error counts as refusing a valid file, so that those known from bad files hide none."""
+    accidents = [ArithmeticError] if isinstance(reading, Valid) else []
+    return attempt(lambda: outcome_of(decoder.read, data), *accidents)
 
 
-def cause(decoder: Decoder, data: bytes, symptom: str) -> str:
-    """Take the odd traits out of the file one by one, and name the one whose removal ends the fault."""
+def verdict(decoder: Decoder, data: bytes, reading: Reading, outcome: Outcome) -> str | None:
+    """None if the decoder is right. Else odd traits are taken out of the file in turn, to name the cause."""
+    symptom = _fault(decoder, reading, outcome)
+    if symptom is None:
+        return None
     for trait, remedy in _REMEDIES[decoder.name].items():
         if (simpler := remedy(data)) != data:
-            data = simpler
-            left = fault(decoder, reference.decode(data), attempt(decoder.read, data))
-            if left is None:
-                return trait
-            symptom = left
+            data, refused = simpler, isinstance(outcome, Exception)
+            reading = reference.decode(data)
+            outcome = read(decoder, data, reading)
+            symptom = _fault(decoder, reading, outcome)
+            if symptom is None:
+                return None if refused and trait in _LIMITS else trait
     return symptom
 
 
@@ -62,6 +56,26 @@ def split(data: bytes) -> tuple[bytes, bytes]:
     found = (_BILEVEL_HEADER if data[:2] in BILEVEL else _HEADER).match(data)
     assert found, "every part of the pattern is optional"
     return found[0], data[found.end() :]
+
+
+def _fault(decoder: Decoder, reading: Reading, outcome: Outcome) -> str | None:
+    """What the decoder did wrong, if anything."""
+    if isinstance(reading, Valid):
+        first = reading.images[0]
+        if isinstance(outcome, Exception):
+            too_large = first.width * first.height > decoder.max_pixels
+            return None if too_large else f"refuses a valid {first.magic.decode()} file"
+        for image, frame in zip(reading.images, outcome.frames, strict=False):
+            if wrong := _difference(decoder, image, frame):
+                return wrong
+        if not 0 < len(outcome.frames) == outcome.announced_frames <= len(reading.images):
+            return f"wrong number of {first.magic.decode()} frames"
+    elif isinstance(reading, Invalid) and not isinstance(outcome, Exception):
+        if unforgiven := [flaw for flaw in reading.flaws if flaw not in decoder.forgives]:
+            return f"accepts a file where {unforgiven[0]}"
+        assert reading.first, "no decoder forgives a flaw that leaves the pixels in doubt"
+        return _difference(decoder, reading.first, outcome.frames[0])
+    return None
 
 
 def _difference(decoder: Decoder, image: Image, frame: Frame) -> str | None:
@@ -131,11 +145,11 @@ def _ends_at_bad_sample(data: bytes) -> bytes:
 _REMEDIES: dict[str, dict[str, Remedy]] = {
     "pillow": {
         "a comment touches the magic number": _in_header(rb"^(P\d)#", rb"\1 #"),
-        "a number has over ten digits": _short_numbers,
+        _LONG_NUMBER: _short_numbers,
         "junk follows a plain bitmap": _no_junk_after_bits,
     },
     "netpbmfile": {
-        "the header is over 4096 bytes": _short_header,
+        _LONG_HEADER: _short_header,
         "a comment touches a field": _in_header(
             rb"(?<=\S)(%b)|%b" % (COMMENT.pattern, COMMENT.pattern), lambda m: b" " + m[0] if m[1] else m[0]
         ),
@@ -145,8 +159,8 @@ _REMEDIES: dict[str, dict[str, Remedy]] = {
             COMMENT.pattern, lambda m: m[0].decode("ascii", "ignore").encode()
         ),
         "the file holds several images": _first_image_only,
-        "junk follows a plain bitmap": _no_junk_after_bits,
         "a plain bitmap spaces only some bits": _spaced_bits,
         "the raster holds a word that is no sample": _ends_at_bad_sample,
+        "junk follows a plain bitmap": _no_junk_after_bits,
     },
 }

@@ -14,6 +14,7 @@ _RELATIVES = (b"P7", b"PF", b"Pf", b"PG", b"P0", b"Py")
 COMMENT = re.compile(rb"#[^\r\n]*[\r\n]?")
 GAP = re.compile(rb"(?:\s+|#[^\r\n]*[\r\n]?)*+")
 _TOKEN = re.compile(rb"[^\s#]*")
+_WORD_GOES_ON = re.compile(rb"(?:#[^\r\n]*[\r\n])++\S")
 _MAX_DIGITS = 4000  # `int` refuses not many more
 
 
@@ -220,6 +221,8 @@ class _Reader:
         token = self._match(_TOKEN)
         if not token:
             raise self._broken(Flaw.TRUNCATED)
+        if _WORD_GOES_ON.match(self.data, self.position):
+            raise _OpenError("a comment inside a word")
         if len(token) > _MAX_DIGITS:
             raise _OpenError("a number of thousands of digits")
         if not re.fullmatch(rb"[-+]?\d+(_\d+)*", token):

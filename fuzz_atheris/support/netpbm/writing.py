@@ -10,7 +10,7 @@ import numpy
 from PIL import Image as Pillow
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.netpbm import build, reference, relatives
+from fuzz_atheris.support.netpbm import build, relatives
 from fuzz_atheris.support.netpbm.reference import Image, Reading, Unspecified
 from fuzz_common import Draws
 
@@ -47,6 +47,15 @@ def save_with_pillow(picture: Pillow.Image) -> bytes:
     return file.getvalue()
 
 
+def convert_with_netpbmfile(data: bytes, magic: bytes, *, cached: bool) -> bytes:
+    file, options = io.BytesIO(), dict[str, Any](magicnumber=magic.decode())
+    with netpbmfile.NetpbmFile(io.BytesIO(data)) as source:
+        if cached:
+            source.asarray(cache=True).fill(0)  # a copy, so the image must not change
+        source.write(file, **options)
+    return file.getvalue()
+
+
 @dataclass(frozen=True)
 class Job:
     """The arguments of one call to `netpbmfile.imwrite`."""
@@ -62,12 +71,11 @@ class Job:
     def fits(self) -> bool:
         """Whether the format and maxval that were asked for can hold the samples."""
         magic, samples = self.options["magicnumber"], self.samples
-        largest = max(map(abs, samples))
         maxval = self.options["maxval"] or (1 if magic in {"P1", "P4"} else (1 << 32) - 1)
-        signed = magic == "PG" or (magic is None and self.array.ndim == 2)
         if min(samples) < 0:
-            return signed and largest <= min(maxval, (1 << 31) - 1)
-        return largest <= maxval
+            maxval = min(maxval, (1 << 31) - 1)
+            return magic in {"PG", None} and -maxval - 1 <= min(samples) and max(samples) <= maxval
+        return max(samples) <= maxval
 
     def write(self) -> bytes:
         file = io.BytesIO()
@@ -78,6 +86,12 @@ class Job:
         """The shape and samples, as netpbmfile reads them."""
         array = netpbmfile.imread(io.BytesIO(data), byteorder=self.options["byteorder"])
         return array.shape, tuple(array.ravel().tolist())
+
+    def as_read(self, data: bytes) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """What `read_back` must give. PGX has no colour, so a third axis counts frames, and one is none."""
+        shape = self.array.shape
+        one_frame = data.startswith(b"PG") and len(shape) == 3 and shape[0] == 1
+        return shape[one_frame:], self.samples
 
     def expected_image(self, written: Image) -> Image:
         """The image that was asked for. What was left to the writer is taken from `written`."""
@@ -99,22 +113,18 @@ class Job:
         least = -(1 << 8 * self.array.itemsize - 1)
         return self.options["maxval"] is None and min(self.samples) == least
 
-    def trait(self, data: bytes) -> str:
+    def trait(self, data: bytes, read: object) -> str:
         """What sets this job apart, for naming a finding."""
-        samples, magic = self.samples, data[:2].decode()
+        magic, dtype = data[:2].decode(), self.array.dtype
+        if read == self.as_read(data) and not self.fits:
+            return "a sample is above maxval"
+        if magic == "PG" and dtype.byteorder == "=" and dtype.kind == "u":
+            return "PGX from unsigned native integers"
         if not self.fits:
-            bits = (
-                1 if magic in {"P1", "P4"} else 8 * reference.sample_bytes(self.options["maxval"] or 1 << 31)
-            )
-            if magic == "PG" or (min(samples) >= 0 and max(samples) < 1 << bits):
-                return "a sample is above maxval"
-            return "a bit is above 1" if bits == 1 else "a sample is too wide for the file"
+            return "a bit is above 1" if magic in {"P1", "P4"} else "a sample is too wide for the file"
         if self._abs_overflows():
             return "the least value of a signed type"
-        if magic == "PG":
-            native = self.array.dtype.byteorder == "=" and self.array.dtype.kind == "u"
-            return "PGX from unsigned native integers" if native else "PGX"
-        if "\r" in (self.options["comment"] or "").split("\n")[0].strip()[:66]:
+        if magic != "PG" and "\r" in (self.options["comment"] or "").split("\n")[0].strip()[:66]:
             return "the comment holds a CR"
         return magic
 
