@@ -53,7 +53,7 @@ def test_one_finding_for_each_error_with_signals_and_hangs_first(blackbox):
         bad*) echo "$0:${#word}: error: unknown word $word" >&2; exit 1;;
         odd) echo "error: too odd" >&2; exit 1;;
         no) exit 3;; slow) sleep 60;; boom) kill -ABRT $$;; esac"""
-    run = blackbox("--ok-exit", 3, "-t", 1, sh=script, seeds=["bad", "badly", "odd", "no", "slow", "boom"])
+    run = blackbox("--ok-exit", 3, "-t", 2, sh=script, seeds=["bad", "badly", "odd", "no", "slow", "boom"])
     assert [finding["kind"] for finding in run.report["findings"]] == ["crash", "timeout", *["exception"] * 2]
     assert len(list(Path("crashes").iterdir())) == 4
 
