@@ -72,7 +72,7 @@ def check_writing_back(case: Case, library: Library, source: str, reading: Readi
         check_serializer(case, library, library.to_exact_tree(reading.native), reading.native, source, passes)
     else:
         # A misreading need not cost the serializer its turn.
-        tree = without_junk(reference.parse(source, library.rules))
+        tree = library.writable(without_junk(reference.parse(source, library.rules)))
         check_serializer(case, library, tree, None, source, passes)
 
 

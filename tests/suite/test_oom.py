@@ -1,0 +1,78 @@
+import pytest
+
+from tests.suite.planting import finds, fuzzer, plant
+
+pytest.importorskip("ftllexengine")
+pytest.importorskip("fluent.syntax")
+
+from fluent.syntax import FluentParser
+from ftllexengine.syntax import FluentParserV1
+from ftllexengine.syntax.parser import core, entries, expressions, patterns
+
+GROWS = "work grows in step with the source"
+BOUNDED = "work is in proportion to the source"
+SIZE = "the tree is no bigger than the source"
+TREE = "the source parses to the tree that the grammar gives"
+STACK = "parsing stays within Python's stack"
+INLINE = "parse_inline_expression(cursor, nested_context)"
+
+
+def rescanning(function, call, items, pattern):
+    """A fault that gives the right tree, but goes over all the earlier items for each new one."""
+    return function, call, f"[item for item in {items}]; {call}", GROWS, pattern
+
+
+FAULTS = [
+    rescanning(entries.parse_message_attributes, "attributes.append(", "attributes", "attribute_explosion"),
+    rescanning(expressions.parse_select_expression, "variants.append(", "variants", "variant_explosion"),
+    rescanning(FluentParserV1.parse, "entries.append(message)", "entries", "reference_chain"),
+    rescanning(FluentParserV1.parse, "entries.append(term)", "entries", "cyclic_chain"),
+    rescanning(core._CommentAccumulator.add, "self.contents.append(", "self.contents", "comment_flood"),
+    rescanning(patterns.parse_pattern, "_append_newline_to_elements(", "elements", "multiline_value"),
+    rescanning(expressions.parse_call_arguments, "positional.append(", "positional", "token_flood"),
+    rescanning(FluentParser.parse, "entries.append(entry)", "entries", "message_flood"),
+    rescanning(FluentParser.get_variants, "variants.append(", "variants", "variant_expression_explosion"),
+    (expressions.parse_placeable, INLINE, f"{INLINE} or {INLINE}", BOUNDED, "placeable_nest"),
+    (expressions.parse_placeable, INLINE, f"{INLINE} and {INLINE}", GROWS, "mixed_placeable_select"),
+    (
+        entries.parse_message,
+        "tuple(attributes_result.value)",
+        "tuple(attributes_result.value) * 9",
+        SIZE,
+        "attribute_select_combo",
+    ),
+    (expressions.parse_term_reference, "context.enter_nesting()", "context", TREE, "term_nest"),
+    (
+        expressions.parse_variant,
+        "parse_simple_pattern(cursor, context)",
+        "parse_simple_pattern(cursor)",
+        TREE,
+        "select_nest",
+    ),
+    (
+        entries.parse_attribute,
+        "cursor, context, initial",
+        "cursor, None, initial",
+        TREE,
+        "attr_deep_placeable",
+    ),
+    (expressions.parse_placeable, "context.is_depth_exceeded()", "False", STACK, "placeable_nest"),
+    (
+        FluentParserV1.parse,
+        "junk_start : cursor.pos",
+        "junk_start + 1 : cursor.pos",
+        "unclosed braces are one junk entry",
+        "raised_depth_limit",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("oom", headline, pattern, runs=600)
+
+
+def test_the_count_of_steps_is_the_same_on_every_run():
+    first, second = [fuzzer("oom").run(b"#pattern=select_nest\n").counters["steps"] for _ in range(2)]
+    assert first == second > 0

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+
+from fuzz_atheris.support.fluent.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS
+from tests.suite.planting import ROOT, finds, fuzzer, known_signatures, plant
+
+pytest.importorskip("ftllexengine")
+pytest.importorskip("fluent.syntax")
+
+from fluent.syntax import FluentParser, ast
+from fluent.syntax.stream import FluentParserStream
+from ftllexengine.core import _limits
+from ftllexengine.syntax import FluentParserV1, cursor, position
+from ftllexengine.syntax.parser import context, entries, expressions, patterns, primitives
+
+TREE = "the source parses to the tree that the grammar gives"
+SPANS = "spans lie in order and hold their node's text"
+POSITION = "an offset has one line and column"
+Context, V1 = context.ParseContext, FluentParserV1
+
+FAULTS = [
+    (entries.parse_comment, "hash_count > 3", "hash_count > 2", TREE, "built_resource"),
+    (patterns._skip_common_indent, "skipped < common", "skipped <= common", TREE, "built_text"),
+    (expressions.parse_call_arguments, "if seen_named:", "if False:", TREE, "doubtful_expression"),
+    (
+        expressions.parse_variant,
+        "skip_blank(key_result",
+        "skip_blank_inline(key_result",
+        TREE,
+        "built_expression",
+    ),
+    (primitives.parse_escape_sequence, "> _MAX_UNI", ">= _MAX_UNI", TREE, "escapes"),
+    (primitives.parse_identifier, "> MAX_ID", ">= MAX_ID", TREE, "long_tokens"),
+    (Context.is_depth_exceeded, ">=", ">", TREE, "depth_limit"),
+    (V1._junk_limit_exceeded, ">=", ">", TREE, "junk_limit"),
+    (V1._consume_junk_lines, '("#", "-")', '("#",)', TREE, "damaged_source"),
+    (FluentParser.dedent, "- common_indent", "- common_indent + 1", TREE, "any_source"),
+    (FluentParserStream.take_hex_digit, "<= 70", "< 70", TREE, "escapes"),
+    (expressions.parse_variable_reference, "start=start_pos", "start=id_start_pos", SPANS, "any_source"),
+    (primitives.parse_number_value, "Decimal(num_str)", "Decimal(num_str) + 1", "ValueError", "any_source"),
+    (ast.SyntaxNode.add_span, "start, end)", "start, end + 1)", SPANS, "any_source"),
+    (Context.mark_depth_exceeded, "= True", "= False", "only junk that is too deep says so", "depth_limit"),
+    (V1.parse, "len(source) >", "len(source) >=", "a size limit is exact", "size_limits"),
+    (V1.parse_stream, "total_chars += ", "total_chars = ", "a size limit is exact", "size_limits"),
+    (_limits.resolve_limit_arg, "<= 0", "< 0", "a limit is a positive integer", "size_limits"),
+    (V1.__init__, "else MAX_DEPTH", "else 99", "a parser reports the limit in force", "size_limits"),
+    (
+        V1.parse_stream,
+        'rstrip("\\n\\r")',
+        "strip()",
+        "a stream gives the entries of the whole source",
+        "other_ways_in",
+    ),
+    (
+        FluentParser.parse_entry,
+        "while ps.current_char ==",
+        "while False and",
+        "parse_entry gives the first entry",
+        "other_ways_in",
+    ),
+    (FluentParser.__init__, "= with_spans", "= True", "spans can be left out", "other_ways_in"),
+    (
+        FluentParser.dedent,
+        "trimmed[-1] = sum",
+        "trimmed[-1] = sum if self.with_spans else prev",
+        "spans do not change the tree",
+        "other_ways_in",
+    ),
+    (cursor.LineOffsetCache.get_line_col, "<= pos", "< pos", POSITION, "line_and_column"),
+    (
+        position.get_error_context,
+        "context_lines + 1",
+        "context_lines",
+        "an excerpt shows the line of the offset",
+        "line_and_column",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("parser", headline, pattern, runs=1000)
+
+
+def signatures(source):
+    return {failure.signature for failure in fuzzer("parser").run(b"#pattern=any_source\n" + source).failures}
+
+
+@pytest.mark.parametrize(
+    ("source", "function", "old", "new"),
+    [
+        # Each source sets off a known bug that spoils the same field as the fault does.
+        (b"a = b\n  c\n   d \n", patterns._skip_common_indent, "skipped < common", "skipped <= common"),
+        (b"a = b\n\n c\n", patterns._append_newline_to_elements, '+ "\\n"', '+ " "'),
+        (
+            b"a = b\n c\n .d\n",
+            FluentParser.get_entry_or_junk,
+            "Junk(slice)",
+            "Junk(slice[1:])",
+        ),
+    ],
+)
+def test_a_fresh_fault_is_new_even_where_a_known_bug_fires(monkeypatch, source, function, old, new):
+    assert set() < signatures(source) <= known_signatures("parser")
+    plant(monkeypatch, function, old, new)
+    assert signatures(source) - known_signatures("parser")
+
+
+def test_every_quirk_is_an_accepted_finding():
+    """The other fuzzers only count the quirks, so none may be missing here."""
+    accepted = {json.loads(meta.read_bytes())["message"] for meta in ROOT.glob("known/parser/*/meta.json")}
+    quirks = {"ftllexengine": FTLLEXENGINE_QUIRKS, "fluent.syntax": FLUENT_SYNTAX_QUIRKS}
+    assert {f"{name}: {TREE} ({quirk})" for name in quirks for quirk in quirks[name]} <= accepted

@@ -1,0 +1,103 @@
+import pytest
+
+from tests.suite.planting import finds, fuzzer, known_signatures, plant
+
+pytest.importorskip("ftllexengine")
+pytest.importorskip("fluent.syntax")
+
+from fluent.syntax import serializer as fluent
+from ftllexengine.core import depth_guard, identifier_validation
+from ftllexengine.syntax import serializer_engine as engine
+from ftllexengine.syntax import serializer_lines as lines
+from ftllexengine.syntax import serializer_validation as validation
+from ftllexengine.syntax.parser import primitives
+from ftllexengine.syntax.serializer import FluentSerializer
+
+MEANS = "the written text means the tree"
+NAMES = "exactly the invalid names are refused"
+
+FAULTS = [
+    (engine.serialize_pattern, '" " * leading_ws_len', '" "', MEANS, "leading_whitespace"),
+    (lines._classify_line, "ws_len == length", "ws_len == length > 1", "IndexError", "trailing_whitespace"),
+    (lines._classify_line, "_LINE_START_SYNTAX_CHARS", '".["', MEANS, "syntax_chars_value"),
+    (engine.serialize_expression, "code < 0x20", "code < 0x0A", MEANS, "string_literal_placeable"),
+    (
+        engine.serialize_expression,
+        "code < 0x20",
+        "code == 10:\n                    result.append('\\\\n')\n                elif code < 0x20",
+        MEANS,
+        "string_literal_placeable",
+    ),
+    (FluentSerializer._serialize_resource, 'append("\\n\\n")', 'append("")', MEANS, "simple_message"),
+    (
+        FluentSerializer._serialize_message,
+        "in node.attributes",
+        "in node.attributes[::-1]",
+        MEANS,
+        "attribute_edge_cases",
+    ),
+    (FluentSerializer._serialize_term, "if node.comment", "if False", MEANS, "term_edge_cases"),
+    (engine.pattern_needs_separate_line, "return True", "return False", MEANS, "multiline_value"),
+    (fluent.should_start_on_new_line, '"[", ', "", MEANS, "syntax_chars_value"),
+    (fluent.serialize_call_arguments, "named) > 0", "named) > 1", MEANS, "mixed_elements"),
+    (
+        primitives.parse_escape_sequence,
+        "chr(code_point)",
+        "chr(code_point + 1)",
+        "the text parses back to the same tree",
+        "string_literal_placeable",
+    ),
+    (
+        fluent.serialize_message,
+        '} ="',
+        '} =" + " " * bool(message.span)',
+        "a second pass is stable",
+        "simple_message",
+    ),
+    (depth_guard.DepthGuard.__enter__, ">=", ">", "the depth limit is the parser's", "select_expression"),
+    (
+        validation._require_single_default_variant,
+        "== 1",
+        ">= 1",
+        "a select needs one default",
+        "select_expression",
+    ),
+    (
+        validation._validate_call_arguments,
+        "seen_names.add(arg_name)",
+        "pass",
+        "invalid arguments are refused",
+        "term_edge_cases",
+    ),
+    (identifier_validation.is_valid_identifier, "> MAX_ID", ">= MAX_ID", NAMES, "mixed_elements"),
+    (validation._validate_term_reference, "if expr.attribute", "if False", NAMES, "mixed_elements"),
+    (
+        FluentSerializer.serialize,
+        '"".join(output)',
+        '"".join(output) + "\\n" * (not validate)',
+        "validation does not change the text",
+        "simple_message",
+    ),
+    (
+        fluent.FluentSerializer.serialize,
+        "or self.with_junk",
+        "or True",
+        "junk is left out by default",
+        "simple_message",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("serializer", headline, pattern, runs=2000)
+
+
+def test_a_fresh_fault_is_new_even_where_a_known_bug_fires(monkeypatch):
+    # The unprotected space at the end is known; the fault loses spaces at the start of the same text.
+    data, known = b"#pattern=trailing_whitespace\n  a", known_signatures("serializer")
+    assert set() < {failure.signature for failure in fuzzer("serializer").run(data).failures} <= known
+    plant(monkeypatch, engine.serialize_pattern, '" " * leading_ws_len', '" "')
+    (failure,) = [f for f in fuzzer("serializer").run(data).failures if f.signature not in known]
+    assert set(failure.evidence) == {"source", "s1", "s2"}
