@@ -189,6 +189,8 @@ def measure(case: Case) -> None:
             ratio = (count, unit, per, other, length)
             call = Call(units.format_compound_unit, *ratio, locale=locale)
             check_data(case, call.follows(partial(frames.ratio, *ratio, locale), "ratio"))
+        name = locale.unit_display_names.get(unit, {}).get(length)
+        check_data(case, Call(units.get_unit_name, unit, length, locale).gives(name, "unit name"))
 
 
 @fuzzer.pattern(weight=2)
@@ -252,6 +254,13 @@ def date_pattern(case: Case) -> None:
         cause = "an apostrophe" if "'" in calendar.literals(source) else None
         same = calendar.spelt_out(again) == calendar.spelt_out(source)
         case.check(same, "untokenize undoes tokenize", cause, expected=source, actual=again)
+        if not cause:
+            halves = list(map(calendar.spelt_out, dates.split_interval_pattern(source)))
+            case.check(
+                halves == calendar.cut_at_repeats(source),
+                "an interval is split where a field repeats",
+                pattern=source,
+            )
 
 
 @fuzzer.pattern(weight=6)
@@ -384,8 +393,7 @@ def plural_in_locale(case: Case) -> None:
     (forms, expression), counts = get_plural(code), (abs(int(number)), case.integer(0, 120))
     one, other = map(rules.compile_c(expression), counts)
     alike = plurals.category(counts[0], code) == plurals.category(counts[1], code)
-    # The table has been made from CLDR since 2.19.
-    right = max(one, other) < forms and (VERSION < (2, 19) or (one == other) == alike)
+    right = max(one, other) < forms and ((one == other) == alike or not rules.follows_cldr(locale))
     case.check(right, "Plural-Forms follow CLDR", rules.blame_table(locale), locale=code, counts=counts)
 
 
@@ -453,9 +461,8 @@ def locale_lookup(case: Case) -> None:
     case.check(right, "a locale keeps its parts", "exact", call=call, locale=locale)
     own = attempt(lambda: locale._data.base, OSError) is plain._data.base
     case.check(own, "a locale has its own data", identifiers.blame_modifier(parts), call=call)
-    check_data(
-        case, Call(plain.get_display_name, reader).gives(identifiers.display_name(parts, reader), "name")
-    )
+    for what, name in identifiers.names(parts, reader).items():
+        check_data(case, Call(getattr(plain, f"get_{what}_name"), reader).gives(name, f"{what} name"))
 
 
 @fuzzer.pattern(weight=1)
@@ -666,16 +673,16 @@ def catalog_update(case: Case) -> None:
 
 @fuzzer.pattern(weight=3)
 def format_checker(case: Case) -> None:
-    """A translation with the source's placeholders passes; one that would make `%` raise does not."""
+    """A translation with equivalent placeholders passes; one that would make `%` raise does not."""
     shape, source = case.choice(placeholders.SHAPES), placeholders.placeholders(case, case.boolean(), least=1)
     changed = placeholders.altered(case, source)
     msgid, msgstr = placeholders.spell(case, source), placeholders.spell(case, changed)
     message = Message(*placeholders.message(shape, msgid, msgstr))
     refused = raises(Call(checkers.python_format, None, message), TranslationError)
-    if changed == source or placeholders.breaks(msgstr, source):
+    if (same := placeholders.equivalent(changed, source)) or placeholders.breaks(msgstr, source):
         cause = "a * width" if "*" in msgid + msgstr and shape == "singular" else shape
         case.check(
-            refused == (changed != source),
+            refused != same,
             "the format check agrees with %",
             cause,
             msgid=msgid,

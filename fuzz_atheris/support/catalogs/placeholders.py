@@ -6,6 +6,7 @@ from fuzz_atheris.support.attempts import raises
 from fuzz_common import Draws
 
 SHAPES = ("singular", "first form", "last form", "only form")
+_TWINS = {"d": "i", "f": "g"}
 _SAMPLES = {"s": "text", "d": 1, "f": 1.5}
 
 
@@ -22,8 +23,21 @@ def placeholders(draws: Draws, named: bool, least: int = 0) -> list[Placeholder]
 
 
 def altered(draws: Draws, some: list[Placeholder]) -> list[Placeholder]:
-    """The same placeholders, reversed, one short, or any others."""
-    return draws.choice((some, some[::-1], some[1:], placeholders(draws, draws.boolean())))
+    """The same placeholders, reversed, one short, with equivalent conversions, or any others."""
+    twins = [each._replace(kind=_TWINS.get(each.kind, each.kind)) for each in some]
+    return draws.choice((some, some[::-1], some[1:], twins, placeholders(draws, draws.boolean())))
+
+
+def equivalent(one: list[Placeholder], other: list[Placeholder]) -> bool:
+    """Whether they take the same arguments in the same way. Named ones may come in any order."""
+
+    def plain(some: list[Placeholder]) -> list[Placeholder]:
+        return sorted(
+            (each._replace(kind=_TWINS.get(each.kind, each.kind)) for each in some),
+            key=lambda each: each.name,
+        )
+
+    return plain(one) == plain(other)
 
 
 def spell(draws: Draws, some: list[Placeholder]) -> str:

@@ -137,6 +137,16 @@ def spelt_out(pattern: str) -> list[str]:
     return [part for is_field, token in tokens(pattern) for part in ([f"<{token}>"] if is_field else token)]
 
 
+def cut_at_repeats(pattern: str) -> list[list[str]]:
+    """The pattern spelt out, in pieces that each have a letter at most once."""
+    pieces: list[list[str]] = [[]]
+    for part in spelt_out(pattern):
+        if len(part) > 1 and any(earlier[:2] == part[:2] for earlier in pieces[-1]):
+            pieces.append([])
+        pieces[-1].append(part)
+    return pieces
+
+
 def render(pattern: str, when: datetime, locale: Any) -> str:
     """Babel fills in each field, since those are checked one by one elsewhere."""
     return "".join(

@@ -113,15 +113,13 @@ def lost_part(asked: Parts, locale: Any) -> str | None:
     return "modifier" if found.modifier != asked.modifier else None
 
 
-def display_name(parts: Parts, reader: Any) -> str | None:
-    language = reader.languages.get(parts.language)
-    named = (
-        (reader.scripts, parts.script),
-        (reader.territories, parts.territory),
-        (reader.variants, parts.variant),
-    )
-    details = [table[code] for table, code in named if code in table]
-    return f"{language} ({', '.join(details)})" if language and details else language
+def names(parts: Parts, reader: Any) -> dict[str, str | None]:
+    """What the reader's locale calls the parts, and the whole."""
+    language, script = reader.languages.get(parts.language), reader.scripts.get(parts.script)
+    territory = reader.territories.get(parts.territory)
+    details = ", ".join(filter(None, (script, territory, reader.variants.get(parts.variant))))
+    display = f"{language} ({details})" if language and details else language
+    return {"language": language, "script": script, "territory": territory, "display": display}
 
 
 def negotiate(preferred: list[str], available: list[str], separator: str, aliases: Any) -> str | None:

@@ -104,6 +104,8 @@ def number(draws: Draws) -> tuple[Any, Decimal]:
     """A Decimal, int, str or float as a caller might pass it, and the value that it stands for."""
     kind = draws.integer(0, 7)
     value = values.decimal(draws, 15, 7)
+    if kind == 3:  # At or just under a power of ten, where rounding carries into a new digit.
+        value = Decimal(10 ** draws.integer(1, 7) - draws.choice((1, 0, 5, 6))).scaleb(-draws.integer(0, 9))
     if kind == 4:
         value = values.decimal(draws, 4, 0).scaleb(-draws.integer(0, 9))
     given: Any = {5: int, 6: str, 7: float}.get(kind, Decimal)(value)

@@ -11,6 +11,7 @@ from babel.messages.plurals import PLURALS
 
 from fuzz_atheris.support import plurals
 from fuzz_atheris.support.cldr.quirks import Quirks
+from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
 from fuzz_common import Draws
 
@@ -100,8 +101,11 @@ def respelt(draws: Draws, number: Decimal) -> tuple[Any, Decimal]:
     return given, Decimal(int(given) if isinstance(given, float) and given.is_integer() else str(given))
 
 
-def blame_table(locale: Any) -> str:
-    if locale.language not in PLURALS:
-        return "a language that is not listed"
+def follows_cldr(locale: Any) -> bool:
+    """The table of Plural-Forms has been made from CLDR since 2.19, with a default where CLDR has no rule."""
+    return VERSION >= (2, 19) and (locale.language in PLURALS or bool(plurals.rules_of(str(locale))))
+
+
+def blame_table(locale: Any) -> str | None:
     own_rules = plurals.rules_of(str(locale)) != plurals.rules_of(locale.language)
-    return "a region with rules of its own" if own_rules and str(locale) not in PLURALS else "listed"
+    return "a region with rules of its own" if own_rules and str(locale) not in PLURALS else None
