@@ -30,7 +30,7 @@ def repairs(unit: str, locale: str, options: Options, code: str) -> list[Repair[
         return re.sub(rf"(?<=\d){re.escape(style.group)}(?=\d)", "", number) if differs else number
 
     return [
-        as_code(_is_taken_for_a_code(unit), "symbol that begins with three capitals"),
+        as_code(unit != code and _is_taken_for_a_code(unit), "symbol that begins with three capitals"),
         as_code(_is_unscanned(unit, locale, code), _UNSCANNED),
         as_code(_lacks_home_currency(unit, locale, options), "locale whose currency is not found"),
         ("minus after the number", _sign_first),
@@ -42,7 +42,7 @@ def repairs(unit: str, locale: str, options: Options, code: str) -> list[Repair[
 
 def complaints(unit: str, locale: str, options: Options) -> list[str]:
     """A known fault in reading the unit comes to light before a bad amount does."""
-    if _is_taken_for_a_code(unit):
+    if len(unit) > 3 and _is_taken_for_a_code(unit):
         return ["PARSE_CURRENCY_CODE_INVALID"]
     return ["PARSE_CURRENCY_AMBIGUOUS"] if _lacks_home_currency(unit, locale, options) else []
 
@@ -83,7 +83,8 @@ def _lacks_home_currency(unit: str, locale: str, options: Options) -> bool:
 
 
 def _is_taken_for_a_code(unit: str) -> bool:
-    return len(unit) > 3 and prices.is_code_like(unit[:3])
+    """Such as FCFA and CFP, and their like in other alphabets."""
+    return len(unit) >= 3 and unit[:3].isalpha() and unit[:3].isupper()
 
 
 def _sign_first(price: Price) -> Price:
