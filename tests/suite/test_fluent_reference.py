@@ -77,7 +77,9 @@ def changed_trees(resource):
         for field in node.__match_args__:
             value = getattr(node, field)
             if isinstance(value, str | int):
-                other = not value if isinstance(value, bool) else value * 2
+                other = (
+                    not value if isinstance(value, bool) else value + 1 if field == "level" else value + "x"
+                )
                 changed = replace(node, **{field: other})
                 swap = {node: changed}
                 yield f"{type(node).__name__}.{field}", tree.rewrite(resource, lambda n, s=swap: s.get(n, n))
@@ -92,7 +94,7 @@ def test_the_comparison_sees_any_change_to_a_fixture(fixtures):
 
 def test_the_comparison_names_the_field_that_differs():
     places = {place: difference(SAMPLE, changed).cause for place, changed in changed_trees(SAMPLE)}
-    assert len(places) == 19
+    assert len(places) == 18
     assert list(places) == list(places.values())
 
 

@@ -59,8 +59,8 @@ FAULTS = [
     (expressions.parse_placeable, "context.is_depth_exceeded()", "False", STACK, "placeable_nest"),
     (
         FluentParserV1.parse,
-        "junk_start : cursor.pos",
-        "junk_start + 1 : cursor.pos",
+        "tuple(entries)",
+        "tuple(entries) * 2",
         "unclosed braces are one junk entry",
         "raised_depth_limit",
     ),

@@ -67,7 +67,7 @@ FAULTS = [
         "spans do not change the tree",
         "other_ways_in",
     ),
-    (cursor.LineOffsetCache.get_line_col, "<= pos", "< pos", POSITION, "line_and_column"),
+    (cursor.LineOffsetCache.get_line_col, "] <= pos", "] < pos", POSITION, "line_and_column"),
     (
         position.get_error_context,
         "context_lines + 1",

@@ -90,8 +90,13 @@ def split_anywhere(draws: Draws, pattern: Pattern) -> Pattern:
     """The same pattern with some texts cut in two, as no parser need have left them."""
     elements: list[str | Placeable] = []
     for element in pattern:
-        cut = draws.integer(0, len(element) - 1) if isinstance(element, str) else 0
-        elements += [element[:cut], element[cut:]] if cut and isinstance(element, str) else [element]
+        if isinstance(element, str):
+            cut = draws.integer(0, len(element) - 1)
+            # Half of the cuts move to the start of their line, where a serializer must think about indents.
+            cut = (cut % 2 and element.rfind("\n", 0, cut) + 1) or cut
+            elements += [element[:cut], element[cut:]] if cut else [element]
+        else:
+            elements.append(element)
     return tuple(elements)
 
 
