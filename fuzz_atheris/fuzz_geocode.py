@@ -75,7 +75,7 @@ def olc_encode(case: Case) -> None:
         case.check(olc.encode(*point) == olc.encode(*point, 10), "the default length is 10", point=point)
 
 
-@fuzzer.pattern(weight=1)
+@fuzzer.pattern(weight=0.2)  # low, since each run that meets the known hang costs as much as 100 others
 def olc_any_float(case: Case) -> None:
     """Clipping and wrapping are promised for any number; what is not finite only must not hang."""
     point = (points.any_float(case), points.any_float(case))
@@ -246,7 +246,10 @@ def h3_grid(case: Case) -> None:
     near = h3.are_neighbor_cells(origin, goal)
     case.check(near == (steps == 1), "neighbours are one step apart", origin=origin, goal=goal)
     cause = "near a pentagon" if any(map(h3.is_pentagon, expected[1])) else "among hexagons"
-    with case.allow(h3.H3FailedError, h3.H3PentagonError) if cause == "near a pentagon" else case.allow():
+    # H3 documents that it may give up across a pentagon, or if the cells are too far apart.
+    too_far = h3.cell_to_parent(goal, 0) not in h3.grid_disk(h3.cell_to_parent(origin, 0))
+    refusals = (h3.H3FailedError, h3.H3PentagonError) if too_far or cause == "near a pentagon" else ()
+    with case.allow(*refusals):
         distance, path = h3.grid_distance(origin, goal), h3.grid_path_cells(origin, goal)
         back = h3.local_ij_to_cell(origin, *h3.cell_to_local_ij(origin, goal))
     case.check(distance == steps, "distance matches a search", cause, origin=origin, goal=goal, got=distance)

@@ -41,6 +41,12 @@ def damaged_field(case: Case) -> None:
     compare(case, build.damaged_file(case))
 
 
+@fuzzer.pattern(weight=3)
+def past_limit(case: Case) -> None:
+    """A decoder that checks a range must refuse the first number outside it."""
+    compare(case, build.past_limit(case))
+
+
 @fuzzer.pattern(weight=4)
 def foreign_number(case: Case) -> None:
     """A number is decimal digits and nothing else, whatever a language's own parser would take for one."""

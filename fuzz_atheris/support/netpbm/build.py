@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 
@@ -136,6 +137,18 @@ def damaged_file(draws: Draws) -> bytes:
     old = pieces[index]
     pieces[index] = old[:cut] + new + old[cut:] if 3 <= harm < 7 else new
     return b"".join(pieces)
+
+
+def past_limit(draws: Draws) -> bytes:
+    """A file in which one sample, or maxval, is the first number that is not allowed."""
+    where, picture = draws.integer(0, 15), image(draws, (b"P2", b"P3", b"P5", b"P6"))
+    values, maxval = list(picture.samples), picture.maxval
+    if where > 11:
+        maxval = draws.choice((0, 65536))
+        values = [min(value, maxval) for value in values]
+    elif picture.magic in PLAIN or maxval not in {255, 65535}:
+        values[where % len(values)] = maxval + 1
+    return reference.encode(replace(picture, maxval=maxval, samples=tuple(values)))
 
 
 def respelled_file(draws: Draws) -> bytes:

@@ -6,7 +6,17 @@ from collections.abc import Callable
 from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.netpbm import reference
 from fuzz_atheris.support.netpbm.decoders import Decoded, Decoder, Frame, outcome_of
-from fuzz_atheris.support.netpbm.reference import BILEVEL, COMMENT, GAP, PLAIN, Image, Invalid, Reading, Valid
+from fuzz_atheris.support.netpbm.reference import (
+    BILEVEL,
+    COMMENT,
+    GAP,
+    PLAIN,
+    Flaw,
+    Image,
+    Invalid,
+    Reading,
+    Valid,
+)
 
 Outcome = Decoded | Exception
 Remedy = Callable[[bytes], bytes]
@@ -21,19 +31,19 @@ _HEADER = re.compile(rb"(?s).{,2}(?:%b){3}" % _FIELD)
 
 def read(decoder: Decoder, data: bytes, reading: Reading) -> Outcome:
     """An arithmetic error counts as refusing a valid file, so that those known from bad files hide none."""
-    accidents = [ArithmeticError] if isinstance(reading, Valid) else []
+    accidents = [ArithmeticError] if isinstance(_lenient(reading), Valid) else []
     return attempt(lambda: outcome_of(decoder.read, data), *accidents)
 
 
 def verdict(decoder: Decoder, data: bytes, reading: Reading, outcome: Outcome) -> str | None:
     """None if the decoder is right. Else odd traits are taken out of the file in turn, to name the cause."""
-    symptom = _fault(decoder, reading, outcome)
+    symptom = _fault(decoder, _lenient(reading), outcome)
     if symptom is None:
         return None
     for trait, remedy in _REMEDIES[decoder.name].items():
         if (simpler := remedy(data)) != data:
             data, refused = simpler, isinstance(outcome, Exception)
-            reading = reference.decode(data)
+            reading = _lenient(reference.decode(data))
             outcome = read(decoder, data, reading)
             symptom = _fault(decoder, reading, outcome)
             if symptom is None:
@@ -56,6 +66,13 @@ def split(data: bytes) -> tuple[bytes, bytes]:
     found = (_BILEVEL_HEADER if data[:2] in BILEVEL else _HEADER).match(data)
     assert found, "every part of the pattern is optional"
     return found[0], data[found.end() :]
+
+
+def _lenient(reading: Reading) -> Reading:
+    """Both decoders set out to skip comments in a plain raster, and are held to that."""
+    if isinstance(reading, Invalid) and reading.first and reading.flaws == (Flaw.RASTER_COMMENT,):
+        return Valid((reading.first,))
+    return reading
 
 
 def _fault(decoder: Decoder, reading: Reading, outcome: Outcome) -> str | None:
@@ -116,11 +133,11 @@ def _first_image_only(data: bytes) -> bytes:
 
 
 def _no_junk_after_bits(data: bytes) -> bytes:
-    reading = reference.decode(data)
+    reading = _lenient(reference.decode(data))
     if data[:2] != b"P1" or not isinstance(reading, Valid):
         return data
     header, rest = split(data)
-    bits = re.match(rb"(?:\s*[01]){%d}\s*" % len(reading.images[0].samples), rest)
+    bits = re.match(rb"(?:%b[01]){%d}\s*" % (GAP.pattern, len(reading.images[0].samples)), rest)
     return header + bits[0] if bits else data
 
 

@@ -137,8 +137,9 @@ def netpbmfile_job(draws: Draws) -> Job:
     bilevel = magic in {"P1", "P4"}
     maxval = 1 if bilevel else draws.integer_near(1, (1 << 31) - 1, 255, 65535, 127, 32767)
     lo, hi = (0, 1) if dtype.kind == "b" else (int(numpy.iinfo(dtype).min), int(numpy.iinfo(dtype).max))
-    if draws.integer(0, 3) < 3:
-        lo, hi = max(lo, -maxval if magic == "PG" else 0), min(hi, maxval)
+    strays = [n for n in (maxval + 1, -1, 128, -129, 256, 32768, -32769, 65536, lo, hi) if lo <= n <= hi]
+    stray = draws.choice(strays) if draws.integer(0, 3) == 3 else None
+    lo, hi = max(lo, -maxval - 1 if magic == "PG" else 0), min(hi, maxval)
     options = {
         "magicnumber": magic,
         "maxval": draws.choice((maxval, None)),
@@ -146,5 +147,7 @@ def netpbmfile_job(draws: Draws) -> Job:
         "comment": text.text(draws, 4, "\n\r# 1") * draws.choice((1, 1, 30)) if draws.boolean() else None,
     }
     values = build.samples(draws, width * height * depth, lo, hi, maxval)
+    if stray is not None:
+        values = (*values[1:], stray)
     shape = (height, width, depth) if depth > 1 else (height, width)
     return Job(numpy.array(values, dtype).reshape(shape), options)

@@ -1,0 +1,82 @@
+import h3
+import pytest
+from openlocationcode import openlocationcode as olc
+
+from fuzz_atheris.support.geocode import hexagons, pluscodes
+from tests.suite.planting import finds, plant
+
+FAULTS = [
+    ("olc_encode", "a point has its code", olc.normalizeLongitude, "longitude >= 180", "longitude > 180"),
+    ("olc_encode", "a point has its code", olc.encode, "latitude == 90", "False"),
+    ("olc_encode", "a code's area contains its point", olc.decode, "lat + latPrecision", "lat"),
+    ("olc_encode", "just the illegal lengths are refused", olc.encode, "codeLength < 2", "codeLength < 0"),
+    ("olc_round_trip", "a code has its area", olc.decode, "colpv //= GRID_COLUMNS_", "colpv //= GRID_ROWS_"),
+    ("olc_round_trip", "a code's centre encodes to the code", olc.encode, "codeLength + 1", "codeLength"),
+    ("olc_shorten", "a shortened code is valid", olc.shorten, "(i + 1) * 2:", "i * 2 + 1:"),
+    ("olc_shorten", "shortening keeps its margin", olc.shorten, "* 0.3", "* 0.4"),
+    ("olc_shorten", "recovery undoes shortening", olc.recoverNearest, "resolution / 2.0", "resolution / 9"),
+    ("olc_recover", "recovery gives the nearest code", olc.recoverNearest, "<= LATITUDE_MAX_", "<= 999"),
+    ("olc_damaged_code", "validity is as specified", olc.isValid, "len(pads) % 2 == 1", "False"),
+    ("olc_damaged_code", "just the invalid codes are refused", olc.shorten, "!= -1", "== 0"),
+]
+# h3's core is C, so its faults are planted in the results of its functions.
+WRONG_RESULTS = [
+    ("h3_contains", "a point's cell is valid", "latlng_to_cell", lambda name: name[:-1] + "7"),
+    ("h3_contains", "a cell contains its point", "latlng_to_cell", lambda name: h3.grid_ring(name)[0]),
+    ("h3_contains", "a cell contains its centre", "cell_to_latlng", lambda at: (at[0], at[1] + 1e-3)),
+    ("h3_illegal_point", "just the illegal points are refused", "latlng_to_cell", lambda name: "0"),
+    ("h3_index", "a cell is valid as its bits say", "is_valid_cell", lambda valid: True),
+    ("h3_index", "a cell's parts are its bits", "is_pentagon", lambda answer: False),
+    ("h3_family", "a family follows the digits", "cell_to_children", lambda cells: cells[:6]),
+    ("h3_compact", "compacting joins complete families", "compact_cells", lambda cells: cells[1:]),
+    ("h3_compact", "uncompacting undoes it", "uncompact_cells", lambda cells: cells[1:]),
+    ("h3_grid", "rings and disks match a search", "grid_ring", lambda cells: cells[1:]),
+    ("h3_grid", "neighbours are one step apart", "are_neighbor_cells", lambda answer: True),
+    ("h3_grid", "distance matches a search", "grid_distance", lambda steps: min(steps, 2)),
+    ("h3_grid", "a path joins its ends by neighbours", "grid_path_cells", lambda cells: cells[::-1]),
+    ("h3_grid", "local coordinates round-trip", "cell_to_local_ij", lambda ij: (ij[0] + 1, ij[1])),
+    ("h3_edges", "edges lead to the neighbours", "directed_edge_to_cells", lambda ends: ends[::-1]),
+    ("h3_edges", "edges and corners round-trip", "is_valid_vertex", lambda valid: True),
+    ("h3_edges", "an edge runs between two shared corners", "vertex_to_latlng", lambda at: at[::-1]),
+    ("h3_measures", "a measure matches the geometry", "cell_area", lambda area: area * 1.0001),
+    ("h3_outline", "an outline holds just its cells", "polygon_to_cells", lambda cells: cells[1:]),
+]
+LENIENT = [
+    ("h3_index", "just the invalid cells are refused", "get_resolution"),
+    ("h3_family", "a relative that cannot exist is refused", "child_pos_to_cell"),
+]
+
+
+@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), FAULTS)
+def test_a_fault_in_openlocationcode_is_found(monkeypatch, pattern, invariant, function, old, new):
+    plant(monkeypatch, function, old, new)
+    assert finds("geocode", invariant, pattern, runs=1000)
+
+
+def test_another_default_length_is_found(monkeypatch):
+    monkeypatch.setattr(olc.encode, "__defaults__", (11,))
+    assert finds("geocode", "the default length is 10", "olc_encode")
+
+
+@pytest.mark.parametrize(("pattern", "invariant", "name", "spoil"), WRONG_RESULTS)
+def test_a_wrong_result_of_h3_is_found(monkeypatch, pattern, invariant, name, spoil):
+    right = getattr(h3, name)
+    monkeypatch.setattr(h3, name, lambda *args, **options: spoil(right(*args, **options)))
+    assert finds("geocode", invariant, pattern)
+
+
+@pytest.mark.parametrize(("pattern", "invariant", "name"), LENIENT)
+def test_a_missing_refusal_of_h3_is_found(monkeypatch, pattern, invariant, name):
+    monkeypatch.setattr(h3, name, lambda *args: 0)
+    assert finds("geocode", invariant, pattern, runs=1000)
+
+
+def test_the_model_of_plus_codes_gives_the_specifications_example():
+    assert pluscodes.encodings((47.365562, 8.524813), 10) == {"8FVC9G8F+6W"}
+    assert pluscodes.decode("8FVC9G8F+6W").centre == pytest.approx((47.365562, 8.524813), abs=1e-6)
+    assert pluscodes.recoveries("8F+6W", (47.373313, 8.537562)) == {"8FVC9G8F+6W"}
+
+
+def test_the_model_of_h3_has_the_documented_number_of_cells():
+    bases = [hexagons.Cell(base, ()) for base in range(hexagons.BASE_CELLS)]
+    assert [sum(len(base.children(depth)) for base in bases) for depth in (1, 2)] == [842, 5882]
