@@ -9,7 +9,7 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
 from fuzz_atheris.support.fluent import builders, mutators, shapes
 from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_value
 from fuzz_atheris.support.fluent.shapes import among_text, holding
-from fuzz_atheris.support.fluent.tree import Message, Term, joined, without_junk
+from fuzz_atheris.support.fluent.tree import Entry, Message, Term, joined, without_junk
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_atheris.support.fluent.writing import check_round_trips, check_round_trips_of_tree
 
@@ -65,11 +65,10 @@ def attributes(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def comments(case: Case) -> None:
     """A comment keeps its level and its lines, and neither joins nor leaves the entry below it."""
-    entries = [builders.comment(case) for _ in range(case.integer(1, 3))]
-    message = Message("a", ("b",), (), builders.comment_text(case) if case.boolean() else None)
-    check_round_trips_of_tree(
-        case, tuple(case.shuffled([*entries, case.choice((message, Term("a", ("b",))))]))
-    )
+    entries: list[Entry] = [builders.comment(case) for _ in range(case.integer(1, 3))]
+    kind = Term if case.boolean() else Message
+    entries.append(kind("a", ("b",), (), builders.comment_text(case) if case.boolean() else None))
+    check_round_trips_of_tree(case, tuple(case.shuffled(entries)))
 
 
 @fuzzer.pattern(weight=8)

@@ -14,6 +14,7 @@ from fuzz_atheris.support.fluent.tree import (
     Attribute,
     CallArguments,
     Entry,
+    Expression,
     FunctionReference,
     Message,
     NamedArgument,
@@ -41,8 +42,8 @@ def leading_whitespace(case: Case) -> None:
 def trailing_whitespace(case: Case) -> None:
     """The same goes for the spaces that end a pattern, after text, a placeable or a line break."""
     given = given_text(case)
-    before = case.choice(("", Placeable(builders.variable(case)), "\n"))
-    check_serializers(case, holding(case, joined([given, before, spaces(case)])))
+    befores: tuple[str | Placeable, ...] = ("", Placeable(builders.variable(case)), "\n")
+    check_serializers(case, holding(case, joined([given, case.choice(befores), spaces(case)])))
 
 
 @fuzzer.pattern(weight=15)
@@ -59,7 +60,8 @@ def string_literal_placeable(case: Case) -> None:
     """A string literal can hold any character, as a placeable or as an argument."""
     literal = StringLiteral(given_text(case)[case.integer(0, 1) :])
     call = FunctionReference("F", CallArguments((literal,), (NamedArgument("a", literal),)))
-    placeable = Placeable(case.choice((literal, literal, Placeable(literal), call)))
+    holders: tuple[Expression, ...] = (literal, literal, Placeable(literal), call)
+    placeable = Placeable(case.choice(holders))
     before = case.choice(("", "a", "a\n"))
     check_serializers(case, holding(case, joined([before, placeable])))
 
