@@ -1,6 +1,7 @@
 """Babel's numbers, dates, plural rules, locales and catalogues, against reference models, in all locales."""
 
 import gettext
+import math
 import os
 import re
 import struct
@@ -126,7 +127,7 @@ def extreme_number(case: Case) -> None:
     call = Call(getattr(numbers, f"format_{kind}"), value, **how.options())
     model = partial(digits.render_long, value, how.pattern(kind), how)
     check_number(case, call.follows(model, partial(digits.blame_long, value), InvalidOperation))
-    nan = case.choice((numbers.format_decimal, numbers.format_compact_decimal))(float("nan"), **how.where())
+    nan = getattr(numbers, case.choice(("format_decimal", "format_compact_decimal")))(math.nan, **how.where())
     case.check(not re.search("[0-9]", nan), "NaN is written with no digit", output=nan)
 
 
@@ -310,7 +311,7 @@ def interval(case: Case) -> None:
     got = call.gives(expected, blame, NotImplementedError, KeyError)
     is_open = expected is None and isinstance(got.facts["actual"], str)
     case.check(got.ok or is_open, "an interval uses its greatest difference", **got.facts)
-    first, last = case.choice(((start, end), (start.date(), end.date()), (start.time(), end.time())))
+    first, last = skeletons.dates_or_times(case, start, end)
     call = Call(dates.format_interval, first, last, locale=locale)
     check_date(case, call.gives(skeletons.render_fallback(first, last, locale), "interval"))
 
@@ -457,7 +458,7 @@ def locale_lookup(case: Case) -> None:
     call = Call(Locale.parse, *identifiers.respelt(case, parts))
     locale, plain = call(), release.load(code)
     right = identifiers.parts_of(locale) == parts and str(locale) == parts.spell()
-    right &= (locale == plain and hash(locale) == hash(plain)) == (not parts.modifier)
+    right &= locale != plain if parts.modifier else locale == plain and hash(locale) == hash(plain)
     case.check(right, "a locale keeps its parts", "exact", call=call, locale=locale)
     own = attempt(lambda: locale._data.base, OSError) is plain._data.base
     case.check(own, "a locale has its own data", identifiers.blame_modifier(parts), call=call)

@@ -12,7 +12,7 @@ from dateutil.relativedelta import FR, MO, SA, SU, TH, TU, WE, relativedelta
 from fuzz_atheris.support import values
 from fuzz_common import Draws
 
-WEEKDAYS = (MO, TU, WE, TH, FR, SA, SU)
+WEEKDAYS: tuple[Any, ...] = (MO, TU, WE, TH, FR, SA, SU)
 MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 UNITS = ("year", "quarter", "month", "day")
 CLASSES = {

@@ -86,7 +86,7 @@ def entries(draws: Draws, forms: int, charset: str = "utf-8", *, notes: bool = T
 
 
 def build(given: Iterable[Entry], **settings: Any) -> Any:
-    catalog = Catalog(**{"creation_date": CREATED, "revision_date": CREATED} | settings)
+    catalog: Any = Catalog(creation_date=CREATED, revision_date=CREATED, **settings)
     for each in given:
         plural = len(each.ids) > 1
         message = catalog.add(
@@ -100,7 +100,7 @@ def build(given: Iterable[Entry], **settings: Any) -> Any:
         )
         if each.obsolete:
             catalog.delete(message.id, each.context)
-            catalog.obsolete[each.key] = message  # type: ignore[index]
+            catalog.obsolete[each.key] = message
     return catalog
 
 

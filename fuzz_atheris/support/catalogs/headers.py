@@ -55,7 +55,8 @@ def header(draws: Draws) -> tuple[str, dict[str, Any]]:
             {"num_plurals": forms, "plural_expr": expression},
         ),
     }
-    fields, attributes = {}, {}
+    fields: dict[str, str] = {}
+    attributes: dict[str, Any] = {}
     for name, (value, placeholder, meaning) in table.items():
         kind = draws.integer(0, 15)
         if kind < 13:

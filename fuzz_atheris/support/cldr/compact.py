@@ -14,7 +14,7 @@ def number(draws: Draws) -> Decimal:
     """Any size up to 10**17, often a small multiple of a power of ten or just under one."""
     if draws.boolean():
         return values.decimal(draws, 17, 2)
-    lead = draws.choice((1, 2, 5, 21, Decimal("1.5"), Decimal("0.9995"), Decimal("0.99949"), -1, 11, 3))
+    lead = Decimal(draws.choice(("1", "2", "5", "21", "1.5", "0.9995", "0.99949", "-1", "11", "3")))
     return Decimal(f"{lead * Decimal(10) ** draws.integer(0, 16):f}")
 
 

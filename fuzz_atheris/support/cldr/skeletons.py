@@ -72,6 +72,11 @@ def ends(draws: Draws) -> tuple[datetime, datetime]:
     return start, start + timedelta(minutes=minutes)
 
 
+def dates_or_times(draws: Draws, start: datetime, end: datetime) -> tuple[Any, Any]:
+    """The two moments, or only their dates, or only their times."""
+    return draws.choice(((start, end), (start.date(), end.date()), (start.time(), end.time())))
+
+
 def render_interval(start: datetime, end: datetime, skeleton: str, locale: Any) -> str | None:
     """None if the skeleton has no pattern for the greatest difference."""
     formats = locale.interval_formats[skeleton]

@@ -70,7 +70,7 @@ def city(name: str, locale: Any) -> str:
 
 def location(name: str, locale: Any) -> str:
     """The country if it has one zone, else the country and the city."""
-    region = get_global("zone_territories").get(name)
+    region = get_global("zone_territories").get(name, "ZZ")
     region = region if region in locale.territories else "ZZ"
     place = locale.territories.get(region)
     if not place:

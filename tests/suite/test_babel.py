@@ -1,0 +1,260 @@
+import shutil
+import subprocess
+from random import Random
+
+import pytest
+from babel import Locale, core, dates, lists, numbers, plural, support, units
+from babel.messages import Catalog, checkers, mofile, plurals, pofile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzz_atheris.support.catalogs import entries, mo, po
+from fuzz_atheris.support.cldr.quirks import explain
+from fuzz_common import Draws
+from tests.suite.planting import finds, plant
+
+Number, Field, Parser = numbers.NumberPattern, dates.DateTimeFormat, pofile.PoFileParser
+NUMBER = "a number is written as its pattern says"
+DATE = "a date is written as its pattern says"
+READ = "what is written is read back"
+DATA = "an answer follows the locale's data"
+CATEGORY = "a category is the rule's"
+PO_READ = "a valid PO file is read"
+LOOK_UP = "a look-up finds the translation"
+
+FAULTS = [
+    (Number._format_int, "gsize = self.grouping[1]", "pass", NUMBER, "number_in_locale"),
+    (Number.compute_scale, "scale = 3", "scale = 2", NUMBER, "number_pattern"),
+    (Number._format_significant, "minimum - i", "minimum", NUMBER, "number_pattern"),
+    (Number.apply, "currency and currency_digits", "currency", NUMBER, "currency"),
+    (
+        Number._quantize_value,
+        "return get_infinity_symbol(",
+        "return '0' + get_infinity_symbol(",
+        NUMBER,
+        "extreme_number",
+    ),
+    (
+        numbers.format_compact_decimal,
+        "locale, fraction_digits)",
+        "locale, 0)",
+        NUMBER,
+        "compact_number",
+    ),
+    (
+        numbers.format_compact_decimal,
+        "format = locale.decimal_formats[None]",
+        "format = '000'",
+        "a number with no compact form keeps its digits",
+        "compact_number",
+    ),
+    (
+        numbers.format_compact_decimal,
+        "format = locale.decimal_formats[None]",
+        "format = '00000'",
+        "NaN is written with no digit",
+        "extreme_number",
+    ),
+    (numbers._remove_trailing_zeros_after_decimal, ".rstrip(", ".strip(", READ, "number_parsing"),
+    (
+        numbers.parse_decimal,
+        "if strict and",
+        "if False and",
+        "a malformed number is refused",
+        "number_parsing",
+    ),
+    (
+        numbers.parse_decimal,
+        "return parsed",
+        "return parsed if strict else abs(parsed)",
+        "strict mode only refuses more",
+        "number_text",
+    ),
+    (numbers.get_territory_currencies, "end >= start_date", "end > start_date", DATA, "currency_data"),
+    (units.format_compound_unit, "denominator_value == 1:", "denominator_value <= 2:", DATA, "measure"),
+    (lists.format_list, "[2:-1]", "[2:3]", DATA, "list_of_items"),
+    (Field.format_day_of_week_in_month, "day - 1", "day", DATE, "date_field"),
+    (Field.get_week_number, ">= self.locale.min", "> self.locale.min", DATE, "week_date"),
+    (dates.get_timezone_gmt, "abs(seconds)", "seconds", DATE, "time_zone"),
+    (dates.get_timezone_name, "if name and name != NO_INHERITANCE_MARKER", "if False", DATA, "time_zone"),
+    (
+        dates._ensure_datetime_tzinfo,
+        "dt.astimezone(get_timezone(tzinfo))",
+        "dt.replace(tzinfo=tzinfo)",
+        DATE,
+        "date_in_locale",
+    ),
+    (dates.untokenize_pattern, "not any(", "not all(", "untokenize undoes tokenize", "date_pattern"),
+    (
+        dates.split_interval_pattern,
+        "seen_fields.clear()",
+        "pass",
+        "an interval is split where a field repeats",
+        "date_pattern",
+    ),
+    (
+        dates.match_skeleton,
+        "distance < best_distance",
+        "distance > best_distance",
+        "a skeleton gives the closest pattern",
+        "skeleton",
+    ),
+    (
+        Field.extract,
+        "return self.value.month",
+        "return 1",
+        "an interval uses its greatest difference",
+        "interval",
+    ),
+    (
+        dates.format_timedelta,
+        "value >= threshold",
+        "value > threshold",
+        "a duration is counted in the right unit",
+        "duration",
+    ),
+    (
+        support.Format.time,
+        "tzinfo=self.tzinfo",
+        "tzinfo=None",
+        "Format passes its arguments on",
+        "format_wrapper",
+    ),
+    (dates._expand_two_digit_year, "expanded - 100", "expanded", READ, "date_parsing"),
+    (dates.parse_time, "hour != 12", "True", READ, "time_parsing"),
+    (
+        dates.parse_time,
+        "minute = second = 0",
+        "minute = second = 1",
+        "a parsed date is made of the text's numbers",
+        "date_text",
+    ),
+    (
+        plural.extract_operands,
+        "len(no_trailing)",
+        "len(trailing)",
+        "plural operands are CLDR's",
+        "plural_in_locale",
+    ),
+    (plural.within_range_list, "<= max_", "< max_", CATEGORY, "plural_in_locale"),
+    (plural._GettextCompiler.compile_relation, "<=", "<", CATEGORY, "plural_rule"),
+    (
+        plural._UnicodeCompiler.compile_not,
+        "negated=True",
+        "negated=False",
+        "a rule prints as itself",
+        "plural_rule",
+    ),
+    (
+        plural.to_gettext,
+        "_GettextCompiler()",
+        "_UnicodeCompiler()",
+        "a compiled rule uses only n",
+        "plural_rule",
+    ),
+    (
+        plurals.get_plural,
+        "PLURALS[locale.language]",
+        "DEFAULT_PLURAL",
+        "Plural-Forms follow CLDR",
+        "plural_in_locale",
+    ),
+    (core.parse_locale, ">= 5", "> 5", "ValueError", "locale_identifier"),
+    (core.parse_locale, ".title()", "", "an identifier is split and joined", "locale_identifier"),
+    (
+        core.parse_locale,
+        'raise ValueError(f"{identifier!r}',
+        'ValueError(f"{identifier!r}',
+        "a malformed identifier is refused",
+        "locale_identifier",
+    ),
+    (Locale.__eq__, "self.modifier ==", "other.modifier ==", "a locale keeps its parts", "locale_lookup"),
+    (Locale.__str__, "self.territory", "None", "a parsed locale can be used", "locale_text"),
+    (
+        core.negotiate_locale,
+        "locale.lower()",
+        "locale",
+        "the first possible locale is chosen",
+        "locale_choice",
+    ),
+    (
+        Locale.quarters.fget,
+        "self._data",
+        "Locale(self.language)._data",
+        "a locale has its own data",
+        "locale_inheritance",
+    ),
+    (pofile.escape, "'\\\\t'", "' '", "a PO file holds its entries", "po_writing"),
+    (pofile.normalize, "size + length < width", "size < width", "a PO file keeps to its width", "po_writing"),
+    (Parser._process_comment, "rpartition", "partition", "a PO file is read back", "po_writing"),
+    (pofile.generate_po, "previous_id) > 1", "previous_id) > 2", "a previous msgid is kept", "po_previous"),
+    (Parser._add_message, "not self.ignore_obsolete", "True", PO_READ, "po_reading"),
+    (Parser._process_string_continuation_line, "s.append(", "s.insert(0, ", PO_READ, "po_text"),
+    (Catalog._set_mime_headers, "parts[:-1]", "parts[:1]", "a header's fields are kept", "po_header"),
+    (mofile.write_mo, "use_fuzzy or ", "", "an MO file holds its entries", "mo_writing"),
+    (mofile.write_mo, "messages.sort()", "pass", "an MO file's keys are sorted", "mo_writing"),
+    (mofile.read_mo, "context=ctxt", "context=None", "an MO file is read", "mo_reading"),
+    (mofile.read_mo, "tend < buflen", "tend <= buflen", "a broken MO file is refused", "mo_reading"),
+    (support.NullTranslations.npgettext, "self.plural(num)", "0", LOOK_UP, "mo_writing"),
+    (support.Translations.add, "translations.add_fallback(self)", "pass", LOOK_UP, "translation_lookup"),
+    (Catalog.__setitem__, "flags |=", "flags &=", "a repeated key is merged", "catalog_editing"),
+    (
+        Catalog.is_identical,
+        "keys() | other",
+        "keys() & other",
+        "identical means the same entries",
+        "catalog_editing",
+    ),
+    (
+        Catalog.update,
+        "message.flags |= oldmsg.flags",
+        "pass",
+        "an update keeps every translation",
+        "catalog_update",
+    ),
+    (
+        checkers._validate_format,
+        "len(a) != len(b)",
+        "len(a) < len(b)",
+        "the format check agrees with %",
+        "format_checker",
+    ),
+    (checkers.num_plurals, "!= catalog", "> catalog", "the plural check counts forms", "format_checker"),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "invariant", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, invariant, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("babel", invariant, pattern, runs=1000)
+
+
+def test_a_wrong_answer_is_named_after_a_known_bug_only_if_that_bug_gives_it():
+    def model(quirks):
+        return 1 + 10 * quirks.bug("tens") + 100 * quirks.leeway("hundreds")
+
+    causes = [explain(answer, model, "new") for answer in (1, 101, 11, 111, 12)]
+    assert causes == [None, None, "tens", "tens", "new"]
+
+
+@given(st.binary(max_size=300), st.sampled_from([1, 3, 1000]))
+def test_the_reference_po_reader_undoes_the_reference_writer(data, piece):
+    drawn = entries.entries(Draws(data), forms=3)
+    assert po.read(po.write(drawn, piece=piece)) == [each.bare() for each in drawn]
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="GNU gettext is not installed")
+@pytest.mark.parametrize("dialect", po.DIALECTS)
+def test_gnu_msgfmt_reads_each_dialect_as_we_mean_it(dialect):
+    rng = Random(0)
+    header = entries.Entry(("",), ("Content-Type: text/plain; charset=utf-8\n",))
+    # msgfmt wants a message and its translation to begin and end alike, if with a newline.
+    texts = [f"<{entries.phrase(Draws(rng.randbytes(40)))}>" for _ in range(60)]
+    drawn = [
+        entries.Entry((f"{at}{text}",), (text,), [None, "", text][at % 3]) for at, text in enumerate(texts)
+    ]
+    source = po.write([header, *drawn], dialect, piece=4).encode()
+    compiled = subprocess.run(
+        ["msgfmt", "-o", "-", "-"], input=source, capture_output=True, check=True
+    ).stdout
+    assert mo.read(compiled) == sorted(mo.pair(each, "utf-8") for each in drawn)

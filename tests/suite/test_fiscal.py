@@ -1,0 +1,123 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.suite.planting import finds, plant
+
+fy = pytest.importorskip("fiscalyear")
+Delta = pytest.importorskip("dateutil.relativedelta").relativedelta
+model = pytest.importorskip("fuzz_atheris.support.fiscal")
+
+Year, Quarter, Month, Day = fy.FiscalYear, fy.FiscalQuarter, fy.FiscalMonth, fy.FiscalDay
+PLACED = "a date is in the period that the model gives"
+SHIFTED = "a shifted date is the model's"
+LAWS = "the laws of arithmetic hold"
+
+FAULTS = [
+    (fy._FiscalMixin.fiscal_day.fget, "days + 1", "days", PLACED, "calendar_invariants"),
+    (fy._FiscalMixin.fiscal_month.fget, "range(1, 13)", "range(1, 12)", PLACED, "written_date"),
+    (Quarter.current, "today.fiscal_quarter", "1", PLACED, "current_period"),
+    (
+        Quarter.start.fget,
+        "month < START_MONTH",
+        "month <= START_MONTH",
+        "a period starts and ends where the model says",
+        "quarter_boundaries",
+    ),
+    (Year.isleap.fget, "< (3, 1)", "<= (3, 1)", "a leap year has 366 days", "quarter_boundaries"),
+    (Year.q3.fget, "year, 3", "year, 2", "q1 to q4 are the year's quarters", "quarter_boundaries"),
+    (fy._check_day, "2001", "2000", "exactly the valid calendars take effect", "calendar_identity"),
+    (
+        fy.fiscal_calendar,
+        "*previous_values",
+        "*previous_values[:2]",
+        "the earlier calendar comes back",
+        "calendar_identity",
+    ),
+    (Month.__le__, "<=", "<", "periods are ordered as their numbers", "period_contracts"),
+    (
+        fy._Hashable.__hash__,
+        "getattr(self, x)",
+        "id(self)",
+        "equal values have equal hashes",
+        "period_contracts",
+    ),
+    (Day.__str__, "FD{", "FM{", "a period shows its numbers", "period_contracts"),
+    (Year.__ne__, "raise TypeError", "return repr", "other types are refused", "period_contracts"),
+    (
+        fy._check_fiscal_day,
+        "<= max_day",
+        "<= max_day + 1",
+        "exactly the periods in range exist",
+        "period_contracts",
+    ),
+    (
+        Month.prev_fiscal_month.fget,
+        "fiscal_year -= 1",
+        "pass",
+        "a neighbour is the model's",
+        "convenience_oracle",
+    ),
+    (Quarter.__contains__, "item.end <=", "item.end <", "a period contains what lies in it", "containment"),
+    (Delta.__add__, "month < 1", "month < 0", "IllegalMonthError", "delta_add_subtract"),
+    (Delta.__add__, "year -= 1", "pass", SHIFTED, "delta_add_subtract"),
+    (Delta.__add__, "monthrange(year, month)", "monthrange(2001, month)", SHIFTED, "delta_add_subtract"),
+    (Delta.__add__, "day = min(", "year = min(year, 9999); day = min(", SHIFTED, "boundary_stress"),
+    (Delta.__add__, "self._has_time and ", "", "whole days keep a date a date", "delta_add_subtract"),
+    (
+        Delta.__add__,
+        "month > 2",
+        "month > 1",
+        "absolute fields apply in the documented order",
+        "policy_cross",
+    ),
+    (Delta.__neg__, "day=self.day,", "", "operators keep absolute fields", "policy_cross"),
+    (Delta._fix, "> 23", "> 24", "an operator gives the carried totals", "delta_algebra"),
+    (Delta.weeks.fget, "int(self.days / 7.0)", "self.days // 7", LAWS, "delta_algebra"),
+    (Delta.__truediv__, "1 / float(other)", "1 / abs(other)", "an exact quotient is exact", "delta_algebra"),
+    (Delta.__init__, "(years, months)", "(years,)", "only a part of a month is refused", "delta_validation"),
+    (Delta.normalized, "24 *", "12 *", "fractions pass down to smaller units", "delta_validation"),
+    (
+        Delta.__init__,
+        "+ delta.days * 86400",
+        "",
+        "a difference leads from one date to the other",
+        "delta_between",
+    ),
+    (Delta.__init__, "operator.lt", "operator.le", "a difference has as many months as fit", "delta_between"),
+    (Delta.__init__, "59 < yearday", "60 < yearday", "a year day is that day of the year", "delta_year_day"),
+    (Delta.__repr__, "if value is not None", "if value", "a delta prints its fields", "delta_identity"),
+    (
+        Delta.__eq__,
+        "self.days == other.days",
+        "True",
+        "deltas are equal if their fields are",
+        "delta_identity",
+    ),
+    (Delta.__init__, "weekdays[weekday]", "weekdays[weekday - 1]", "weekday 0 is Monday", "delta_identity"),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "invariant", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, invariant, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("fiscal", invariant, pattern, runs=2000)
+
+
+def test_a_period_that_can_be_changed_is_found(monkeypatch):
+    monkeypatch.setattr(Year, "fiscal_year", Year.fiscal_year.setter(lambda self, value: None))
+    assert finds("fiscal", "a period is read-only", "period_contracts")
+
+
+@given(
+    st.sampled_from(["same", "previous"]),
+    st.dates(date(2001, 1, 1), date(2001, 12, 31)),
+    st.dates(date(5, 1, 1), date(9990, 1, 1)),
+    st.sampled_from(["year", "quarter", "month", "day"]),
+)
+def test_the_model_places_a_day_inside_the_span_of_its_period(start_year, start, day, unit):
+    calendar = model.Calendar(start_year, start.month, start.day)
+    first, following = calendar.span(calendar.locate(unit, day))
+    assert first.date() <= day < following.date()

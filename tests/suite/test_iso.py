@@ -1,0 +1,143 @@
+import pytest
+
+from tests.suite.planting import finds, plant
+
+iso = pytest.importorskip("ftllexengine.introspection.iso")
+lookup, guards, cldr = iso._iso_lookup, iso._iso_validation, iso._iso_babel
+
+DATA = "a look-up gives the reference data"
+TENDER = "currencies are today's legal tender"
+
+FAULTS = [
+    (iso.get_territory, "code.upper()", "code", DATA, "territory_lookup"),
+    (
+        cldr._get_babel_official_languages,
+        "(territory))",
+        "(territory, de_facto=True))",
+        DATA,
+        "territory_lookup",
+    ),
+    (
+        cldr._get_babel_territories,
+        "locale_str)\n        return",
+        "locale_str[:2])\n        return",
+        DATA,
+        "written_code",
+    ),
+    (
+        lookup._get_currency_impl,
+        "symbol(code_upper, locale_norm)",
+        "symbol(code_upper, 'en')",
+        DATA,
+        "currency_lookup",
+    ),
+    (
+        iso.get_currency_decimal_digits,
+        "DIGITS.get(code_upper",
+        "DIGITS.get(code",
+        "minor units are ISO 4217's",
+        "currency_lookup",
+    ),
+    (
+        iso.get_currency_decimal_digits,
+        "return ISO_4217_DECIMAL_DIGITS.get",
+        "return {}.get",
+        "a territory's currencies resolve",
+        "cross_reference",
+    ),
+    (
+        iso.is_valid_currency_code,
+        "value.upper()",
+        "value",
+        "a guard accepts the codes that can be looked up",
+        "type_guards",
+    ),
+    (
+        iso.is_valid_currency_code,
+        "!= 3",
+        "!= 3 or value[0] == 'X'",
+        "every current ISO 4217 code is valid",
+        "type_guards",
+    ),
+    (
+        iso.is_valid_territory_code,
+        "!= 2",
+        "!= 2 or value[0] == 'S'",
+        "valid territory codes are ISO 3166-1's",
+        "type_guards",
+    ),
+    (
+        iso.is_valid_territory_code,
+        "return False",
+        "return None",
+        "only a str is a code",
+        "invalid_input_stress",
+    ),
+    (
+        iso.require_territory_code,
+        "value.strip()",
+        "value.lstrip()",
+        "a validator trims, then agrees with the guard",
+        "invalid_input_stress",
+    ),
+    (
+        iso.get_currency,
+        "normalize_locale(locale)",
+        "locale.replace('-', '_')",
+        "a repeated look-up gives the same object",
+        "cache_consistency",
+    ),
+    (
+        lookup._list_territories_impl,
+        " and code.isupper()",
+        " and code < 'ZW'",
+        "a list has every code once",
+        "list_functions",
+    ),
+    (
+        lookup._list_currencies_impl,
+        "name=english_name",
+        "name=code",
+        "a list holds the reference data",
+        "list_functions",
+    ),
+    (cldr._get_babel_territory_currencies, "tender=True", "non_tender=True", TENDER, "territory_currencies"),
+    (
+        iso.clear_iso_cache,
+        "_territory_codes_impl.cache_clear()",
+        "pass",
+        "clearing empties every cache",
+        "cache_clear_stress",
+    ),
+    (
+        iso.get_territory,
+        "normalize_locale(locale)",
+        "'en'",
+        "the cache changes no answer",
+        "cache_clear_stress",
+    ),
+]
+
+
+@pytest.fixture(autouse=True)
+def empty_caches(monkeypatch):
+    iso.clear_iso_cache()
+    yield
+    monkeypatch.undo()
+    iso.clear_iso_cache()
+
+
+@pytest.mark.parametrize(("function", "old", "new", "invariant", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, invariant, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("iso", invariant, pattern, runs=500)
+
+
+def test_another_default_locale_is_found(monkeypatch):
+    monkeypatch.setattr(iso.get_currency, "__defaults__", ("de",))
+    assert finds("iso", "the default locale is English", "type_guards")
+
+
+def test_a_result_that_can_be_changed_is_found(monkeypatch):
+    monkeypatch.setattr(iso.CurrencyInfo, "__setattr__", object.__setattr__)
+    assert finds("iso", "a result is frozen and hashable", "currency_lookup")
