@@ -1,9 +1,12 @@
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),.tools/bin/uv)
+NEEDS_UV := $(filter .tools/%,$(UV))
 GROUPS := --group dev --group fandango
 FUZZ_TIME ?= 60s
+# The tests of the kit that need no target library.
+KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness metrics)
 
-.PHONY: setup fuzz test lint bench constraints
+.PHONY: setup fuzz test test-3.11 lint docs bench clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -12,9 +15,10 @@ setup: .venv/.installed
 	cd / && { python3 -m venv "$(CURDIR)/.tools" && "$(CURDIR)/.tools/bin/pip" install --quiet uv \
 		|| python3 -m pip install --quiet --upgrade --target "$(CURDIR)/.tools" uv; }
 
-.venv/.installed: pyproject.toml constraints.txt .python-version | $(filter .tools/%,$(UV))
+.venv/.installed: pyproject.toml constraints.txt .python-version | $(NEEDS_UV)
 	"$(UV)" venv --quiet --allow-existing .venv
-	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --editable ".[suite,c,build]" $(GROUPS)
+	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --compile-bytecode \
+		--editable ".[suite,c,build]" $(GROUPS)
 	touch $@
 
 fuzz: setup
@@ -23,14 +27,29 @@ fuzz: setup
 test: setup
 	$(BIN)/pytest -q --numprocesses auto
 
+test-3.11: | $(NEEDS_UV)
+	"$(UV)" venv --quiet --allow-existing --python 3.11 .tools/py311
+	"$(UV)" pip install --quiet --python .tools/py311 --editable . atheris==3.0.0 --group dev
+	.tools/py311/bin/pytest -q --numprocesses auto $(KIT_TESTS)
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
-	$(BIN)/python -m bench.overhead
+docs: setup
+	$(BIN)/python -m tools.pages
 
-constraints: | $(filter .tools/%,$(UV))
+bench: setup
+	for name in overhead tracing scaling grammar entropy blackbox; do $(BIN)/python -m bench.$$name || exit; done
+
+# ClusterFuzz is a cloud client too, so it runs with no network.
+clusterfuzz: setup
+	"$(UV)" venv --quiet --allow-existing --python 3.11 .tools/clusterfuzz
+	"$(UV)" pip install --quiet --python .tools/clusterfuzz clusterfuzz==2.6.0 "setuptools<80"
+	$(BIN)/fuzzloom build tests/clusterfuzz/project/fuzz_planted.py -o .tools/built
+	unshare --map-root-user --net .tools/clusterfuzz/bin/python tests/clusterfuzz/drive.py .tools/built
+
+constraints: | $(NEEDS_UV)
 	"$(UV)" pip compile --quiet --no-header --no-annotate --all-extras $(GROUPS) pyproject.toml -o constraints.txt

@@ -19,9 +19,14 @@ def test_corpus_prunes_keeps_coverage_and_spares_a_users_files(project):
 
 
 def test_coverage_counts_lines_and_branches_past_a_crash(project):
-    project.library(
-        "import os\nclass Refusal(Exception): pass\ndef work(data):\n if data == b'x':\n  os.abort()\n return data\n"
-    )
+    project.library("""
+        import os
+        Refusal = KeyError
+        def work(data):
+            if data == b"x":
+                os.abort()
+            return data
+    """)
     project.seeds(b"a", b"x", b"b")
     assert project.cli("coverage").stdout.splitlines()[-1].split() == ["83.3%", "50.0%", "toylib.py"]
     assert (project.output().parent / "coverage/toy/index.html").exists()

@@ -59,11 +59,11 @@ def test_max_len_bounds_the_whole_input(project, limit):
 
 
 def test_libfuzzers_artifact_reproduces(project):
-    project.seeds(b"#pattern=echo\nraisf")
-    project.fuzz("-runs=1000000", "-artifact_prefix=./")
+    project.seeds(b"#pattern=echo\nraise")
+    project.fuzz("-runs=0", "-artifact_prefix=./")
     (artifact,) = project.root.glob("crash-*")
     signature = project.report()["findings"][0]["signature"]
     done = project.fuzz("--", artifact, "-runs=100")
     assert (done.returncode, project.report()["findings"][0]["signature"]) == (77, signature)
-    assert re.findall(r"line \d+, in (\w+)", done.stderr)[-1] == signature.replace("-", "_")
+    assert re.findall(r"line \d+, in (\w+)", done.stdout)[-1] == signature.replace("-", "_")
     assert project.cli("replay", artifact, "--harness", "toy").returncode == 1

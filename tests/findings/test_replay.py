@@ -42,7 +42,7 @@ def test_earlier_inputs_are_kept_and_shrunk(project):
 
 def test_one_that_a_fresh_process_cannot_reproduce_is_flaky(project):
     project.library(
-        "import sys\nclass Refusal(Exception): pass\ndef work(data): assert 'atheris' not in sys.modules; return data"
+        "import sys\nRefusal = KeyError\ndef work(d): return d + b'!' * ('atheris' in sys.modules)"
     )
     folder = find(project)
     assert meta_of(folder)["flaky"]
