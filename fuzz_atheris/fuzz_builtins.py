@@ -200,7 +200,7 @@ def error_paths(case: Case) -> None:
     """Digit counts outside 0 to 100, bad locales, systems and date strings get the documented errors."""
     locale, kind = locale_code(case), case.integer(0, 5)
     if kind < 2:
-        count = case.integer_near(-(2**40), 2**40, 0, MAX_DIGITS)
+        count = case.choice((MAX_DIGITS, MAX_DIGITS + 1, -1, case.integer_near(-(2**40), 2**40, MAX_DIGITS)))
         option: dict[str, Any] = {("minimum_fraction_digits", "maximum_fraction_digits")[kind]: count}
         refused = raises(lambda: number_format(0, locale, **option), ValueError)
         case.check(refused != (0 <= count <= MAX_DIGITS), "fraction digits go from 0 to 100", option=option)

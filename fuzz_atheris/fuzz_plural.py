@@ -68,7 +68,7 @@ def locale_fallback(case: Case) -> None:
         check_query(case, asked, case.choice((padding + asked.locale, asked.locale + padding)))
     else:
         # Babel does not know a language in just any region, but it drops a variant of any length.
-        long_variant = "en_US_".ljust(MAX_CODE_LENGTH + case.integer(-2, 2), "v")
+        long_variant = "cy_GB_".ljust(MAX_CODE_LENGTH + case.integer(-2, 2), "v")
         code = long_variant if kind == 3 else asked.locale.partition("_")[0] + "_AQ"
         check_query(case, Query(case.integer(0, 3), resolved(code), None, asked.ordinal), code)
 

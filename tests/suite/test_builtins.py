@@ -1,0 +1,178 @@
+import pytest
+
+from tests.suite.planting import finds, plant
+
+functions = pytest.importorskip("ftllexengine.runtime.functions")
+formatting = pytest.importorskip("ftllexengine.runtime.locale_formatting")
+value_types = pytest.importorskip("ftllexengine.core.value_types")
+Context = pytest.importorskip("ftllexengine.runtime.locale_context").LocaleContext
+
+NUMBER, CURRENCY = formatting.format_number_for_locale, formatting.format_currency_for_locale
+DATETIME, MAKE = formatting.format_datetime_for_locale, value_types._make_fluent_number
+ROUNDED, LIMIT = "NUMBER shows the rounded value", "fraction digits go from 0 to 100"
+STYLED = "DATETIME writes the date and time in the given styles"
+FALLBACK = "what cannot be formatted raises a formatting error with a fallback"
+PATTERNED = "dt_value,\n                    format=pattern"
+UNPATTERNED = "\n    return _make_fluent_number("
+
+FAULTS = [
+    (
+        NUMBER,
+        "max(maximum_fraction_digits, minimum_fraction_digits)",
+        "maximum_fraction_digits or 1",
+        ROUNDED,
+        "number_precision",
+    ),
+    (NUMBER, '"#,##0" if', '"#,###0" if', ROUNDED, "number_basic"),
+    (NUMBER, "<= MAX_FORMAT_DIGITS", "< MAX_FORMAT_DIGITS", LIMIT, "error_paths"),
+    (NUMBER, "0 <= maximum_fraction_digits", "-1 <= maximum_fraction_digits", LIMIT, "error_paths"),
+    (
+        NUMBER,
+        '"0" * minimum_fraction_digits',
+        '"0" * minimum_fraction_digits + None',
+        "a finite number is formatted",
+        "number_precision",
+    ),
+    (NUMBER, "format=pattern", "format=pattern.strip()", "the text is Babel's", "any_pattern"),
+    (NUMBER, "fallback = str(value)", 'fallback = ""', FALLBACK, "any_pattern"),
+    (
+        CURRENCY,
+        "currency_digits=False",
+        "currency_digits=True",
+        "CURRENCY shows the rounded amount",
+        "custom_pattern",
+    ),
+    (
+        CURRENCY,
+        'format_type="standard"',
+        'format_type="accounting"',
+        "CURRENCY writes what Babel does",
+        "currency_codes",
+    ),
+    (
+        CURRENCY,
+        "currency_digits=currency_digits",
+        "currency_digits=False",
+        "a currency has the minor digits of ISO 4217",
+        "currency_precision",
+    ),
+    (DATETIME, "format(time_str, date_str)", "format(date_str, time_str)", STYLED, "datetime_styles"),
+    (DATETIME, "dt_value.day,", "dt_value.day, 12,", STYLED, "datetime_edges"),
+    (
+        DATETIME,
+        "fromisoformat(value)",
+        "fromisoformat(value).replace(tzinfo=None)",
+        "the clock and the offset are the moment's own",
+        "datetime_timezone_stress",
+    ),
+    (
+        DATETIME,
+        PATTERNED,
+        "dt_value.replace(microsecond=0), format=pattern",
+        "a date pattern shows its fields",
+        "custom_pattern",
+    ),
+    (MAKE, "value=value", "value=Decimal(value)", "the result keeps the value it was given", "number_basic"),
+    (
+        MAKE,
+        "formatted=formatted",
+        'formatted=formatted.replace("0", "")',
+        "the digits are those of the numbering system",
+        "number_basic",
+    ),
+    (
+        value_types.FluentNumber.__post_init__,
+        "(int, Decimal))",
+        "(int, Decimal, float))",
+        "only an int or a Decimal is formatted",
+        "number_type_variety",
+    ),
+    (
+        functions.number_format,
+        "ctx.babel_locale, numbering",
+        '"en", numbering',
+        "precision counts the fraction digits shown",
+        "number_precision",
+    ),
+    (
+        functions.number_format,
+        "frac_prec[1]",
+        "frac_prec[1] + 1",
+        "quoted digits do not count as precision",
+        "pattern_precision",
+    ),
+    (
+        functions.number_format,
+        "frac_prec[1]",
+        "frac_prec[1] or 1",
+        "significant digits after the point count as precision",
+        "pattern_precision",
+    ),
+    (
+        functions.number_format,
+        UNPATTERNED,
+        "\n    formatted += locale_code" + UNPATTERNED,
+        "the same call gives the same result",
+        "cross_locale_consistency",
+    ),
+    (functions.datetime_format, "create_or_raise", "create", "an unknown locale is refused", "error_paths"),
+    (
+        functions.create_default_registry,
+        "register(number_format,",
+        "register(lambda value, locale, **options: value,",
+        "the registry calls the function of that name",
+        "through_registry",
+    ),
+    (
+        functions.is_builtin_with_locale_requirement,
+        "is True",
+        "is None",
+        "a built-in function is given the locale",
+        "through_registry",
+    ),
+    (
+        functions.get_shared_registry,
+        "return _create_shared_registry()",
+        "return create_default_registry()",
+        "only the shared registry is reused and frozen",
+        "through_registry",
+    ),
+    (
+        Context._cache_context,
+        ">= MAX_LOCALE",
+        "> MAX_LOCALE",
+        "the cache holds the locales used last",
+        "locale_contexts",
+    ),
+    (
+        Context._cache_context,
+        "is_fallback=used_fallback",
+        "is_fallback=False",
+        "a context has its own locale, or says that it fell back",
+        "locale_contexts",
+    ),
+    (
+        Context.create_or_raise,
+        " and not cached.is_fallback",
+        "",
+        "an unknown locale is refused",
+        "locale_contexts",
+    ),
+]
+
+
+@pytest.fixture(autouse=True)
+def no_faulty_context_is_left():
+    yield
+    Context.clear_cache()
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("builtins", headline, pattern, runs=500)
+
+
+def test_a_context_with_another_default_is_found(monkeypatch):
+    monkeypatch.setitem(Context.format_number.__kwdefaults__, "maximum_fraction_digits", 2)
+    assert finds("builtins", "a context formats as the function does", "through_context")

@@ -1,0 +1,112 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fuzz_atheris.support.locales import VARIED_LOCALES
+from fuzz_atheris.support.numeric import number_quirks, numerals
+from tests.suite.planting import finds, plant
+
+numbers = pytest.importorskip("ftllexengine.parsing.numbers")
+guards = pytest.importorskip("ftllexengine.parsing.guards")
+bidi = pytest.importorskip("ftllexengine.parsing.text_normalization")
+value_types = pytest.importorskip("ftllexengine.core.value_types")
+
+GROUPS, PARSE = numbers._validate_group_positions, numbers.parse_decimal
+VALID, MALFORMED = "a valid number is accepted", "a malformed number is refused"
+VALUE = "a number is read as its value"
+RESULT, REFUSAL = "(amount, tuple(errors))", "errors.append(error)\n    return"
+
+FAULTS = [
+    (GROUPS, "<= secondary_group", "< secondary_group", VALID, "us_thousands"),
+    (GROUPS, "<= secondary_group", "<= secondary_group + 1", MALFORMED, "group_sizes"),
+    (GROUPS, "!= primary_group", "< primary_group", MALFORMED, "group_sizes"),
+    (GROUPS, "groups[1:-1]", "groups[2:-1]", MALFORMED, "group_sizes"),
+    (GROUPS, 'lstrip("+-")', 'lstrip("+")', MALFORMED, "group_sizes"),
+    (numbers._iter_numbering_systems, '(default_system, "latn")', '("latn",)', VALID, "unicode_digits"),
+    (bidi.strip_bidi_format_chars, "return value", r'return value.strip("\0")', MALFORMED, "null_bytes"),
+    (PARSE, "strip_bidi_format_chars(value)", "value", VALID, "bidi_marks"),
+    (PARSE, "    if amount is not None:\n", "    if amount:\n", VALID, "zero_variant"),
+    (PARSE, RESULT, "(+amount, ())", VALUE, "large_integer"),
+    (PARSE, RESULT, "(amount, (None,))", "a result comes with no error", "basic_integer"),
+    (PARSE, REFUSAL, "return", "a refusal comes with one error", "invalid_string"),
+    (
+        PARSE,
+        "not is_structurally_valid_locale_code(locale_code)",
+        "False",
+        "a bad argument is refused",
+        "bad_arguments",
+    ),
+    (
+        PARSE,
+        "parse_locale_unknown(locale_code)",
+        'parse_decimal_failed(value, "", "")',
+        "the error's code says what is wrong",
+        "bad_arguments",
+    ),
+    (
+        PARSE,
+        "locale_code=locale_code",
+        'locale_code="en"',
+        "the error names the locale and the parser",
+        "bad_arguments",
+    ),
+    (
+        PARSE,
+        'redacted_parse_failure(value, parse_type="decimal")',
+        "value",
+        "an error does not quote the input",
+        "group_sizes",
+    ),
+    (
+        numbers.parse_fluent_number,
+        "formatted=value",
+        "formatted=None",
+        "parse_fluent_number keeps the text and parse_decimal's answer",
+        "de_format",
+    ),
+    (
+        value_types._compute_visible_precision,
+        "count = 0",
+        "count = 1",
+        "precision counts the fraction digits",
+        "decimal_period",
+    ),
+    (
+        guards.is_valid_decimal,
+        "value.is_finite()",
+        "not value.is_nan()",
+        "is_valid_decimal passes finite numbers only",
+        "special_float",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("numbers", headline, pattern)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(-(10**40), 10**40), st.integers(0, 9), st.sampled_from(VARIED_LOCALES), st.booleans())
+def test_the_model_reads_what_it_writes(digits, places, locale, grouped):
+    value = Decimal(f"{digits}E-{places}")
+    for style in numerals.notations(locale):
+        written = numerals.in_digits(numerals.write(value, style, grouped=grouped), style.system)
+        reading = numerals.read(written, locale)
+        assert reading.valid
+        assert numerals.is_among(value, reading.values)
+
+
+@pytest.mark.parametrize("source", ["", "1,23", "1234,567", "1,,234", "1.2.3", "1_0", "- 1", "1e", "1.2,3"])
+def test_the_model_gives_a_malformed_number_no_value(source):
+    assert numerals.read(source, "en_US") == numerals.Reading()
+
+
+def test_a_known_trigger_is_blamed_only_if_the_rest_is_sound():
+    repairs = [("absent", str.lower), ("padding", str.strip)]
+    assert number_quirks.trigger(" 1", repairs, str.isdigit) == "padding"
+    assert number_quirks.trigger(" x", repairs, str.isdigit) is None
+    assert number_quirks.trigger("1", repairs, str.isdigit) is None

@@ -1,0 +1,58 @@
+import pytest
+
+from tests.suite.planting import finds, plant
+
+rules = pytest.importorskip("ftllexengine.runtime.plural_rules")
+locales = pytest.importorskip("ftllexengine.core.locale_utils")
+value_types = pytest.importorskip("ftllexengine.core.value_types")
+babel_plural = pytest.importorskip("babel.plural")
+
+SELECT, CLDR = rules.select_plural_category, "the category is CLDR's"
+
+FAULTS = [
+    (SELECT, "precision >= 0:", "precision > 0:", CLDR, "precision_sensitivity"),
+    (SELECT, "rounding=ROUND_HALF_EVEN", 'rounding="ROUND_HALF_UP"', CLDR, "precision_sensitivity"),
+    (SELECT, ", rounding=ROUND_HALF_EVEN", "", "the same call gives the same category", "determinism"),
+    (SELECT, "if ordinal else", "if False else", CLDR, "locale_coverage"),
+    (SELECT, 'get_babel_locale("root")', 'get_babel_locale("en")', CLDR, "locale_fallback"),
+    (SELECT, " or n.is_infinite()", "", "OverflowError", "extreme_inputs"),
+    (
+        SELECT,
+        "return plural_rule(n)",
+        "return plural_rule(int(n))",
+        "the category is Babel's",
+        "category_validity",
+    ),
+    (
+        SELECT,
+        "return plural_rule(n)",
+        "return plural_rule(Decimal(n))",
+        "a float is read as it prints",
+        "number_type_variety",
+    ),
+    (SELECT, "return plural_rule(n)", "return plural_rule(Decimal(float(n)))", CLDR, "extreme_inputs"),
+    (locales.require_locale_code, "> MAX_LOCALE", ">= MAX_LOCALE", CLDR, "locale_fallback"),
+    (locales.require_locale_code, "> MAX_LOCALE", "> 1 + MAX_LOCALE", CLDR, "locale_fallback"),
+    (locales.require_locale_code, "value.strip()", "value", CLDR, "locale_fallback"),
+    (
+        locales.normalize_locale,
+        '"_").lower()',
+        '"_")',
+        "the spellings of a locale share its cache entry",
+        "cache_consistency",
+    ),
+    (
+        value_types._compute_visible_precision,
+        "count = 0",
+        "count = 1",
+        "the category fits the text shown",
+        "agrees_with_number",
+    ),
+    (babel_plural.in_range_list, "num == int(num) and ", "", CLDR, "boundary_numbers"),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("plural", headline, pattern, runs=500)
