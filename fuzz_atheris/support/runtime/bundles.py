@@ -232,7 +232,9 @@ class FluentRuntimeBundle(Bundle):
 
     def __init__(self, case: Case, program: Program) -> None:
         super().__init__(case, program)
-        self.bundle = fluent.runtime.FluentBundle([program.locale], FUNCTIONS, program.isolating)
+        self.bundle = fluent.runtime.FluentBundle(
+            [program.locale.replace("_", "-")], FUNCTIONS, program.isolating
+        )
         self.overwrite(program)
 
     def can_format(self, request: Request) -> bool:

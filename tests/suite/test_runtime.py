@@ -1,0 +1,269 @@
+import pytest
+
+from tests.suite.planting import finds, plant
+
+lex = pytest.importorskip("ftllexengine")
+fluent = pytest.importorskip("fluent.runtime")
+keys = pytest.importorskip("ftllexengine.runtime.cache_keys")
+limits = pytest.importorskip("ftllexengine.core._limits")
+locales = pytest.importorskip("ftllexengine.core.locale_utils")
+resolver = pytest.importorskip("ftllexengine.runtime.resolver")
+Cache = pytest.importorskip("ftllexengine.runtime.cache").IntegrityCache
+Gate = pytest.importorskip("ftllexengine.runtime._resolution_gate").ResolutionReentryGate
+Bundle, Error, Resolver = lex.FluentBundle, lex.FrozenFluentError, resolver.FluentResolver
+Context = resolver.ResolutionContext
+
+REFERENCE = "the result is that of the reference resolver"
+FIRST_LOCALE = "a message comes from the first locale that has it"
+OPTIONS = "a value is printed as its options say"
+SWAPPED_KEY = fluent.resolver.SelectExpression.__call__, "if match(", "if not match("
+
+FAULTS = [
+    (REFERENCE, "core_runtime", Resolver._format_value, '"true" if value', '"true" if not value'),
+    (REFERENCE, "core_runtime", *SWAPPED_KEY),
+    (REFERENCE, "written_resource", Resolver._get_reference_fallback, "_MISSING_TERM", "_FUNCTION_ERROR"),
+    (REFERENCE, "security_expansion_budget", Context.reserve_output, "next_total >", "next_total >="),
+    (REFERENCE, "security_memory", fluent.resolver.resolve, "> MAX_PART_LENGTH", ">= MAX_PART_LENGTH"),
+    (
+        "a valid resource loads",
+        "security_recursion",
+        Bundle.__init__,
+        "max_nesting_depth=self._max_nesting_depth",
+        "max_nesting_depth=1",
+    ),
+    (
+        "formatting twice gives the same",
+        "core_runtime",
+        Bundle._format_pattern_impl,
+        "self._messages[message_id]",
+        "self._messages.pop(message_id)",
+    ),
+    (
+        "an error is frozen and passes its checksum",
+        "core_runtime",
+        Error.__init__,
+        '"_frozen", True',
+        '"_frozen", False',
+    ),
+    (
+        "strict mode raises instead of returning errors",
+        "strict_mode",
+        Bundle._lookup_cached_pattern,
+        "and self._strict",
+        "and False",
+    ),
+    (
+        "the exception is frozen and names the message",
+        "strict_mode",
+        Bundle._raise_strict_error,
+        "key=message_id",
+        "key=None",
+    ),
+    ("a damaged entry is not served", "caching", Cache.get, "not entry.verify()", "False"),
+    (
+        "a message that was replaced is not served",
+        "caching",
+        fluent.FluentBundle.add_resource,
+        " or allow_overrides",
+        "",
+    ),
+    (
+        "only a custom function shuts other threads out",
+        "concurrent",
+        Gate.format_call,
+        "depth > 0",
+        "depth > 1",
+    ),
+    (
+        "a thread is not disturbed by another",
+        "concurrent",
+        Resolver._resolve_pattern,
+        "parts: list[str] = []",
+        "parts = self._terms.setdefault('', []); parts.clear()",
+    ),
+    (
+        "options that are not about formatting change no result",
+        "differential",
+        Bundle.for_system_locale,
+        "use_isolating=use_isolating",
+        "use_isolating=True",
+    ),
+    ("the two libraries agree", "differential", *SWAPPED_KEY),
+    (
+        "nesting is refused just past the limit",
+        "security_recursion",
+        Bundle.__init__,
+        "depth=self._max_nesting_depth",
+        "depth=self._max_nesting_depth + 1",
+    ),
+    (
+        "a cached bundle answers as an uncached one",
+        "security_cache_poison",
+        keys._hashable_decimal,
+        "str(value)",
+        "''",
+    ),
+    (
+        "re-entry through a function stops at the depth limit",
+        "security_function_inject",
+        resolver.GlobalDepthGuard.__enter__,
+        "current >=",
+        "current >",
+    ),
+    (
+        "a function's exception is reported without its text",
+        "security_function_inject",
+        Resolver._call_function_safe,
+        "redacted_custom_function_failure(",
+        "str(",
+    ),
+    (
+        "a function that asks for the locale gets it last",
+        "security_function_inject",
+        Resolver._resolve_function_call,
+        "*positional_values, self._locale",
+        "self._locale, *positional_values",
+    ),
+    (
+        "a function is added to one bundle only",
+        "security_function_inject",
+        Bundle.__init__,
+        "provided_functions.copy()",
+        "provided_functions",
+    ),
+    (
+        "a locale has one canonical form",
+        "security_locale_explosion",
+        Bundle.__init__,
+        "locale_context.locale_code",
+        "locale.strip()",
+    ),
+    (
+        "a malformed or overlong locale is refused",
+        "security_locale_explosion",
+        locales.require_locale_code,
+        "len(locale_code) >",
+        "len(locale_code) >=",
+    ),
+    (
+        "the output stays within max_expansion_size",
+        "security_expansion_budget",
+        Context.reserve_output,
+        "self._total_chars = next_total",
+        "pass",
+    ),
+    (
+        "the work stays in proportion to max_expansion_size",
+        "security_expansion_budget",
+        Resolver._resolve_variable_reference,
+        "args[var_name]",
+        "[args[var_name] for _ in range(99)][0]",
+    ),
+    (
+        "a part that an argument shares is not walked once for each path to it",
+        "security_dag_expansion",
+        Bundle._validate_args,
+        "raw_args.items()",
+        "[*raw_args.items()] * 3",
+    ),
+    (
+        "arguments that have no key are refused",
+        "security_dag_expansion",
+        keys.make_hashable,
+        "remaining_depth <= 0",
+        "remaining_depth < 0",
+    ),
+    (
+        "functions that are not in a registry are a TypeError",
+        "security_dict_functions",
+        Bundle.__init__,
+        "provided_functions is not None",
+        "provided_functions",
+    ),
+    ("a limit must be a positive int", "security_dict_functions", limits.resolve_limit_arg, "<= 0", "< 0"),
+    (
+        "a resource is refused for the documented reason",
+        "resource_loading",
+        Bundle._collect_pending_entry,
+        "term_id in self._terms",
+        "term_id in self._messages",
+    ),
+    (
+        "a bundle holds exactly what was loaded",
+        "resource_loading",
+        Bundle._register_pending_entries,
+        "self._terms.update(pending.terms)",
+        "pass",
+    ),
+    (
+        "a source is refused just past its limit",
+        "source_limits",
+        Bundle.for_system_locale,
+        "=max_stream_line_length",
+        "=None",
+    ),
+    ("parsing stops at max_parse_errors", "source_limits", Bundle.__init__, "=max_parse_errors", "=None"),
+    (
+        "the defaults are the documented ones",
+        "source_limits",
+        Bundle.__init__,
+        "else MAX_DEPTH",
+        "else MAX_DEPTH + 1",
+    ),
+    (
+        "exactly the malformed requests are refused",
+        "invalid_requests",
+        Bundle._validate_attribute,
+        "raw_attribute is None",
+        "not raw_attribute",
+    ),
+    (
+        "a bundle knows its entries, attributes, variables and functions",
+        "queries",
+        Bundle.has_attribute,
+        "any(",
+        "all(",
+    ),
+    (
+        "an error's identity covers each of its fields",
+        "frozen_errors",
+        Error._compute_content_hash,
+        "diagnostic.hint,",
+        "",
+    ),
+    (
+        "an error that was tampered with fails its checksum",
+        "frozen_errors",
+        Error.verify_integrity,
+        "self._content_hash, expected",
+        "expected, expected",
+    ),
+    (
+        FIRST_LOCALE,
+        "fallback_chain",
+        lex.FluentLocalization.format_pattern,
+        "in self._locales",
+        "in self._locales[::-1]",
+    ),
+    (
+        FIRST_LOCALE,
+        "fallback_chain",
+        fluent.FluentLocalization._iterate_bundles,
+        "_create_bundle(locs)",
+        "_create_bundle(self.locales)",
+    ),
+    (
+        OPTIONS,
+        "number_and_date_options",
+        fluent.types.merge_options,
+        "retval.__dict__.update(base.__dict__)",
+        "pass",
+    ),
+    (OPTIONS, "number_and_date_options", fluent.types.FluentDateType.format, "selftz, ts,", "selftz, ds,"),
+]
+
+
+@pytest.mark.parametrize(("invariant", "pattern", "function", "old", "new"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, invariant, pattern, function, old, new):
+    plant(monkeypatch, function, old, new)
+    assert finds("runtime", invariant, pattern)
