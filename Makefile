@@ -24,7 +24,9 @@ setup: .venv/.installed
 fuzz: setup
 	$(BIN)/fuzzloom run --time $(FUZZ_TIME)
 
+# Compiled first, since the tests start hundreds of interpreters, which may not be allowed to cache.
 test: setup
+	$(BIN)/python -m compileall -q src fuzz_atheris/support
 	$(BIN)/pytest -q --numprocesses auto
 
 test-3.11: | $(NEEDS_UV)

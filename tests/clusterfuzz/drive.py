@@ -1,4 +1,4 @@
-"""Drives a built target with ClusterFuzz's own engine. `make clusterfuzz` runs it, in ClusterFuzz's environment."""
+"""Drives a built target with ClusterFuzz's own engine. `make clusterfuzz` runs it."""
 
 import json
 import os

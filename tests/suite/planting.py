@@ -58,7 +58,9 @@ def plant(monkeypatch, function, old, new):
     assert old in source, f"{old!r} is not in {function.__qualname__}"
     # The wrapper gives the copy the same free variables, such as the __class__ that super() needs.
     free = function.__code__.co_freevars
-    wrapped = f"def _scope({', '.join(free)}):\n" + textwrap.indent(source.replace(old, new, 1), " ")
+    own_name = "" if function.__name__ in free else f" global {function.__name__}\n"
+    body = textwrap.indent(source.replace(old, new, 1), " ")
+    wrapped = f"def _scope({', '.join(free)}):\n{own_name}{body}"
     code = compile(wrapped, function.__code__.co_filename, "exec")
     for name in "_scope", function.__code__.co_name:
         code = _nested(code, name)

@@ -1,6 +1,5 @@
 """A run from start to end. It is reported however it ends."""
 
-import json
 import shlex
 import sys
 import time
@@ -19,7 +18,7 @@ from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.known import known_findings
-from fuzzloom.metrics.console import closing_lines
+from fuzzloom.metrics.console import closing_lines, summary_json
 from fuzzloom.metrics.report import FORMAT, Report, Status
 from fuzzloom.terminal import one_line, say
 
@@ -60,7 +59,7 @@ class _Session:
             status, code = "stopped" if code else "finding", EXIT_FINDING
         report = self._report(status) | {"exit_code": code, "errors": [error] if error else []}
         with suppress(OSError):  # the terminal may be what has gone
-            sys.stderr.write(f"\n[SUMMARY-JSON-BEGIN]\n{json.dumps(report)}\n[SUMMARY-JSON-END]\n")
+            sys.stderr.write(summary_json(report))
             say("\n".join(closing_lines(report, self._next_steps)))
         self._journal.checkpoint(report)
         return code

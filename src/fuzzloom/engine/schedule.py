@@ -56,8 +56,9 @@ class Schedule:
         penalty = wanted / others if 0 < others < wanted else 1
         earliest = min(self._clocks)
         for index, weight in enumerate(weights):
+            was_held = self._steps[index] > 1 / weight
             self._steps[index] = (penalty if index in slow else 1) / weight
             if index in slow and penalty > 1:
                 state.held_back[index] = 1
-            elif state.held_back[index]:
+            elif was_held:  # its last, long step would keep it waiting
                 self._clocks[index] = min(self._clocks[index], earliest + _SLACK / weight)

@@ -1,6 +1,5 @@
 """One run of a harness, from its banner to its report, over as many fuzzing processes as it takes."""
 
-import json
 import shutil
 import signal
 import sys
@@ -27,7 +26,7 @@ from fuzzloom.findings.known import known_findings
 from fuzzloom.findings.trial import run_inputs
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.limits import Limits
-from fuzzloom.metrics.console import banner, closing_lines
+from fuzzloom.metrics.console import banner, closing_lines, summary_json
 from fuzzloom.metrics.merging import Snapshot, merge
 from fuzzloom.metrics.report import Status, build_report
 from fuzzloom.metrics.state import BaseFuzzerState
@@ -173,7 +172,7 @@ class Session:
             report["errors"].append(f"cannot write {self._report_file}: {failure.strerror}")
             code = code or EXIT_ERROR
         with suppress(OSError):  # the terminal may be what has gone
-            sys.stderr.write(f"\n[SUMMARY-JSON-BEGIN]\n{json.dumps(report)}\n[SUMMARY-JSON-END]\n")
+            sys.stderr.write(summary_json(report))
             say("\n".join(closing_lines(report, next_steps)))
         return code
 

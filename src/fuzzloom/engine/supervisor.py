@@ -149,6 +149,8 @@ class Supervisor:
             return self._after_death(self._doomed)
         if self._stopping or code in (EXIT_TERMINATED, -signal.SIGTERM):
             return Ending("stopped", EXIT_TERMINATED)
+        if stacks.died_of_sampling:
+            return Ending("completed", 0, restart=True)
         if code == -signal.SIGKILL:
             return Ending("killed", 128 + signal.SIGKILL)
         if context.options.job == "lead" or (code == 0 and running == BETWEEN_RUNS):

@@ -106,6 +106,13 @@ class Child:
         except psutil.Error:
             return 0.0
 
+    def sleeps(self) -> bool:
+        """Whether it waits for something other than a core."""
+        try:
+            return self._process.status() == psutil.STATUS_SLEEPING
+        except psutil.Error:
+            return False
+
     def cpu_seconds(self) -> float:
         try:
             return float(sum(self._process.cpu_times()[:2]))

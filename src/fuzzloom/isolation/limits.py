@@ -67,7 +67,8 @@ def run_limited(steps: Callable[[], Iterator[Any]], limits: Limits) -> tuple[lis
         outbox.send(("done", None))
 
     with closing(stacks), closing(Child(work)) as child:
-        return _watch(child, stacks, limits)
+        outcome = _watch(child, stacks, limits)
+    return run_limited(steps, limits) if stacks.died_of_sampling else outcome
 
 
 def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any], Death | None]:

@@ -52,8 +52,9 @@ class StackWatch:
                 frame = frame.f_back
             self._ages = {call: self._ages.get(call, 0) + 1 for call in stack[-_MAX_FRAMES:]}
             with suppress(BlockingIOError, RecursionError):
+                os.write(self._age_pipe[1], b"\n")  # an answer, even if the stack has no room for more
                 aged = [(age, f.f_code.co_filename, f.f_code.co_name) for f, age in self._ages.items()]
-                os.write(self._age_pipe[1], b"\n" + json.dumps(aged).encode())
+                os.write(self._age_pipe[1], json.dumps(aged).encode() + b"\n")
             after_sample(stack)
 
         signal.signal(SAMPLE_SIGNAL, on_sample)
@@ -75,13 +76,21 @@ class StackWatch:
     def samples(self) -> int:
         return self._dumps + self._aged_samples
 
+    @property
+    def died_of_sampling(self) -> bool:
+        """Native code may return just as the dump begins. A crash inside a dump has no dump of its own."""
+        last_words = self._dump.partition("Fatal Python error")[2]
+        return self._dumps > 0 and bool(last_words) and "Stack (" not in last_words
+
     def sample(self, child: Child) -> None:
         self.read()
         now, cpu = time.monotonic(), child.cpu_seconds()
         if self._asked is None:
             self._asked = now, cpu
             child.signal(SAMPLE_SIGNAL)
-        elif cpu - self._asked[1] >= _NATIVE_CPU_SECONDS or now - self._asked[0] >= _NATIVE_SECONDS:
+        elif cpu - self._asked[1] >= _NATIVE_CPU_SECONDS or (
+            now - self._asked[0] >= _NATIVE_SECONDS and child.sleeps()
+        ):
             self._asked = now, cpu
             child.signal(_DUMP_SIGNAL)
 
@@ -92,7 +101,7 @@ class StackWatch:
         self._dump = "Stack (".join((self._dump + dumps).split("Stack (")[-3:])
         if fatal := re.search(r"Fatal Python error: (.*)\n", self._dump):
             self.fatal_error = fatal[1]
-        for line in drain(self._age_pipe[0]).split(b"\n")[1:]:
+        for line in drain(self._age_pipe[0]).splitlines():
             self._asked = None
             with suppress(ValueError):
                 self._aged = json.loads(line)

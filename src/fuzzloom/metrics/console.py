@@ -1,5 +1,6 @@
 """What a run prints at its start and at its end."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
@@ -20,6 +21,10 @@ def banner(harness: Harness, flags: Mapping[str, str], trace: str, known: int) -
         "output": str(harness.layout.output),
     }
     return "\n".join([f"fuzzloom: {harness.name}", *(f"  {name:9}{text}" for name, text in rows.items())])
+
+
+def summary_json(report: Report) -> str:
+    return f"\n[SUMMARY-JSON-BEGIN]\n{json.dumps(report)}\n[SUMMARY-JSON-END]\n"
 
 
 def closing_lines(report: Report, next_steps: Callable[[Path], list[str]]) -> Iterator[str]:

@@ -82,7 +82,7 @@ def _patterns(weights: Mapping[str, float], counts: Mapping[str, Any]) -> dict[s
             "skewed": due >= _ENOUGH_RUNS and not due / SKEW_FACTOR <= row["runs"] <= due * SKEW_FACTOR,
             "moving_average_ms": round(row["moving_average"] / 1e6, 6),
             "over_budget": row["over_budget"],
-            "held_back": bool(row["held_back"]),
+            "held_back": bool(row["held_back"]) and row["runs"] < due * 0.99,
             "checks": row["checks"],
             "refused": row["refused"],
             "refused_share": _ratio(row["refused"], row["runs"]),

@@ -1,0 +1,58 @@
+"""Runs per CPU second under each kind of tracing, beside plain Atheris calling the same patterns."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from bench.measure import SUITE, cpu_seconds, report_in
+
+# As its users would write it: instrumented at import, with the first byte choosing the pattern.
+PLAIN = """
+import sys, atheris
+from pathlib import Path
+from fuzzloom.harness.loader import load_harness
+from fuzzloom.harness.tags import tag_for
+
+with atheris.instrument_imports(include=["ftllexengine", "fluent"]):
+    import fluent.syntax, ftllexengine.syntax
+harness = load_harness(Path(sys.argv.pop(1)))
+tags = [tag_for(name) for name in harness.patterns]
+
+def test_one(data):
+    harness.run(data if data.startswith(b"#pattern=") else tags[sum(data[:1]) % len(tags)] + data[1:])
+
+atheris.Setup(sys.argv, test_one)
+atheris.Fuzz()
+"""
+COPIES = 10
+
+
+def rate(folder: Path, command: list[object], runs: int, corpus: str) -> float:
+    """Start-up is left out. With no `runs`, the corpus is run as it is."""
+    start = cpu_seconds(folder, *command, "-runs=0", tempfile.mkdtemp(dir=folder))
+    total = cpu_seconds(folder, *command, f"-runs={runs}", "-seed=1", tempfile.mkdtemp(dir=folder), corpus)
+    return (runs or len(list((folder / corpus).iterdir()))) / (total - start)
+
+
+def compare(folder: Path, name: str, runs: int) -> None:
+    harness, stored = SUITE / f"fuzz_{name}.py", SUITE.parent / "corpus" / name
+    (folder / name).mkdir()
+    for number, file in enumerate(list(stored.iterdir()) * COPIES):
+        (folder / name / str(number)).symlink_to(file)
+    plain = rate(folder, ["plain.py", harness], runs, str(stored))
+    print(f"{name}: plain Atheris {plain:,.0f} runs a CPU second")
+    for trace in "full", "auto", "lean":
+        ours = rate(folder, [harness, "--keep-going", f"--trace={trace}"], runs, str(stored))
+        lines = report_in(folder, name)["lines_reached"]
+        print(f"  {trace}: {ours:,.0f}, {ours / plain:.1f}x; {lines} lines reached")
+    lean = rate(folder, [harness, "--keep-going", "--trace=lean"], 0, name)
+    print(f"  lean on identical inputs: {lean / rate(folder, ['plain.py', harness], 0, name):.1f}x")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=8000)
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "plain.py").write_text(PLAIN)
+        for fuzzer in "parser", "serializer":
+            compare(Path(scratch), fuzzer, parser.parse_args().runs)
