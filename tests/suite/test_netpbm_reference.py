@@ -92,7 +92,7 @@ def test_netpbm_agrees_about_damaged_files():
     # Netpbm ends a number at any character that is no digit, so it cannot confirm the other flaws.
     refused = {Flaw.MAGIC, Flaw.TRUNCATED, Flaw.MAXVAL, Flaw.NEGATIVE, Flaw.BIT, Flaw.PLAIN_ABOVE_MAXVAL}
     compared = Counter()
-    for data in map(build.damaged_file, drawn(400)):
+    for data in map(build.damaged_file, drawn(700)):
         reading = reference.decode(data)
         if isinstance(reading, Valid) and data[:2] != b"P1":
             assert_same(netpbm_reads(data), reading.images[0])
