@@ -111,9 +111,8 @@ def compact_number(case: Case) -> None:
         call = Call(numbers.format_compact_currency, value, code, **options)
     else:
         call = Call(numbers.format_compact_decimal, value, **options)
-    got = call.follows(
-        partial(compact.render, value, kind, code, places, how), f"compact {(code and 'money') or kind}"
-    )
+    model = partial(compact.render, value, kind, code, places, how)
+    got = call.follows(model, "compact money" if code else f"compact {kind}")
     if check_number(case, got) and got.facts["expected"] is None:
         whole = compact.shows_value(got.facts["actual"], value, places)
         case.check(whole, "a number with no compact form keeps its digits", **got.facts)
@@ -140,9 +139,8 @@ def number_parsing(case: Case) -> None:
     check_reading(case, call.gives(value, typed.blame_number(source, how, strict), numbers.NumberFormatError))
     call = Call(numbers.parse_number, source, **how.where())
     if how.symbols["decimal"] in source:
-        case.check(
-            raises(call, numbers.NumberFormatError), "a malformed number is refused", "fraction", call=call
-        )
+        refused = raises(call, numbers.NumberFormatError)
+        case.check(refused, "a malformed number is refused", "fraction", call=call)
     else:
         check_reading(case, call.gives(value, "integer", numbers.NumberFormatError))
     proper, at = typed.number(value, how), case.integer(1, len(source))
@@ -200,9 +198,8 @@ def list_of_items(case: Case) -> None:
     locale, items = release.locale(case), [text.text(case, 3, "{}01") for _ in range(case.integer(0, 5))]
     style = frames.list_style(case, locale)
     call = Call(lists.format_list, items, style, locale)
-    check_data(
-        case, call.gives(frames.joined(items, style, locale), frames.blame_list(style, locale), KeyError)
-    )
+    expected = frames.joined(items, style, locale)
+    check_data(case, call.gives(expected, frames.blame_list(style, locale), KeyError))
 
 
 @fuzzer.pattern(weight=12)
@@ -257,11 +254,8 @@ def date_pattern(case: Case) -> None:
         case.check(same, "untokenize undoes tokenize", cause, expected=source, actual=again)
         if not cause:
             halves = list(map(calendar.spelt_out, dates.split_interval_pattern(source)))
-            case.check(
-                halves == calendar.cut_at_repeats(source),
-                "an interval is split where a field repeats",
-                pattern=source,
-            )
+            right = halves == calendar.cut_at_repeats(source)
+            case.check(right, "an interval is split where a field repeats", pattern=source)
 
 
 @fuzzer.pattern(weight=6)
@@ -293,9 +287,8 @@ def skeleton(case: Case) -> None:
     expected = [calendar.render(locale.datetime_skeletons[each].pattern, when, locale) for each in closest]
     call = Call(dates.format_skeleton, wanted, when, fuzzy=fuzzy, locale=locale)
     right = call() in expected if expected else raises(call, KeyError)
-    case.check(
-        right, "a skeleton gives the closest pattern", "exact" if wanted in known else "fuzzy", call=call
-    )
+    cause = "exact" if wanted in known else "fuzzy"
+    case.check(right, "a skeleton gives the closest pattern", cause, call=call)
 
 
 @fuzzer.pattern(weight=4)
@@ -304,11 +297,8 @@ def interval(case: Case) -> None:
     locale, (start, end) = release.locale(case), skeletons.ends(case)
     wanted = case.choice(sorted(filter(None, locale.interval_formats), reverse=True))
     call = Call(dates.format_interval, start, end, wanted, locale=locale)
-    blame, expected = (
-        partial(skeletons.blame_interval, wanted, locale),
-        skeletons.render_interval(start, end, wanted, locale),
-    )
-    got = call.gives(expected, blame, NotImplementedError, KeyError)
+    expected = skeletons.render_interval(start, end, wanted, locale)
+    got = call.gives(expected, partial(skeletons.blame_interval, wanted, locale), NotImplementedError)
     is_open = expected is None and isinstance(got.facts["actual"], str)
     case.check(got.ok or is_open, "an interval uses its greatest difference", **got.facts)
     first, last = skeletons.dates_or_times(case, start, end)
@@ -321,20 +311,13 @@ def duration(case: Case) -> None:
     """A duration is counted in the largest unit that reaches the threshold, in that count's plural form."""
     locale, delta, options = release.locale(case), durations.duration(case), durations.options(case)
     call = Call(dates.format_timedelta, delta, locale=locale, **options)
-    got = call.gives(
-        durations.render(delta.total_seconds(), options, locale), partial(durations.blame, delta)
-    )
+    expected = durations.render(delta.total_seconds(), options, locale)
+    got = call.gives(expected, partial(durations.blame, delta))
     case.check(got.ok, "a duration is counted in the right unit", **got.facts)
     if VERSION >= (2, 19):
-        asked = (
-            case.choice(("day", "year", "mon")),
-            case.integer(-2, 2),
-            case.choice(frames.LENGTHS),
-            locale,
-        )
-        check_data(
-            case, Call(dates.get_relative_name, *asked).gives(durations.relative_name(*asked), "relative")
-        )
+        asked = case.choice(("day", "year", "mon")), case.integer(-2, 2), case.choice(frames.LENGTHS)
+        call = Call(dates.get_relative_name, *asked, locale)
+        check_data(case, call.gives(durations.relative_name(*asked, locale), "relative"))
 
 
 @fuzzer.pattern(weight=1)
@@ -387,9 +370,8 @@ def plural_in_locale(case: Case) -> None:
     number = plurals.number_near_rules(case, model)
     check_operands(case, *rules.respelt(case, number))
     if check_operands(case, number, number):
-        right = (locale.ordinal_form if ordinal else locale.plural_form)(number) in rules.categories(
-            model, number
-        )
+        rule = locale.ordinal_form if ordinal else locale.plural_form
+        right = rule(number) in rules.categories(model, number)
         case.check(right, "a category is the rule's", "locale", number=number, locale=code)
     (forms, expression), counts = get_plural(code), (abs(int(number)), case.integer(0, 120))
     one, other = map(rules.compile_c(expression), counts)
@@ -412,17 +394,10 @@ def plural_rule(case: Case) -> None:
     language, whole = case.choice(("gettext", "javascript")), int(number) * case.choice((1, -1))
     code = getattr(plural, f"to_{language}")(rule)
     free = rules.free_variables(code)
-    case.check(
-        not free, "a compiled rule uses only n", "c or e" if {*free} <= {*"ce"} else language, code=code
-    )
-    found = (
-        rules.run_gettext(code, rule.tags, abs(whole))
-        if language == "gettext"
-        else rules.run_javascript(code, whole)
-    )
-    case.check(
-        found in rules.categories(model, whole), "a category is the rule's", language, code=code, number=whole
-    )
+    cause = "c or e" if {*free} <= {*"ce"} else language
+    case.check(not free, "a compiled rule uses only n", cause, code=code)
+    right = rules.run(language, code, rule.tags, whole) in rules.categories(model, whole)
+    case.check(right, "a category is the rule's", language, code=code, number=whole)
 
 
 @fuzzer.pattern(weight=2)
@@ -473,9 +448,7 @@ def locale_text(case: Case) -> None:
     with case.allow(ValueError, UnknownLocaleError):
         locale = Locale.parse(source)
     usable = not raises(lambda: locale.languages, FileNotFoundError) and Locale.parse(str(locale)) == locale
-    case.check(
-        usable, "a parsed locale can be used", identifiers.blame_text(source), source=source, locale=locale
-    )
+    case.check(usable, "a parsed locale can be used", identifiers.blame_text(source), source=source)
 
 
 @fuzzer.pattern(weight=3)
@@ -522,9 +495,8 @@ def po_writing(case: Case) -> None:
         held = (po.read(source) or [])[0 if options.get("omit_header") else 1 :]
         wrong = entries.difference(held, [each.bare() for each in expected])
         if case.check(not wrong, "a PO file holds its entries", trigger or wrong, source=source, given=given):
-            case.check(
-                not po.overlong_line(source, options["width"]), "a PO file keeps to its width", source=source
-            )
+            overlong = po.overlong_line(source, options["width"])
+            case.check(not overlong, "a PO file keeps to its width", source=source, line=overlong)
             catalog = pofile.read_po(BytesIO(data), code, charset=charset, abort_invalid=True)
             wrong = entries.difference(entries.of_catalog(catalog), expected)
             case.check(not wrong, "a PO file is read back", trigger or wrong, source=source, given=given)
@@ -539,10 +511,8 @@ def po_previous(case: Case) -> None:
     catalog = entries.build([])
     catalog.add("new", "x", previous_id=previous)
     source = entries.written(pofile.write_po, catalog, omit_header=True, include_previous=True).decode()
-    cause = po.blame_previous(previous, source)
-    case.check(
-        po.previous_ids(source) == previous, "a previous msgid is kept", cause, ids=previous, source=source
-    )
+    kept, cause = po.previous_ids(source) == previous, po.blame_previous(previous, source)
+    case.check(kept, "a previous msgid is kept", cause, ids=previous, source=source)
 
 
 @fuzzer.pattern(weight=7)
@@ -623,21 +593,13 @@ def mo_reading(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def translation_lookup(case: Case) -> None:
     """A message comes from the first catalogue that has it, in the order that joining them documents."""
-    first, second, how = (
-        lookups.catalogue(case, "A"),
-        lookups.catalogue(case, "B"),
-        case.choice(lookups.JOINS),
-    )
-    (context, whole), count, prefix = lookups.key(case), case.integer(0, 3), case.choice(("", "d", "u", "ud"))
-    ids = whole[: case.choice((2, 2, 1))]
-    expected = lookups.translation(
-        lookups.search_order(first, second, how, "d" in prefix), context, ids, count
-    )
-    cause = (
-        how
-        if ids == whole
-        else f"the singular of a plural, by {prefix.strip('d')}{'p' * bool(context)}gettext"
-    )
+    first, second = lookups.catalogue(case, "A"), lookups.catalogue(case, "B")
+    how, (context, whole), count = case.choice(lookups.JOINS), lookups.key(case), case.integer(0, 3)
+    prefix, ids = case.choice(("", "d", "u", "ud")), whole[: case.choice((2, 2, 1))]
+    order = lookups.search_order(first, second, how, "d" in prefix)
+    expected = lookups.translation(order, context, ids, count)
+    method = prefix.strip("d") + ("pgettext" if context else "gettext")
+    cause = how if ids == whole else f"the singular of a plural, by {method}"
     got = lookups.call(lookups.joined(first, second, how), context, ids, count, prefix).gives(expected, cause)
     case.check(got.ok, "a look-up finds the translation", first=first, second=second, **got.facts)
 
@@ -647,15 +609,12 @@ def catalog_editing(case: Case) -> None:
     """A key that is added twice keeps all its notes, and catalogues are identical if their entries are."""
     one, other = (entries.entry(case, 2, "utf-8", notes=True) for _ in range(2))
     other = replace(other, ids=(one.ids[0], *other.ids[1:]), context=one.context)
-    wrong = entries.difference(
-        entries.of_catalog(entries.build([one, other])), [updates.repeated(one, other)]
-    )
+    merged = entries.of_catalog(entries.build([one, other]))
+    wrong = entries.difference(merged, [updates.repeated(one, other)])
     case.check(not wrong, "a repeated key is merged", wrong, one=one, other=other)
-    catalog, changed = entries.build([one]), entries.build([replace(one, flags=frozenset("x"))])
-    right = catalog.is_identical(entries.build([one])) and not catalog.is_identical(changed)
-    case.check(
-        right and not catalog.is_identical(entries.build([])), "identical means the same entries", entry=one
-    )
+    rivals = [one], [replace(one, flags=frozenset("x"))], []
+    answers = [entries.build([one]).is_identical(entries.build(each)) for each in rivals]
+    case.check(answers == [True, False, False], "identical means the same entries", entry=one)
 
 
 @fuzzer.pattern(weight=4)
@@ -667,9 +626,7 @@ def catalog_update(case: Case) -> None:
     old = {each.key: each for each in entries.of_catalog(catalog)}
     catalog.update(entries.build(template), no_fuzzy_matching=not may_guess)
     wrong = updates.fault(old, template, catalog, may_guess)
-    case.check(
-        not wrong, "an update keeps every translation", wrong, given=given, template=template, locale=code
-    )
+    case.check(not wrong, "an update keeps every translation", wrong, given=given, template=template)
 
 
 @fuzzer.pattern(weight=3)
@@ -682,13 +639,7 @@ def format_checker(case: Case) -> None:
     refused = raises(Call(checkers.python_format, None, message), TranslationError)
     if (same := placeholders.equivalent(changed, source)) or placeholders.breaks(msgstr, source):
         cause = "a * width" if "*" in msgid + msgstr and shape == "singular" else shape
-        case.check(
-            refused != same,
-            "the format check agrees with %",
-            cause,
-            msgid=msgid,
-            msgstr=msgstr,
-        )
+        case.check(refused != same, "the format check agrees with %", cause, msgid=msgid, msgstr=msgstr)
     code = case.choice(locales.VARIED_LOCALES)
     refused = raises(Call(checkers.num_plurals, entries.build([], locale=code), message), TranslationError)
     fits = shape == "singular" or len(message.string or ()) == get_plural(code)[0]

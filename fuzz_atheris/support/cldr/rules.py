@@ -71,7 +71,12 @@ def compile_c(expression: str) -> Callable[[int], int]:
     return gettext.c2py(expression)
 
 
-def run_gettext(header: str, tags: frozenset[str], number: int) -> str:
+def run(language: str, code: str, tags: frozenset[str], number: int) -> str:
+    """The category that compiled code gives a whole number. To gettext, a count has no sign."""
+    return _run_gettext(code, tags, abs(number)) if language == "gettext" else _run_javascript(code, number)
+
+
+def _run_gettext(header: str, tags: frozenset[str], number: int) -> str:
     used = [tag for tag in CATEGORIES if tag in tags or tag == "other"]
     count, expression = re.findall(r"nplurals=(\d+); plural=(.*);", header)[0]
     return (
@@ -81,7 +86,7 @@ def run_gettext(header: str, tags: frozenset[str], number: int) -> str:
     )
 
 
-def run_javascript(source: str, number: int) -> str:
+def _run_javascript(source: str, number: int) -> str:
     """For a whole number the function's body is a C expression, once its strings are numbered."""
     before, _, body = _EXPONENT.sub("0", source).removesuffix("; })").partition("return ")
     while (simpler := re.sub(r"parseInt\((n|0|\([^(),]*\)), 10\)", r"\1", body)) != body:

@@ -92,8 +92,6 @@ def render_fallback(start: date | time, end: date | time, locale: Any) -> str:
 
 
 def blame_interval(skeleton: str, locale: Any, result: object) -> str | None:
-    if isinstance(result, KeyError):
-        return "equal ends" if skeleton not in locale.datetime_skeletons else "KeyError"
     fields = set(locale.interval_formats[skeleton])
     unknown = any(f"extracting '{letter}'" in str(result) for letter in fields - set("yMdHhma"))
     return "a field that cannot be compared" if isinstance(result, NotImplementedError) and unknown else None
