@@ -1,4 +1,4 @@
-"""A campaign of the whole suite: how much of its CPU time is fuzzing, its memory, and what it leaves running."""
+"""A campaign of the whole suite: how much of its CPU time is fuzzing, its memory, and what it leaves."""
 
 import argparse
 import subprocess
@@ -38,7 +38,8 @@ def main(minutes: float) -> None:
                 lines += 1
                 share = sum(fuzzing.values()) / total
                 print(
-                    f"{lines * LINE_SECONDS // 60} min: {share:.1%} of {total:.0f} CPU s is fuzzing; {memory:,.0f} MB",
+                    f"{lines * LINE_SECONDS // 60} min: {share:.1%} of {total:.0f} CPU s is fuzzing;"
+                    f" {memory:,.0f} MB",
                     flush=True,
                 )
         time.sleep(SAMPLE_SECONDS)

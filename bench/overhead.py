@@ -30,7 +30,8 @@ def main(folder: Path) -> None:
         rss.append(report_in(folder, "bench")["memory"]["peak_mb"])
     added = (seconds[1] - seconds[0]) / (MANY - FEW) - bare
     print(
-        f"empty harness: bare Atheris {bare * 1e6:.2f} us a run; the kit adds {added * 1e6:.2f} us, {added / bare:.1f}x"
+        f"empty harness: bare Atheris {bare * 1e6:.2f} us a run;"
+        f" the kit adds {added * 1e6:.2f} us, {added / bare:.1f}x"
     )
     print(f"peak RSS: {rss[0]} MB after {FEW:,} runs, {rss[1]} MB after {MANY:,}")
 
@@ -42,7 +43,8 @@ def main(folder: Path) -> None:
     }
     slowest = max(starts, key=starts.__getitem__)
     print(
-        f"start-up, CPU s: fuzz_parser {starts['fuzz_parser']:.1f}; the slowest, {slowest}, {starts[slowest]:.1f}"
+        f"start-up, CPU s: fuzz_parser {starts['fuzz_parser']:.1f};"
+        f" the slowest, {slowest}, {starts[slowest]:.1f}"
     )
 
     total = cpu_seconds(folder, SUITE / "fuzz_parser.py", f"-runs={PARSER_RUNS}", "-seed=1", "--keep-going")

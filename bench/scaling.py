@@ -42,7 +42,7 @@ def compare(measure: Callable[[Path, int], dict[str, float]], count: int, what: 
         small, large = measure(Path(first), count), measure(Path(second), 10 * count)
     for command, seconds in small.items():
         print(
-            f"{command}: {seconds:.1f} CPU s for {count:,} {what}, {large[command]:.1f} for ten times as many:"
+            f"{command}: {seconds:.1f} CPU s for {count:,} {what}, {large[command]:.1f} for 10x as many:"
             f" {large[command] / seconds:.1f}x"
         )
 

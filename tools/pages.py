@@ -1,4 +1,4 @@
-"""Writes the pages of docs/ that are made from the code and the known findings. A test fails if one is stale."""
+"""Writes the pages of docs/ that are made from the code and the known findings."""
 
 import ast
 import inspect
@@ -31,7 +31,8 @@ def inventory() -> Iterator[str]:
     yield f"# The fuzzers\n\n{NOTICE}\n\n{len(harnesses)} fuzzers with {patterns} patterns.\n"
     yield "| Fuzzer | Patterns | What it fuzzes |\n|---|--:|---|"
     for harness in harnesses:
-        yield f"| [{harness.name}](#{harness.name}) | {len(harness.patterns)} | {_cell(_summary(harness.path))} |"
+        link = f"[{harness.name}](#{harness.name})"
+        yield f"| {link} | {len(harness.patterns)} | {_cell(_summary(harness.path))} |"
     for harness in harnesses:
         yield from _fuzzer(harness)
 
