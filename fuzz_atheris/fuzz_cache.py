@@ -42,9 +42,8 @@ def variable_messages(case: Case) -> None:
     """Arguments that only look alike, such as 1, True and Decimal("1.0"), each get their own answer."""
     options, strict = cache_options(case), case.boolean()
     value = arguments.hostile_value(case) if case.integer(0, 7) == 7 else arguments.value(case)
-    program = program_of(
-        Message("m", pattern(X, case.choice(("", call("SHOW", X))))), isolating=case.boolean()
-    )
+    shown = call("SHOW", X) if case.boolean() else ""
+    program = program_of(Message("m", pattern(X, shown)), isolating=case.boolean())
     Twins(case, program, options, strict).play([Request("m", {"x": value})])
 
 
@@ -108,7 +107,8 @@ def deep_args(case: Case) -> None:
     twins = Twins(case, program, options)
     request = Request("m", {"x": arguments.container(case, 2), "y": held})
     twins.format(request)
-    held.append(arguments.hostile_value(case) if case.integer(0, 7) == 7 else None)
+    style = case.integer(0, 7)
+    held.append(arguments.hostile_value(case) if style == 7 else bytearray() if style == 6 else None)
     twins.play([request])
 
 
@@ -119,7 +119,7 @@ def long_values(case: Case) -> None:
         cache_options(case),
         text.text(case, 3, min_length=1) + "\ud800" * (case.integer(0, 7) == 7),
     )
-    failure = case.choice(("", "", VariableReference("absent"), call("DATETIME", X), call("FAIL")))
+    failure: Any = case.choice(("", "", VariableReference("absent"), call("DATETIME", X), call("FAIL")))
     program = program_of(Message("m", pattern(X, failure)))
     request = Request("m", {"x": unit * case.integer(1, 40)})
     if case.integer(0, 3) == 3:

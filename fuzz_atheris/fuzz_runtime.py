@@ -482,7 +482,7 @@ def source_limits(case: Case) -> None:
     name = case.choice(("max_source_size", "max_stream_line_length"))
     size = len("".join(lines)) if name == "max_source_size" else max(map(len, lines))
     options: dict[str, Any] = {name: size + nudge}
-    make = case.choice((FluentBundle, FluentBundle, loading.system_bundle))
+    make: Any = case.choice((FluentBundle, FluentBundle, loading.system_bundle))
     refused = loading.is_refused(bundle := make("en", **options), lines, streamed)
     expected = nudge < 0 and (streamed or name == "max_source_size")
     case.check(

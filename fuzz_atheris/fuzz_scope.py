@@ -214,9 +214,8 @@ def nested_term_scope(case: Case) -> None:
     values = [simple_value(case) for _ in range(case.integer(2, 5))]
     author = Author(case, ("term", "variable", "term", "select", "term attribute", "message"))
     calls = [term_call(f"level{level}", {"x": value}) for level, value in enumerate(values)]
-    terms = [
-        Term(f"level{level}", pattern(X, "<", inner, ">", X)) for level, inner in enumerate([*calls[1:], "-"])
-    ]
+    inside: list[TermReference | str] = [*calls[1:], "-"]
+    terms = [Term(f"level{level}", pattern(X, "<", inner, ">", X)) for level, inner in enumerate(inside)]
     drawn = Message("drawn", author.pattern())
     program = author.program(*terms, drawn, Message("caller", pattern(calls[0])))
     expected = "".join(

@@ -9,11 +9,12 @@ Cache = pytest.importorskip("ftllexengine.runtime.cache").IntegrityCache
 Bundle = lex.FluentBundle
 
 SAME = "a cached bundle answers as an uncached one"
+MISPLACED = "CacheCorruptionError"  # The cache itself notices that two requests share a slot.
 STATISTICS = "the statistics are those of the model"
 
 FAULTS = [
-    (SAME, "variable_messages", keys._hashable_scalar_value, "__bool__", "__int__"),
-    (SAME, "variable_messages", keys._hashable_decimal, "str(value)", "value"),
+    (MISPLACED, "variable_messages", keys._hashable_scalar_value, "__bool__", "__int__"),
+    (MISPLACED, "variable_messages", keys._hashable_decimal, "str(value)", "value"),
     (SAME, "attribute_messages", keys.make_key, "args_tuple, attribute,", "args_tuple, None,"),
     (SAME, "message_references", Bundle._register_pending_entries, "self._cache.clear()", "pass"),
     (SAME, "hotspot", Bundle._format_pattern_impl, "if context.cacheable_output", "if True"),

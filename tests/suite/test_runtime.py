@@ -169,9 +169,9 @@ FAULTS = [
     (
         "arguments that have no key are refused",
         "security_dag_expansion",
-        keys.make_hashable,
-        "remaining_depth <= 0",
-        "remaining_depth < 0",
+        keys.make_key,
+        "make_hashable(value)",
+        "make_hashable(value, 101)",
     ),
     (
         "functions that are not in a registry are a TypeError",

@@ -62,7 +62,7 @@ def _value_key(value: Any, depth: int, nodes: Iterator[int]) -> Hashable:
             return Mapping, isinstance(value, dict), frozenset(pairs)
         case set() | frozenset():
             return type(value), frozenset([_value_key(item, depth + 1, nodes) for item in value])
-        case Sequence() if not isinstance(value, bytes):
+        case Sequence() if not isinstance(value, bytes | bytearray):
             items = tuple([_value_key(item, depth + 1, nodes) for item in value])
             return Sequence, isinstance(value, list), isinstance(value, tuple), items
     raise _NoKey

@@ -62,7 +62,8 @@ class Number(_Asked):
             spec = spec.replace("\xa4", "\xa4\xa4")
         spelled = numbers.parse_pattern(spec)
         spelled.grouping = usual.grouping if options.get("useGrouping", True) else _UNGROUPED
-        return spelled.apply(self.value, locale, currency=options.get("currency"), currency_digits=False)
+        text: str = spelled.apply(self.value, locale, currency=options.get("currency"), currency_digits=False)
+        return text
 
     def known_bug(self, text: str) -> str | None:
         """The bug whose trigger these options hold, if it accounts for just this text."""

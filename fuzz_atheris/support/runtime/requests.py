@@ -22,7 +22,8 @@ def doubtful_request(draws: Draws) -> tuple[Request, str | None]:
         case 0:
             return Request(draws.choice(("", wrong))), "message id"
         case 1:
-            return Request("m", draws.choice((wrong, [("x", 1)], "x", []))), "arguments"
+            not_a_mapping: Any = draws.choice((wrong, [("x", 1)], "x", []))
+            return Request("m", not_a_mapping), "arguments"
         case 2:
             return Request("m", {"x": 1, wrong: 1}), "type of a name"
         case 3:
