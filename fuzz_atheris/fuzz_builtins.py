@@ -12,6 +12,7 @@ from typing import Any
 from fuzz_common import Case, Fuzzer, instrument
 
 with instrument("ftllexengine.runtime", "ftllexengine.core"):
+    from ftllexengine import FluentNumber
     from ftllexengine.diagnostics import FrozenFluentError
     from ftllexengine.runtime import functions
     from ftllexengine.runtime.functions import currency_format, datetime_format, number_format
@@ -43,11 +44,16 @@ logging.getLogger("ftllexengine").addHandler(logging.NullHandler())  # it warns 
 FUNCTIONS = ("NUMBER", "CURRENCY", "DATETIME")
 MAX_DIGITS = 100
 CACHED_LOCALES = 128
+IN_YEN = {"currency": "JPY"}
 LANDMARKS = (
     datetime(1970, 1, 1),
     datetime(2000, 1, 1),
     datetime(2038, 1, 19, 3, 14, 7),
     datetime(2024, 2, 29),
+)
+WANT_A_NUMBER: tuple[Callable[..., FluentNumber], ...] = (
+    number_format,
+    partial(currency_format, currency="EUR"),
 )
 WANT_A_LOCALE: tuple[Callable[[str], object], ...] = (
     partial(number_format, 1),
@@ -95,10 +101,11 @@ def number_type_variety(case: Case) -> None:
     """An int and the Decimals equal to it look alike. A float, bool, string or FluentNumber is refused."""
     locale, whole = locale_code(case), int(values.decimal(case, 20, 0))
     options = draw.number_options(case, locale)
-    for value in case.shuffled((whole, Decimal(whole).normalize(), Decimal(f"{whole}.00")))[:2]:
+    equals: list[int | Decimal] = [whole, Decimal(whole).normalize(), Decimal(f"{whole}.00")]
+    for value in case.shuffled(equals)[:2]:
         check_number(case, value, locale, options)
     wrong: Any = case.choice((whole / 2, whole > 0, str(whole), number_format(whole), None))
-    call = case.choice((number_format, partial(currency_format, currency="EUR")))
+    call = case.choice(WANT_A_NUMBER)
     refused = raises(lambda: call(wrong, locale), TypeError, FrozenFluentError)
     case.check(refused, "only an int or a Decimal is formatted", type(wrong).__name__, wrong=wrong)
 
@@ -256,16 +263,14 @@ def any_pattern(case: Case) -> None:
 def pattern_precision(case: Case) -> None:
     """Digits quoted after the number are no fraction digits; those of a significant-digits pattern are."""
     value, count = values.decimal(case, 3, 4), case.integer(1, 4)
-    call = case.choice((number_format, partial(currency_format, currency="EUR")))
+    call = case.choice(WANT_A_NUMBER)
     if case.boolean():
         got = call(value, "en", pattern=f"0.{'0' * count}'{values.digits(case, 2)}'")
         case.check(got.precision == count, "quoted digits do not count as precision", got=got)
     else:
         got = call(value, "en", pattern="@" * count)
-        right, cause = (
-            got.precision == len(str(got).partition(".")[2]),
-            None if got.precision else "none counted",
-        )
+        right = got.precision == len(str(got).partition(".")[2])
+        cause = None if got.precision else "none counted"
         case.check(right, "significant digits after the point count as precision", cause, got=got)
 
 
@@ -276,24 +281,16 @@ def through_registry(case: Case) -> None:
     registry = functions.get_shared_registry() if shared else functions.create_default_registry()
     calls: tuple[tuple[str, Any, Any, draw.Options], ...] = (
         ("NUMBER", number_format, draw.amount(case), draw.number_options(case, locale)),
-        (
-            "CURRENCY",
-            currency_format,
-            draw.amount(case),
-            draw.currency_options(case, locale) | {"currency": "JPY"},
-        ),
+        ("CURRENCY", currency_format, draw.amount(case), draw.currency_options(case, locale) | IN_YEN),
         ("DATETIME", datetime_format, values.moment(case), date_options(case)),
     )
     for name, function, value, options in calls:
         named = {re.sub("_(.)", lambda gap: gap[1].upper(), key): option for key, option in options.items()}
         got, expected = registry.call(name, [value, locale], named), function(value, locale, **options)
-        case.check(
-            got == expected, "the registry calls the function of that name", name, named=named, got=got
-        )
-        marked = functions.is_builtin_with_locale_requirement(function) and registry.should_inject_locale(
-            name
-        )
-        case.check(marked, "a built-in function is given the locale", name)
+        evidence = {"named": named, "expected": expected, "actual": got}
+        case.check(got == expected, "the registry calls the function of that name", name, **evidence)
+        marked = functions.is_builtin_with_locale_requirement(function)
+        case.check(marked and registry.should_inject_locale(name), "a built-in is given the locale", name)
     reused = registry is functions.get_shared_registry()
     case.check(reused == shared == registry.frozen, "only the shared registry is reused and frozen")
 
@@ -304,7 +301,8 @@ def locale_contexts(case: Case) -> None:
     LocaleContext.clear_cache()
     start, crowded = case.integer(0, 900), case.integer(0, 7) == 7
     known = ALL_LOCALES[start : start + (CACHED_LOCALES - 2 + case.integer(0, 4) if crowded else 3)]
-    unknown, used = unknown_locale(case), {}
+    unknown = unknown_locale(case)
+    used: dict[str, LocaleContext] = {}
     for locale in [*known, *(case.choice((unknown, *known[:4])) for _ in range(case.integer(1, 6)))]:
         strict = locale != unknown and case.boolean()
         context = (LocaleContext.create_or_raise if strict else LocaleContext.create)(respelled(case, locale))
@@ -313,16 +311,11 @@ def locale_contexts(case: Case) -> None:
         case.check(got == expected, "a context has its own locale, or says that it fell back", locale=locale)
         key = locale.lower().replace("-", "_")
         used[key] = used.pop(key, context)
-    kept = LocaleContext.cache_info()["locales"]
-    right = kept == tuple(used)[-CACHED_LOCALES:] and LocaleContext.cache_size() == min(
-        len(used), CACHED_LOCALES
-    )
-    case.check(right, "the cache holds the locales used last", kept=kept, used=list(used))
-    case.check(
-        raises(lambda: case.choice(WANT_A_LOCALE)(unknown), ValueError),
-        "an unknown locale is refused",
-        code=unknown,
-    )
+    kept, latest = LocaleContext.cache_info()["locales"], tuple(used)[-CACHED_LOCALES:]
+    right = kept == latest and LocaleContext.cache_size() == len(latest)
+    case.check(right, "the cache holds the locales used last", expected=latest, actual=kept)
+    refused = raises(partial(case.choice(WANT_A_LOCALE), unknown), ValueError)
+    case.check(refused, "an unknown locale is refused", code=unknown)
 
 
 @fuzzer.pattern(weight=3)

@@ -91,7 +91,8 @@ def number_type_variety(case: Case) -> None:
     """Equal numbers differ only by the digits that they show. A float is refused or read as it prints."""
     asked = query(case, rich_locale(case))
     whole = int(asked.number)
-    for number in case.shuffled((whole, Decimal(whole), Decimal(f"{whole}.0"), Decimal(whole).normalize())):
+    equals: list[int | Decimal] = [whole, Decimal(whole), Decimal(f"{whole}.0"), Decimal(whole).normalize()]
+    for number in case.shuffled(equals):
         check_query(case, asked._replace(number=number))
     tenths = whole + Decimal(case.integer(1, 9)) / 10
     with case.allow(TypeError):

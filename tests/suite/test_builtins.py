@@ -127,7 +127,7 @@ FAULTS = [
         functions.is_builtin_with_locale_requirement,
         "is True",
         "is None",
-        "a built-in function is given the locale",
+        "a built-in is given the locale",
         "through_registry",
     ),
     (

@@ -64,7 +64,7 @@ def _check(
         return trigger(price, repairs, passes)
 
     right = is_right(got)
-    evidence = {"source": source, "locale": locale, "options": options, "got": got}
+    evidence: dict[str, object] = {"source": source, "locale": locale, "options": options, "got": got}
     evidence |= {"amounts": reading.values, "currencies": sorted(codes)}
     if got is None:
         if case.check(right, "a valid price is accepted", None if right else cause(), **evidence):

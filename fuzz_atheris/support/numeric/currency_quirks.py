@@ -51,7 +51,11 @@ def misreading(unit: str, locale: str, options: Options, got: str) -> str | None
     """The known reason for which a unit was taken for this wrong currency."""
     if not _is_inferred(unit, options):
         elsewhere = locale not in symbols.SCANNED_LOCALES and not prices.is_code_like(unit)
-        return _UNSCANNED if elsewhere and symbols.owners().get(prices.cut(unit).unit) == {got} else None
+        return (
+            _UNSCANNED
+            if elsewhere and symbols.owners().get(prices.cut(unit).unit) == frozenset({got})
+            else None
+        )
     by_country = unit not in symbols.USUAL
     if got == symbols.by_convention(unit, locale) or (by_country and got in symbols.home_currencies(locale)):
         return "a fixed table overrules the locale"
