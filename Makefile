@@ -44,7 +44,7 @@ docs: setup
 	$(BIN)/python -m tools.pages
 
 bench: setup
-	for name in overhead tracing scaling grammar entropy blackbox; do $(BIN)/python -m bench.$$name || exit; done
+	for name in overhead tracing scaling grammar entropy rare_results blackbox; do $(BIN)/python -m bench.$$name || exit; done
 
 # ClusterFuzz is a cloud client too, so it runs with no network.
 clusterfuzz: setup

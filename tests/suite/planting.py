@@ -1,5 +1,7 @@
 """Running the suite's fuzzers in-process, to see what they make of a planted fault."""
 
+import __future__
+
 import inspect
 import json
 import textwrap
@@ -61,7 +63,8 @@ def plant(monkeypatch, function, old, new):
     own_name = "" if function.__name__ in free else f" global {function.__name__}\n"
     body = textwrap.indent(source.replace(old, new, 1), " ")
     wrapped = f"def _scope({', '.join(free)}):\n{own_name}{body}"
-    code = compile(wrapped, function.__code__.co_filename, "exec")
+    lazy_annotations = function.__code__.co_flags & __future__.annotations.compiler_flag
+    code = compile(wrapped, function.__code__.co_filename, "exec", lazy_annotations)
     for name in "_scope", function.__code__.co_name:
         code = _nested(code, name)
     monkeypatch.setattr(function, "__code__", code)
