@@ -1,0 +1,74 @@
+"""Streams of bytes, and the choices that are drawn from them. A zero always gives the simplest."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from hashlib import shake_128
+from itertools import chain, count, islice
+from random import Random
+from typing import Protocol
+
+Stream = Iterator[int]  # endless
+
+_CHUNK = 32
+_ZEROS = bytes(_CHUNK)
+_RARE_COUNTS = (10, 12, 16, 20, 32)
+
+
+class Source(Protocol):
+    def take(self, count: int) -> bytes: ...
+
+
+def steered(source: Source) -> Stream:
+    """The source's bytes, then zeros."""
+    return _endless(lambda: source.take(_CHUNK) or _ZEROS)
+
+
+def seeded(seed: int) -> Stream:
+    return _endless(partial(Random(str(seed)).randbytes, 4096))
+
+
+def hashed(key: bytes) -> Stream:
+    return chain.from_iterable(shake_128(b"%d %b" % (block, key)).digest(160) for block in count())
+
+
+def _endless(chunk: Callable[[], bytes]) -> Stream:
+    return chain.from_iterable(iter(chunk, None))
+
+
+def below(stream: Stream, limit: int) -> int:
+    if limit <= 256:
+        return next(stream) % limit
+    return int.from_bytes(bytes(islice(stream, (limit.bit_length() + 11) // 8)), "little") % limit
+
+
+def character(stream: Stream, ranges: Sequence[tuple[int, int]]) -> bytes:
+    lo, hi = ranges[below(stream, len(ranges))]
+    return chr(lo + below(stream, hi - lo + 1)).encode()
+
+
+def apportion(weights: Sequence[float]) -> list[int]:
+    """An index for each value of a byte. Each comes once, in order, and then as often as its weight asks."""
+    total = sum(weights)
+    turns = [
+        (turn / weight, index)
+        for index, weight in enumerate(weights)
+        for turn in range(1, int(256 * weight / total) + 2)
+        if weight
+    ]
+    return [*range(len(weights)), *(index for _, index in sorted(turns))][:256]
+
+
+@cache
+def count_table(lo: int, hi: int | None, cheap: bool) -> tuple[int, ...]:
+    """A number of repetitions for each value of a byte; -1 stands for any in the range.
+
+    Few are likelier than many, unless the items are `cheap` single bytes and the range has an end.
+    """
+    if hi is not None and hi - lo < (256 if cheap else 8):
+        return tuple(lo + byte % (hi - lo + 1) for byte in range(256))
+    decay = 0.75 if cheap else 0.6
+    weights = {lo + extra: decay**extra for extra in (*range(9), *_RARE_COUNTS)}
+    if hi is not None:
+        weights = {turns: weight for turns, weight in weights.items() if turns < hi} | {hi: 0.08, -1: 0.4}
+    counts = list(weights)
+    return tuple(counts[index] for index in apportion(list(weights.values())))

@@ -1,0 +1,255 @@
+"""Constraints as Fandango reads them: and, or and quantifiers over atoms.
+
+An atom holds if it is true for every combination of the nodes that its selectors find. Two mentions of
+a symbol are two selectors. An atom that raises is false.
+"""
+
+from __future__ import annotations
+
+import ast
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from math import log
+from typing import Any
+
+from fuzzloom.grammar.handles import Handle, find_handles
+from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.problems import Demand
+from fuzzloom.grammar.python import Function, Python
+from fuzzloom.grammar.selectors import Bindings, Index, Mode, Selector
+from fuzzloom.grammar.tree import MISSING, Node
+
+ROOT = "(root)"  # the variable that holds the node whose clauses are checked
+
+
+class Atom:
+    def __init__(self, tree: ast.expr, selectors: dict[str, Selector], python: Python) -> None:
+        self.tree = tree
+        self.names = list(selectors)
+        self.selectors = list(selectors.values())
+        self.error: Exception | None = None  # what it raised last, for the user
+        self.shared = [False] * len(selectors)  # which nodes other rounds of a forall also look at
+        self.order = list(range(len(selectors)))  # which nodes to change first
+        self._python = python
+        self.nodes = [name for name, selector in selectors.items() if selector.mode is Mode.EACH]
+        self._may_miss = any(each.may_miss for each in self.selectors)
+        self._test = self.compile(tree, [])
+        lists = [name for name in selectors if name not in self.nodes]
+        self.handles: list[Handle] = list(find_handles(tree, self.nodes, lists, self.compile))
+        for handle in self.handles:
+            handle.slot = self.names.index(handle.name)
+
+    def compile(self, tree: ast.expr, extra: Sequence[str]) -> Function:
+        return self._python.function(tree, [*extra, *self.names], self.nodes)
+
+    def find(self, index: Index, bindings: Bindings) -> list[list[Any]]:
+        """The values that each name takes in turn."""
+        found: list[list[Any]] = []
+        for selector in self.selectors:
+            nodes = selector.find(index, bindings)
+            found.append(nodes if selector.mode is Mode.EACH else [nodes])
+        return found
+
+    def test(self, values: Sequence[Any]) -> bool:
+        if self._may_miss and any(value is MISSING for value in values):
+            return False
+        try:
+            return bool(self._test(*values))
+        except Exception as error:
+            self.error = error
+            return False
+
+    def alike(self, found: list[list[Any]]) -> list[list[list[Any]]]:
+        """Each name's values in groups that the atom cannot tell apart, which keeps the product small."""
+        if not self._reads_only_values or sum(len(values) > 1 for values in found) < 2:
+            return [[[value] for value in values] for values in found]
+        grouped = []
+        for nodes in found:
+            groups: dict[object, list[Node]] = {}
+            for node in nodes:
+                groups.setdefault((node.rule, node.read()), []).append(node)
+            grouped.append(list(groups.values()))
+        return grouped
+
+    def combinations(self, index: Index, bindings: Bindings) -> Iterator[Sequence[Any]]:
+        for groups in product(*self.alike(self.find(index, bindings))):
+            METER.spend(4)
+            yield [group[0] for group in groups]
+
+    def gap(self, values: Sequence[Any]) -> float:
+        """Zero if it holds; else at least 1, and the more the further it is from holding."""
+        METER.spend(50)
+        if self.test(values):
+            return 0
+        try:
+            return 1 + log(1 + _difference(*self._sides(*values))) if self._sides else 1
+        except Exception:
+            return 1000
+
+    @cached_property
+    def of_every_part(self) -> bool:
+        """Whether it would hold for each item of a list for which it holds."""
+        match self.tree:
+            case ast.Call(ast.Name("all")) | ast.Compare(_, [ast.NotIn()], [ast.Name() | ast.Call()]):
+                return True
+        return False
+
+    @cached_property
+    def negative(self) -> bool:
+        match self.tree:
+            case ast.UnaryOp(ast.Not()) | ast.Compare(_, [ast.NotEq() | ast.NotIn()]):
+                return True
+        return False
+
+    @cached_property
+    def compares_symbols(self) -> bool:
+        """Whether it asks that the trees of two different symbols be equal."""
+        match self.tree:
+            case ast.Compare(ast.Name(), [ast.Eq()], [ast.Name()]):
+                return len({selector.symbol for selector in self.selectors}) > 1
+        return False
+
+    @property
+    def graded(self) -> bool:
+        return self._sides is not None
+
+    @cached_property
+    def _sides(self) -> Function | None:
+        match self.tree:
+            case ast.Compare(left, [ast.Eq() | ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
+                pass
+            case ast.Call(ast.Name("all"), [ast.GeneratorExp(item, loops) | ast.ListComp(item, loops)]):
+                failures = ast.ListComp(ast.UnaryOp(ast.Not(), item), loops)
+                left, right = ast.Call(ast.Name("sum", ast.Load()), [failures], []), ast.Constant(0)
+            case _:
+                return None
+        return self.compile(ast.Tuple([left, right], ast.Load()), [])
+
+    @cached_property
+    def _reads_only_values(self) -> bool:
+        parts = list(ast.walk(self.tree))
+        readers = [call for call in parts if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)]
+        read = {
+            arg for call in readers if ast.unparse(call.func) in ("int", "str", "bytes") for arg in call.args
+        }
+        mentions = {part for part in parts if isinstance(part, ast.Name) and part.id in self.names}
+        return self.nodes == self.names and mentions <= read
+
+
+def _difference(left: Any, right: Any) -> float:
+    left = left.like(right) if isinstance(left, Node) else left
+    right = right.like(left) if isinstance(right, Node) else right
+    if isinstance(left, str | bytes | list | tuple):
+        return sum(a != b for a, b in zip(left, right, strict=False)) + abs(len(left) - len(right))
+    return abs(left - right)  # type: ignore[no-any-return]
+
+
+@dataclass(eq=False)
+class And:
+    parts: list[Formula]
+
+
+@dataclass(eq=False)
+class Or:
+    parts: list[Formula]
+
+
+@dataclass(eq=False)
+class Quantifier:
+    variable: str
+    domain: Selector
+    body: Formula
+
+    def cases(self, index: Index, bindings: Bindings) -> list[Bindings]:
+        return [{**bindings, self.variable: node} for node in self.domain.find(index, bindings)]
+
+
+class Forall(Quantifier):
+    pass
+
+
+class Exists(Quantifier):
+    pass
+
+
+@dataclass(eq=False)
+class ForEachCount(Forall):
+    """For each repetition with a computed count, in which a selector means its last match before it."""
+
+    earlier: dict[str, Selector] = field(default_factory=dict)
+
+    def cases(self, index: Index, bindings: Bindings) -> list[Bindings]:
+        positions: dict[int, int] = {}
+        pending = [bindings[ROOT]]
+        while pending:
+            node = pending.pop()
+            positions[id(node)] = len(positions)
+            pending += reversed(node.kids)
+
+        def position(node: Node) -> int:
+            return positions.get(id(node), -1)
+
+        cases = super().cases(index, bindings)
+        for name, selector in self.earlier.items():
+            matches = sorted(selector.find(index, bindings), key=position)
+            for case in cases:
+                before = bisect_left(matches, position(case[self.variable]), key=position)
+                case[name] = matches[before - 1] if before else MISSING
+        return cases
+
+
+Formula = Atom | And | Or | Quantifier
+
+
+@dataclass(eq=False)
+class Clause:
+    formula: Formula
+    demand: Demand
+    needs: frozenset[str] = frozenset()  # it holds trivially unless all of these symbols occur
+    free: bool = True  # whether it looks symbols up by name
+
+
+def subformulas(formula: Formula) -> Iterator[Formula]:
+    yield formula
+    if not isinstance(formula, Atom):
+        for part in [formula.body] if isinstance(formula, Quantifier) else formula.parts:
+            yield from subformulas(part)
+
+
+def atoms(formula: Formula) -> list[Atom]:
+    return [part for part in subformulas(formula) if isinstance(part, Atom)]
+
+
+def selectors_of(formula: Formula) -> Iterator[Selector]:
+    for part in subformulas(formula):
+        if isinstance(part, Atom):
+            yield from part.selectors
+        elif isinstance(part, Quantifier):
+            yield part.domain
+            yield from part.earlier.values() if isinstance(part, ForEachCount) else ()
+
+
+def holds(formula: Formula, index: Index, bindings: Bindings) -> bool:
+    match formula:
+        case Atom():
+            return all(map(formula.test, formula.combinations(index, bindings)))
+        case And(parts) | Or(parts):
+            return (all if isinstance(formula, And) else any)(holds(part, index, bindings) for part in parts)
+    verdicts = (holds(formula.body, index, case) for case in formula.cases(index, bindings))
+    METER.spend(4)
+    return all(verdicts) if isinstance(formula, Forall) else any(verdicts)
+
+
+def distance(formula: Formula, index: Index, bindings: Bindings) -> float:
+    match formula:
+        case Atom():
+            return sum(map(formula.gap, formula.combinations(index, bindings)))
+        case And(parts) | Or(parts):
+            gaps = [distance(part, index, bindings) for part in parts]
+        case _:
+            METER.spend(4)
+            gaps = [distance(formula.body, index, case) for case in formula.cases(index, bindings)]
+    return sum(gaps) if isinstance(formula, And | Forall) else min(gaps, default=1000)

@@ -1,0 +1,59 @@
+"""Finding by trial what makes a count such as len(str(<a>).split()) grow, and how fast."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from fuzzloom.grammar.building import Builder
+from fuzzloom.grammar.drawing import seeded
+from fuzzloom.grammar.graph import Graph
+from fuzzloom.grammar.model import Repeat, Rule, walk
+from fuzzloom.grammar.sizes import BITS, Measure
+from fuzzloom.grammar.tree import Node
+
+_TRIALS = 4
+_MAX_CANDIDATES = 6
+
+
+class Gauge(NamedTuple):
+    """The count is about `count + slope * (size - self.size)`, at a size by this measure."""
+
+    error: float
+    measure: Measure
+    size: int
+    count: float
+    slope: float
+
+    def size_for(self, count: float) -> int:
+        return round(self.size + (count - self.count) / self.slope)
+
+
+def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: Builder) -> Gauge | None:
+    gauges = []
+    for measure in _candidates(rule, graph):
+        fitter, stream = builder.fitter(rule, measure), seeded(0)
+        lo, hi, step = fitter.sizes
+        sizes = [min(hi, lo + steps * step) for steps in (3, 15)]
+        sizes[0] = lo if sizes[0] == sizes[1] else sizes[0]
+        try:
+            few, many = ([count(fitter.make(size, stream)) for _ in range(_TRIALS)] for size in sizes)
+            slope = (fmean(many) - fmean(few)) / (sizes[1] - sizes[0])
+        except Exception:  # this measure cannot vary, be met, or be counted
+            continue
+        if slope > 0:
+            spread = max(many) - min(many) + max(few) - min(few)
+            gauges.append(Gauge(spread / (fmean(many) - fmean(few)), measure, sizes[0], fmean(few), slope))
+            if not spread:
+                break
+    return min(gauges, key=lambda gauge: gauge.error, default=None)
+
+
+def _candidates(rule: Rule, graph: Graph) -> Iterator[Measure]:
+    rules = graph.below([rule])[::-1]
+    repeats = (part for each in rules for part in walk(each.body) if isinstance(part, Repeat))
+    varying = (Measure("turns", repeat) for repeat in repeats if repeat.lo != repeat.hi)
+    yield from islice(varying, _MAX_CANDIDATES)
+    kept = dict.fromkeys(ref.rule.name for each in rules for ref in each.refs() if ref.keep)
+    yield from islice((Measure("nodes", name) for name in kept), _MAX_CANDIDATES)
+    yield BITS

@@ -1,0 +1,109 @@
+"""The public face of the package."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+from typing import Any, TypeVar
+
+from fuzzloom.grammar.drawing import Source, seeded, steered
+from fuzzloom.grammar.limits import MAX_FRAMES, METER, SECONDS
+from fuzzloom.grammar.pieces import Trace
+from fuzzloom.grammar.planning import Plan, make_plan
+from fuzzloom.grammar.problems import GrammarError, OutOfTime, Place
+from fuzzloom.grammar.python import Python
+from fuzzloom.grammar.reader import read_file, read_spec
+from fuzzloom.grammar.solver import Solver
+
+T = TypeVar("T")
+
+_TURN = RLock()
+
+
+class Grammar:
+    """A compiled spec. Every output matches its rules and meets its constraints.
+
+    `allow_python` lets the spec run any code. `seconds` is the CPU time after which loading, or making
+    one output, ends in a GrammarError.
+    """
+
+    def __init__(
+        self, text: str, *, path: Path | None = None, allow_python: bool = False, seconds: float = SECONDS
+    ) -> None:
+        """A spec without a `path` can include no file."""
+        self._file = Place(str(path or "(spec)"), 1, 1)
+        self._allow_python = allow_python
+        self._seconds = seconds
+        self._plan = self._loading(self._read, text, path)
+        self._solver = self._loading(self._compile, False)
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], *, allow_python: bool = False, seconds: float = SECONDS
+    ) -> Grammar:
+        path = Path(path)
+        return cls(read_file(path, str(path)), path=path, allow_python=allow_python, seconds=seconds)
+
+    def generate(self, case: Source) -> bytes:
+        """One output, with its choices taken from the case's bytes. The same bytes give the same output."""
+        return self._limited(self._solver.solve, steered(case), True).to_bytes()
+
+    def samples(self, seed: int = 0) -> Iterator[bytes]:
+        """Outputs without end. The same seed gives the same ones."""
+        stream, solve = seeded(seed), self._solver.solve
+        while True:
+            yield self._limited(solve, stream, False).to_bytes()
+
+    @property
+    def alternatives(self) -> frozenset[Place]:
+        """Where each alternative that <start> can reach begins."""
+        return self._plan.alternatives
+
+    def traced_samples(self, seed: int = 0) -> Iterator[tuple[bytes, set[Place]]]:
+        """The outputs of `samples(seed)`, each with the alternatives that it took."""
+        stream, solve = seeded(seed), self._tracing_solver.solve
+        while True:
+            node = self._limited(solve, stream, False)
+            yield (
+                node.to_bytes(),
+                {part.place for each in node.family() for part in each.parts if type(part) is Trace},
+            )
+
+    @cached_property
+    def _tracing_solver(self) -> Solver:
+        return self._loading(self._compile, True)
+
+    def _read(self, text: str, path: Path | None) -> Plan:
+        spec = read_spec(text, path)
+        if self._allow_python:
+            random.seed(0)
+        return make_plan(spec, Python(spec.code, allowed=self._allow_python))
+
+    def _compile(self, traced: bool) -> Solver:
+        return Solver(self._plan, traced=traced, seeds_random=self._allow_python)
+
+    def _loading(self, step: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return self._limited(step, *arguments)
+        except OutOfTime:
+            raise GrammarError(self._file, f"the spec takes more than {self._seconds:g} s to load") from None
+        except RecursionError:
+            raise GrammarError(self._file, "the spec is nested too deeply to load") from None
+
+    def _limited(self, step: Callable[..., T], *arguments: Any) -> T:
+        with _TURN:
+            frames = sys.getrecursionlimit()
+            state = random.getstate() if self._allow_python else None
+            METER.start(self._seconds)
+            sys.setrecursionlimit(frames + MAX_FRAMES)
+            try:
+                return step(*arguments)
+            finally:
+                sys.setrecursionlimit(frames)
+                if state:
+                    random.setstate(state)

@@ -1,0 +1,55 @@
+"""The stated limits, and the meter that holds a spec to them."""
+
+from time import thread_time
+
+from fuzzloom.grammar.problems import OutOfTime
+
+MAX_SPEC_BYTES = 1 << 20
+MAX_FILES = 100
+MAX_NESTING = 40
+MAX_EXPRESSION_DEPTH = 100
+MAX_SELECTORS = 100
+MAX_OUTPUT_BYTES = 16 << 20
+MAX_INTEGER_BITS = 1 << 16
+MAX_EXPRESSION_BYTES = 64 << 20
+MAX_FRAMES = 20_000
+SECONDS = 4.0
+
+# How often a draft may enter recursive rules, and how large it may grow, before it takes the shortest way out.
+RECURSION_BUDGET = 200
+ROOM = 1 << 20
+
+_STEPS_BETWEEN_POLLS = 2000
+
+
+class Meter:
+    """Counts steps of about a microsecond, so that the clock is read only now and then."""
+
+    __slots__ = ("_deadline", "_seconds", "_steps", "allowance", "room")
+
+    def __init__(self) -> None:
+        self.allowance = 0  # bytes that the running expression may still handle
+        self.start(SECONDS)
+
+    def start(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._deadline = 0.0
+        self._steps = _STEPS_BETWEEN_POLLS
+        self.room = ROOM
+
+    def spend(self, steps: int) -> None:
+        self._steps -= steps
+        if self._steps < 0:
+            self._steps = _STEPS_BETWEEN_POLLS
+            now = thread_time()
+            self._deadline = self._deadline or now + self._seconds
+            if now > self._deadline:
+                raise OutOfTime
+
+    def occupy(self, size: int) -> None:
+        self.room -= size
+        self.spend(1 + size // 16)
+
+
+# One for all grammars, which take turns under a lock.
+METER = Meter()

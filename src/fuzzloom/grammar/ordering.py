@@ -1,0 +1,109 @@
+"""Which node each clause changes by preference, and the order in which a rule's clauses are met."""
+
+import ast
+from collections.abc import Sequence
+from contextlib import suppress
+from math import ceil, floor, inf
+
+from fuzzloom.grammar.formulas import Atom, Clause, ForEachCount, atoms
+from fuzzloom.grammar.graph import Costs, Graph, postorder
+from fuzzloom.grammar.handles import Handle
+from fuzzloom.grammar.model import Kind, Rule
+from fuzzloom.grammar.views import Size, Tally, View
+
+_SMALL_FIELD_BYTES = 2
+
+
+def arrange(top: Rule, graph: Graph, costs: Costs) -> None:
+    # Read backwards, a postorder that visits later symbols first is the order of the text.
+    text_order = postorder([top], lambda rule: reversed(graph.callees[rule]))[::-1]
+    position: dict[str | None, int] = {rule.name: at for at, rule in enumerate(text_order)}
+    limits = _constant_limits(graph)
+    for rule in graph.rules:
+        for clause in rule.clauses:
+            for atom in atoms(clause.formula):
+                for handle in atom.handles:
+                    key = atom.selectors[handle.slot].symbol, handle.view
+                    handle.lo, handle.hi = limits.get(key, (-inf, inf))
+                _prefer(atom, position, _count_leads(clause, graph, costs))
+        rule.clauses = _by_dependency(rule.clauses, graph)
+
+
+def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
+    """Whether a computed count keeps its drawn value. It must be too short to ask for very much."""
+    if not isinstance(clause.formula, ForEachCount):
+        return False
+    fields = [
+        rule for each in clause.formula.earlier.values() for rule in graph.named.get(each.symbol or "", [])
+    ]
+    counter = graph.named.get(clause.formula.domain.root, [])
+    short = all(
+        costs.most(rule.body) <= (_SMALL_FIELD_BYTES if rule.kinds is Kind.ASCII else 1) for rule in fields
+    )
+    return short and graph.recursive.isdisjoint(counter)
+
+
+def _resizes(handle: Handle) -> bool:
+    return isinstance(handle.view, Size | Tally)
+
+
+def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> None:
+    """Fields are computed before parts are resized, and what comes later follows what came earlier."""
+    lateness = [position.get(selector.symbol, 0) for selector in atom.selectors]
+    atom.order.sort(key=lambda slot: (atom.shared[slot], -lateness[slot], -slot))
+    atom.handles.sort(
+        key=lambda handle: (
+            atom.shared[handle.slot],
+            not handle.direct,
+            _resizes(handle) != resize_first,
+            atom.order.index(handle.slot),
+        )
+    )
+
+
+def _constant_limits(graph: Graph) -> dict[tuple[str | None, View], tuple[float, float]]:
+    """The bounds that clauses such as `1 <= int(<a>)` put on every node of a symbol."""
+    limits: dict[tuple[str | None, View], tuple[float, float]] = {}
+    for rule in graph.rules:
+        for atom in (clause.formula for clause in rule.clauses):
+            if not (
+                isinstance(atom, Atom) and isinstance(atom.tree, ast.Compare) and len(atom.selectors) == 1
+            ):
+                continue
+            for handle in atom.handles:
+                if handle.direct and not handle.exact and len(atom.selectors[0].path) == 1:
+                    key = atom.selectors[0].symbol, handle.view
+                    lo, hi = limits.get(key, (-inf, inf))
+                    with suppress(Exception):  # the far side reads the node too, or is no number
+                        bound = handle.goal(None)
+                        lo = max(
+                            lo, {ast.Gt: floor(bound) + 1, ast.GtE: ceil(bound)}.get(handle.relation, lo)
+                        )
+                        hi = min(
+                            hi, {ast.Lt: ceil(bound) - 1, ast.LtE: floor(bound)}.get(handle.relation, hi)
+                        )
+                    limits[key] = lo, hi
+    return limits
+
+
+def _by_dependency(clauses: Sequence[Clause], graph: Graph) -> list[Clause]:
+    """A clause comes after those that change what it reads, or that remake what it changes."""
+    if len(clauses) < 2:
+        return list(clauses)
+
+    def rules(*names: str | None) -> list[Rule]:
+        return [rule for name in names for rule in graph.named.get(name or "", [])]
+
+    changes, exposed = {}, {}
+    for clause in clauses:
+        atom = atoms(clause.formula)[-1]
+        slots = [handle.slot for handle in atom.handles if handle.exact] or atom.order
+        changed = atom.selectors[slots[0]] if slots else None
+        changes[clause] = rules(changed and changed.symbol)
+        reads = rules(
+            *(each.symbol for part in atoms(clause.formula) for each in part.selectors if each is not changed)
+        )
+        exposed[clause] = {*graph.below(reads), *graph.above(reads + changes[clause])} - {*changes[clause]}
+    return postorder(
+        clauses, lambda clause: [c for c in clauses if not exposed[clause].isdisjoint(changes[c])]
+    )

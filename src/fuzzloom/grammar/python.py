@@ -1,0 +1,106 @@
+"""Turning expressions into functions: guarded ones by default, plain ones if the spec may run Python."""
+
+import ast
+import builtins
+import copy
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fuzzloom.grammar import guards, sandbox
+from fuzzloom.grammar.expressions import RESERVED, Expression
+from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, METER
+from fuzzloom.grammar.problems import GrammarError, Place, describe
+from fuzzloom.grammar.reader import Code
+from fuzzloom.terminal import one_line
+
+Function = Callable[..., Any]
+_READERS = {"int": "to_int", "str": "to_string", "bytes": "to_bytes"}
+
+
+class Python:
+    """The namespace of one spec."""
+
+    def __init__(self, code: Sequence[Code], *, allowed: bool) -> None:
+        self.allowed = allowed
+        self._names: dict[str, Any] = {"__name__": "__fan__"}
+        if not allowed:
+            self._names = {
+                "__builtins__": guards.BUILTINS,
+                sandbox.GUARDS: guards,
+                f"{RESERVED}_meter": METER,
+            }
+        for block in code:
+            self._run(block)
+
+    def _run(self, code: Code) -> None:
+        file = code.place.file
+        try:
+            tree = ast.parse(code.text, file)
+            if self.allowed:
+                exec(compile(tree, file, "exec", dont_inherit=True), self._names)
+                return
+        except SyntaxError as error:
+            place = Place(file, error.lineno or code.place.line, error.offset or 1)
+            message = f"this is not a rule, a `where` clause or Python: {one_line(error.msg)}"
+            raise GrammarError(place, message) from None
+        except Exception as error:
+            lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == file]
+            place = Place(file, lines[-1] or 1, 1) if lines else code.place
+            raise GrammarError(place, f"the spec's Python failed with {describe(error)}") from None
+        raise GrammarError(code.place, f"Python code {sandbox.NEEDS_PYTHON}")
+
+    def check(self, expression: Expression) -> None:
+        if not self.allowed:
+            sandbox.check(expression)
+        known = sandbox.variables(expression.tree) | expression.selectors.keys() | self._names.keys()
+        for node in ast.walk(expression.tree):
+            if isinstance(node, ast.Name) and node.id not in known and not hasattr(builtins, node.id):
+                raise GrammarError(expression.place_of(node), f"the name `{node.id}` is not defined")
+        try:
+            self.function(expression.tree, [], [])
+        except (SyntaxError, ValueError) as error:
+            raise GrammarError(expression.demand.place, f"bad expression: {describe(error)}") from None
+
+    def function(self, tree: ast.expr, parameters: Sequence[str], nodes: Sequence[str]) -> Function:
+        """`nodes` names the parameters that are nodes."""
+        hidden = sandbox.variables(tree) | self._names.keys()
+        readers = _Readers(set(nodes) - hidden, _READERS.keys() - hidden)
+        tree = readers.visit(copy.deepcopy(tree))
+        module = ast.parse(f"def {RESERVED}({', '.join(parameters)}): pass")
+        body: list[ast.stmt] = []
+        if not self.allowed:
+            tree = sandbox.Guarding(readers.calls).visit(tree)
+            body += ast.parse(f"{RESERVED}_meter.allowance = {MAX_EXPRESSION_BYTES}").body
+        module.body[0].body = [*body, ast.Return(tree)]  # type: ignore[attr-defined]
+        made: dict[str, Function] = {}
+        exec(_compile(module), self._names, made)
+        return made[RESERVED]
+
+
+def _compile(module: ast.Module) -> Any:
+    for node in ast.walk(module):
+        if "lineno" in node._attributes:
+            vars(node).update(lineno=1, end_lineno=1, col_offset=0, end_col_offset=0)
+    with warnings.catch_warnings(action="ignore"):
+        return compile(module, "(expression)", "exec", dont_inherit=True)
+
+
+class _Readers(ast.NodeTransformer):
+    """Calls `node.to_int()` for `int(node)`, and so on, which is several times as fast."""
+
+    def __init__(self, nodes: set[str], readers: set[str]) -> None:
+        self._nodes = nodes
+        self._readers = readers
+        self.calls: set[ast.AST] = set()
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        match node:
+            case ast.Call(ast.Name(reader), [ast.Name(name) as subject], []):
+                if reader in self._readers and name in self._nodes:
+                    call = ast.Call(ast.Attribute(subject, _READERS[reader], ast.Load()), [], [])
+                    self.calls.add(call)
+                    return call
+        self.generic_visit(node)
+        return node

@@ -1,0 +1,192 @@
+"""Reading a spec and the files that it includes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from fuzzloom.grammar.expressions import Expression, read_expression
+from fuzzloom.grammar.limits import MAX_FILES, MAX_SPEC_BYTES
+from fuzzloom.grammar.model import Counted, Generator, Rule, walk
+from fuzzloom.grammar.predefined import PREDEFINED
+from fuzzloom.grammar.problems import GrammarError, Place
+from fuzzloom.grammar.productions import read_body
+from fuzzloom.grammar.tokens import Cursor, Token, logical_lines, string_value
+
+START = "<start>"
+_BUILT_IN = "(predefined)"
+_UNSUPPORTED = {
+    "minimizing": "soft constraints are not supported",
+    "maximizing": "soft constraints are not supported",
+    "setting": "grammar settings are not supported",
+}
+
+
+@dataclass
+class Code:
+    """The Python of one file, with every other line left blank so that line numbers hold."""
+
+    place: Place
+    text: str
+
+
+@dataclass
+class Spec:
+    file: str
+    rules: dict[str, Rule] = field(default_factory=dict)
+    constraints: list[Expression] = field(default_factory=list)
+    code: list[Code] = field(default_factory=list)
+
+
+def read_file(path: Path, place: Place | str) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_SPEC_BYTES + 1)
+        _check_size(len(data), place)
+        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
+    except OSError as error:
+        raise GrammarError(place, f"cannot read the spec: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        column = error.start - data.rfind(b"\n", 0, error.start)
+        raise GrammarError(
+            Place(str(path), line, column), "this is not UTF-8; save the spec as UTF-8"
+        ) from None
+
+
+def read_spec(text: str, path: Path | None) -> Spec:
+    """A spec without a path can include nothing."""
+    reader = _Reader(Spec(str(path or "(spec)")))
+    reader.read(text, [path] if path else [])
+    return reader.finish()
+
+
+def _check_size(size: int, place: Place | str) -> None:
+    if size > MAX_SPEC_BYTES:
+        raise GrammarError(
+            place, f"a spec, with all that it includes, holds at most {MAX_SPEC_BYTES:,} bytes"
+        )
+
+
+class _Reader:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._mentioned: dict[str, Rule] = {}
+        self._files: set[Path] = set()
+        self._size = 0
+
+    def read(self, text: str, paths: list[Path]) -> None:
+        """`paths` leads from the main spec to this one."""
+        file = str(paths[-1]) if paths else self._spec.file
+        self._size += len(text)
+        _check_size(self._size, file)
+        text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise GrammarError(Place(file, line, 1), "this line holds a NUL; save the spec as UTF-8")
+        includes, statements, python = [], [], []
+        lines = logical_lines(text, file)
+        for line in lines:
+            first, second = line[:2]
+            if first.text == "include" and second.text == "(":
+                includes.append(line)
+            elif first.text in _UNSUPPORTED and second.text not in ("=", "."):
+                raise GrammarError(first.place, _UNSUPPORTED[first.text])
+            elif first.text == "where" and second.text != "=":
+                while line[-2].text == ":" and (more := next(lines, None)):
+                    line[-1:] = more
+                statements.append(line)
+            elif first.text.startswith("<"):
+                statements.append(line)
+            elif first.text == "|":
+                raise GrammarError(
+                    first.place, "to continue a rule, end its line with \\ or put it in brackets"
+                )
+            else:
+                python.append(line)
+        # As in Fandango, a file overrides what it includes, and an earlier include overrides a later one.
+        for line in reversed(includes):
+            self._include(Cursor(line), paths)
+        if python:
+            self._spec.code.append(_code(text, python))
+        for line in statements:
+            self._statements(Cursor(line))
+
+    def finish(self) -> Spec:
+        spec = self._spec
+        if START not in spec.rules:
+            raise GrammarError(Place(spec.file, 1, 1), f"the spec has no rule for {START}")
+        rules = list(spec.rules.values())
+        expressions = spec.constraints + [rule.generator.expression for rule in rules if rule.generator]
+        known = spec.rules.keys() | PREDEFINED.keys()
+        for rule in rules:
+            expressions += [e for c in walk(rule.source) if isinstance(c, Counted) for _, e in c.bounds]
+            for ref in rule.refs():
+                if ref.rule.name not in known:
+                    raise undefined(ref.rule.name, ref.place, spec.rules)
+        names = [name for each in expressions for used in each.selectors.values() for name in used.symbols]
+        names += self._mentioned
+        for name in names:
+            if name in PREDEFINED and name not in spec.rules:
+                self._statements(Cursor(next(logical_lines(f"{name} ::= {PREDEFINED[name]}", _BUILT_IN))))
+                names += [ref.rule.name for ref in spec.rules[name].refs()]
+        return spec
+
+    def _include(self, cursor: Cursor, paths: list[Path]) -> None:
+        place = cursor.take().place
+        cursor.expect("(")
+        if cursor.peek().kind != "string" or not isinstance(name := string_value(cursor.peek()), str):
+            raise cursor.unexpected("the name of a file, in quotes")
+        cursor.take()
+        cursor.expect(")")
+        cursor.skip(";")
+        if not cursor.done:
+            raise cursor.unexpected("the end of the line")
+        try:
+            path = next(path for spec in reversed(paths) if (path := spec.parent / name).is_file())
+        except (StopIteration, OSError):
+            raise GrammarError(place, f"cannot find {name!r} beside the spec") from None
+        if path.resolve() in map(Path.resolve, paths):
+            raise GrammarError(place, f"{name!r} includes itself")
+        if len(self._files) >= MAX_FILES:
+            raise GrammarError(place, f"a spec includes at most {MAX_FILES} files")
+        if path.resolve() not in self._files:
+            self._files.add(path.resolve())
+            self.read(read_file(path, place), [*paths, path])
+
+    def _statements(self, cursor: Cursor) -> None:
+        while not cursor.done:
+            if cursor.skip("where"):
+                self._spec.constraints.append(read_expression(cursor.until(";")))
+            else:
+                self._production(cursor)
+            if not cursor.skip(";") and not cursor.done:
+                raise cursor.unexpected("the end of the rule")
+
+    def _production(self, cursor: Cursor) -> None:
+        if cursor.peek().kind != "symbol":
+            raise cursor.unexpected("a <symbol> whose name is letters, digits and _")
+        head = cursor.take()
+        cursor.expect("::=")
+        body = read_body(cursor, self._rule, marked=head.place.file != _BUILT_IN)
+        rule = self._spec.rules[head.text] = self._rule(head)
+        rule.place, rule.source, rule.body = head.place, body, body
+        rule.generator = Generator(read_expression(cursor.until(";"))) if cursor.skip(":=", "=") else None
+
+    def _rule(self, token: Token) -> Rule:
+        if token.text not in self._mentioned:
+            self._mentioned[token.text] = Rule(token.text, token.place)
+        return self._mentioned[token.text]
+
+
+def undefined(name: str, place: Place, rules: dict[str, Rule]) -> GrammarError:
+    close = get_close_matches(name[:100], [*rules, *PREDEFINED], n=1, cutoff=0.75)
+    return GrammarError(place, f"{name} is not defined" + "".join(f"; did you mean {c}?" for c in close))
+
+
+def _code(text: str, lines: list[list[Token]]) -> Code:
+    numbers = {number for line in lines for number in range(line[0].place.line, line[-1].place.line + 1)}
+    kept = (line if number in numbers else "" for number, line in enumerate(text.split("\n"), 1))
+    return Code(lines[0][0].place, "\n".join(kept))

@@ -1,0 +1,230 @@
+"""Meeting a node's clauses: in their order, round after round, until all hold at once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from typing import Any, NoReturn
+
+from fuzzloom.grammar.building import Builder
+from fuzzloom.grammar.drawing import Stream, below, hashed
+from fuzzloom.grammar.editing import Editor, Scope
+from fuzzloom.grammar.formulas import ROOT, And, Atom, Exists, Forall, Formula, Or, atoms, distance, holds
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, ROOM
+from fuzzloom.grammar.planning import Plan
+from fuzzloom.grammar.problems import Demand, GrammarError, OutOfTime, Stuck, describe, unsatisfied
+from fuzzloom.grammar.repairs import Repairs
+from fuzzloom.grammar.selectors import Bindings, index_of
+from fuzzloom.grammar.tree import Node
+
+# What became of a formula: it held; it holds after a repair; or something was changed for its sake.
+HELD, MENDED, CHANGED = range(3)
+
+_ROUNDS = 12
+_MAX_PATIENCE = 64
+
+
+class Solver:
+    def __init__(self, plan: Plan, *, traced: bool, seeds_random: bool) -> None:
+        self._top = plan.top
+        self._builder = Builder(plan, self, traced=traced, seeds_random=seeds_random)
+        self._editor = Editor(self._builder, self)
+        self._repairs = Repairs(plan.graph, self._builder, self._editor)
+        self._blamed: Counter[Demand] = Counter()
+        self._notes: dict[Demand, str] = {}
+        self._working_on: Demand | None = None
+        self._builder.code.draw(plan.top.body)
+        self._repairs.calibrate()
+
+    def solve(self, stream: Stream, steered: bool) -> Node:
+        """A whole output. It goes on until the meter runs out."""
+        self._editor.steered, self._repairs.patience, self._working_on = steered, 1, None
+        if self._blamed:
+            self._blamed.clear()
+        attempt, problem = 0, "no output could be made in time"
+        try:
+            while True:
+                try:
+                    node = self._builder.make(self._top, stream)
+                    value = node.read()
+                    if isinstance(value, bytes) and len(value) <= MAX_OUTPUT_BYTES:
+                        return node
+                    problem = f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them"
+                except (Stuck, RecursionError):
+                    pass
+                finally:
+                    self._editor.journal.clear()
+                attempt += 1
+                stream = hashed(b"%d %d" % (attempt, below(stream, 1 << 32))) if steered else stream
+                self._repairs.patience = min(_MAX_PATIENCE, 1 << attempt // 2)
+                METER.room = ROOM
+                METER.spend(100)
+        except OutOfTime:
+            self._give_up(problem)
+
+    def blame(self, demand: Demand, note: str = "") -> None:
+        self._blamed[demand] += 1
+        self._notes[demand] = note
+
+    def _give_up(self, problem: str) -> NoReturn:
+        demands = [demand for demand, _ in self._blamed.most_common()]
+        if not demands and (self._working_on is None or "whole" in problem):
+            raise GrammarError(self._top.place, problem) from None
+        demands = demands or list(filter(None, [self._working_on]))
+        note = self._notes.get(demands[0])
+        raise unsatisfied(demands, "found no output that meets", f"; {note}" if note else "") from None
+
+    def settle(self, root: Node, stream: Stream) -> Node:
+        editor, clauses = self._editor, root.rule.clauses
+        scope, bindings = Scope(root, stream), {ROOT: root}
+        active, held, planned = clauses, 0, -1
+        while scope.round < _ROUNDS:
+            if planned != editor.version:
+                planned, held = editor.version, 0
+                if root.rule.indexed:
+                    present = self._refresh(scope).keys()
+                    active = [clause for clause in clauses if present >= clause.needs]
+            for clause in active:
+                if clause.free and scope.version != editor.version:
+                    self._refresh(scope)
+                self._working_on = clause.demand
+                outcome = self._enforce(clause.formula, scope, bindings)
+                held = held + 1 if outcome == HELD else 1 if outcome == MENDED else 0
+                if held >= len(active) and planned == editor.version:
+                    return root
+                if outcome != HELD and scope.round > 1:
+                    self.blame(clause.demand, _explain(clause.formula))
+            if not active:
+                return root
+            scope.round += 1
+        raise Stuck
+
+    def _refresh(self, scope: Scope) -> dict[str, list[Node]]:
+        if scope.version != self._editor.version:
+            scope.index, scope.version = index_of(scope.root), self._editor.version
+        return scope.index
+
+    def _enforce(self, formula: Formula, scope: Scope, bindings: Bindings) -> int:
+        if isinstance(formula, Atom):
+            return self._enforce_atom(formula, scope, bindings)
+        METER.spend(5)
+        if isinstance(formula, And):
+            outcomes = [self._enforce(part, scope, bindings) for part in formula.parts]
+        elif isinstance(formula, Forall):
+            outcomes = [
+                self._enforce(formula.body, scope, case) for case in formula.cases(scope.index, bindings)
+            ]
+        elif isinstance(formula, Or):
+            return self._enforce_either(formula, scope, bindings)
+        else:
+            return self._enforce_one(formula, scope, bindings)
+        return CHANGED if any(outcomes) else HELD
+
+    def _enforce_either(self, formula: Or, scope: Scope, bindings: Bindings) -> int:
+        if holds(formula, scope.index, bindings):
+            return HELD
+        # In `not A or B`, breaking A would be the easy way out, and B would hardly ever be seen.
+        parts = [
+            part
+            for part in formula.parts
+            if scope.round > 1 or not (isinstance(part, Atom) and part.negative)
+        ]
+        parts = parts or formula.parts
+        stream = self._editor.noise(scope, list(bindings.values())[-1:])
+        self._enforce(parts[below(stream, len(parts))], scope, bindings)
+        return CHANGED
+
+    def _enforce_one(self, formula: Exists, scope: Scope, bindings: Bindings) -> int:
+        cases = formula.cases(scope.index, bindings)
+        for case in cases:
+            if holds(formula.body, scope.index, case):
+                scope.witnesses[formula] = case[formula.variable]
+                return HELD
+        taken = {id(node) for other, node in scope.witnesses.items() if other is not formula}
+        spare = [case for case in cases if id(case[formula.variable]) not in taken]
+        stream = self._editor.noise(scope, list(bindings.values())[-1:])
+        if not spare and (not cases or next(stream) % 2):
+            found = [case[formula.variable] for case in cases]
+            if not self._repairs.add_one(formula.domain, found, scope, bindings):
+                self._editor.redo(
+                    scope.root if scope.round % 2 else list(bindings.values())[-1], scope, stream
+                )
+            return CHANGED
+        case = (spare or cases)[below(stream, len(spare or cases))]
+        scope.witnesses[formula] = case[formula.variable]
+        self._enforce(formula.body, scope, case)
+        return CHANGED
+
+    def _enforce_atom(self, atom: Atom, scope: Scope, bindings: Bindings) -> int:
+        found = atom.find(scope.index, bindings)
+        values = [each[0] for each in found if len(each) == 1]
+        if len(values) == len(found):
+            METER.spend(3)
+            if atom.test(values):
+                return HELD
+            version = self._editor.version
+            mended = self._mend(atom, values, atom.shared, scope, bindings)
+            return MENDED if mended and version == self._editor.version else CHANGED
+        outcome, grouped = HELD, atom.alike(found)
+        for groups in product(*grouped):
+            METER.spend(3)
+            while not atom.test(values := [group[-1] for group in groups]):
+                outcome = CHANGED
+                started = [
+                    group is not all_groups[0] for group, all_groups in zip(groups, grouped, strict=True)
+                ]
+                busy = [
+                    len(each) == 1 or sum(started) > own for each, own in zip(found, started, strict=True)
+                ]
+                before = [
+                    value.read() if len(group) > 1 else None
+                    for value, group in zip(values, groups, strict=True)
+                ]
+                if not self._mend(atom, values, busy, scope, bindings):
+                    return CHANGED
+                # The others of a group are still as its last one was.
+                moved = [
+                    g for g, old in zip(groups, before, strict=True) if len(g) > 1 and g[-1].read() != old
+                ]
+                for group in moved:
+                    group.pop()
+                if not moved:
+                    break
+        return outcome
+
+    def _mend(
+        self, atom: Atom, values: Sequence[Any], busy: Sequence[bool], scope: Scope, bindings: Bindings
+    ) -> bool:
+        # Where repairs keep undoing each other, only a search that weighs all clauses at once makes progress.
+        together = scope.round > 2 and scope.round % 2 and len(scope.root.rule.clauses) > 1
+        if not together and self._repairs.mend(atom, values, busy, scope, bindings):
+            return True
+        cost = partial(self._distance, scope) if together else partial(atom.gap, values)
+        if self._repairs.search(atom, values, busy, scope, cost):
+            return True
+        if not together:
+            self._retreat(atom, values, scope)
+        return False
+
+    def _distance(self, scope: Scope) -> float:
+        index, bindings = self._refresh(scope), {ROOT: scope.root}
+        return sum([distance(clause.formula, index, bindings) for clause in scope.root.rule.clauses])
+
+    def _retreat(self, atom: Atom, values: Sequence[Any], scope: Scope) -> None:
+        """Redoes a node around those at fault, and a larger one in each round."""
+        stream = self._editor.noise(scope, [scope.root])
+        nodes = [values[slot] for slot in atom.order if isinstance(values[slot], Node)]
+        node = nodes[scope.round % len(nodes)] if nodes else scope.root
+        for _ in range(1 + below(stream, 1 + scope.round)):
+            if node is not scope.root:
+                node = scope.root if node.parent is None else node.parent
+        self._editor.redo(node, scope, stream)
+
+
+def _explain(formula: Formula) -> str:
+    for atom in atoms(formula):
+        if atom.compares_symbols:
+            return "two different symbols are never equal as trees, so compare their str()"
+        if atom.error:
+            return f"it raised {describe(atom.error)}"
+    return ""
