@@ -15,7 +15,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, write_atomically
 from fuzzloom.findings.fresh import Fresh
 from fuzzloom.findings.replay import fixed_among_known
-from fuzzloom.harness.project import files_under
+from fuzzloom.harness.project import files_under, is_installed_suite
 
 
 @dataclass
@@ -28,6 +28,8 @@ class Pruned:
 def prune(entry: Entry, others: Sequence[Path], update: bool) -> Pruned:
     """Prune the working corpus, merging in those of `others`; with `update`, the committed one too."""
     layout, pruned = entry.layout, Pruned()
+    if update and is_installed_suite(layout.project):
+        raise FuzzloomError("the installed suite's corpus is not yours to change: use --update in a clone")
     working = layout.output / "corpus"
     shards = [
         folder / "corpus" for root in others for folder in fuzzer_folders(root) if folder.name == entry.name

@@ -14,7 +14,7 @@ from fuzzloom.metrics.merging import Snapshot
 
 _START_SECONDS = 120
 _STOP_SECONDS = 10
-_LOG_TAIL_BYTES = 4096
+_LOG_BYTES, _LOG_TAIL_BYTES = 1 << 20, 4096
 
 
 class Member:
@@ -41,7 +41,7 @@ class Member:
     def _start(self) -> None:
         self._leader.lead()
         command = [sys.executable, str(self.harness), f"--crew={self._folder}", "--managed", *self._arguments]
-        with (self._folder / "log").open("wb") as log:
+        with (self._folder / "log").open("ab") as log:
             self._process = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
@@ -81,6 +81,10 @@ class Member:
 
     def read(self) -> None:
         self.snapshots = self._leader.snapshots() or self.snapshots
+        log = self._folder / "log"
+        # A crash that fires all night prints each time.
+        if log.exists() and log.stat().st_size > _LOG_BYTES and self.alive:
+            os.truncate(log, 0)
 
     def note_ending(self) -> None:
         """A process that ended by itself has used up a budget of its own, or has failed."""

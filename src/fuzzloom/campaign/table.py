@@ -80,14 +80,14 @@ class _PlainLines:
             print(line, flush=True)
 
 
-def closing_lines(reports: list[Report]) -> Iterator[str]:
+def closing_lines(reports: list[Report], harnesses: list[Path]) -> Iterator[str]:
     for report in reports:
         name = report["fuzzer"]
         yield from (f"{name}: warning: {one_line(text, 500)}" for text in report["warnings"])
         yield from (f"{name}: the known finding {signature} is fixed" for signature in report["fixed"])
-    for report in reports:
+    for report, harness in zip(reports, harnesses, strict=True):
         yield from (f"{report['fuzzer']}: error: {one_line(text, 500)}" for text in report["errors"])
         for finding in new_findings(report):
             flaky = " (flaky)" if finding.get("flaky") else ""
             yield f"{report['fuzzer']}: new finding{flaky}: {one_line(finding['message'])}"
-            yield f"  {next_steps(Path(finding['path']))[0]}"
+            yield f"  {next_steps(Path(finding['path']), harness)[0]}"

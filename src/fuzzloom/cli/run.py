@@ -50,7 +50,7 @@ def execute(args: Namespace) -> int:
     with showing_progress(console) as progress:
         reports, interrupted = run_campaign(harnesses, settings, progress)
     console.print(table_of(reports))
-    print(*map(printable, closing_lines(reports)), sep="\n")
+    print(*map(printable, closing_lines(reports, harnesses)), sep="\n")
     root = output_root()
     write_reports(read_accounts([root]), root / "report.html", root / "junit.xml", root / "summary.md")
     print(printable(f"The page: {shell_path(root / 'report.html')}"))

@@ -17,6 +17,8 @@ from fuzzloom.harness.tags import split_tag
 from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
 
 _LONGEST_BURST = 16
+# libFuzzer cannot have written a corpus file in less, so a cheap target is spared the look.
+_NANOSECONDS_TO_KEEP = 10_000
 _MOSTLY_SMALL = bytes(byte if byte % 2 else byte // 2 % 4 for byte in range(256))
 
 
@@ -64,6 +66,7 @@ class Mutator:
         self.started = False
         self.avoided: set[int] = set()  # hashes of inputs that hang, and so make bad parents
         self.appetite: int | None = None  # of the latest run
+        self.run_ended = 0
 
     def mutate(self, data: bytes, max_size: int, seed: int) -> bytes:
         try:
@@ -85,13 +88,14 @@ class Mutator:
                 payload = self._users_mutation(lane, payload)
             elif appetite is not None:
                 # Bytes that no draw reads are not worth mutating, and draws past the end are all alike.
-                payload = atheris.Mutate(payload[: min(room, appetite)], min(room, appetite + 16))
+                limit = appetite + 16 if appetite + 16 < room else room
+                payload = atheris.Mutate(payload[: appetite if appetite < limit else limit], limit)
                 if seed & 2:
                     payload += self._rng.randbytes(32)
             else:
-                limit = room
-                if self._limits_length and seed & 126:
-                    limit = min(room, max(int(lane.length), len(payload)))
+                limit = len(payload) if len(payload) > lane.length else int(lane.length)
+                if limit > room or not (self._limits_length and seed & 126):
+                    limit = room
                 payload = atheris.Mutate(payload[:limit], limit)
             self._last = data = lane.tag + payload[:room]
             self._burst.append(data)
@@ -104,18 +108,22 @@ class Mutator:
             self.started = True
             self._rng.seed(seed)
             self.schedule.start()
+        runs = len(self._burst)
+        if time.perf_counter_ns() - self.run_ended < _NANOSECONDS_TO_KEEP or not self._credit_burst():
+            self._lane.grow(runs)
+        self._burst.clear()
         if self._rest[0]:  # here, because libFuzzer would take a pause within a run for a hang
             self._rest[0] = RESTING
             while self._rest[0]:
                 time.sleep(REST_POLL_SECONDS)
-        runs = len(self._burst)
-        self._credit_burst()
         head, _, payload = offer.partition(b"\n")
         owner = self._by_tag.get(head)
         if self.avoided and hash(offer) in self.avoided:
             owner = None
         elif owner is None:
-            owner, payload = self._rng.choice(self._raw or self.lanes), split_tag(offer)[1]
+            takers = self._raw or self.lanes
+            owner = takers[seed % len(takers)]
+            payload = split_tag(offer)[1] if b"#pattern=" in head else offer
         self._lane = lane = self.lanes[
             self.schedule.next(self._lane.index, runs, owner.index if owner else None)
         ]
@@ -128,7 +136,7 @@ class Mutator:
         self._fresh = not lane.raw and (parent is None or chance < 0.2)
         return parent or b""
 
-    def _credit_burst(self) -> None:
+    def _credit_burst(self) -> bool:
         """libFuzzer kept an input if its file has appeared. It ends a burst there, so most need one look."""
         lane, burst = self._lane, self._burst
         for data in burst[-1:] if len(burst) == self._depth else burst:
@@ -138,10 +146,8 @@ class Mutator:
                 self._state.earned[lane.index] += 1
                 if hash(data) not in self.avoided:
                     lane.add(data[len(lane.tag) :][: self.appetite if data is burst[-1] else None])
-                break
-        else:
-            lane.grow(len(burst))
-        burst.clear()
+                return True
+        return False
 
     def _random_payload(self, lane: Lane, appetite: int | None) -> bytes:
         """For a pattern that builds values, new bytes reach what small steps from a parent do not."""

@@ -111,12 +111,14 @@ class Runner:
             mutator.avoided.add(hash(data))
         except Abandoned:
             pass
-        elapsed = perf_counter_ns() - began
+        mutator.run_ended = ended = perf_counter_ns()
+        elapsed = ended - began
         if elapsed > _SLOW_NANOSECONDS:
             self._after_slow_run(index, elapsed)
         self._totals[RUNNING] = BETWEEN_RUNS
         state.record(index, elapsed, data)
-        state.checks[index] += case.checks
+        if case.checks:
+            state.checks[index] += case.checks
         if case.refused:
             state.refused[index] += 1
         mutator.appetite = case.appetite

@@ -173,7 +173,7 @@ class Session:
             code = code or EXIT_ERROR
         with suppress(OSError):  # the terminal may be what has gone
             sys.stderr.write(summary_json(report))
-            say("\n".join(closing_lines(report, next_steps)))
+            say("\n".join(closing_lines(report, lambda folder: next_steps(folder, self._harness.path))))
         return code
 
     def _verdict(self, ending: Ending, found: bool, failed: bool) -> tuple[Status, int]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.folder import Finding
+from fuzzloom.findings.folder import Finding, read_finding
+from fuzzloom.findings.trust import harness_for
 from fuzzloom.terminal import printable
 
 _MAX_LINES = 40
@@ -86,6 +87,12 @@ def shell_path(path: Path) -> str:
     return shlex.quote(re.sub(r"^-", "./-", text))
 
 
-def next_steps(folder: Path) -> list[str]:
+def next_steps(folder: Path, harness: Path | None = None) -> list[str]:
+    """`harness` is one that the user has just run. It is named where replay would not trust it by itself."""
     path = shell_path(folder)
+    if harness:
+        try:
+            harness_for(read_finding(folder))
+        except FuzzloomError:
+            path += f" --harness {shell_path(harness)}"
     return [f"fuzzloom replay {path}", f"fuzzloom minimize {path}", f"fuzzloom accept {path} --reason '...'"]

@@ -8,6 +8,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from fuzzloom.errors import FuzzloomError
+
 FROZEN = hasattr(sys, "frozen")
 OUTPUT_FOLDER = ".fuzz_atheris_corpus"
 SUITE_PACKAGE = "fuzz_atheris"
@@ -40,9 +42,16 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def output_root() -> Path:
-    # ClusterFuzz lets a built target write to the temporary folder alone.
-    default = Path(tempfile.gettempdir(), f"fuzzloom-{os.getuid()}") if FROZEN else OUTPUT_FOLDER
-    return Path(os.environ.get("FUZZLOOM_DIR") or default).absolute()
+    return Path(os.environ.get("FUZZLOOM_DIR") or (_private_folder() if FROZEN else OUTPUT_FOLDER)).absolute()
+
+
+def _private_folder() -> Path:
+    """ClusterFuzz lets a built target write to the temporary folder alone, which other users may share."""
+    folder = Path(tempfile.gettempdir(), f"fuzzloom-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise FuzzloomError(f"{folder} belongs to another user: set FUZZLOOM_DIR")
+    return folder
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Mapping
-from math import log2
+from math import floor, log2
 from typing import Any
 
 from fuzzloom.harness.harness import MAX_PATTERNS
@@ -55,7 +55,7 @@ class BaseFuzzerState:
     def record(self, pattern: int, elapsed: int, data: bytes) -> None:
         """Take in the nanoseconds of one run. This is on the path of every execution."""
         self.nanoseconds[pattern] += elapsed
-        self.histogram[int(log2(elapsed + 1) * BUCKETS_PER_DOUBLING)] += 1
+        self.histogram[floor(log2(elapsed + 1) * BUCKETS_PER_DOUBLING)] += 1
         average = self.moving_average[pattern] or elapsed
         self.moving_average[pattern] = average + (elapsed - average) / _AVERAGE_OVER
         if elapsed > BUDGET_FACTOR * average:
