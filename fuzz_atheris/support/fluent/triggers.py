@@ -91,8 +91,16 @@ def _without_junk_before_comment(resource: Resource) -> Resource:
     return tuple(kept)
 
 
-def _with_joined_text(resource: Resource) -> Resource:
-    return rewrite_patterns(resource, joined)
+def _without_bare_space_at_end(resource: Resource) -> Resource:
+    """A last line of spaces is quoted as it should be, but only as far as its first element goes."""
+
+    def change(pattern: Pattern) -> Pattern:
+        match pattern:
+            case (*_, str(before), str(last)) if before.endswith(" ") and not last.strip(" "):
+                return (*pattern[:-1], Placeable(StringLiteral(last)))
+        return pattern
+
+    return _quoting(r"[^ \n] *( )\Z")(rewrite_patterns(resource, change))
 
 
 # The text that is written does not mean the tree. Taking out one trigger can lay bare a later one.
@@ -100,7 +108,7 @@ FTLLEXENGINE_MISWRITES = (
     Trigger("a message with no value is written without its equals sign", _with_empty_values),
     Trigger("a CR in text is not quoted", _quoting(r"(\r)")),
     Trigger("a line break at either end of a pattern is not quoted", _quoting(r"(\A\n|\n\Z)")),
-    Trigger("a space at the end of a pattern is not quoted", _quoting(r"[^ \n] *( )\Z")),
+    Trigger("a space at the end of a pattern is not quoted", _without_bare_space_at_end),
     Trigger("a CR in a comment is written as it is", _without_in_comments(r"\r")),
 )
 FLUENT_SYNTAX_MISWRITES = (
@@ -114,7 +122,6 @@ FLUENT_SYNTAX_MISWRITES = (
 # The text means the tree, but a second pass changes it.
 FTLLEXENGINE_DRIFTS = (
     Trigger("the indent before a brace is quoted only on the second pass", _quoting(r"(?:\A|\n) +([{}])")),
-    Trigger("the layout depends on how text is split into elements", _with_joined_text),
 )
 FLUENT_SYNTAX_DRIFTS = (
     Trigger("junk before a comment gains a line on each pass", _without_junk_before_comment),

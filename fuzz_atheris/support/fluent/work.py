@@ -15,7 +15,7 @@ from fuzz_atheris.support.fluent.reading import check_reading, parse_within_stac
 from fuzz_atheris.support.fluent.tree import Resource, walk
 from fuzz_common import Case
 
-# About twice the most that a search for costly sources finds in either library.
+# About three times what the costliest short sources take, in either library.
 MAX_STEPS_PER_CHARACTER = 200
 # Each repeat of a pump costs a linear parser exactly the same, so there is little to allow for.
 _SLACK_STEPS = 10
