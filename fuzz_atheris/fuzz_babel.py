@@ -114,8 +114,9 @@ def compact_number(case: Case) -> None:
     model = partial(compact.render, value, kind, code, places, how)
     got = call.follows(model, "compact money" if code else f"compact {kind}")
     if check_number(case, got) and got.facts["expected"] is None:
-        whole = compact.shows_value(got.facts["actual"], value, places)
-        case.check(whole, "a number with no compact form keeps its digits", **got.facts)
+        output = got.facts["actual"]
+        whole, cause = compact.shows_value(output, value, places), compact.blame_whole(code, how, output)
+        case.check(whole, "a number with no compact form keeps its digits", cause, call=call, output=output)
 
 
 @fuzzer.pattern(weight=2)
@@ -544,7 +545,9 @@ def po_header(case: Case) -> None:
 @fuzzer.pattern(weight=5, raw=True)
 def po_text(case: Case) -> None:
     """Any text is read or refused with PoFileError, and a plainly valid file gives what our reader finds."""
-    expected = po.ordinary_entries(source := case.text())
+    # Each plural is padded to the header's nplurals, so a long number would only ask for memory.
+    source = re.sub(r"(?is)(nplurals\D*\d{4})[\d_]+", r"\1", case.text())
+    expected = po.ordinary_entries(source)
     case.share("valid PO text", expected)
     read = Call(pofile.read_po, source.split("\n"), abort_invalid=True)
     if expected is None:

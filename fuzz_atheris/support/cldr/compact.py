@@ -47,3 +47,9 @@ def shows_value(output: str, value: Decimal, places: int) -> bool:
     """Whether the output has the digits of the value, whole or rounded, whatever stands around them."""
     digits = re.sub(r"[^0-9]", "", output)
     return any(digits == "".join(split(abs(form), 0)) for form in (value, round(value, places)))
+
+
+def blame_whole(currency: str, how: Style, output: str) -> str | None:
+    """Babel makes a pattern for small amounts out of the compact one, and leaves out its semicolon."""
+    doubled = currency and ";" in how.locale.compact_currency_formats["short"]["other"]["1000"].pattern
+    return "a negative subpattern is appended" if doubled and output.endswith("0") else None

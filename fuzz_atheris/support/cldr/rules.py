@@ -15,6 +15,7 @@ from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
 from fuzz_common import Draws
 
+_STALE = ("gl", "tg", "vi")  # CLDR has changed their rules since Babel's table was made.
 _EXPONENT = re.compile(r"\b[ce]\b")
 
 
@@ -112,5 +113,7 @@ def follows_cldr(locale: Any) -> bool:
 
 
 def blame_table(locale: Any) -> str | None:
+    if locale.language in _STALE:
+        return "an entry from an older CLDR"
     own_rules = plurals.rules_of(str(locale)) != plurals.rules_of(locale.language)
     return "a region with rules of its own" if own_rules and str(locale) not in PLURALS else None

@@ -100,7 +100,11 @@ def blame_time(pattern: str, written: str, expected: time, read: object) -> str:
         return "a time with seconds" if "s" in letters(pattern) else "a time without seconds"
     if read.replace(hour=(read.hour + 12) % 24) != expected:
         return "time"
-    return "12-hour time" if re.search("[ap]m", written.lower()) else "a day period that is not AM or PM"
+    return (
+        "12-hour time"
+        if {"am", "pm"} & {*re.findall(r"[^\W\d]+", written.lower())}
+        else "a day period that is not AM or PM"
+    )
 
 
 def numbers_in(source: str) -> set[int]:
