@@ -31,7 +31,8 @@ test: setup
 
 test-3.11: | $(NEEDS_UV)
 	"$(UV)" venv --quiet --allow-existing --python 3.11 .tools/py311
-	"$(UV)" pip install --quiet --python .tools/py311 --editable . atheris==3.0.0 --group dev
+	"$(UV)" pip install --quiet --python .tools/py311 --compile-bytecode --editable . atheris==3.0.0 --group dev
+	.tools/py311/bin/python -m compileall -q src
 	.tools/py311/bin/pytest -q --numprocesses auto $(KIT_TESTS)
 
 lint: setup

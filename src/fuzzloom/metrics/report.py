@@ -107,9 +107,9 @@ def _latency(snapshot: Snapshot) -> dict[str, float]:
 def _memory(rss: list[float], peak: float) -> dict[str, Any]:
     size = len(rss) // 4
     means = [round(fmean(rss[-size * n :][:size]), 1) for n in (4, 3, 2, 1)] if size > 1 else []
-    # Caches fill in the first quarter; a leak goes on through the other three.
+    # A cache fills ever more slowly; a leak keeps its pace through the last three quarters.
     growth = round(means[3] - means[1], 1) if means else 0.0
-    leaking = growth > _LEAK_MB and min(means[2] - means[1], means[3] - means[2]) > growth / 4
+    leaking = size > 3 and growth > _LEAK_MB and 0.4 < (means[3] - means[2]) / growth < 0.75
     return {
         "peak_mb": round(peak, 1),
         "last_mb": round(rss[-1], 1) if rss else 0.0,
