@@ -109,7 +109,8 @@ class Mutator:
             self._rng.seed(seed)
             self.schedule.start()
         runs = len(self._burst)
-        if time.perf_counter_ns() - self.run_ended < _NANOSECONDS_TO_KEEP or not self._credit_burst():
+        barren = runs == self._depth and time.perf_counter_ns() - self.run_ended < _NANOSECONDS_TO_KEEP
+        if barren or not self._credit_burst():
             self._lane.grow(runs)
         self._burst.clear()
         if self._rest[0]:  # here, because libFuzzer would take a pause within a run for a hang
@@ -138,7 +139,7 @@ class Mutator:
 
     def _credit_burst(self) -> bool:
         """libFuzzer kept an input if its file has appeared. It ends a burst there, so most need one look."""
-        lane, burst = self._lane, self._burst
+        lane, burst, earned = self._lane, self._burst, False
         for data in burst[-1:] if len(burst) == self._depth else burst:
             name = hashlib.sha1(data).hexdigest().encode()
             if os.access(self._corpus + name, os.F_OK) and name not in self._in_corpus:
@@ -146,8 +147,8 @@ class Mutator:
                 self._state.earned[lane.index] += 1
                 if hash(data) not in self.avoided:
                     lane.add(data[len(lane.tag) :][: self.appetite if data is burst[-1] else None])
-                return True
-        return False
+                earned = True
+        return earned
 
     def _random_payload(self, lane: Lane, appetite: int | None) -> bytes:
         """For a pattern that builds values, new bytes reach what small steps from a parent do not."""

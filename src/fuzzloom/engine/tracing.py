@@ -74,6 +74,7 @@ class Tracer:
 
     def start(self) -> None:
         """In the child. The corpus is loaded under full tracing, so that libFuzzer knows all its features."""
+        self._ignored_run = 0 if self._merging else self._totals[ITERATIONS] + 1
         self._swap(full=self.mode in ("auto", "full"))
         if _MONITORING and self.mode != "none":
             _MONITORING.use_tool_id(_TOOL, "fuzzloom")
@@ -90,8 +91,9 @@ class Tracer:
         file, totals = code.co_filename, self._totals
         in_target = self._harness.targets.label(file)
         if (in_target or file == self._harness.filename) and (file, line) not in self._lines:
-            if totals[RUNNING] <= 0:
-                return None  # a mutator got here: the line is still new to the corpus
+            # A mutator got here, or the empty input that libFuzzer starts with and ignores.
+            if totals[RUNNING] <= 0 or totals[ITERATIONS] == self._ignored_run:
+                return None
             self._lines.add((file, line))
             if in_target:
                 self._target_lines += 1
