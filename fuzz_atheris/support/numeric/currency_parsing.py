@@ -12,8 +12,6 @@ from fuzz_atheris.support.numeric.numerals import Reading, is_among, without_bid
 from fuzz_atheris.support.numeric.prices import Options, Price
 from fuzz_common import Case
 
-Money = tuple[Decimal, str]
-
 
 def check_text(case: Case, source: str, locale: str, options: Options) -> None:
     """Any text is read as the model reads it."""
@@ -51,22 +49,23 @@ def _check(
         got=got,
     )
 
-    def is_right(money: Money | None) -> bool:
-        if money is None:
-            return not (codes and reading.valid)
-        return is_among(money[0], reading.values) and money[1] in codes
+    def misreading(currency: str) -> str | None:
+        return None if currency in codes else currency_quirks.misreading(unit, locale, options, currency)
 
     def passes(fixed: Price) -> bool:
-        return is_right(parse_currency(str(fixed), locale, **options)[0])
+        """A known fault in the currency may lie behind the one that was taken out."""
+        money = parse_currency(str(fixed), locale, **options)[0]
+        if money is None:
+            return False
+        return is_among(money[0], reading.values) and (money[1] in codes or bool(misreading(money[1])))
 
     def cause() -> str | None:
-        repairs = currency_quirks.repairs(unit, locale, options, min(codes))
-        return trigger(price, repairs, passes)
+        return trigger(price, currency_quirks.repairs(unit, locale, options, min(codes)), passes)
 
-    right = is_right(got)
     evidence: dict[str, object] = {"source": source, "locale": locale, "options": options, "got": got}
     evidence |= {"amounts": reading.values, "currencies": sorted(codes)}
     if got is None:
+        right = not (codes and reading.valid)
         if case.check(right, "a valid price is accepted", None if right else cause(), **evidence):
             fitting = ["PARSE_AMOUNT_INVALID" if codes else complaint]
             fitting += currency_quirks.complaints(unit, locale, options)
@@ -76,10 +75,11 @@ def _check(
     case.check(errors == (), "a result comes with no error", errors=errors, **evidence)
     if not case.check(codes, "an unknown or ambiguous currency is refused", **evidence):
         return
-    misreading = None if got[1] in codes else currency_quirks.misreading(unit, locale, options, got[1])
-    case.check(got[1] in codes, "the currency is the one that was meant", misreading, **evidence)
-    if not reading.values:
-        loophole = currency_quirks.loophole(price, locale, got[0])
-        case.check(right, "a malformed amount is refused", loophole, **evidence)
-    elif got[1] in codes:
+    amount, currency = got
+    case.check(currency in codes, "the currency is the one that was meant", misreading(currency), **evidence)
+    if reading.values:
+        right = is_among(amount, reading.values)
         case.check(right, "the amount is read as its value", None if right else cause(), **evidence)
+    else:
+        loophole = currency_quirks.loophole(price, locale, amount)
+        case.check(False, "a malformed amount is refused", loophole, **evidence)

@@ -4,6 +4,8 @@ import re
 from datetime import date
 from decimal import Decimal
 
+from ftllexengine.parsing import parse_decimal
+
 from fuzz_atheris.support.numeric import number_quirks, numerals, prices, symbols
 from fuzz_atheris.support.numeric.locale_codes import cldr
 from fuzz_atheris.support.numeric.number_quirks import Repair
@@ -66,7 +68,7 @@ def misreading(unit: str, locale: str, options: Options, got: str) -> str | None
 def loophole(price: Price, locale: str, amount: Decimal) -> str | None:
     """The known way in which a malformed price came to have this amount."""
     joined = without_bidi(price.before + price.after).strip()
-    if prices.splits_the_number(price) and numerals.is_among(amount, numerals.read(joined, locale).values):
+    if prices.splits_the_number(price) and str(amount) == str(parse_decimal(joined, locale)[0]):
         return "symbol inside the number"
     return number_quirks.loophole(joined, locale, amount)
 
