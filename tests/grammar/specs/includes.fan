@@ -1,0 +1,5 @@
+include("parts/numbers.fan")
+
+<start> ::= <number> <unit>
+<unit> ::= "km" | "m"
+<digit> ::= "1" | "5" | "9"
