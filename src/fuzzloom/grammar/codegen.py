@@ -196,7 +196,7 @@ class Code:
         if lo == hi:
             yield f"{turns} = {lo}"
         else:
-            table = count_table(lo, hi, self._costs.most(repeat.item) == 1)
+            table = count_table(lo, hi, self._costs.most(repeat.item))
             yield f"{turns} = {self._constant(table)}[next(s)]" + (
                 f" if {condition} else {lo}" if condition else ""
             )

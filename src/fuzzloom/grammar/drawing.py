@@ -1,7 +1,7 @@
 """Streams of bytes, and the choices that are drawn from them. A zero always gives the simplest."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from hashlib import shake_128
 from itertools import chain, count, islice
 from random import Random
@@ -11,7 +11,6 @@ Stream = Iterator[int]  # endless
 
 _CHUNK = 32
 _ZEROS = bytes(_CHUNK)
-_RARE_COUNTS = (10, 12, 16, 20, 32)
 
 
 class Source(Protocol):
@@ -58,16 +57,17 @@ def apportion(weights: Sequence[float]) -> list[int]:
     return [*range(len(weights)), *(index for _, index in sorted(turns))][:256]
 
 
-@cache
-def count_table(lo: int, hi: int | None, cheap: bool) -> tuple[int, ...]:
+@lru_cache(maxsize=256)
+def count_table(lo: int, hi: int | None, item_cost: float) -> tuple[int, ...]:
     """A number of repetitions for each value of a byte; -1 stands for any in the range.
 
-    Few are likelier than many, unless the items are `cheap` single bytes and the range has an end.
+    Few are likelier than many, the more so the larger an item can be, since nested repetitions multiply.
     """
+    cheap, large = item_cost == 1, item_cost > 256
     if hi is not None and hi - lo < (256 if cheap else 8):
         return tuple(lo + byte % (hi - lo + 1) for byte in range(256))
-    decay = 0.75 if cheap else 0.6
-    weights = {lo + extra: decay**extra for extra in (*range(9), *_RARE_COUNTS)}
+    decay = 0.75 if cheap else 0.4 if large else 0.55
+    weights = {lo + extra: decay**extra for extra in ((*range(6), 12) if large else (*range(9), 12, 20, 32))}
     if hi is not None:
         weights = {turns: weight for turns, weight in weights.items() if turns < hi} | {hi: 0.08, -1: 0.4}
     counts = list(weights)

@@ -16,17 +16,19 @@ from fuzzloom.grammar.splicing import Splicer
 from fuzzloom.grammar.tree import Node
 
 _FITS = 6
+_SPLICERS = 32
 
 
 class Scope:
     """The work on one node's clauses."""
 
-    __slots__ = ("index", "root", "round", "stream", "version", "witnesses")
+    __slots__ = ("failures", "index", "root", "round", "stream", "version", "witnesses")
 
     def __init__(self, root: Node, stream: Stream) -> None:
         self.root = root
         self.stream = stream
         self.round = 0
+        self.failures = 0
         self.index: Index = {}
         self.version = -1  # of the tree, when the index was made
         self.witnesses: dict[Formula, Node] = {}  # the node that makes each `exists` true
@@ -35,7 +37,7 @@ class Scope:
 class Editor:
     def __init__(self, builder: Builder, solver: Solver) -> None:
         self._builder, self._solver = builder, solver
-        self._splicer: Splicer | None = None
+        self._splicers: dict[tuple[Rule, Piece], Splicer] = {}
         self.journal: list[tuple[Node, list[Any], Sequence[Node]]] = []
         self.version = 0  # goes up when a node comes or goes
         self.steered = False
@@ -119,10 +121,13 @@ class Editor:
         node = movable(family[below(stream, len(family))])
         if node.rule.branching or node.rule.generator:
             return self.redo(node, scope, stream)
-        if not self._splicer or (self._splicer.rule, self._splicer.value) != (node.rule, node.read()):
-            self._splicer = Splicer(node)
+        key = node.rule, node.read()
+        if key not in self._splicers:
+            if len(self._splicers) > _SPLICERS:
+                self._splicers.clear()
+            self._splicers[key] = Splicer(node)
         try:
-            fresh = self._splicer.variant(self._builder.code, stream)
+            fresh = self._splicers[key].variant(self._builder.code, stream)
         except Stuck:
             return False
         return fresh is not None and self.replace(node, fresh, scope, stream)
@@ -147,7 +152,7 @@ class Editor:
                 # Meeting its own clauses afterwards would probably change its size again.
                 if not rule.clauses or rule.branching or (settled := is_settled(fresh)):
                     break
-                vet = _vet_for(rule) if attempt or len(fresh.parts) > 100 else None
+                vet = _vet_for(rule) if attempt > 1 or len(fresh.parts) > 100 else None
             except (Stuck, RecursionError):
                 METER.spend(100)
             stream = self.noise(scope, [node if fresh is None else fresh], attempt)

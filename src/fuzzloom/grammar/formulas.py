@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import ast
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from math import log
+from math import log, prod
 from typing import Any
 
 from fuzzloom.grammar.handles import Handle, find_handles
@@ -47,13 +47,13 @@ class Atom:
 
     def find(self, index: Index, bindings: Bindings) -> list[list[Any]]:
         """The values that each name takes in turn."""
-        found: list[list[Any]] = []
-        for selector in self.selectors:
-            nodes = selector.find(index, bindings)
-            found.append(nodes if selector.mode is Mode.EACH else [nodes])
-        return found
+        if self.nodes == self.names:
+            return [selector.find(index, bindings) for selector in self.selectors]
+        found = [(selector.find(index, bindings), selector.mode is Mode.EACH) for selector in self.selectors]
+        return [nodes if each else [nodes] for nodes, each in found]
 
     def test(self, values: Sequence[Any]) -> bool:
+        METER.spend(3)
         if self._may_miss and any(value is MISSING for value in values):
             return False
         try:
@@ -64,7 +64,7 @@ class Atom:
 
     def alike(self, found: list[list[Any]]) -> list[list[list[Any]]]:
         """Each name's values in groups that the atom cannot tell apart, which keeps the product small."""
-        if not self._reads_only_values or sum(len(values) > 1 for values in found) < 2:
+        if not self._reads_only_values:
             return [[[value] for value in values] for values in found]
         grouped = []
         for nodes in found:
@@ -74,10 +74,11 @@ class Atom:
             grouped.append(list(groups.values()))
         return grouped
 
-    def combinations(self, index: Index, bindings: Bindings) -> Iterator[Sequence[Any]]:
-        for groups in product(*self.alike(self.find(index, bindings))):
-            METER.spend(4)
-            yield [group[0] for group in groups]
+    def combinations(self, index: Index, bindings: Bindings) -> Iterable[Sequence[Any]]:
+        found = self.find(index, bindings)
+        return product(
+            *([group[0] for group in groups] for groups in self.alike(found)) if is_crowded(found) else found
+        )
 
     def gap(self, values: Sequence[Any]) -> float:
         """Zero if it holds; else at least 1, and the more the further it is from holding."""
@@ -137,6 +138,11 @@ class Atom:
         }
         mentions = {part for part in parts if isinstance(part, ast.Name) and part.id in self.names}
         return self.nodes == self.names and mentions <= read
+
+
+def is_crowded(found: list[list[Any]]) -> bool:
+    """Whether there are far more combinations than nodes."""
+    return prod(map(len, found)) > 2 * sum(map(len, found))
 
 
 def _difference(left: Any, right: Any) -> float:
@@ -233,11 +239,12 @@ def selectors_of(formula: Formula) -> Iterator[Selector]:
 
 
 def holds(formula: Formula, index: Index, bindings: Bindings) -> bool:
-    match formula:
-        case Atom():
-            return all(map(formula.test, formula.combinations(index, bindings)))
-        case And(parts) | Or(parts):
-            return (all if isinstance(formula, And) else any)(holds(part, index, bindings) for part in parts)
+    if isinstance(formula, Atom):
+        return all(map(formula.test, formula.combinations(index, bindings)))
+    if isinstance(formula, And | Or):
+        return (all if isinstance(formula, And) else any)(
+            holds(part, index, bindings) for part in formula.parts
+        )
     verdicts = (holds(formula.body, index, case) for case in formula.cases(index, bindings))
     METER.spend(4)
     return all(verdicts) if isinstance(formula, Forall) else any(verdicts)

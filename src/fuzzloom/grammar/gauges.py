@@ -24,9 +24,10 @@ class Gauge(NamedTuple):
     size: int
     count: float
     slope: float
+    step: int  # between the sizes that can be had
 
     def size_for(self, count: float) -> int:
-        return round(self.size + (count - self.count) / self.slope)
+        return self.size + round((count - self.count) / self.slope / self.step) * self.step
 
 
 def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: Builder) -> Gauge | None:
@@ -43,7 +44,9 @@ def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: B
             continue
         if slope > 0:
             spread = max(many) - min(many) + max(few) - min(few)
-            gauges.append(Gauge(spread / (fmean(many) - fmean(few)), measure, sizes[0], fmean(few), slope))
+            gauges.append(
+                Gauge(spread / (fmean(many) - fmean(few)), measure, sizes[0], fmean(few), slope, step)
+            )
             if not spread:
                 break
     return min(gauges, key=lambda gauge: gauge.error, default=None)

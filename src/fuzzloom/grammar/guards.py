@@ -25,10 +25,11 @@ class TooCostly(ArithmeticError):
 
 
 def charge(size: int) -> None:
-    METER.allowance -= max(size, 0)
+    if size > 0:
+        METER.allowance -= size
     if METER.allowance < 0:
         raise TooCostly(f"an expression may handle at most {MAX_EXPRESSION_BYTES:,} bytes")
-    METER.spend(1 + max(size, 0) // 256)
+    METER.spend(1 + size // 256 if size > 0 else 1)
 
 
 def _check_bits(bits: int) -> None:
@@ -61,9 +62,9 @@ def paid(value: Any) -> Any:
 
 def each(items: Iterable[Any], steps: int) -> Iterable[Any]:
     """The items of a loop whose body has so many steps."""
-    if isinstance(items, list | str | bytes) and len(items) < 100:
-        charge(len(items) * (_SLOT + steps))
-        METER.spend(len(items))
+    if type(items) in (list, str, bytes) and (count := len(items)) < 100:  # type: ignore[arg-type]
+        charge(count * (_SLOT + steps))
+        METER.spend(count)
         return items
     return _metered(items, steps)
 
@@ -112,6 +113,8 @@ def multiply(left: Any, right: Any) -> Any:
 
 
 def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
+    if type(base) is int is type(exponent) and modulus is None and 0 <= base <= 256 and 0 <= exponent <= 64:
+        return base**exponent
     base, exponent, modulus = _plain(base), _plain(exponent), _plain(modulus)
     if isinstance(base, int) and isinstance(exponent, int):
         if modulus is None:
@@ -189,8 +192,11 @@ _CODECS = {"utf8", "ascii", "latin1", "iso88591", "cp1252", "cp437"} | {
 
 
 def _call(name: str, function: Callable[..., Any], owner: tuple[Any, ...], args: Any, named: Any) -> Any:
-    args = [list(argument) if isinstance(argument, Iterator | Range) else argument for argument in args]
-    if name in ("str", "bytes", ".encode", ".decode"):
+    args = [
+        list(argument) if hasattr(argument, "__next__") or type(argument) is Range else argument
+        for argument in args
+    ]
+    if name in ("str", "bytes", ".encode", ".decode") and (named or len(owner) + len(args) > 1):
         codec = named.get("encoding", (*owner, *args, "utf8", "utf8")[1] if owner or args else "utf8")
         if re.sub("[-_]", "", codec.lower()) not in _CODECS:
             raise TooCostly(f"the encoding {codec!r} is not supported")
@@ -231,14 +237,16 @@ def bound(owner: Any, name: str) -> Callable[..., Any]:
     return partial(method, owner, name)
 
 
-from_hex = bytes.fromhex
+# These cannot make much, given the arguments for which the sandbox calls them.
+from_hex, small_int, small_bytes, to_few_bytes = bytes.fromhex, int, bytes, int.to_bytes
 
 
 def split(text: Any, *args: Any) -> Any:
     """The commonest method of all, without the walk over its result."""
     if type(text) is not str:
         return method(text, "split", *args)
-    charge(_SLOT * len(text) // 4)
+    if len(text) > 256:
+        charge(_SLOT * len(text))
     return text.split(*args)
 
 

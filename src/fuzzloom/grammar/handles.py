@@ -14,7 +14,7 @@ from typing import Any
 from fuzzloom.grammar.drawing import Stream, below
 from fuzzloom.grammar.expressions import RESERVED
 from fuzzloom.grammar.python import Function
-from fuzzloom.grammar.views import Affix, Content, Digits, View, content_reading, number_reading
+from fuzzloom.grammar.views import Affix, Content, Digits, Size, Tally, View, content_reading, number_reading
 
 UNKNOWN = f"{RESERVED}_unknown"
 _MIRRORED = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
@@ -46,6 +46,15 @@ class Handle:
         return self.relation in (ast.Eq, ast.In)
 
     @cached_property
+    def computed(self) -> bool:
+        """Whether the far side is simply the value to be had."""
+        return self.direct and self.relation is ast.Eq
+
+    @cached_property
+    def resizes(self) -> bool:
+        return isinstance(self.view, Size | Tally)
+
+    @cached_property
     def goal(self) -> Function:
         return self.compile(self.far, [])
 
@@ -59,8 +68,11 @@ class Handle:
         copies: dict[int, Any] = {id(self.reading): ast.Name(UNKNOWN, ast.Load())}
         return self.compile(copy.deepcopy(self.near, copies), [UNKNOWN])
 
-    def targets(self, values: Sequence[Any], noise: Callable[[], Stream]) -> Iterator[Any]:
-        """Readings for which the comparison would hold, the likeliest first. It may raise anything."""
+    def targets(self, values: Sequence[Any], noise: Callable[[], Stream], closely: bool) -> Iterator[Any]:
+        """Readings for which the comparison would hold, the likeliest first. It may raise anything.
+
+        `closely` keeps to the edge of an inequality, where a clause that pulls the other way may hold too.
+        """
         goal = self.goal(*values)
         if self.relation is ast.In:
             members = sorted(goal, key=repr) if isinstance(goal, set | frozenset | dict) else goal
@@ -70,7 +82,7 @@ class Handle:
         elif self.relation is ast.Eq:
             yield from self._equal_to(goal, values)
         else:
-            yield from self._beyond(goal, values, noise())
+            yield from self._beyond(goal, values, noise(), closely)
 
     def _equal_to(self, goal: Any, values: Sequence[Any]) -> Iterator[Any]:
         if self.direct:
@@ -83,13 +95,14 @@ class Handle:
                     if self.lo <= number <= self.hi and self._at(number, values) == goal:
                         yield number
 
-    def _beyond(self, goal: Any, values: Sequence[Any], stream: Stream) -> Iterator[int]:
+    def _beyond(self, goal: Any, values: Sequence[Any], stream: Stream, closely: bool) -> Iterator[int]:
         edge = round(goal) if self.direct else self._root(goal, self._start(values), values)
         holds = _RELATIONS[self.relation]
         for attempt in range(48):
             reach = below(stream, 2 + (max(abs(edge), 8) >> below(stream, 4) >> attempt // 4))
+            reach = reach % (2 + attempt) if closely else reach
             number = edge + (reach if attempt % 2 else -reach)
-            if self.hi - self.lo < inf and attempt < 4 and next(stream) > 32:
+            if self.hi - self.lo < inf and attempt < 4 and not closely and next(stream) > 32:
                 number = int(self.lo) + below(stream, max(1, int(self.hi - self.lo) + 1))
             reading = number if self.direct else self._at(number, values)
             if self.lo <= number <= self.hi and reading is not None and holds(reading, goal):

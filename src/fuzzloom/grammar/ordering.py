@@ -7,9 +7,8 @@ from math import ceil, floor, inf
 
 from fuzzloom.grammar.formulas import Atom, Clause, ForEachCount, atoms
 from fuzzloom.grammar.graph import Costs, Graph, postorder
-from fuzzloom.grammar.handles import Handle
 from fuzzloom.grammar.model import Kind, Rule
-from fuzzloom.grammar.views import Size, Tally, View
+from fuzzloom.grammar.views import View
 
 _SMALL_FIELD_BYTES = 2
 
@@ -43,10 +42,6 @@ def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
     return short and graph.recursive.isdisjoint(counter)
 
 
-def _resizes(handle: Handle) -> bool:
-    return isinstance(handle.view, Size | Tally)
-
-
 def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> None:
     """Fields are computed before parts are resized, and what comes later follows what came earlier."""
     lateness = [position.get(selector.symbol, 0) for selector in atom.selectors]
@@ -55,7 +50,7 @@ def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> 
         key=lambda handle: (
             atom.shared[handle.slot],
             not handle.direct,
-            _resizes(handle) != resize_first,
+            handle.resizes != resize_first,
             atom.order.index(handle.slot),
         )
     )

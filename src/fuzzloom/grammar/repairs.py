@@ -1,6 +1,8 @@
 """Making one atom true for one combination of nodes: by computing a value or a size, or else by search."""
 
+import struct
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -17,7 +19,7 @@ from fuzzloom.grammar.model import Kind, Rule
 from fuzzloom.grammar.selectors import Bindings, Child, Mode, Selector
 from fuzzloom.grammar.sizes import BITS, Measure
 from fuzzloom.grammar.tree import MISSING, Node
-from fuzzloom.grammar.views import Size, Tally
+from fuzzloom.grammar.views import Affix, Content, Size, Tally
 
 _TARGETS = 24
 _CHANGES = 4
@@ -49,7 +51,11 @@ class Repairs:
             if scope.round or busy[handles[0].slot] or (type(first) is Node and first.owner is not None):
                 handles = self._ranked(atom, values, busy, scope)
         # Drawing again keeps to the grammar's own distribution, so it comes first where it has a fair chance.
-        if handles and not handles[0].exact and type(node := values[handles[0].slot]) is Node:
+        if (
+            handles
+            and not (handles[0].exact or scope.round)
+            and type(node := values[handles[0].slot]) is Node
+        ):
             stream = self._editor.noise(scope, values)
             for _ in range(_REDRAWS if node is not MISSING and not node.kids else 0):
                 if self._editor.redo(node, scope, stream) and atom.test(values):
@@ -70,25 +76,23 @@ class Repairs:
     def _pull(
         self, handle: Handle, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings
     ) -> bool:
-        node, view = values[handle.slot], handle.view
-        listed = type(node) is not Node
-        if not listed:
-            generator = node.rule.generator
-            computed = handle.exact and not isinstance(view, Size | Tally)
-            if node.frozen or (generator and (generator.parameters or not computed)):
-                return False
-            owner, node.owner = node.owner, atom
+        node = values[handle.slot]
+        if type(node) is not Node:
+            return self._pull_list(handle, atom, values, scope, bindings)
+        generator = node.rule.generator
+        if node.frozen or (generator and (generator.parameters or handle.resizes or not handle.exact)):
+            return False
+        owner, node.owner = node.owner, atom
         # A field that is a part of what it measures may need a second go.
         for change in range(_CHANGES):
             stream = self._editor.noise(scope, values, change) if change or scope.round else scope.stream
             try:
-                for target in islice(
-                    handle.targets(values, partial(self._editor.noise, scope, values, change)), _TARGETS
+                for target in (
+                    (handle.goal(*values),)
+                    if handle.computed
+                    else self._targets(handle, values, scope, change)
                 ):
-                    if listed:
-                        if self._recount(atom.selectors[handle.slot], node, target, scope, bindings, stream):
-                            return True
-                    elif self._set(handle, node, target, scope, stream):
+                    if self._set(handle, node, target, scope, stream):
                         break
                 else:
                     break
@@ -96,30 +100,46 @@ class Repairs:
                 break
             if atom.test(values):
                 return True
-        if not listed:
-            node.owner = owner
+        node.owner = owner
         return False
+
+    def _pull_list(
+        self, handle: Handle, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings
+    ) -> bool:
+        stream = self._editor.noise(scope, values) if scope.round else scope.stream
+        with suppress(Exception):
+            for target in self._targets(handle, values, scope, 0):
+                if self._recount(
+                    atom.selectors[handle.slot], values[handle.slot], target, scope, bindings, stream
+                ):
+                    return True
+        return False
+
+    def _targets(self, handle: Handle, values: Sequence[Any], scope: Scope, salt: int) -> Iterator[Any]:
+        noise = partial(self._editor.noise, scope, values, salt)
+        return islice(handle.targets(values, noise, scope.round > 0), _TARGETS)
 
     def _set(self, handle: Handle, node: Node, target: Any, scope: Scope, stream: Stream) -> bool:
         view, editor = handle.view, self._editor
         if type(view) is Size:
+            target = int(target)
             if view.unit == "children":
                 return editor.resize(node, _CHILDREN, target, scope, stream)
             if view.unit == "characters" and Kind.UNICODE in node.rule.kinds and node.is_text():
                 return editor.resize(node, _CHARACTERS, target, scope, stream)
             return editor.resize(node, BITS, target if view.unit == "bits" else 8 * target, scope, stream)
-        if isinstance(view, Size | Tally):
+        if isinstance(view, (Size, Tally)):
             gauge = self._gauges.get((handle, node.rule))
             if gauge is None:
                 return False
-            size, step = gauge.size_for(target), self._builder.fitter(node.rule, gauge.measure).sizes.step
-            size -= (size - gauge.size) % step if gauge.error else 0
-            return editor.resize(node, gauge.measure, size, scope, stream)
+            return editor.resize(node, gauge.measure, gauge.size_for(int(target)), scope, stream)
         try:
-            spellings = view.spellings(node, target)
-        except Exception:  # the number does not fit this view
-            return False
-        return any(editor.assign(node, value, scope) for value in dict.fromkeys(spellings))
+            for value in view.spellings(node, target if isinstance(view, (Content, Affix)) else int(target)):
+                if editor.assign(node, value, scope):
+                    return True
+        except (ValueError, OverflowError, struct.error):  # the number does not fit this view
+            pass
+        return False
 
     def _recount(
         self,
@@ -179,7 +199,7 @@ class Repairs:
             now = cost()
             if now < best and atom.test(values):
                 return True
-            if now > best or (now == best and not whole and stalled % 4):
+            if now > best or (now == best and not whole and stalled % 16):
                 editor.undo(mark)
             elif now < best:
                 best, stalled = now, _REDRAWS

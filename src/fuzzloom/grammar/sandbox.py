@@ -92,29 +92,66 @@ def _size(node: ast.AST) -> int:
     return sum(isinstance(part, ast.expr) for part in ast.walk(node)) + sum(lengths)
 
 
+def _is_integer(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(int()) | ast.Call(
+            ast.Name("int" | "len") | ast.Attribute(_, "to_int" | "from_bytes")
+        ):
+            return True
+        case ast.BinOp(left, operator, right) if not isinstance(operator, ast.Div | ast.Pow):
+            return _is_integer(left) and _is_integer(right)
+    return False
+
+
+def _stays_small(node: ast.BinOp) -> bool:
+    """Whether it is a remainder of numbers, or a number times a small constant."""
+    constants = [side.value for side in (node.left, node.right) if isinstance(side, ast.Constant)]
+    scaled = isinstance(node.op, ast.Mult) and any(
+        value in range(1 << 16) for value in constants if type(value) is int
+    )
+    return _is_integer(node) and (scaled or isinstance(node.op, ast.Mod))
+
+
+def _short_cut(call: ast.Call) -> str | None:
+    match call:
+        case ast.Call(ast.Name("int"), [_], []):
+            return "small_int"  # Python itself limits the digits of a decimal
+        case ast.Call(ast.Name("bytes"), [ast.List()], []):
+            return "small_bytes"
+        case ast.Call(ast.Attribute(ast.Name("int"), "to_bytes"), [_, ast.Constant(int(length)), *_]) if (
+            length <= 64
+        ):
+            return "to_few_bytes"
+    return None
+
+
 class Guarding(ast.NodeTransformer):
     """Rewrites an expression that `check` has passed. `trusted` holds the calls that need no guard."""
 
     def __init__(self, trusted: set[ast.AST]) -> None:
         self._trusted = trusted
         self._looping = False
+        self._prepaid: set[ast.AST] = set()
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
-        return _guard("paid", node) if self._looping and isinstance(node.ctx, ast.Load) else node
+        used_again = self._looping and isinstance(node.ctx, ast.Load) and node not in self._prepaid
+        return _guard("paid", node) if used_again else node
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         return _guard("paid", node) if isinstance(node.value, int) and node.value >> 64 else node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        name = None if _stays_small(node) else _OPERATORS.get(type(node.op))
         self.generic_visit(node)
-        name = _OPERATORS.get(type(node.op))
         return _guard(name, node.left, node.right) if name else node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        function = node.func
+        function, short_cut = node.func, _short_cut(node)
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
-        if not isinstance(function, ast.Attribute):
+        if short_cut:
+            node.func = _guard(short_cut).func
+        elif not isinstance(function, ast.Attribute):
             if self._looping and isinstance(function, ast.Name):
                 node.func = _builtin(function.id).func  # a loop's variable may hide its name
         elif _type_name(function.value):
@@ -170,6 +207,13 @@ class Guarding(ast.NodeTransformer):
 
     def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> ast.expr:
         outer, steps = self._looping, ast.Constant(_size(node))
+        if not outer and len(node.generators) == 1 and isinstance(node.generators[0].target, ast.Name):
+            # A single use of the only variable costs no more than what the loop goes through.
+            variable = node.generators[0].target.id
+            uses = [part for part in ast.walk(node) if isinstance(part, ast.Name) and part.id == variable]
+            self._prepaid.update(
+                uses if len(uses) == 2 and len(variables(node.elt)) + len(node.generators[0].ifs) == 0 else ()
+            )
         for loop in node.generators:
             loop.iter = _guard("each", self.visit(loop.iter), steps)
             self._looping = True

@@ -63,7 +63,9 @@ class Selector:
     def find(self, index: Index, bindings: Bindings) -> list[Node]:
         nodes = [bindings[self.root]] if self.bound else index.get(self.root, [])
         for step in self.steps:
-            if isinstance(step, Child):
+            if isinstance(step, Child) and len(nodes) == 1:
+                nodes = nodes[0].find_direct_trees(step.name)
+            elif isinstance(step, Child):
                 nodes = [child for node in nodes for child in node.find_direct_trees(step.name)]
             elif isinstance(step, Descendant):
                 nodes = [below for node in nodes for below in node.family() if below.rule.name == step.name]

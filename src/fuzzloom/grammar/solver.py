@@ -4,12 +4,25 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
+from math import prod
 from typing import Any, NoReturn
 
 from fuzzloom.grammar.building import Builder
 from fuzzloom.grammar.drawing import Stream, below, hashed
 from fuzzloom.grammar.editing import Editor, Scope
-from fuzzloom.grammar.formulas import ROOT, And, Atom, Exists, Forall, Formula, Or, atoms, distance, holds
+from fuzzloom.grammar.formulas import (
+    ROOT,
+    And,
+    Atom,
+    Exists,
+    Forall,
+    Formula,
+    Or,
+    atoms,
+    distance,
+    holds,
+    is_crowded,
+)
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, ROOM
 from fuzzloom.grammar.planning import Plan
 from fuzzloom.grammar.problems import Demand, GrammarError, OutOfTime, Stuck, describe, unsatisfied
@@ -56,7 +69,7 @@ class Solver:
                     self._editor.journal.clear()
                 attempt += 1
                 stream = hashed(b"%d %d" % (attempt, below(stream, 1 << 32))) if steered else stream
-                self._repairs.patience = min(_MAX_PATIENCE, 1 << attempt // 2)
+                self._repairs.patience = min(_MAX_PATIENCE, 1 << attempt // 3)
                 METER.room = ROOM
                 METER.spend(100)
         except OutOfTime:
@@ -88,7 +101,11 @@ class Solver:
                 if clause.free and scope.version != editor.version:
                     self._refresh(scope)
                 self._working_on = clause.demand
-                outcome = self._enforce(clause.formula, scope, bindings)
+                try:
+                    outcome = self._enforce(clause.formula, scope, bindings)
+                except Stuck:
+                    self.blame(clause.demand, _explain(clause.formula))
+                    raise
                 held = held + 1 if outcome == HELD else 1 if outcome == MENDED else 0
                 if held >= len(active) and planned == editor.version:
                     return root
@@ -157,35 +174,28 @@ class Solver:
 
     def _enforce_atom(self, atom: Atom, scope: Scope, bindings: Bindings) -> int:
         found = atom.find(scope.index, bindings)
-        values = [each[0] for each in found if len(each) == 1]
-        if len(values) == len(found):
-            METER.spend(3)
-            if atom.test(values):
-                return HELD
-            version = self._editor.version
-            mended = self._mend(atom, values, atom.shared, scope, bindings)
-            return MENDED if mended and version == self._editor.version else CHANGED
-        outcome, grouped = HELD, atom.alike(found)
-        for groups in product(*grouped):
-            METER.spend(3)
-            while not atom.test(values := [group[-1] for group in groups]):
-                outcome = CHANGED
-                started = [
-                    group is not all_groups[0] for group, all_groups in zip(groups, grouped, strict=True)
-                ]
-                busy = [
-                    len(each) == 1 or sum(started) > own for each, own in zip(found, started, strict=True)
-                ]
-                before = [
-                    value.read() if len(group) > 1 else None
-                    for value, group in zip(values, groups, strict=True)
-                ]
+        combinations = prod(map(len, found))
+        if combinations > 8 and is_crowded(found):
+            return self._enforce_groups(atom, found, scope, bindings)
+        outcome, version = HELD, self._editor.version
+        for values in product(*found):
+            if not atom.test(values):
+                busy = atom.shared if combinations == 1 else _busy(values, found)
                 if not self._mend(atom, values, busy, scope, bindings):
                     return CHANGED
+                outcome = MENDED if combinations == 1 and version == self._editor.version else CHANGED
+        return outcome
+
+    def _enforce_groups(self, atom: Atom, found: list[list[Any]], scope: Scope, bindings: Bindings) -> int:
+        outcome, grouped = HELD, atom.alike(found)
+        for groups in product(*grouped):
+            while not atom.test(values := [group[-1] for group in groups]):
+                outcome = CHANGED
+                before = [(group, group[-1].read()) for group in groups if len(group) > 1]
+                if not self._mend(atom, values, _busy(groups, grouped), scope, bindings):
+                    return CHANGED
                 # The others of a group are still as its last one was.
-                moved = [
-                    g for g, old in zip(groups, before, strict=True) if len(g) > 1 and g[-1].read() != old
-                ]
+                moved = [group for group, old in before if group[-1].read() != old]
                 for group in moved:
                     group.pop()
                 if not moved:
@@ -196,13 +206,16 @@ class Solver:
         self, atom: Atom, values: Sequence[Any], busy: Sequence[bool], scope: Scope, bindings: Bindings
     ) -> bool:
         # Where repairs keep undoing each other, only a search that weighs all clauses at once makes progress.
-        together = scope.round > 2 and scope.round % 2 and len(scope.root.rule.clauses) > 1
+        together = scope.round > 2 and scope.round % 2 and self._repairs.patience > 1
         if not together and self._repairs.mend(atom, values, busy, scope, bindings):
             return True
         cost = partial(self._distance, scope) if together else partial(atom.gap, values)
         if self._repairs.search(atom, values, busy, scope, cost):
             return True
         if not together:
+            scope.failures += 1
+            if scope.failures > self._repairs.patience + 1:
+                raise Stuck
             self._retreat(atom, values, scope)
         return False
 
@@ -219,6 +232,12 @@ class Solver:
             if node is not scope.root:
                 node = scope.root if node.parent is None else node.parent
         self._editor.redo(node, scope, stream)
+
+
+def _busy(values: Sequence[Any], found: list[list[Any]]) -> list[bool]:
+    """Which of a combination's values are in all the others, or were in an earlier one."""
+    later = [value is not each[0] for value, each in zip(values, found, strict=True)]
+    return [len(each) == 1 or sum(later) > own for each, own in zip(found, later, strict=True)]
 
 
 def _explain(formula: Formula) -> str:

@@ -20,10 +20,10 @@ class _Edit(NamedTuple):
 
 class Splicer:
     def __init__(self, node: Node) -> None:
-        self.rule, self.value = node.rule, node.read()
+        self._rule = node.rule
         self._pieces: list[Piece] = []
         self._edits: list[_Edit] = []
-        match = parse(self.rule.body, self.value)
+        match = parse(node.rule.body, node.read())
         starts: list[list[int]] = [[0]]  # for each open match, where it began and where each part ended
         sealed = 0  # a rule with clauses or a generator is only ever redrawn whole
         for (expr, _, pieces), entering in match.events() if match else ():
@@ -56,4 +56,4 @@ class Splicer:
         parts: list[Any] = self._pieces[:start]
         if drawn:
             code.draw(drawn)(stream, parts, RECURSION_BUDGET // 8)
-        return Node(self.rule, parts + self._pieces[stop:])
+        return Node(self._rule, parts + self._pieces[stop:])

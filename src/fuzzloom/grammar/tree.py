@@ -135,7 +135,7 @@ class Node:
 
     def to_bytes(self) -> bytes:
         value = self.cached or self.read()
-        if isinstance(value, str):
+        if type(value) is not bytes and isinstance(value, str):
             raise ValueError(f"{self.rule.name} is not a whole number of bytes")
         return value
 
@@ -154,7 +154,8 @@ class Node:
             if len(bits) > MAX_INTEGER_BITS:
                 raise OverflowError(f"{self.rule.name} has too many bits for a number")
             return int(bits or "0", 2)
-        return int(self.to_string())
+        value = self.cached
+        return int(value if type(value) is bytes and value.isdigit() else self.to_string())
 
     def is_text(self) -> bool:
         kinds = self.rule.kinds
@@ -179,6 +180,8 @@ class Node:
 
     def spell(self, value: object) -> Piece:
         """What it would hold if it were equal to `value`."""
+        if type(value) is bytes:
+            return value
         if isinstance(value, Node):
             return value.read()
         if isinstance(value, str):

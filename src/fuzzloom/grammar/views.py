@@ -2,7 +2,7 @@
 
 import ast
 import struct
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,7 +11,6 @@ from fuzzloom.grammar.pieces import Piece, from_bits, join
 from fuzzloom.grammar.tree import Node
 
 _DIGITS = {2: "b", 8: "o", 10: "d", 16: "x"}
-_MAX_PADDING = 24
 
 
 @dataclass(frozen=True)
@@ -21,14 +20,16 @@ class Digits:
     base: int = 10
     bits: bool = False  # read through to_bits()
 
-    def spellings(self, node: Node, number: int) -> list[Piece]:
+    def spellings(self, node: Node, number: int) -> Iterable[Piece]:
         if self.bits or (node.rule.kinds is Kind.BITS and self.base == 10):
-            widths = len(node.to_bits()), number.bit_length()
-            return [from_bits(format(number, f"0{width}b")) for width in widths if number >= 0]
-        plain, now = format(number, _DIGITS[self.base]), node.to_string()
-        forms = [plain, plain.zfill(len(now)), f"+{plain}", f"0{_DIGITS[self.base]}{plain}"]
-        forms += [plain.zfill(width) for width in range(len(plain) + 1, _MAX_PADDING)]
-        return [cased.encode() for form in forms for cased in (form, form.upper())]
+            for width in (len(node.to_bits()), number.bit_length()) if number >= 0 else ():
+                yield from_bits(format(number, f"0{width}b"))
+            return
+        plain = format(number, _DIGITS[self.base]).encode()
+        yield plain
+        padded = [plain.zfill(len(node.to_bytes())), plain.zfill(len(plain) + 1)]
+        forms = [plain, *padded, b"+" + plain, b"0%b%b" % (_DIGITS[self.base].encode(), plain)]
+        yield from list(dict.fromkeys(cased for form in forms for cased in (form, form.upper())))[1:]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Binary:
     order: Literal["big", "little"] = "big"
     signed: bool = False
 
-    def spellings(self, node: Node, number: int) -> list[Piece]:
+    def spellings(self, node: Node, number: int) -> Iterable[Piece]:
         least = max(1, (number.bit_length() + self.signed + 7) // 8)
         widths = max(least, len(node.to_bytes())), least
         return [number.to_bytes(width, self.order, signed=self.signed) for width in widths]
@@ -50,7 +51,7 @@ class Packed:
 
     layout: str
 
-    def spellings(self, node: Node, number: int) -> list[Piece]:
+    def spellings(self, node: Node, number: int) -> Iterable[Piece]:
         return [struct.pack(self.layout, number)]
 
 
@@ -58,7 +59,7 @@ class Packed:
 class Character:
     """ord(str(<a>))"""
 
-    def spellings(self, node: Node, number: int) -> list[Piece]:
+    def spellings(self, node: Node, number: int) -> Iterable[Piece]:
         return [node.spell(chr(number))]
 
 
@@ -68,7 +69,7 @@ class Byte:
 
     index: int
 
-    def spellings(self, node: Node, number: int) -> list[Piece]:
+    def spellings(self, node: Node, number: int) -> Iterable[Piece]:
         data = bytearray(node.to_bytes())
         data[self.index] = number
         return [bytes(data)]
@@ -82,12 +83,13 @@ class Content:
     stop: int | None = None
     of_children: bool = False
 
-    def spellings(self, node: Node, value: Any) -> list[Piece]:
-        if isinstance(value, int) and self == Content():
+    def spellings(self, node: Node, value: Any) -> Iterable[Piece]:
+        whole = self.start is self.stop is None
+        if whole and isinstance(value, int):
             return Digits().spellings(node, value)
         new = node.spell(value)
-        if self == Content():
-            return [new, new.lower(), new.upper()]
+        if whole:
+            return [new] if type(value) is bytes else dict.fromkeys([new, new.lower(), new.upper()])
         if self.of_children:
             pieces = [child.read() for child in node.children]
             pieces[self.start : self.stop] = [new]
@@ -103,7 +105,7 @@ class Affix:
 
     where: str
 
-    def spellings(self, node: Node, affix: Any) -> list[Piece]:
+    def spellings(self, node: Node, affix: Any) -> Iterable[Piece]:
         affix = affix[0] if isinstance(affix, tuple) else affix.like() if isinstance(affix, Node) else affix
         old = node.like(affix)
         spots = {"startswith": [0], "endswith": [len(old)]}.get(self.where, [len(old) // 2, len(old), 0, 1])

@@ -8,5 +8,5 @@
 <cell> ::= <digit>{1,2}
 
 where int(<count>) < 25
-where len(*<list>..<item>) == int(<count>)
+where len(*<item>) == int(<count>)
 where forall <r> in <row>: |<r>.<cell>| == int(<fields>)

@@ -1,0 +1,42 @@
+"""Make inputs from a .fan grammar, and see how many of them a decoder accepts."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from fuzzloom.cli.arguments import duration, positive
+from fuzzloom.grammar import Grammar
+from fuzzloom.grammar.batch import Batch
+from fuzzloom.grammar.decoders import Decoder
+from fuzzloom.grammar.export import export
+from fuzzloom.grammar.limits import SECONDS
+from fuzzloom.terminal import say
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("spec", type=Path, metavar="SPEC", help="a .fan file")
+    add("-n", "--count", type=positive, default=100, metavar="N", help="how many (default: %(default)s)")
+    add("--seed", type=int, default=0, metavar="S", help="the same seed gives the same inputs (default: 0)")
+    add("-o", "--output", type=Path, metavar="DIR", help="a folder for one file an input (default: stdout)")
+    add("--suffix", default="", metavar=".EXT", help="the end of each file's name")
+    add("--check", action="append", default=[], metavar="'CMD {}'", help="a decoder that exits 0 to accept")
+    add("--timeout", type=duration, default="10s", help="for one run of a decoder (default: %(default)s)")
+    add(
+        "--give-up",
+        type=duration,
+        default=SECONDS,
+        metavar="TIME",
+        help="CPU time for one input (default: 4s)",
+    )
+    add("--allow-python", action="store_true", help="let the spec run any code")
+
+
+def execute(args: Namespace) -> int:
+    decoders = [Decoder(command, args.timeout) for command in args.check]
+    batch = Batch(Grammar.load(args.spec, allow_python=args.allow_python, seconds=args.give_up))
+    try:
+        export(batch, args.count, args.seed, args.output, args.suffix, decoders)
+    finally:
+        if batch.count:
+            say("\n".join(each.summary() for each in (batch, *decoders)))
+    return 0

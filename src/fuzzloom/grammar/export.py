@@ -1,0 +1,55 @@
+"""Writing a batch to a folder or to stdout, and showing it to decoders."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rich.console import Console
+from rich.progress import track
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import ensure_writable, write_atomically
+from fuzzloom.grammar.batch import Batch
+from fuzzloom.grammar.decoders import Decoder
+from fuzzloom.terminal import printable
+
+
+def export(
+    batch: Batch, count: int, seed: int, folder: Path | None, suffix: str, decoders: Sequence[Decoder]
+) -> None:
+    """Without a folder or a decoder, the outputs go to stdout, one a line."""
+    if "/" in suffix:
+        raise FuzzloomError(f"the suffix {suffix!r} cannot end a file's name")
+    outputs = batch.outputs(count, seed)
+    if folder is None and not decoders:
+        for output in outputs:
+            shown = (
+                printable(output.decode(errors="backslashreplace")).encode()
+                if sys.stdout.isatty()
+                else output
+            )
+            sys.stdout.buffer.write(shown + b"\n")
+        sys.stdout.flush()
+        return
+    if folder:
+        ensure_writable(folder)
+    console = Console(stderr=True)
+    shown_outputs = track(
+        outputs, "generating", count, console=console, transient=True, disable=not console.is_terminal
+    )
+    with TemporaryDirectory(prefix="fuzzloom-") as scratch:
+        for number, output in enumerate(shown_outputs):
+            if folder:
+                _keep(folder / f"{seed}-{number:06}{suffix}", output)
+            for decoder in decoders:
+                # A copy, since a decoder may change or remove its file.
+                (copy := Path(scratch, f"input{suffix}")).write_bytes(output)
+                decoder.check(copy)
+
+
+def _keep(file: Path, output: bytes) -> None:
+    if not file.exists():
+        write_atomically(file, output)
+    elif file.read_bytes() != output:
+        raise FuzzloomError(f"{file} exists and holds something else; choose another folder or seed")
