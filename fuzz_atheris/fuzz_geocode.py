@@ -75,7 +75,7 @@ def olc_encode(case: Case) -> None:
         case.check(olc.encode(*point) == olc.encode(*point, 10), "the default length is 10", point=point)
 
 
-@fuzzer.pattern(weight=0.2)  # low, since each run that meets the known hang costs as much as 100 others
+@fuzzer.pattern(weight=0.4)  # low, since each run that meets the known hang costs as much as 100 others
 def olc_any_float(case: Case) -> None:
     """Clipping and wrapping are promised for any number; what is not finite only must not hang."""
     point = (points.any_float(case), points.any_float(case))
@@ -194,6 +194,27 @@ def h3_index(case: Case) -> None:
         flags = (cell.is_pentagon, cell.resolution % 2 == 1, True)
         expected = ([cell.base, *cell.digits], given, flags, (cell.name, index), cell.is_pentagon)
         case.check(got == expected, "a cell's parts are its bits", got=got, expected=expected)
+
+
+@fuzzer.pattern(weight=2)
+def h3_census(case: Case) -> None:
+    """Each resolution has 2 + 120 * 7**r cells, which share the sphere and the faces of an icosahedron."""
+    cell = hexagons.cell(case)
+    count, faces = 2 + 120 * 7**cell.resolution, h3.get_icosahedron_faces(cell.name)
+    digits = [h3.get_index_digit(cell.name, place + 1) for place in range(cell.resolution)]
+    mean_area = h3.average_hexagon_area(cell.resolution) / EARTH_RADIUS_KM**2
+    mean_edge = h3.average_hexagon_edge_length(cell.resolution) / EARTH_RADIUS_KM
+    claims = {
+        "count": h3.get_num_cells(cell.resolution) == count,
+        "digits": hexagons.Cell(h3.get_base_cell_number(cell.name), tuple(digits)) == cell,
+        "base cells": sorted(h3.get_res0_cells())[cell.base] == cell.parent(0).name,
+        "faces": set(faces) <= set(range(20)) and len(faces) in ({5} if cell.is_pentagon else {1, 2}),
+        # Pentagons are smaller, and no hexagon is quite regular.
+        "area": math.isclose(mean_area * count, 4 * math.pi, rel_tol=0.05),
+        "edge": math.isclose(1.5 * math.sqrt(3) * mean_edge**2, mean_area, rel_tol=0.05),
+    }
+    for what, holds in claims.items():
+        case.check(holds, "the grid's figures add up", what, cell=cell)
 
 
 @fuzzer.pattern(weight=10)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, Grammar, instrument
 
 with instrument("PIL.PpmImagePlugin", "netpbmfile"):
     import netpbmfile  # noqa: F401
@@ -13,6 +13,8 @@ from fuzz_atheris.support.netpbm.decoders import DECODERS, PILLOW, outcome_of
 from fuzz_atheris.support.netpbm.reference import PLAIN, RAW, Valid
 
 fuzzer = Fuzzer("ppm", suffix=".pnm")
+
+BOUNDARY = Grammar.load(fuzzer.seeds / "boundary.fan")
 
 
 def compare(case: Case, data: bytes) -> None:
@@ -27,6 +29,12 @@ def compare(case: Case, data: bytes) -> None:
             case.check(
                 not cause, "a file is read as specified", cause, file=data, reference=reading, decoded=outcome
             )
+
+
+@fuzzer.pattern(weight=10)
+def boundary_grammar(case: Case) -> None:
+    """The grammar keeps to the edges of what the format allows."""
+    compare(case, BOUNDARY.generate(case))
 
 
 @fuzzer.pattern(weight=15)

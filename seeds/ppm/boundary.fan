@@ -16,7 +16,8 @@
 <maxval> ::= "255" | "1" | "256" | "65535" | "0255"
 
 <gap>     ::= <space> | <space> <extra>{1,3}
-<extra>   ::= <space> | <comment> | <comment> | <space> <space> | <comment> <space> | <odd_space>
+<extra>   ::= <space> | <comment> | <comment> | <space> <space> | <comment> <space> | <rare>
+<rare>    ::= <comment> <comment> | <space> <comment> | "\r\n" | <odd_space>
 <space>   ::= " " | "\n" | "\t" | "\r"
 <odd_space> ::= "\x0b" | "\x0c"
 <comment> ::= "#" r'[ #0-9a-c]{0,4}' <line_end>

@@ -27,6 +27,7 @@ WRONG_RESULTS = [
     ("h3_illegal_point", "just the illegal points are refused", "latlng_to_cell", lambda name: "0"),
     ("h3_index", "a cell is valid as its bits say", "is_valid_cell", lambda valid: True),
     ("h3_index", "a cell's parts are its bits", "is_pentagon", lambda answer: False),
+    ("h3_census", "the grid's figures add up", "get_num_cells", lambda count: count - 2),
     ("h3_family", "a family follows the digits", "cell_to_children", lambda cells: cells[:6]),
     ("h3_compact", "compacting joins complete families", "compact_cells", lambda cells: cells[1:]),
     ("h3_compact", "uncompacting undoes it", "uncompact_cells", lambda cells: cells[1:]),

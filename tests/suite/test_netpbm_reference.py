@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from fuzz_atheris.support.netpbm import build, reference
 from fuzz_atheris.support.netpbm.reference import Flaw, Image, Invalid, Unspecified, Valid
-from fuzz_common import Draws
+from fuzz_common import Draws, Grammar
+from tests.suite.planting import ROOT
 
 needs_netpbm = pytest.mark.skipif(not shutil.which("pamtopnm"), reason="Netpbm is not installed")
 
@@ -44,6 +45,14 @@ def test_every_spelling_of_an_image_decodes_to_it(data):
     image = build.image(draws)
     assert reference.decode(reference.encode(image)) == Valid((image,))
     assert reference.decode(build.valid_file(draws, image)) == Valid((image,))
+
+
+def test_the_boundary_grammar_makes_valid_files_of_each_kind():
+    grammar = Grammar.load(ROOT / "seeds/ppm/boundary.fan")
+    readings = {reference.decode(grammar.generate(draws)) for draws in drawn(300)}
+    images = [reading.images[0] for reading in readings - {Unspecified("VT or FF as whitespace")}]
+    assert {image.magic for image in images} == {*reference.PLAIN, *reference.RAW}
+    assert {image.maxval for image in images} == {1, 255, 256, 65535}
 
 
 def test_a_raw_file_may_hold_several_images():

@@ -9,6 +9,7 @@ File, Plain, Netpbm = pillow.PpmImageFile, pillow.PpmPlainDecoder, netpbmfile.Ne
 READ = "a file is read as specified"
 
 FAULTS = [
+    ("boundary_grammar", READ, pillow.PpmDecoder.decode, "maxval < 256", "maxval <= 256"),
     ("valid_file", READ, File._open, "maxval > 255", "maxval > 256"),
     ("valid_file", READ, File._read_token, "len(token) > 10", "len(token) > 9"),
     ("valid_file", READ, File._read_token, 'b"\\r\\n"', 'b"\\n"'),

@@ -33,7 +33,7 @@ def any_float(draws: Draws) -> float:
     kind = draws.integer(0, 15)
     if kind == 15:
         return draws.choice((math.inf, -math.inf, math.nan))
-    exponent = draws.integer(-1074, 1000) if kind > 11 else draws.integer(-20, 8)
+    exponent = draws.integer(-1074, 1000) if kind > 5 else draws.integer(-20, 8)
     return math.ldexp(draws.integer(-255, 255), exponent)
 
 
