@@ -115,7 +115,8 @@ def compact_number(case: Case) -> None:
     got = call.follows(model, "compact money" if code else f"compact {kind}")
     if check_number(case, got) and got.facts["expected"] is None:
         output = got.facts["actual"]
-        whole, cause = compact.shows_value(output, value, places), compact.blame_whole(code, how, output)
+        whole = compact.shows_value(output, value, places)
+        cause = None if whole else compact.blame_whole(value, code, how, output)
         case.check(whole, "a number with no compact form keeps its digits", cause, call=call, output=output)
 
 

@@ -49,7 +49,11 @@ def shows_value(output: str, value: Decimal, places: int) -> bool:
     return any(digits == "".join(split(abs(form), 0)) for form in (value, round(value, places)))
 
 
-def blame_whole(currency: str, how: Style, output: str) -> str | None:
-    """Babel makes a pattern for small amounts out of the compact one, and leaves out its semicolon."""
-    doubled = currency and ";" in how.locale.compact_currency_formats["short"]["other"]["1000"].pattern
-    return "a negative subpattern is appended" if doubled and output.endswith("0") else None
+def blame_whole(value: Decimal, currency: str, how: Style, output: str) -> str | None:
+    """Babel makes a pattern for small amounts out of the zeros and signs of the first compact one."""
+    patterns = (each.pattern for each in how.locale.compact_currency_formats["short"]["other"].values())
+    first = next((pattern for pattern in patterns if "¤" in pattern), "") if currency else ""
+    if ";" in first:
+        return "a negative subpattern is appended"
+    padded = "00" in first and re.sub("[^0-9]", "", output).startswith("0") and abs(value) < 100
+    return "padded with zeros" if padded else None

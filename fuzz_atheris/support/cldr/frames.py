@@ -22,14 +22,8 @@ _COMMON_UNITS = (
 )
 LENGTHS = ("long", "short", "narrow")
 LIST_STYLES = ("standard", "or", "unit", "standard-short", "or-short", "unit-short", "unit-narrow")
-# The aliases of CLDR's root locale.
-_WIDER_STYLE = {
-    "standard-short": "standard",
-    "or-short": "or",
-    "unit": "unit-short",
-    "unit-narrow": "unit-short",
-    "unit-short": "standard",
-}
+# The aliases of CLDR's root locale, and Babel's own step from unit-narrow to unit.
+_WIDER_STYLES = {"or-short": ("or",), "unit": ("unit-short",), "unit-narrow": ("unit-short", "unit")}
 
 
 def unit(draws: Draws) -> str:
@@ -84,17 +78,15 @@ def list_style(draws: Draws, locale: Any) -> str:
     return style if VERSION >= (2, 16) or style in locale.list_patterns else "standard"
 
 
+def _list_tables(style: str, locale: Any) -> list[Any]:
+    """The style's own frames and those that it inherits, nearest first."""
+    styles = (style, *_WIDER_STYLES.get(style, ()), "standard")
+    return [locale.list_patterns[each] for each in styles if each in locale.list_patterns]
+
+
 def blame_list(style: str, locale: Any) -> str:
-    tables = locale.list_patterns
-    while style not in tables:
-        style = _WIDER_STYLE[style]
-    partial = not {"start", "middle", "end", "2"} <= set(tables[style])
-    return "a style that inherits some of its frames" if partial else "list"
-
-
-def _list_frame(style: str, part: str, locale: Any) -> str:
-    own = locale.list_patterns.get(style, {}).get(part)
-    return str(own or _list_frame(_WIDER_STYLE[style], part, locale))
+    whole = {"start", "middle", "end", "2"} <= set(_list_tables(style, locale)[0])
+    return "list" if whole else "a style that inherits some of its frames"
 
 
 def joined(items: list[str], style: str, locale: Any) -> str:
@@ -104,5 +96,7 @@ def joined(items: list[str], style: str, locale: Any) -> str:
     parts = ["2"] if len(items) == 2 else ["start", *["middle"] * (len(items) - 3), "end"]
     result = items[-1]
     for part, item in reversed(list(zip(parts, items, strict=False))):
-        result = _list_frame(style, part, locale).format(item, result)
+        result = next(table[part] for table in _list_tables(style, locale) if part in table).format(
+            item, result
+        )
     return result
