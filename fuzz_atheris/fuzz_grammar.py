@@ -11,11 +11,11 @@ with instrument("fuzzloom.grammar"):
 fuzzer = Fuzzer("grammar")
 
 # Enough for nearly all that can be done at all, and short enough that the rest does not hold up the run.
-PATIENCE = 0.1
+PATIENCE = 0.06
 LONGEST_CHECKED = 60
 
 
-@fuzzer.pattern(weight=10, raw=True)
+@fuzzer.pattern(weight=24, raw=True)
 def compiles_or_refuses(case: Case) -> None:
     """GrammarError is the one documented error, and output is a function of the bytes. No Python is allowed."""
     spec = case.text()
@@ -37,7 +37,7 @@ def output_is_in_the_language(case: Case) -> None:
         case.check(rules.accept(output), "the recogniser accepts the output", spec=spec, output=output)
 
 
-@fuzzer.pattern(weight=4)
+@fuzzer.pattern(weight=3)
 def made_to_length(case: Case) -> None:
     """A length that one output has can be asked for, and so can a copy of it."""
     rules = grammars.Rules(case)
@@ -53,7 +53,7 @@ def made_to_length(case: Case) -> None:
     case.check(rules.accept(output), "the recogniser accepts the output", spec=spec, output=output)
 
 
-@fuzzer.pattern(weight=6)
+@fuzzer.pattern(weight=2)
 def constraints_hold(case: Case) -> None:
     """No output breaks a clause. One clause alone can always be met; several may contradict each other."""
     chosen = [(case.choice(grammars.CONSTRAINTS), case.integer(1, 9)) for _ in range(case.integer(1, 3))]

@@ -49,7 +49,9 @@ class Builder:
             parts: list[Any] = []
             draw(stream, parts, budget)
             node = Node(rule, parts)
-        return self._solver.settle(node, stream) if rule.clauses and settled else node
+        if rule.clauses and settled and not (rule.own_atoms and is_settled(node)):
+            self._solver.settle(node, stream)
+        return node
 
     def fitter(self, rule: Rule, measure: Measure) -> Fitter:
         fitter = self._fitters.get((rule, measure))
@@ -119,5 +121,7 @@ class Builder:
 
 
 def is_settled(node: Node) -> bool:
+    if (atoms := node.rule.own_atoms) is not None:
+        return atoms[0].test((node,)) if len(atoms) == 1 else all(atom.test((node,)) for atom in atoms)
     index = index_of(node) if node.rule.indexed else {}
     return all(holds(clause.formula, index, {ROOT: node}) for clause in node.rule.clauses)

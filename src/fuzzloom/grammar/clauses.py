@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -22,9 +23,10 @@ from fuzzloom.grammar.formulas import (
     selectors_of,
 )
 from fuzzloom.grammar.model import Counted
-from fuzzloom.grammar.problems import GrammarError
+from fuzzloom.grammar.problems import NOWHERE, GrammarError
 from fuzzloom.grammar.python import Python
 from fuzzloom.grammar.reader import START
+from fuzzloom.grammar.sandbox import variables
 from fuzzloom.grammar.selectors import Child, Descendant, Mode, Selector
 
 Home = str | None  # the name of a rule; None for the whole output
@@ -62,6 +64,29 @@ def count_clause(counted: Counted, counter: str, turn: str | int, python: Python
         parts.append(Atom(tree, selectors, python))
     body = parts[0] if len(parts) == 1 else And(parts)
     return Clause(ForEachCount(_COUNTER, domain, body, earlier), counted.demand, frozenset([counter]))
+
+
+class _Indexes(ast.NodeTransformer):
+    """Makes selectors of `x[0]` and `x.children[0]`, so that a repair can change that child."""
+
+    def __init__(self, selectors: dict[str, Selector], bound: set[str]) -> None:
+        self._selectors, self._bound = selectors, bound
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Subscript(
+                ast.Name(name) | ast.Attribute(ast.Name(name), "children"), ast.Constant(int(index))
+            ):
+                base = (
+                    Selector(name, (), Mode.EACH, NOWHERE)
+                    if name in self._bound
+                    else self._selectors.get(name)
+                )
+                if base and base.mode is Mode.EACH:
+                    self._selectors[f"{RESERVED}{name}_{index}"] = replace(base, steps=(*base.steps, index))
+                    return ast.Name(f"{RESERVED}{name}_{index}", ast.Load())
+        return node
 
 
 class _Builder:
@@ -117,6 +142,11 @@ class _Builder:
 
     def _atom(self, tree: ast.expr, scope: dict[str, Selector]) -> Atom:
         selectors = {}
+        # Under a condition, a child that is not there may never be asked for.
+        if not any(isinstance(node, ast.IfExp | ast.BoolOp) for node in ast.walk(tree)):
+            tree = _Indexes(self._expression.selectors, scope.keys() - variables(tree)).visit(
+                copy.deepcopy(tree)
+            )
         for node in ast.walk(tree):
             if isinstance(node, ast.Name) and (node.id in self._expression.selectors or node.id in scope):
                 selectors[node.id] = selector = self._selector(node.id, scope)

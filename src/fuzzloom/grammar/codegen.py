@@ -116,10 +116,17 @@ class Code:
             case Ref(rule, keep=keep) if keep or not rule.plain:
                 d = f"{d} - 1" if rule in self._graph.recursive else d
                 node = f"make({self._constant(rule)}, s, {d})"
-                if rule.plain and self._entries(rule.body):
-                    node = f"Node({self._constant(rule)}, [{self._element(rule.body, d)}])"
+                if rule.plain and (elements := self._lookups(rule.body)) is not None:
+                    node = f"Node({self._constant(rule)}, [{elements}])"
                 return node if keep else f"*{node}.pieces()" if self._traced else f"{node}.read()"
         return None
+
+    def _lookups(self, expr: Expr) -> str | None:
+        """Source for the elements of a list, if the expression is a few draws from tables."""
+        items = expr.items if isinstance(expr, Seq) and not self._entries(expr) else [expr]
+        if len(items) > _INLINE_SIZE or not all(map(self._entries, items)):
+            return None
+        return ", ".join(filter(None, [self._element(item, "d") for item in items]))
 
     def _lines(self, expr: Expr, d: str, depth: int) -> Iterator[str]:
         METER.spend(10)

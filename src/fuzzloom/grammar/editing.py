@@ -5,7 +5,7 @@ from typing import Any
 
 from fuzzloom.grammar.building import Builder, Solver, is_settled
 from fuzzloom.grammar.drawing import Stream, below, hashed
-from fuzzloom.grammar.formulas import Atom, Formula
+from fuzzloom.grammar.formulas import Formula
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, RECURSION_BUDGET, ROOM
 from fuzzloom.grammar.model import Rule
 from fuzzloom.grammar.pieces import Piece
@@ -167,10 +167,7 @@ def movable(node: Node) -> Node:
 
 
 def _vet_for(rule: Rule) -> Callable[[list[Any]], bool] | None:
-    formulas = [clause.formula for clause in rule.clauses]
-    atoms = [
-        atom for atom in formulas if isinstance(atom, Atom) and atom.of_every_part and len(atom.names) == 1
-    ]
+    atoms = [atom for atom in rule.own_atoms or () if atom.of_every_part]
 
     def vet(parts: list[Any]) -> bool:
         turn = [Node(rule, parts)]

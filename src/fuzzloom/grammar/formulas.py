@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -23,6 +24,7 @@ from fuzzloom.grammar.selectors import Bindings, Index, Mode, Selector
 from fuzzloom.grammar.tree import MISSING, Node
 
 ROOT = "(root)"  # the variable that holds the node whose clauses are checked
+_EACH = Mode.EACH
 
 
 class Atom:
@@ -47,10 +49,19 @@ class Atom:
 
     def find(self, index: Index, bindings: Bindings) -> list[list[Any]]:
         """The values that each name takes in turn."""
-        if self.nodes == self.names:
-            return [selector.find(index, bindings) for selector in self.selectors]
-        found = [(selector.find(index, bindings), selector.mode is Mode.EACH) for selector in self.selectors]
-        return [nodes if each else [nodes] for nodes, each in found]
+        if self._symbols:
+            return [index.get(symbol, []) for symbol in self._symbols]
+        found = []
+        for selector in self.selectors:
+            nodes: list[Any] = selector.find(index, bindings)
+            found.append(nodes if selector.mode is _EACH else [nodes])
+        return found
+
+    @cached_property
+    def _symbols(self) -> list[str]:
+        """The symbols, if each selector is just one of them."""
+        bare = all(not each.bound and not each.steps and each.mode is _EACH for each in self.selectors)
+        return [selector.root for selector in self.selectors] if bare else []
 
     def test(self, values: Sequence[Any]) -> bool:
         METER.spend(3)
@@ -89,6 +100,18 @@ class Atom:
             return 1 + log(1 + _difference(*self._sides(*values))) if self._sides else 1
         except Exception:
             return 1000
+
+    def shortfalls(self, values: Sequence[Any]) -> Iterator[tuple[int, float]]:
+        """For a list that one side sums over, by what factor that side would have to grow."""
+        sides = [self.tree.left, *self.tree.comparators] if isinstance(self.tree, ast.Compare) else []
+        for at, side in enumerate(sides):
+            match side:
+                case ast.Call(ast.Name("sum"), [ast.GeneratorExp(_, [loop]) | ast.ListComp(_, [loop])]):
+                    name = ast.unparse(loop.iter)
+                    if self._sides and name in self.names and name not in self.nodes:
+                        with suppress(Exception):
+                            totals = self._sides(*values)
+                            yield self.names.index(name), min(max(totals[1 - at] / totals[at], 0.0), 1e6)
 
     @cached_property
     def of_every_part(self) -> bool:

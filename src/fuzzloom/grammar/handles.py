@@ -14,7 +14,17 @@ from typing import Any
 from fuzzloom.grammar.drawing import Stream, below
 from fuzzloom.grammar.expressions import RESERVED
 from fuzzloom.grammar.python import Function
-from fuzzloom.grammar.views import Affix, Content, Digits, Size, Tally, View, content_reading, number_reading
+from fuzzloom.grammar.views import (
+    Affix,
+    Content,
+    Digits,
+    Real,
+    Size,
+    Tally,
+    View,
+    content_reading,
+    number_reading,
+)
 
 UNKNOWN = f"{RESERVED}_unknown"
 _MIRRORED = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
@@ -81,12 +91,15 @@ class Handle:
                 yield from self._equal_to(members[below(stream, len(members))], values)
         elif self.relation is ast.Eq:
             yield from self._equal_to(goal, values)
+        elif isinstance(self.view, Real) and self.direct:
+            sign, stream = -1 if self.relation in (ast.Lt, ast.LtE) else 1, noise()
+            yield from (goal + sign * (1 + next(stream)) / 10 ** (scale + 2 * closely) for scale in (1, 2, 3))
         else:
             yield from self._beyond(goal, values, noise(), closely)
 
     def _equal_to(self, goal: Any, values: Sequence[Any]) -> Iterator[Any]:
         if self.direct:
-            yield goal if isinstance(self.view, Content | Affix) else int(goal)
+            yield goal if isinstance(self.view, Content | Affix | Real) else int(goal)
             return
         now = self._start(values)
         for centre in dict.fromkeys([self._root(goal, now, values), now]):

@@ -13,7 +13,7 @@ from fuzzloom.grammar.problems import Demand, Place
 
 if TYPE_CHECKING:
     from fuzzloom.grammar.expressions import Expression
-    from fuzzloom.grammar.formulas import Clause
+    from fuzzloom.grammar.formulas import Atom, Clause
 
 
 class Kind(Flag):
@@ -122,6 +122,7 @@ class Rule:
     body: Expr = EMPTY  # as generated
     generator: Generator | None = None
     clauses: list[Clause] = field(default_factory=list)  # those that need nothing outside one of its nodes
+    own_atoms: list[Atom] | None = None  # its clauses, if each is an atom that reads the node alone
     kinds: Kind = field(default=Kind(0))
     has_bits: bool = True  # a quick stand-in for looking at `kinds`
     transparent: bool = False  # its children count as its parent's

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from math import ceil, floor, inf
 
-from fuzzloom.grammar.formulas import Atom, Clause, ForEachCount, atoms
+from fuzzloom.grammar.formulas import ROOT, Atom, Clause, ForEachCount, atoms
 from fuzzloom.grammar.graph import Costs, Graph, postorder
 from fuzzloom.grammar.model import Kind, Rule
+from fuzzloom.grammar.selectors import Mode
 from fuzzloom.grammar.views import View
 
 _SMALL_FIELD_BYTES = 2
@@ -26,6 +27,16 @@ def arrange(top: Rule, graph: Graph, costs: Costs) -> None:
                     handle.lo, handle.hi = limits.get(key, (-inf, inf))
                 _prefer(atom, position, _count_leads(clause, graph, costs))
         rule.clauses = _by_dependency(rule.clauses, graph)
+        own = [
+            clause.formula
+            for clause in rule.clauses
+            if isinstance(clause.formula, Atom) and _reads_root(clause.formula)
+        ]
+        rule.own_atoms = own if len(own) == len(rule.clauses) else None
+
+
+def _reads_root(atom: Atom) -> bool:
+    return [(each.root, each.steps, each.mode) for each in atom.selectors] == [(ROOT, (), Mode.EACH)]
 
 
 def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:

@@ -15,6 +15,9 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
+NOWHERE = Place("", 0, 0)
+
+
 class GrammarError(FuzzloomError):
     """A spec cannot be read, is not supported, or cannot be satisfied."""
 

@@ -96,11 +96,15 @@ class _Readers(ast.NodeTransformer):
         self.calls: set[ast.AST] = set()
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        match node:
-            case ast.Call(ast.Name(reader), [ast.Name(name) as subject], []):
-                if reader in self._readers and name in self._nodes:
-                    call = ast.Call(ast.Attribute(subject, _READERS[reader], ast.Load()), [], [])
-                    self.calls.add(call)
-                    return call
         self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name(reader), [ast.Name(name) as subject], []) if (
+                reader in self._readers and name in self._nodes
+            ):
+                node = ast.Call(ast.Attribute(subject, _READERS[reader], ast.Load()), [], [])
+                self.calls.add(node)
+            case ast.Call(
+                ast.Name("int"), [ast.Call(ast.Attribute(_, "to_string") as method) as text], []
+            ) if "int" in self._readers and text in self.calls:
+                node, method.attr = text, "to_decimal"
         return node

@@ -19,7 +19,7 @@ from fuzzloom.grammar.model import Kind, Rule
 from fuzzloom.grammar.selectors import Bindings, Child, Mode, Selector
 from fuzzloom.grammar.sizes import BITS, Measure
 from fuzzloom.grammar.tree import MISSING, Node
-from fuzzloom.grammar.views import Affix, Content, Size, Tally
+from fuzzloom.grammar.views import Affix, Content, Real, Size, Tally
 
 _TARGETS = 24
 _CHANGES = 4
@@ -63,6 +63,14 @@ class Repairs:
         for handle in handles:
             if self._pull(handle, atom, values, scope, bindings):
                 return True
+        return not scope.round and self._rescale(atom, values, scope, bindings)
+
+    def _rescale(self, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings) -> bool:
+        """Brings a sum over a list near its goal by the number of nodes, which leaves little to search for."""
+        for slot, factor in atom.shortfalls(values):
+            count = round(len(values[slot]) * factor)
+            if not 2 / 3 < factor < 3 / 2 and count not in (0, len(values[slot])):
+                return self._recount(atom.selectors[slot], values[slot], count, scope, bindings, scope.stream)
         return False
 
     def _ranked(self, atom: Atom, values: Sequence[Any], busy: Sequence[bool], scope: Scope) -> list[Handle]:
@@ -134,7 +142,9 @@ class Repairs:
                 return False
             return editor.resize(node, gauge.measure, gauge.size_for(int(target)), scope, stream)
         try:
-            for value in view.spellings(node, target if isinstance(view, (Content, Affix)) else int(target)):
+            for value in view.spellings(
+                node, target if isinstance(view, (Content, Affix, Real)) else int(target)
+            ):
                 if editor.assign(node, value, scope):
                     return True
         except (ValueError, OverflowError, struct.error):  # the number does not fit this view

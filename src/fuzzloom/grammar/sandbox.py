@@ -92,14 +92,16 @@ def _size(node: ast.AST) -> int:
     return sum(isinstance(part, ast.expr) for part in ast.walk(node)) + sum(lengths)
 
 
-def _is_integer(node: ast.expr) -> bool:
+def _is_number(node: ast.expr) -> bool:
     match node:
         case ast.Constant(int()) | ast.Call(
-            ast.Name("int" | "len") | ast.Attribute(_, "to_int" | "from_bytes")
+            ast.Name("int" | "len") | ast.Attribute(_, "to_int" | "to_decimal" | "from_bytes")
         ):
             return True
-        case ast.BinOp(left, operator, right) if not isinstance(operator, ast.Div | ast.Pow):
-            return _is_integer(left) and _is_integer(right)
+        case ast.Subscript(ast.Call(ast.Attribute(_, "to_bytes")), ast.Constant()):
+            return True
+        case ast.BinOp(left, _, right):
+            return _is_number(left) and _is_number(right)
     return False
 
 
@@ -109,7 +111,7 @@ def _stays_small(node: ast.BinOp) -> bool:
     scaled = isinstance(node.op, ast.Mult) and any(
         value in range(1 << 16) for value in constants if type(value) is int
     )
-    return _is_integer(node) and (scaled or isinstance(node.op, ast.Mod))
+    return _is_number(node) and (scaled or isinstance(node.op, ast.Mod))
 
 
 def _short_cut(call: ast.Call) -> str | None:

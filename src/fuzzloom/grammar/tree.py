@@ -9,11 +9,10 @@ from fuzzloom.grammar.limits import MAX_INTEGER_BITS
 from fuzzloom.grammar.model import Kind, Literal, Ref, Regex, Rule
 from fuzzloom.grammar.parser import parse
 from fuzzloom.grammar.pieces import Piece, from_bits, join, to_bits
-from fuzzloom.grammar.problems import Place
+from fuzzloom.grammar.problems import NOWHERE
 
-_NOWHERE = Place("", 0, 0)
-_SLICE = Rule("slice", _NOWHERE, kinds=~Kind(0), open=True, branching=True)
-_TERMINALS = {kind: Rule("terminal", _NOWHERE, kinds=kind, terminal=True) for kind in Kind}
+_SLICE = Rule("slice", NOWHERE, kinds=~Kind(0), open=True, branching=True)
+_TERMINALS = {kind: Rule("terminal", NOWHERE, kinds=kind, terminal=True) for kind in Kind}
 _NOT_TEXT = Kind.BYTES | Kind.BITS
 
 
@@ -154,6 +153,9 @@ class Node:
             if len(bits) > MAX_INTEGER_BITS:
                 raise OverflowError(f"{self.rule.name} has too many bits for a number")
             return int(bits or "0", 2)
+        return self.to_decimal()
+
+    def to_decimal(self) -> int:
         value = self.cached
         return int(value if type(value) is bytes and value.isdigit() else self.to_string())
 
@@ -203,7 +205,7 @@ class Node:
         return self.to_int()
 
     def __float__(self) -> float:
-        return float(self.to_int())
+        return float(self.to_int() if self.is_bits() else self.to_string())
 
     def __len__(self) -> int:
         return len(self.children)
@@ -278,5 +280,5 @@ for _method in _BY_ARGUMENT | _BY_OWN_TYPE:
     setattr(Node, _method, _forwarded(_method))
 
 # What an index finds where there is no such child. No constraint holds for it.
-MISSING = Node(Rule("missing", _NOWHERE, terminal=True), [b""])
+MISSING = Node(Rule("missing", NOWHERE, terminal=True), [b""])
 MISSING.frozen = True

@@ -33,6 +33,14 @@ class Digits:
 
 
 @dataclass(frozen=True)
+class Real:
+    """float(<a>)"""
+
+    def spellings(self, node: Node, number: float) -> Iterable[Piece]:
+        return dict.fromkeys(b"%.*f" % (places, number) for places in (3, 2, 1, 6, 4, 0))
+
+
+@dataclass(frozen=True)
 class Binary:
     """int.from_bytes(bytes(<a>), "little"), or ord(bytes(<a>))"""
 
@@ -129,7 +137,7 @@ class Tally:
     formula: str
 
 
-Number = Digits | Binary | Packed | Character | Byte
+Number = Digits | Real | Binary | Packed | Character | Byte
 View = Number | Content | Affix | Size | Tally
 Reading = tuple[str, View]  # the name of the node, and how it is read
 
@@ -172,8 +180,8 @@ def number_reading(tree: ast.expr, nodes: Collection[str], lists: Collection[str
             return through(inner, lambda form: Size(_UNITS[form])) or _tally(tree, nodes, lists)
         case ast.Call(ast.Attribute(_, "count")):
             return _tally(tree, nodes, lists)
-        case ast.Call(ast.Name("int" | "float"), [inner], []):
-            return through(inner, lambda _: Digits())
+        case ast.Call(ast.Name("int" | "float" as kind), [inner], []):
+            return through(inner, lambda _: Digits() if kind == "int" else Real())
         case ast.Call(ast.Attribute(inner, "to_int"), []):
             return through(inner, lambda _: Digits())
         case ast.Call(ast.Name("int"), [inner, ast.Constant(int(base))]) if base in _DIGITS:

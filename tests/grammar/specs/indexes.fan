@@ -8,5 +8,5 @@ where <code>[0] == "Q"
 where str(<code>[2:6]) == "WXYZ"
 where str(<code>[-1]) == str(<code>[1])
 where int(<pair>[0]) == int(<pair>[2]) + 1
-where <pair>[0].<digit> != "0"
+where <pair>[0]..<digit> != "0"
 where str(<word>)[1:4] == "uzz"
