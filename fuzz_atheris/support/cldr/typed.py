@@ -11,6 +11,7 @@ from fuzz_atheris.support.cldr.numbers import Style, group, parse
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws
 
+_OWN_PERIOD = "a day period that is not AM or PM"
 _DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))
 _TIME_FIELDS = (("H", "HH", "h a", "K a", "k"), ("m", "mm"), ("s", "ss"))
 
@@ -94,17 +95,15 @@ def blame_date(pattern: str) -> str:
 def blame_time(pattern: str, written: str, expected: time, read: object) -> str:
     if _misleading(pattern, "hms"):
         return "a letter in quotes"
+    if "a" in letters(pattern) and len(re.findall(r"\d+", written)) >= len(letters(pattern)):
+        return _OWN_PERIOD  # Its name has a digit.
     if not isinstance(read, time):
         if "k" in letters(pattern) and expected.hour == 0:
             return "hour 24"
         return "a time with seconds" if "s" in letters(pattern) else "a time without seconds"
     if read.replace(hour=(read.hour + 12) % 24) != expected:
         return "time"
-    return (
-        "12-hour time"
-        if {"am", "pm"} & {*re.findall(r"[^\W\d]+", written.lower())}
-        else "a day period that is not AM or PM"
-    )
+    return "12-hour time" if {"am", "pm"} & {*re.findall(r"[^\W\d]+", written.lower())} else _OWN_PERIOD
 
 
 def numbers_in(source: str) -> set[int]:
