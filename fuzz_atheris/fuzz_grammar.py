@@ -17,7 +17,7 @@ LONGEST_CHECKED = 60
 
 @fuzzer.pattern(weight=24, raw=True)
 def compiles_or_refuses(case: Case) -> None:
-    """GrammarError is the one documented error, and output is a function of the bytes. No Python is allowed."""
+    """GrammarError is the one documented error, and the bytes decide the output. No Python is allowed."""
     spec = case.text()
     with case.allow(GrammarError):
         grammar = Grammar(spec, seconds=PATIENCE)

@@ -14,10 +14,12 @@ TEXT = {"unicode", "regexes"}  # given bytes, Fandango would read them as Latin-
 
 
 @pytest.mark.parametrize("path", sorted(SPECS.glob("*.fan")), ids=lambda path: path.stem)
-def test_fandango_accepts_the_outputs(path, monkeypatch):
+def test_fandango_accepts_the_outputs(path, monkeypatch, tmp_path_factory):
+    # The cache spares Fandango a second of reading its predefined symbols for each spec.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp()))
     monkeypatch.chdir(SPECS)
     grammar = Grammar.load(path, allow_python=path.stem.startswith("python"))
-    judge = fandango.Fandango(path.read_text(encoding="utf-8"), use_cache=False, logging_level=logging.ERROR)
+    judge = fandango.Fandango(path.read_text(encoding="utf-8"), logging_level=logging.ERROR)
 
     def accepts(output):
         return any(True for _ in judge.parse(output.decode() if path.stem in TEXT else output))

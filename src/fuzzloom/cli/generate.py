@@ -38,5 +38,5 @@ def execute(args: Namespace) -> int:
         export(batch, args.count, args.seed, args.output, args.suffix, decoders)
     finally:
         if batch.count:
-            say("\n".join(each.summary() for each in (batch, *decoders)))
+            say("\n".join([batch.summary(), *(decoder.summary() for decoder in decoders)]))
     return 0

@@ -1,4 +1,4 @@
-"""From `where` expressions and computed counts to clauses, each at home in the smallest rule that can check it."""
+"""From `where` and computed counts to clauses, each at home in the smallest rule that can check it."""
 
 from __future__ import annotations
 
@@ -179,7 +179,7 @@ def _conjuncts(formula: Formula) -> list[Formula]:
 
 
 def _localise(formula: Formula) -> tuple[Home, Formula]:
-    """A clause that starts from one symbol alone can be checked on each of its nodes, as soon as it is made."""
+    """A clause that starts from one symbol can be checked on each of its nodes, as soon as that is made."""
     free = [selector for selector in selectors_of(formula) if not selector.bound]
     if len(free) != 1 or free[0].mode is not Mode.EACH or not isinstance(formula, Atom | Forall):
         return None, formula

@@ -29,7 +29,7 @@ _OVERDRAFT = 20
 
 class Code:
     def __init__(self, plan: Plan, make: Callable[[Rule, Stream, int], Node], *, traced: bool) -> None:
-        """`make` gives the node of a rule with clauses or a generator. If `traced`, traces are appended too."""
+        """`make` gives a finished node of a rule. If `traced`, the alternatives taken leave their traces."""
         self._graph, self._costs, self._traced = plan.graph, plan.costs, traced
         self._domains = Domains(plan.graph)
         self._names: dict[str, Any] = {"Node": Node, "Stuck": Stuck, "make": make, "meter": METER}
@@ -241,7 +241,7 @@ class Code:
                     expr = item
                 case Ref(rule, keep=False) if rule.plain:
                     expr = rule.body
-                case Repeat(item, lo, hi) if lo == hi <= _LIGHT:
+                case Repeat(item, lo, hi) if lo == hi and lo <= _LIGHT:
                     return self._entries(item), lo
                 case Seq((first, *others)) if all(self._entries(o) == self._entries(first) for o in others):
                     return self._entries(first), 1 + len(others)

@@ -43,7 +43,7 @@ class Editor:
         self.steered = False
 
     def noise(self, scope: Scope, values: Sequence[object], salt: int = 0) -> Stream:
-        """Choices for a repair. They depend on the nodes at fault alone, and shift nothing else in a steered output."""
+        """Choices for a repair. When steered, they come from the nodes at fault, so nothing else shifts."""
         if not self.steered:
             return scope.stream
         held = [value.read() for value in values if isinstance(value, Node)]
@@ -66,7 +66,7 @@ class Editor:
                 changed, above = above, above.parent
             if above.rule.generator and changed is not None:
                 self._regenerate(above, stream)
-        except Stuck:
+        except (Stuck, RecursionError):
             self.undo(mark)
             return False
         return True
@@ -96,7 +96,7 @@ class Editor:
         """One of a generator's arguments has changed."""
         generator = node.rule.generator
         sources = [kid for kid in node.kids if not kid.frozen]
-        fresh = generator and self._builder.from_sources(node.rule, generator, sources, stream)
+        fresh = self._builder.from_sources(node.rule, generator, sources, stream) if generator else None
         if fresh is None:
             for source in sources:
                 source.parent = node
@@ -105,6 +105,8 @@ class Editor:
 
     def redo(self, node: Node, scope: Scope, stream: Stream) -> bool:
         node = movable(node)
+        if node.frozen:
+            return False
         METER.room = ROOM
         METER.spend(20)
         try:
@@ -125,12 +127,12 @@ class Editor:
         if key not in self._splicers:
             if len(self._splicers) > _SPLICERS:
                 self._splicers.clear()
-            self._splicers[key] = Splicer(node)
+            self._splicers[key] = Splicer(node, self._builder)
         try:
-            fresh = self._splicers[key].variant(self._builder.code, stream)
+            fresh = self._splicers[key].variant(stream)
         except Stuck:
             return False
-        return fresh is not None and self.replace(node, fresh, scope, stream)
+        return self.redo(node, scope, stream) if fresh is None else self.replace(node, fresh, scope, stream)
 
     def assign(self, node: Node, value: Piece, scope: Scope) -> bool:
         METER.spend(10)

@@ -1,4 +1,4 @@
-"""Python expressions with selectors in them. Each selector becomes a name, so that Python can parse the rest."""
+"""Python expressions with selectors. Each selector becomes a name, so that Python can parse the rest."""
 
 import ast
 import re

@@ -17,17 +17,17 @@ _MAX_CANDIDATES = 6
 
 
 class Gauge(NamedTuple):
-    """The count is about `count + slope * (size - self.size)`, at a size by this measure."""
+    """The count is about `reading` at `size` by this measure, and grows by `slope` with each unit."""
 
     error: float
     measure: Measure
     size: int
-    count: float
+    reading: float
     slope: float
     step: int  # between the sizes that can be had
 
     def size_for(self, count: float) -> int:
-        return self.size + round((count - self.count) / self.slope / self.step) * self.step
+        return self.size + round((count - self.reading) / self.slope / self.step) * self.step
 
 
 def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: Builder) -> Gauge | None:

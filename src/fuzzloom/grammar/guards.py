@@ -7,17 +7,19 @@ operation that is linear in its arguments. The others pay beforehand, by what th
 import builtins
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, MappingView, Sized
 from functools import partial
 from string import Formatter
-from typing import Any
+from typing import Any, TypeVar
 
 from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_INTEGER_BITS, METER
 from fuzzloom.grammar.tree import Node, receiver
 
+T = TypeVar("T")
+
 _SLOT = 16  # the price of one element of a container
 _WORD = 1 << 60
-_CONTAINERS = (list, tuple, set, frozenset, type({}.keys()), type({}.values()), type({}.items()))
+_CONTAINERS: tuple[Any, ...] = (list, tuple, set, frozenset, MappingView)
 
 
 class TooCostly(ArithmeticError):
@@ -53,9 +55,8 @@ def _weigh(value: Any) -> int:
     return 0
 
 
-def paid(value: Any) -> Any:
-    kind = type(value)
-    if not ((kind is str and len(value) < 64) or (kind is int and -_WORD < value < _WORD)):
+def paid(value: T) -> T:
+    if not ((type(value) is str and len(value) < 64) or (type(value) is int and -_WORD < value < _WORD)):
         charge(_weigh(value))
     return value
 
@@ -95,7 +96,7 @@ class Range:
 
     def __contains__(self, value: object) -> bool:
         number = value.to_int() if isinstance(value, Node) else value
-        return number in self._numbers if isinstance(number, int) else number in iter(self)
+        return number in self._numbers if isinstance(number, int) else number in list(self)
 
 
 def _plain(value: Any, like: object = None) -> Any:
@@ -168,7 +169,7 @@ def _sum_size(items: Any, start: object = 0) -> int:
 # What a call would make or cost, where its arguments' size does not tell. A method gets its object first.
 _PRICES: dict[str, Callable[..., int]] = {
     "bytes": lambda source=0, *_, **__: source if isinstance(source, int) else 0,
-    "round": lambda number, ndigits=None: _check_bits(abs(ndigits or 0) * 4) or 0,
+    "round": lambda number, ndigits=None: (ndigits or 0) ** 2,
     "format": lambda value, spec="": _widths(spec),
     "sum": _sum_size,
     "dict": lambda pairs=(), **_: 0 if isinstance(pairs, dict) else _hashing(pair[0] for pair in pairs),
@@ -212,12 +213,12 @@ def _guarded(name: str) -> Callable[..., Any]:
 
 def _integer(value: Any = 0, *base: Any, **named: Any) -> int:
     number = int(value, *base, **named)
-    return number if -_WORD < number < _WORD else paid(number)  # type: ignore[no-any-return]
+    return number if -_WORD < number < _WORD else paid(number)
 
 
 def from_bytes(data: Any, *order: Any, **named: Any) -> int:
     number = int.from_bytes(data, *order, **named)
-    return number if -_WORD < number < _WORD else paid(number)  # type: ignore[no-any-return]
+    return number if -_WORD < number < _WORD else paid(number)
 
 
 def method(owner: Any, name: str, /, *args: Any, **named: Any) -> Any:

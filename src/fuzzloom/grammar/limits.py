@@ -15,7 +15,7 @@ MAX_EXPRESSION_BYTES = 64 << 20
 MAX_FRAMES = 20_000
 SECONDS = 4.0
 
-# How often a draft may enter recursive rules, and how large it may grow, before it takes the shortest way out.
+# How often a draft may enter recursive rules, and how far it may grow, before it takes the shortest way out.
 RECURSION_BUDGET = 200
 ROOM = 1 << 20
 

@@ -105,7 +105,7 @@ def _by_dependency(clauses: Sequence[Clause], graph: Graph) -> list[Clause]:
         atom = atoms(clause.formula)[-1]
         slots = [handle.slot for handle in atom.handles if handle.exact] or atom.order
         changed = atom.selectors[slots[0]] if slots else None
-        changes[clause] = rules(changed and changed.symbol)
+        changes[clause] = rules(changed.symbol) if changed else []
         reads = rules(
             *(each.symbol for part in atoms(clause.formula) for each in part.selectors if each is not changed)
         )

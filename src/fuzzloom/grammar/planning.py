@@ -140,7 +140,7 @@ def _find_kinds(graph: Graph) -> None:
 
 
 def _filter_values(rule: Rule, domains: Domains) -> list[Demand]:
-    """If a rule has few values, its own clauses are tried on each once and for all. Returns them if none is left."""
+    """Tries the clauses of a rule with few values on each of them. Returns the clauses if none is left."""
     entries = domains.of(rule.body)
     if (
         entries is None

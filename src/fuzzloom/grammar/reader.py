@@ -84,8 +84,8 @@ class _Reader:
         _check_size(self._size, file)
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
         if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise GrammarError(Place(file, line, 1), "this line holds a NUL; save the spec as UTF-8")
+            number = text.count("\n", 0, text.index("\0")) + 1
+            raise GrammarError(Place(file, number, 1), "this line holds a NUL; save the spec as UTF-8")
         includes, statements, python = [], [], []
         lines = logical_lines(text, file)
         for line in lines:

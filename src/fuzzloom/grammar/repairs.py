@@ -50,7 +50,7 @@ class Repairs:
             first = values[handles[0].slot]
             if scope.round or busy[handles[0].slot] or (type(first) is Node and first.owner is not None):
                 handles = self._ranked(atom, values, busy, scope)
-        # Drawing again keeps to the grammar's own distribution, so it comes first where it has a fair chance.
+        # Drawing again keeps the grammar's own distribution, so it comes first where it has a fair chance.
         if (
             handles
             and not (handles[0].exact or scope.round)
@@ -160,7 +160,7 @@ class Repairs:
         bindings: Bindings,
         stream: Stream,
     ) -> bool:
-        """Makes a selector find `target` nodes, by remaking the smallest node that can make up the difference."""
+        """Makes a selector find `target` nodes, by remaking the smallest node that can hold them."""
         if selector.symbol is None:
             return False
         direct = bool(selector.steps) and isinstance(selector.steps[-1], Child)

@@ -14,10 +14,10 @@ from fuzzloom.grammar.formulas import (
     ROOT,
     And,
     Atom,
-    Exists,
     Forall,
     Formula,
     Or,
+    Quantifier,
     atoms,
     distance,
     holds,
@@ -151,7 +151,7 @@ class Solver:
         self._enforce(parts[below(stream, len(parts))], scope, bindings)
         return CHANGED
 
-    def _enforce_one(self, formula: Exists, scope: Scope, bindings: Bindings) -> int:
+    def _enforce_one(self, formula: Quantifier, scope: Scope, bindings: Bindings) -> int:
         cases = formula.cases(scope.index, bindings)
         for case in cases:
             if holds(formula.body, scope.index, case):
@@ -183,7 +183,8 @@ class Solver:
                 busy = atom.shared if combinations == 1 else _busy(values, found)
                 if not self._mend(atom, values, busy, scope, bindings):
                     return CHANGED
-                outcome = MENDED if combinations == 1 and version == self._editor.version else CHANGED
+                tested = combinations == 1 and version == self._editor.version and atom.nodes == atom.names
+                outcome = MENDED if tested else CHANGED
         return outcome
 
     def _enforce_groups(self, atom: Atom, found: list[list[Any]], scope: Scope, bindings: Bindings) -> int:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from fuzzloom.grammar.codegen import Code
+from fuzzloom.grammar.building import Builder
 from fuzzloom.grammar.drawing import Stream, below
 from fuzzloom.grammar.limits import RECURSION_BUDGET
 from fuzzloom.grammar.model import Chars, Choice, Expr, Ref, Repeat, Table
@@ -19,8 +19,8 @@ class _Edit(NamedTuple):
 
 
 class Splicer:
-    def __init__(self, node: Node) -> None:
-        self._rule = node.rule
+    def __init__(self, node: Node, builder: Builder) -> None:
+        self._rule, self._code = node.rule, builder.code
         self._pieces: list[Piece] = []
         self._edits: list[_Edit] = []
         match = parse(node.rule.body, node.read())
@@ -37,6 +37,10 @@ class Splicer:
             starts[-1].append(len(self._pieces))
             if not sealed:
                 self._note(expr, ends, closed)
+        # An ambiguous rule may have been read in a way that breaks the clauses of its parts.
+        constrained = any(isinstance(edit.drawn, Ref) and not edit.drawn.rule.plain for edit in self._edits)
+        if constrained and builder.parse(node.rule, node.read()) is None:
+            self._edits = []
 
     def _note(self, expr: Expr, ends: list[int], closed: bool) -> None:
         varies = isinstance(expr, Chars) and expr.ranges[0][0] != expr.ranges[-1][1]
@@ -49,11 +53,11 @@ class Splicer:
             if turns > expr.lo:
                 self._edits += [_Edit(start, stop, None) for start, stop in pairwise(ends)]
 
-    def variant(self, code: Code, stream: Stream) -> Node | None:
+    def variant(self, stream: Stream) -> Node | None:
         if not self._edits:
             return None
         start, stop, drawn = self._edits[below(stream, len(self._edits))]
         parts: list[Any] = self._pieces[:start]
         if drawn:
-            code.draw(drawn)(stream, parts, RECURSION_BUDGET // 8)
+            self._code.draw(drawn)(stream, parts, RECURSION_BUDGET // 8)
         return Node(self._rule, parts + self._pieces[stop:])

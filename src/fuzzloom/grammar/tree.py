@@ -164,8 +164,7 @@ class Node:
         return not kinds & _NOT_TEXT or (Kind.UNICODE in kinds and not self._kinds() & _NOT_TEXT)
 
     def is_bits(self) -> bool:
-        kinds = self.rule.kinds
-        return kinds is Kind.BITS or (Kind.BITS in kinds and self._kinds() is Kind.BITS)
+        return Kind.BITS in self.rule.kinds and self._kinds() is Kind.BITS
 
     def value(self) -> Node:
         """A node that equals any other with the same value."""
