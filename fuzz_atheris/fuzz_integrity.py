@@ -36,6 +36,7 @@ from fuzz_atheris.support.integrity.linter import MAX_DEPTH, chain_depths, place
 from fuzz_atheris.support.integrity.reports import check_report
 from fuzz_atheris.support.integrity.strictness import Bundles, failing_placeable
 from fuzz_atheris.support.integrity.validating import (
+    Prebuilt,
     answer,
     check_after,
     check_draft,
@@ -78,6 +79,28 @@ def syntax_errors(case: Case) -> None:
     ends = [index + 1 for index, entry in enumerate(source.resource) if isinstance(entry, tree.Junk)]
     read = ends[limit - 1] if limit and limit <= count else None
     check_result(case, result, Source(source.text, source.resource[:read], source.lines[:read]))
+
+
+@fuzzer.pattern(weight=2)
+def junk_annotations(case: Case) -> None:
+    """Each annotation of junk is one error, at its own span or else the junk's; bare junk is one too."""
+    source = "abc\n" * 4
+
+    def span() -> ast.Span | None:
+        start = case.integer(-8, len(source))
+        return ast.Span(start, len(source)) if start >= 0 else None
+
+    def place(at: ast.Span | None) -> tuple[int | None, int | None]:
+        return (at.start // 4 + 1, at.start % 4 + 1) if at else (None, None)
+
+    codes = {"UNEXPECTED_EOF": "UNEXPECTED_EOF", "PARSE_JUNK": "PARSE_JUNK", "E0003": "PARSE_JUNK"}
+    notes = [ast.Annotation(case.choice(list(codes)), "why", span=span()) for _ in range(case.integer(0, 3))]
+    junk = ast.Junk("?", tuple(notes), span())
+    expected = [(codes[note.code], *place(note.span or junk.span)) for note in notes]
+    expected = expected or [("VALIDATION_PARSE_ERROR", *place(junk.span))]
+    result = validate_resource(source, parser=Prebuilt(ast.Resource((junk,))))
+    actual = [(error.code.name, error.line, error.column) for error in result.errors]
+    case.check(actual == expected, "an annotation keeps its code and place", expected=expected, actual=actual)
 
 
 @fuzzer.pattern(weight=10)

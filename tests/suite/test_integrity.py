@@ -67,6 +67,9 @@ FAULTS = {
             "semantic_combined",
         )
     ],
+    "an annotation keeps its code and place": [
+        ("validation.resource_syntax:extract_syntax_errors", "span.start", "span.end", "junk_annotations")
+    ],
     "a source must be text": [(VALIDATE, "type(source).__name__", "type(source)", "valid_simple")],
     "a chain is warned of if it cannot be formatted": [
         (
