@@ -1,6 +1,7 @@
 """Valid inputs per CPU second from .fan specs, beside Fandango; and how time grows with an output's size."""
 
 import argparse
+import gc
 import logging
 import signal
 import time
@@ -31,6 +32,7 @@ def _time_up(*_: object) -> None:
 
 def rate(outputs: Iterator[object], seconds: float) -> float:
     """Outputs per CPU second. A timer ends the run, since Fandango may yield nothing for a long time."""
+    gc.collect()  # neither pays for what the other left behind
     count, start = 0, time.process_time()
     signal.signal(signal.SIGPROF, _time_up)
     signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -61,6 +63,7 @@ def growth() -> None:
     print(f"\n{'bytes':>10} {'µs a byte':>10}")
     for size in SIZES:
         outputs = Grammar(SIZED.format(size=size)).samples(0)
+        next(outputs)  # the first one also compiles
         count, start = max(1, 100_000 // size), time.process_time()
         made = sum(len(next(outputs)) for _ in range(count))
         print(f"{size:>10,} {(time.process_time() - start) / made * 1e6:>10.2f}")

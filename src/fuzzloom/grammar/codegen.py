@@ -118,7 +118,7 @@ class Code:
                 node = f"make({self._constant(rule)}, s, {d})"
                 if rule.plain and (elements := self._lookups(rule.body)) is not None:
                     node = f"Node({self._constant(rule)}, [{elements}])"
-                return node if keep else f"*{node}.pieces()" if self._traced else f"{node}.read()"
+                return node if keep else f"*{node}.pieces()" if self._traced else f"{node}.release()"
         return None
 
     def _lookups(self, expr: Expr) -> str | None:

@@ -10,12 +10,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, MappingView, Sized
 from functools import partial
 from string import Formatter
-from typing import Any, TypeVar
+from typing import Any
 
 from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_INTEGER_BITS, METER
 from fuzzloom.grammar.tree import Node, receiver
-
-T = TypeVar("T")
 
 _SLOT = 16  # the price of one element of a container
 _WORD = 1 << 60
@@ -55,7 +53,7 @@ def _weigh(value: Any) -> int:
     return 0
 
 
-def paid(value: T) -> T:
+def paid(value: Any) -> Any:
     if not ((type(value) is str and len(value) < 64) or (type(value) is int and -_WORD < value < _WORD)):
         charge(_weigh(value))
     return value
@@ -213,12 +211,16 @@ def _guarded(name: str) -> Callable[..., Any]:
 
 def _integer(value: Any = 0, *base: Any, **named: Any) -> int:
     number = int(value, *base, **named)
-    return number if -_WORD < number < _WORD else paid(number)
+    if not -_WORD < number < _WORD:
+        charge(_weigh(number))
+    return number
 
 
 def from_bytes(data: Any, *order: Any, **named: Any) -> int:
     number = int.from_bytes(data, *order, **named)
-    return number if -_WORD < number < _WORD else paid(number)
+    if not -_WORD < number < _WORD:
+        charge(_weigh(number))
+    return number
 
 
 def method(owner: Any, name: str, /, *args: Any, **named: Any) -> Any:

@@ -50,7 +50,7 @@ class Repairs:
             first = values[handles[0].slot]
             if scope.round or busy[handles[0].slot] or (type(first) is Node and first.owner is not None):
                 handles = self._ranked(atom, values, busy, scope)
-        # Drawing again keeps the grammar's own distribution, so it comes first where it has a fair chance.
+        # Drawing again keeps the grammar's own distribution, so it is tried first for an inequality.
         if (
             handles
             and not (handles[0].exact or scope.round)

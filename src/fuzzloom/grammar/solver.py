@@ -59,7 +59,7 @@ class Solver:
             while True:
                 try:
                     node = self._builder.make(self._top, stream)
-                    value = node.read()
+                    value = node.release()
                     if isinstance(value, bytes) and len(value) <= MAX_OUTPUT_BYTES:
                         return node
                     problem = f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them"

@@ -54,6 +54,14 @@ class Node:
             value = self.cached = join(pieces)
         return value
 
+    def release(self) -> Piece:
+        """Its value, for the last time. Without links to parents, the nodes need no garbage collector."""
+        nodes = [self]
+        for node in nodes:
+            node.parent = None
+            nodes += node.kids
+        return self.cached or self.read()
+
     def pieces(self) -> list[Piece]:
         """Its pieces as they were made, traces included."""
         pieces, pending = [], self.parts[::-1]
