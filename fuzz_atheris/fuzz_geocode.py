@@ -78,9 +78,9 @@ def olc_encode(case: Case) -> None:
 @fuzzer.pattern(weight=0.4)  # low, since each run that meets the known hang costs as much as 100 others
 def olc_any_float(case: Case) -> None:
     """Clipping and wrapping are promised for any number; what is not finite only must not hang."""
-    point = (points.any_float(case), points.any_float(case))
+    length, point = case.choice(pluscodes.LENGTHS), (points.any_float(case), points.any_float(case))
     if all(map(math.isfinite, point)):
-        check_encoding(case, point, case.choice(pluscodes.LENGTHS))
+        check_encoding(case, point, length)
     else:
         with case.allow(ValueError):
             olc.encode(*point)
