@@ -8,6 +8,7 @@ from typing import Any
 from fuzz_common import Case, Fuzzer, instrument
 
 with instrument("httpcore", "h11"):
+    import h11
     import httpcore
 
 from fuzz_atheris.support import text
@@ -153,8 +154,10 @@ def wrong_length(case: Case) -> None:
     error, body = case.choice((1, -1, 9)), case.take(case.integer(1, 8)) + b"."
     headers = [(b"Content-Length", b"%d" % (len(body) + error))]
     call = replace(requests.call(case), headers=headers, content=body)
-    seen = requests.exchange(call, Route())
-    case.check(("end", "LocalProtocolError") in seen, "a wrong length is refused", call=call, seen=seen)
+    seen = attempt(lambda: requests.exchange(call, Route()), h11.LocalProtocolError)
+    cause = "h11's exception escapes" if isinstance(seen, Exception) else "it is sent"
+    refused = not isinstance(seen, Exception) and ("end", "LocalProtocolError") in seen
+    case.check(refused, "a wrong length is refused", cause, call=call, seen=seen)
 
 
 @fuzzer.pattern(weight=2)
@@ -171,7 +174,8 @@ def bad_argument(case: Case) -> None:
             *(("headers", bad, TypeError) for bad in (1, {foreign: "a"}, [("a", foreign)], {"a": 1})),
         )
     )
-    server, arguments = Server([EMPTY_ANSWER]), dict[str, Any](method="GET", url=URL) | {name: value}
+    server = Server([EMPTY_ANSWER])
+    arguments: dict[str, Any] = {"method": "GET", "url": URL, name: value}
     refused = raises(lambda: server.pool().request(**arguments), error)
     case.check(refused and not server.log, "a bad argument is refused", name, value=value)
 

@@ -19,6 +19,13 @@ PARTS, SENT, POOL = (
 )
 
 FAULTS = [
+    (
+        "direct_request",
+        "LocalProtocolError",
+        _models.include_request_headers,
+        "len(content)",
+        "len(content) + 1",
+    ),
     ("built_url", PARTS, URL.origin.fget, 'b"wss": 443', 'b"wss": 80'),
     ("built_url", PARTS, URL.__init__, "parsed.hostname", "parsed.netloc"),
     ("any_url", PARTS, URL.__init__, 'b"?" + parsed.query', "parsed.query"),

@@ -38,7 +38,7 @@ class Cell(NamedTuple):
         return self.base < BASE_CELLS and 7 not in self.digits and not deleted
 
     @property
-    def index(self) -> int:
+    def bits(self) -> int:
         bits = (1 << 7 | self.resolution) << 7 | self.base
         for digit in self.digits + (7,) * (MAX_RESOLUTION - self.resolution):
             bits = bits << 3 | digit
@@ -46,7 +46,7 @@ class Cell(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.index:x}"
+        return f"{self.bits:x}"
 
     def parent(self, resolution: int) -> "Cell":
         return Cell(self.base, self.digits[:resolution])
@@ -62,7 +62,7 @@ def from_index(index: int) -> Cell | None:
     resolution = index >> 52 & 15
     digits = tuple(index >> 3 * (MAX_RESOLUTION - 1 - place) & 7 for place in range(resolution))
     found = Cell(index >> 45 & 127, digits)
-    return found if found.index == index and found.exists else None
+    return found if found.bits == index and found.exists else None
 
 
 def cell(draws: Draws, min_resolution: int = 0) -> Cell:
@@ -77,7 +77,7 @@ def cell(draws: Draws, min_resolution: int = 0) -> Cell:
 
 def damaged_index(draws: Draws) -> int:
     flips = [draws.integer(0, 65) for _ in range(draws.integer(0, 2))]
-    index = cell(draws).index
+    index = cell(draws).bits
     for bit in flips:
         index ^= 1 << bit
     return -index if draws.integer(0, 63) == 63 else index
