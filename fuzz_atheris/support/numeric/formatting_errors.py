@@ -36,8 +36,7 @@ def check_formatting_error(case: Case, got: object, fallback: Fallback, **eviden
         and got.category is ErrorCategory.FORMATTING
         and got.fallback_value == fallback.text
         and f"{fallback.function}()" in str(got)
-        and got.context is not None
-        and got.context.parse_type == fallback.function.lower(),
+        and got.parse_type == fallback.function.lower(),
         "what cannot be formatted raises a formatting error with a fallback",
         got=got,
         fallback=fallback,

@@ -34,7 +34,7 @@ def check_refusal(
     error = errors[0]
     code = error.diagnostic and error.diagnostic.code.name
     case.check(code in codes, "the error's code says what is wrong", cause=code, given=given, codes=codes)
-    context = error.context and (error.context.locale_code, error.context.parse_type)
+    context = (error.locale_code, error.parse_type)
     case.check(
         error.category is ErrorCategory.PARSE and context == (locale, kind),
         "the error names the locale and the parser",
@@ -42,7 +42,7 @@ def check_refusal(
         context=context,
     )
     if isinstance(given, str) and sum(map(str.isdecimal, given)) >= _SECRET_DIGITS:
-        shown = f"{error} {error.context and error.context.input_value}"
+        shown = f"{error} {error.input_value}"
         quotes = [repr(given), f" {given} ", f"({given})"]
         from_babel = shown.count(given) <= 1 and f"{given!r} is not a valid decimal number" in shown
         case.check(
