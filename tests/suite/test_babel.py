@@ -23,6 +23,13 @@ PO_READ = "a valid PO file is read"
 LOOK_UP = "a look-up finds the translation"
 
 FAULTS = [
+    (
+        numbers._get_compact_format,
+        "abs_number < magnitude",
+        "abs_number <= magnitude",
+        NUMBER,
+        "compact_number",
+    ),
     (Number._format_int, "gsize = self.grouping[1]", "pass", NUMBER, "number_in_locale"),
     (Number.compute_scale, "scale = 3", "scale = 2", NUMBER, "number_pattern"),
     (Number._format_significant, "minimum - i", "minimum", NUMBER, "number_pattern"),
