@@ -35,9 +35,10 @@ class Atom:
         self.error: Exception | None = None  # what it raised last, for the user
         self.shared = [False] * len(selectors)  # which nodes other rounds of a forall also look at
         self.order = list(range(len(selectors)))  # which nodes to change first
+        self.definition: Handle | None = None  # its first handle, if that is simply `reading == goal`
         self._python = python
         self.nodes = [name for name, selector in selectors.items() if selector.mode is Mode.EACH]
-        self._may_miss = any(each.may_miss for each in self.selectors)
+        self.may_miss = any(each.may_miss for each in self.selectors)
         self._test = self.compile(tree, [])
         lists = [name for name in selectors if name not in self.nodes]
         self.handles: list[Handle] = list(find_handles(tree, self.nodes, lists, self.compile))
@@ -65,7 +66,7 @@ class Atom:
 
     def test(self, values: Sequence[Any]) -> bool:
         METER.spend(3)
-        if self._may_miss and any(value is MISSING for value in values):
+        if self.may_miss and any(value is MISSING for value in values):
             return False
         try:
             return bool(self._test(*values))

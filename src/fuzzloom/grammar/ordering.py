@@ -65,6 +65,15 @@ def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> 
             atom.order.index(handle.slot),
         )
     )
+    equation = isinstance(atom.tree, ast.Compare) and isinstance(atom.tree.ops[0], ast.Eq)
+    if (
+        equation
+        and atom.nodes == atom.names
+        and not atom.may_miss
+        and atom.handles
+        and atom.handles[0].computed
+    ):
+        atom.definition = atom.handles[0]
 
 
 def _constant_limits(graph: Graph) -> dict[tuple[str | None, View], tuple[float, float]]:

@@ -41,6 +41,22 @@ class Repairs:
                     count = partial(_count, handle, len(atom.names))
                     self._gauges[handle, rule] = calibrate(rule, count, self._graph, self._builder)
 
+    def define(self, atom: Atom, handle: Handle, values: Sequence[Any], scope: Scope) -> bool | None:
+        """The short way for the commonest atom. True if it held, False if it does now, and else None."""
+        node = values[handle.slot]
+        try:
+            goal = handle.goal(*values)
+            if handle.current(*values) == goal:
+                return True
+            if node.owner is None and not node.frozen and not node.rule.generator:
+                node.owner = atom
+                if self._set(handle, node, goal, scope, scope.stream) and atom.test(values):
+                    return False
+                node.owner = None
+        except Exception:  # a side raised, or is nothing that a node can be
+            pass
+        return None
+
     def mend(
         self, atom: Atom, values: Sequence[Any], busy: Sequence[bool], scope: Scope, bindings: Bindings
     ) -> bool:
@@ -50,7 +66,7 @@ class Repairs:
             first = values[handles[0].slot]
             if scope.round or busy[handles[0].slot] or (type(first) is Node and first.owner is not None):
                 handles = self._ranked(atom, values, busy, scope)
-        # Drawing again keeps the grammar's own distribution, so it is tried first for an inequality.
+        # Drawing again keeps the grammar's own distribution, so an inequality tries that first.
         if (
             handles
             and not (handles[0].exact or scope.round)
@@ -66,7 +82,7 @@ class Repairs:
         return not scope.round and self._rescale(atom, values, scope, bindings)
 
     def _rescale(self, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings) -> bool:
-        """Brings a sum over a list near its goal by the number of nodes, which leaves little to search for."""
+        """Brings a sum over a list near its goal by the number of nodes, which shortens the search."""
         for slot, factor in atom.shortfalls(values):
             count = round(len(values[slot]) * factor)
             if not 2 / 3 < factor < 3 / 2 and count not in (0, len(values[slot])):

@@ -106,12 +106,18 @@ def _is_number(node: ast.expr) -> bool:
 
 
 def _stays_small(node: ast.BinOp) -> bool:
-    """Whether it is a remainder of numbers, or a number times a small constant."""
-    constants = [side.value for side in (node.left, node.right) if isinstance(side, ast.Constant)]
-    scaled = isinstance(node.op, ast.Mult) and any(
-        value in range(1 << 16) for value in constants if type(value) is int
+    """Whether it is a remainder of numbers, or a product with at most two factors that can be large."""
+    return _is_number(node) and (
+        isinstance(node.op, ast.Mod) or (isinstance(node.op, ast.Mult) and _factors(node) <= 2)
     )
-    return _is_number(node) and (scaled or isinstance(node.op, ast.Mod))
+
+
+def _factors(node: ast.expr) -> int:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        return _factors(node.left) + _factors(node.right)
+    if isinstance(node, ast.Constant) and node.value in range(1 << 16):
+        return 0
+    return 2 if any(isinstance(part, ast.Mult) for part in ast.walk(node)) else 1
 
 
 def _short_cut(call: ast.Call) -> str | None:

@@ -175,6 +175,14 @@ class Solver:
     def _enforce_atom(self, atom: Atom, scope: Scope, bindings: Bindings) -> int:
         found = atom.find(scope.index, bindings)
         combinations = prod(map(len, found))
+        if combinations == 1 and atom.definition and not scope.round:
+            only, version = [each[0] for each in found], self._editor.version
+            held = self._repairs.define(atom, atom.definition, only, scope)
+            if held is not None:
+                return HELD if held else MENDED if version == self._editor.version else CHANGED
+            if not atom.test(only):
+                self._mend(atom, only, atom.shared, scope, bindings)
+            return CHANGED
         if combinations > 8 and is_crowded(found):
             return self._enforce_groups(atom, found, scope, bindings)
         outcome, version = HELD, self._editor.version

@@ -1,4 +1,4 @@
-include("parts/numbers.fan")
+include("numbers.part")
 
 <start> ::= <number> <unit>
 <unit> ::= "km" | "m"
