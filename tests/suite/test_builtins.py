@@ -13,7 +13,7 @@ ROUNDED, LIMIT = "NUMBER shows the rounded value", "fraction digits go from 0 to
 STYLED = "DATETIME writes the date and time in the given styles"
 FALLBACK = "what cannot be formatted raises a formatting error with a fallback"
 PATTERNED = "dt_value,\n                    format=pattern"
-UNPATTERNED = "\n    return _make_fluent_number("
+RESULT = "\n    return _make_fluent_number("
 
 FAULTS = [
     (
@@ -110,8 +110,8 @@ FAULTS = [
     ),
     (
         functions.number_format,
-        UNPATTERNED,
-        "\n    formatted += locale_code" + UNPATTERNED,
+        RESULT,
+        "\n    formatted += locale_code" + RESULT,
         "the same call gives the same result",
         "cross_locale_consistency",
     ),
@@ -162,9 +162,10 @@ FAULTS = [
 
 
 @pytest.fixture(autouse=True)
-def no_faulty_context_is_left():
+def nothing_faulty_stays_cached():
     yield
     Context.clear_cache()
+    functions._create_shared_registry.cache_clear()
 
 
 @pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
