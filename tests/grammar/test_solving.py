@@ -49,6 +49,11 @@ def test_large_parts_are_made_to_measure(rules, measure, count):
     assert [count(data) for data in first(spec, 2)] == [5000] * 2
 
 
+def test_a_rule_that_derives_itself_is_made_to_measure():
+    spec = "<start> ::= <a>\n<a> ::= <b>+ | <a>*\n<b> ::= (<a> | 'x' | 'yy'+)*\nwhere len(str(<start>)) == 5"
+    assert len(Grammar(spec, seconds=0.5).generate(Draws(b""))) == 5
+
+
 def test_each_item_of_a_long_list_is_vetted():
     spec = """<start> ::= (r'[0-9]{3}' " ")+
 where len(str(<start>).split()) == 500

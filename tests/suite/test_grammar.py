@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from fuzzloom.grammar import Grammar, drawing, productions, solver
+from fuzzloom.grammar import Grammar, drawing, productions, repairs, solver
 from tests.suite.planting import finds, plant
 
 
@@ -17,9 +17,9 @@ from tests.suite.planting import finds, plant
             "output_is_in_the_language",
         ),
         (
-            solver.Solver._enforce_atom,
-            "not atom.test(values)",
-            "False",
+            repairs.Repairs.define,
+            "handle.current(*values) == goal",
+            "True",
             "the output is what was asked for",
             "made_to_length",
         ),

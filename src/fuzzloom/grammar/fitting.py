@@ -30,17 +30,20 @@ class Fitter:
         self._table = SizeTable(measure, graph, [rule])
         self._fits: dict[Expr, Fit] = {}
         self._rule = rule
+        self._recursive = graph.recursive
+        self._entered: set[tuple[Rule, int]] = set()
         self._vet: Vet | None = None
         self.sizes = self._sizes(rule.body)
 
     def make(self, size: int, stream: Stream, vet: Vet | None = None) -> Node:
         """A node whose own clauses are not yet met. `vet` may send single turns of a repetition back."""
         parts: list[Any] = []
-        outer, self._vet = self._vet, vet
+        outer = self._vet, self._entered
+        self._vet, self._entered = vet, set()
         try:
             self._fit(self._rule.body)(stream, parts, size)
         finally:
-            self._vet = outer
+            self._vet, self._entered = outer
         return Node(self._rule, parts)
 
     def _sizes(self, expr: Expr) -> Sizes:
@@ -61,7 +64,8 @@ class Fitter:
             case Regex(item):
                 return self._fit(item)
             case Ref(rule):
-                return self._reference(expr, rule)
+                fit = self._reference(expr, rule)
+                return self._without_cycles(rule, fit) if rule in self._recursive else fit
             case Seq(items):
                 return self._sequence(items)
             case Choice(options):
@@ -73,6 +77,21 @@ class Fitter:
             case Chars(pattern, ranges, kind):
                 return self._choice(tuple(Chars(pattern, (span,), kind) for span in ranges))
         raise AssertionError(expr)
+
+    def _without_cycles(self, rule: Rule, fit: Fit) -> Fit:
+        """A rule inside itself at the same size brings the goal no nearer."""
+
+        def once(stream: Stream, out: list[Any], size: int) -> None:
+            entered = self._entered
+            if (rule, size) in entered:
+                raise Stuck
+            entered.add((rule, size))
+            try:
+                fit(stream, out, size)
+            finally:
+                entered.remove((rule, size))
+
+        return once
 
     def _reference(self, ref: Ref, rule: Rule) -> Fit:
         own, measure = self._measure.counts(rule), self._measure
