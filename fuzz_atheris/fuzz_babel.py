@@ -616,7 +616,7 @@ def catalog_editing(case: Case) -> None:
     merged = entries.of_catalog(entries.build([one, other]))
     wrong = entries.difference(merged, [updates.repeated(one, other)])
     case.check(not wrong, "a repeated key is merged", wrong, one=one, other=other)
-    rivals = [one], [replace(one, flags=frozenset("x"))], []
+    rivals = [[one], [replace(one, flags=frozenset("x"))], []]
     answers = [entries.build([one]).is_identical(entries.build(each)) for each in rivals]
     case.check(answers == [True, False, False], "identical means the same entries", entry=one)
 
