@@ -17,8 +17,8 @@ SIZES = (1_000, 10_000, 100_000, 1_000_000)
 SIZED = """
 <start> ::= <text>
 <text> ::= <word> " " <text> | <word>
-<word> ::= r'[a-z]{{1,9}}' | <digit>+
-where len(str(<text>)) == {size}
+<word> ::= r'[a-z]{{1,9}}' | <digit>{{1,6}}
+where len(str(<start>)) == {size}
 """
 
 
