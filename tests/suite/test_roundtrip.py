@@ -81,3 +81,9 @@ def test_a_known_misreading_is_counted_and_the_serializer_still_has_its_turn(mon
     assert (verdict.failures, verdict.counters["misread through a known quirk"]) == ([], 1)
     plant(monkeypatch, engine.serialize_expression, "${name}", "${name.lower()}")
     assert [failure.headline for failure in fuzzer("roundtrip").run(data).failures] == [MEANS]
+
+
+def test_taking_out_one_trigger_does_not_set_off_another():
+    data = b'#pattern=raw_unicode\na = { "\\u000Db" }\n?\n## c\n'
+    (failure,) = fuzzer("roundtrip").run(data).failures
+    assert failure.cause == "junk before a comment gains a line on each pass"

@@ -88,7 +88,8 @@ def _without_junk_before_comment(resource: Resource) -> Resource:
         if isinstance(entry, Comment) and kept and isinstance(kept[-1], Junk):
             kept.append(Message("between", ("junk and comment",)))
         kept.append(entry)
-    return tuple(kept)
+    # Rebuilding a parsed tree spells out its escapes, and some of those characters set off another bug.
+    return _without_other_line_breaks(tuple(kept)) if len(kept) > len(resource) else resource
 
 
 def _without_bare_space_at_end(resource: Resource) -> Resource:
