@@ -59,7 +59,7 @@ def bugs() -> Iterator[str]:
         by_library[library][title].append(finding)
     yield f"# Bugs found\n\n{NOTICE}\n"
     yield "Each is a known finding of the suite, model-labelled: no maintainer has confirmed it."
-    yield "Its snippet needs only the library, fails while the bug is there, and exits 0 once it is fixed.\n"
+    yield "Its snippet needs only the library, and fails on the release that is named.\n"
     yield "| Library | Bugs |\n|---|--:|"
     yield from (f"| {library} | {len(titles)} |" for library, titles in sorted(by_library.items()))
     for library, titles in sorted(by_library.items()):

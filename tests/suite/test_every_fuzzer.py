@@ -26,13 +26,13 @@ def test_seeds_and_corpus_give_no_new_finding(name):
 
 def test_every_pattern_reaches_a_check(name):
     harness = fuzzer(name)
-    idle = [
-        p for p in harness.patterns if not any(harness.run(data).checks for data in random_inputs([p], 200))
-    ]
+    # Stored inputs first: in this process nothing would stop a random one that meets a known hang.
+    idle = set(harness.patterns)
     for data in stored_inputs(name):
-        idle = [
-            p for p in idle if [q.name for q in harness.route(data)[0]] != [p] or not harness.run(data).checks
-        ]
+        (first, *others), _ = harness.route(data)
+        if first.name in idle and not others and harness.run(data).checks:
+            idle.remove(first.name)
+    idle = [p for p in idle if not any(harness.run(data).checks for data in random_inputs([p], 200))]
     assert idle == []
 
 
