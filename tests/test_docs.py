@@ -35,7 +35,7 @@ import babel.dates, babel.messages.pofile, babel.numbers, fluent.runtime, ftllex
 sys.modules["fuzzloom"] = sys.modules["fuzz_common"] = sys.modules["fuzz_atheris"] = None
 for file in sys.argv[1:]:
     if not os.fork():
-        signal.alarm(5)
+        signal.alarm(2)
         try:
             runpy.run_path(file, run_name="__main__")
         except (ImportError, NameError, SyntaxError):

@@ -33,6 +33,9 @@ def _functions(value: object) -> Iterator[FunctionType]:
     if isinstance(value, FunctionType):
         if value.__code__.co_filename.startswith(_SUITE):
             yield value
+    elif isinstance(value, tuple):
+        for member in value:
+            yield from _functions(member) if isinstance(member, type) else ()
     elif isinstance(value, type) and value.__module__.startswith(("fuzz_atheris", "harness_")):
         for base in value.__mro__:
             for member in vars(base).values():
