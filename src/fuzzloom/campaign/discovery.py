@@ -36,7 +36,8 @@ class Entry:
 def _harnesses_under(root: Path) -> list[Path]:
     found: list[Path] = []
     for folder, inner, files in os.walk(root):
-        if "pyvenv.cfg" in files or "meta.json" in files:  # an environment, or a finding
+        is_finding = "meta.json" in files and "input" in files
+        if "pyvenv.cfg" in files or is_finding or ("pyproject.toml" in files and Path(folder) != root):
             inner.clear()
             continue
         inner[:] = sorted(name for name in inner if name[0] != "." and name not in _NOT_SEARCHED)
