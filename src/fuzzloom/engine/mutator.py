@@ -17,6 +17,7 @@ from fuzzloom.harness.tags import split_tag
 from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
 
 _LONGEST_BURST = 16
+_LEAST_TURN_SECONDS = 0.25  # so that even a short campaign does more than load the corpus
 # libFuzzer cannot have written a corpus file in less, so a cheap target is spared the look.
 _NANOSECONDS_TO_KEEP = 10_000
 _MOSTLY_SMALL = bytes(byte if byte % 2 else byte // 2 % 4 for byte in range(256))
@@ -107,13 +108,15 @@ class Mutator:
         if not self.started:
             self.started = True
             self._rng.seed(seed)
+            self._may_rest_at = time.monotonic() + _LEAST_TURN_SECONDS
             self.schedule.start()
         runs = len(self._burst)
         barren = runs == self._depth and time.perf_counter_ns() - self.run_ended < _NANOSECONDS_TO_KEEP
         if barren or not self._credit_burst():
             self._lane.grow(runs)
         self._burst.clear()
-        if self._rest[0]:  # here, because libFuzzer would take a pause within a run for a hang
+        # Here, because libFuzzer would take a pause within a run for a hang.
+        if self._rest[0] and time.monotonic() > self._may_rest_at:
             self._rest[0] = RESTING
             while self._rest[0]:
                 time.sleep(REST_POLL_SECONDS)
