@@ -113,6 +113,11 @@ class Bundle:
             return self._run(request)
         except RecursionError as error:  # Its frames do not tell one cause from another; `judge` does.
             return Outcome("", (error.with_traceback(None),))
+        except Exception as error:
+            # Where the stack runs out is chance, and some places break the clean-up as well.
+            if isinstance(error.__context__, RecursionError):
+                return Outcome("", (error.__context__.with_traceback(None),))
+            raise
 
     def _run(self, request: Request) -> Outcome:
         raise NotImplementedError
