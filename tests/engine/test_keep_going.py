@@ -78,3 +78,20 @@ def test_a_known_bug_in_one_part_does_not_stop_the_next(project):
         (new,) = [finding for finding in project.report()["findings"] if not finding["known"]]
         assert new["message"].startswith(name)
         project.cli("accept", new["path"], "--reason", "as documented")
+
+
+def test_sampling_a_slow_run_near_the_end_of_the_stack_does_not_disturb_it(project):
+    project.library("""
+        import time
+
+        def room():
+            try:
+                return room() + 1
+            except RecursionError:
+                return 0
+
+        def descend(levels):
+            return descend(levels - 1) if levels else time.sleep(0.15)
+    """)
+    project.harness("@fuzzer.pattern()\ndef deep(case): toylib.descend(toylib.room() - 1)")
+    assert project.fuzz("-runs=3").returncode == 0

@@ -88,6 +88,12 @@ class Tracer:
             function.__code__ = versions[full]
 
     def _on_line(self, code: CodeType, line: int) -> object:
+        try:
+            return self._take_in(code, line)
+        except RecursionError:  # the target is near the end of the stack, and must not feel this
+            return None
+
+    def _take_in(self, code: CodeType, line: int) -> object:
         file, totals = code.co_filename, self._totals
         in_target = self._harness.targets.label(file)
         if (in_target or file == self._harness.filename) and (file, line) not in self._lines:

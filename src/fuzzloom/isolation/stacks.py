@@ -50,12 +50,15 @@ class StackWatch:
             while frame:
                 stack.append(frame)
                 frame = frame.f_back
-            self._ages = {call: self._ages.get(call, 0) + 1 for call in stack[-_MAX_FRAMES:]}
-            with suppress(BlockingIOError, RecursionError):
+            # Not `suppress`: near the end of the stack, that call would itself raise into the target.
+            try:
                 os.write(self._age_pipe[1], b"\n")  # an answer, even if the stack has no room for more
+                self._ages = {call: self._ages.get(call, 0) + 1 for call in stack[-_MAX_FRAMES:]}
                 aged = [(age, f.f_code.co_filename, f.f_code.co_name) for f, age in self._ages.items()]
                 os.write(self._age_pipe[1], json.dumps(aged).encode() + b"\n")
-            after_sample(stack)
+                after_sample(stack)
+            except (BlockingIOError, RecursionError):
+                pass
 
         signal.signal(SAMPLE_SIGNAL, on_sample)
         faulthandler.register(_DUMP_SIGNAL, self._dump_pipe[1], all_threads=False)
