@@ -58,6 +58,7 @@ def test_a_known_finding_stops_nothing_and_hides_nothing(project):
     assert "my project" not in "".join(file.read_text() for file in project.root.glob("known/toy/*/*"))
     assert project.fuzz("-runs=0").returncode == 0
     assert [finding["known"] for finding in project.report()["findings"]] == [True, True]
+    assert len(list(project.output().glob("crash-*"))) == 1  # the first run's artifact is the user's by now
 
     project.seeds(b"raise", b"segv", b"this is wrong")
     assert project.fuzz("-runs=0").returncode == 77

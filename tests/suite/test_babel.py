@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzz_atheris.support.catalogs import entries, mo, po
-from fuzz_atheris.support.cldr.quirks import explain
+from fuzz_atheris.support.quirks import explain
 from fuzz_common import Draws
 from tests.suite.planting import finds, plant
 

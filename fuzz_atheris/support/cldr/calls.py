@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fuzz_atheris.support.attempts import attempt
-from fuzz_atheris.support.cldr.quirks import Quirks, explain
+from fuzz_atheris.support.quirks import Quirks, explain
 
 
 class Trial(NamedTuple):

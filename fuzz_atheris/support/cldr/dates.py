@@ -11,8 +11,8 @@ from babel.dates import format_datetime
 from fuzz_atheris.support import text
 from fuzz_atheris.support.cldr import zones
 from fuzz_atheris.support.cldr.numbers import unquote
-from fuzz_atheris.support.cldr.quirks import Quirks
 from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.quirks import Quirks
 from fuzz_common import Draws
 
 LENGTHS = ("short", "medium", "long", "full")

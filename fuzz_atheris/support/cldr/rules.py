@@ -10,9 +10,9 @@ from typing import Any
 from babel.messages.plurals import PLURALS
 
 from fuzz_atheris.support import plurals
-from fuzz_atheris.support.cldr.quirks import Quirks
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
+from fuzz_atheris.support.quirks import Quirks
 from fuzz_common import Draws
 
 _STALE = ("gl", "tg", "vi")  # CLDR has changed their rules since Babel's table was made.

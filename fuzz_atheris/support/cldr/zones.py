@@ -10,7 +10,7 @@ from babel.core import get_global
 from babel.dates import get_timezone
 
 from fuzz_atheris.support import values
-from fuzz_atheris.support.cldr.quirks import Quirks
+from fuzz_atheris.support.quirks import Quirks
 from fuzz_common import Draws
 
 LETTERS = "ZXxOzvV"

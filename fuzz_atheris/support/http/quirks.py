@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum
 from itertools import zip_longest
 
-from fuzz_atheris.support.cldr.quirks import explain
 from fuzz_atheris.support.http.server import Event
+from fuzz_atheris.support.quirks import explain
 from fuzz_common import Case
 
 

@@ -32,6 +32,7 @@ class Command:
         if options.crew is None or options.managed:
             self._fill_in_defaults()
         self.inputs = sum(len(files) for path in self.paths for _, _, files in os.walk(path))
+        self._earlier_files = set(Path(self.flags.get("artifact_prefix", "") + "name").parent.glob("*-*"))
         self.corpus = self.paths[0].absolute() if self.paths else scratch
 
     def _fill_in_defaults(self) -> None:
@@ -116,6 +117,8 @@ class Command:
         self.flags |= {flag: str(amount) for flag, amount in left.items()}
         return all(amount > 0 for amount in left.values())
 
-    def artifact(self, kind: str, data: bytes) -> Path:
-        """Where libFuzzer writes a fatal input, unless -exact_artifact_path is set."""
-        return Path(self.flags.get("artifact_prefix", "") + _ARTIFACTS[kind] + hashlib.sha1(data).hexdigest())
+    def remove_artifact(self, kind: str, data: bytes) -> None:
+        """The file in which libFuzzer has just saved a fatal input, unless it was there before this run."""
+        file = Path(self.flags.get("artifact_prefix", "") + _ARTIFACTS[kind] + hashlib.sha1(data).hexdigest())
+        if file not in self._earlier_files:
+            file.unlink(missing_ok=True)

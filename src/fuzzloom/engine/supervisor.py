@@ -183,7 +183,7 @@ class Supervisor:
         if not repeat:
             context.first_fatal_inputs.add(hash(sighting.input))
         elif not stops and hash(sighting.input) not in context.first_fatal_inputs:
-            context.command.artifact(sighting.kind, sighting.input).unlink(missing_ok=True)
+            context.command.remove_artifact(sighting.kind, sighting.input)
         if self._cut_at[0] != context.state.iterations:
             self._ledger.record(sighting, self._flight.first_rss)
             self._ledger.count(sighting)
