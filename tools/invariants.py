@@ -48,7 +48,8 @@ def _read(function: FunctionType) -> tuple[list[str], list[FunctionType]]:
         return [], []
     cells = (cell.cell_contents for cell in function.__closure__ or ())
     names = function.__globals__ | dict(zip(function.__code__.co_freevars, cells, strict=True))
-    invariants, named = [], []
+    invariants: list[str] = []
+    named: list[FunctionType] = []
     nodes = list(ast.walk(ast.parse("if 1:\n" + textwrap.indent(inspect.getsource(function), " "))))
     for node in nodes:
         named += _functions(_value(node, names))
