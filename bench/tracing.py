@@ -51,7 +51,7 @@ def compare(folder: Path, name: str, runs: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=8000)
+    parser.add_argument("--runs", type=int, default=5000)
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "plain.py").write_text(PLAIN)
         for fuzzer in "parser", "serializer":
