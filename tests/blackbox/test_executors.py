@@ -49,14 +49,16 @@ def test_the_shipped_seeds_pass(fuzzloom, executor, seeds):
     assert len(list(Path(".fuzz_atheris_corpus").glob("blackbox-*/corpus/*"))) >= 2
 
 
-def test_the_pytest_example_passes_and_can_fail(fuzzloom):
+def test_the_pytest_example_passes_and_can_fail(fuzzloom, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     shutil.copytree(locate(Path("pytest")), ".", dirs_exist_ok=True)
     words = ["blackbox", "-i", "seeds", "--executor", "script_executor", "--replay", 1]
     words += ["--executor-args", "pytest check_ini.py --input=@@"]
     assert "1 passed" in fuzzloom(*words).out
     check = Path("check_ini.py")
     check.write_text(check.read_text().replace("first.write(written)", "pass"))
-    assert "pytest: exit 1 (AssertionError: assert" in fuzzloom(*words).out
+    # pytest words the line differently when CI is set.
+    assert re.search(r"pytest: exit 1 \((AssertionError: )?assert", fuzzloom(*words).out)
 
 
 def test_c_is_compiled_and_never_linked(blackbox):

@@ -10,10 +10,21 @@ from fuzzloom.campaign.sharing import MOST_WEIGHT, shard, weight
 from tests.project import FIXED_LIBRARY, is_gone, meta_of, wait_until
 
 QUIET = "@fuzzer.pattern()\ndef fine(case): toylib.work(b'')"
+# A campaign is bounded by time, so a faster machine must find no second bug.
+ONE_BUG = """
+class Refusal(Exception): pass
+def work(data):
+    if data.startswith(b"raise"):
+        return [][0]
+    if data.startswith(b"refuse"):
+        raise Refusal
+    return data
+"""
 
 
 def test_a_night_in_small(project):
     """Found, shrunk and reported; accepted; fixed."""
+    project.library(ONE_BUG)
     project.seeds(b"raise, with a tail")
     project.harness(QUIET, "quiet")
     project.harness("import absent_library", "broken")
@@ -54,7 +65,8 @@ def test_it_leaves_a_report_and_no_process(project, number):
 
 
 def test_shards_merge_into_one_corpus_and_one_report(project):
-    project.seeds(b"wrong")
+    project.library(ONE_BUG)
+    project.seeds(b"raise")
     project.harness(QUIET, "other")
     for index in "12":
         project.cli(
