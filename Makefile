@@ -6,7 +6,7 @@ FUZZ_TIME ?= 60s
 # The tests of the kit that need no target library.
 KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness metrics)
 
-.PHONY: setup fuzz test test-3.11 lint docs bench clusterfuzz constraints
+.PHONY: setup fuzz test test-3.11 lint docs bench bench-bugs clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -46,6 +46,11 @@ docs: setup
 
 bench: setup
 	for name in overhead tracing scaling grammar entropy rare_results blackbox; do $(BIN)/python -m bench.$$name || exit; done
+
+# BUGS=--quick is the short form.
+bench-bugs: setup
+	$(BIN)/python -m compileall -q src fuzz_atheris bench
+	UV="$(UV)" $(BIN)/python -m bench.bugs $(BUGS)
 
 # ClusterFuzz is a cloud client too, so it runs with no network.
 clusterfuzz: setup

@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-SUITE = Path(__file__).parents[1] / "fuzz_atheris"
+ROOT = Path(__file__).parents[1]
+SUITE = ROOT / "fuzz_atheris"
 
 
 def cpu_seconds(folder: Path, *arguments: object) -> float:
@@ -23,8 +26,27 @@ def cpu_seconds(folder: Path, *arguments: object) -> float:
     return after.children_user + after.children_system - before.children_user - before.children_system
 
 
+def family_cpu_seconds(pid: int) -> float:
+    """So far, of a running process and all that it has started."""
+    import psutil  # here, so that the peers' start-up does not pay for it
+
+    total, parent = 0.0, psutil.Process(pid)
+    for process in (parent, *parent.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
 def report_in(folder: Path, fuzzer: str) -> Any:
     return json.loads((folder / ".fuzz_atheris_corpus" / fuzzer / "report.json").read_bytes())
+
+
+def seeds_only_project(folder: Path, fuzzer: str, with_known: bool = True) -> Path:
+    """A copy of one of the suite's harnesses, in a project that has no committed corpus."""
+    (folder / "pyproject.toml").touch()
+    for name in ("seeds", "known") if with_known else ("seeds",):
+        (folder / name).symlink_to(ROOT / name)
+    return Path(shutil.copy(SUITE / f"fuzz_{fuzzer}.py", folder))
 
 
 def write_harness(folder: Path, body: str, library: str = "def work(data): pass") -> Path:

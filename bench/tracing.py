@@ -6,24 +6,6 @@ from pathlib import Path
 
 from bench.measure import SUITE, cpu_seconds, report_in
 
-# As its users would write it: instrumented at import, with the first byte choosing the pattern.
-PLAIN = """
-import sys, atheris
-from pathlib import Path
-from fuzzloom.harness.loader import load_harness
-from fuzzloom.harness.tags import tag_for
-
-with atheris.instrument_imports(include=["ftllexengine", "fluent"]):
-    import fluent.syntax, ftllexengine.syntax
-harness = load_harness(Path(sys.argv.pop(1)))
-tags = [tag_for(name) for name in harness.patterns]
-
-def test_one(data):
-    harness.run(data if data.startswith(b"#pattern=") else tags[sum(data[:1]) % len(tags)] + data[1:])
-
-atheris.Setup(sys.argv, test_one)
-atheris.Fuzz()
-"""
 COPIES = 10
 
 
@@ -39,20 +21,21 @@ def compare(folder: Path, name: str, runs: int) -> None:
     (folder / name).mkdir()
     for number, file in enumerate(list(stored.iterdir()) * COPIES):
         (folder / name / str(number)).symlink_to(file)
-    plain = rate(folder, ["plain.py", harness], runs, str(stored))
+    plain = rate(folder, ["-m", "bench.suite.plain", harness], runs, str(stored))
     print(f"{name}: plain Atheris {plain:,.0f} runs a CPU second")
     for trace in "full", "auto", "lean":
         ours = rate(folder, [harness, "--keep-going", f"--trace={trace}"], runs, str(stored))
         lines = report_in(folder, name)["lines_reached"]
         print(f"  {trace}: {ours:,.0f}, {ours / plain:.1f}x; {lines} lines reached")
     lean = rate(folder, [harness, "--keep-going", "--trace=lean"], 0, name)
-    print(f"  lean on identical inputs: {lean / rate(folder, ['plain.py', harness], 0, name):.1f}x")
+    print(
+        f"  lean on identical inputs: {lean / rate(folder, ['-m', 'bench.suite.plain', harness], 0, name):.1f}x"
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5000)
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "plain.py").write_text(PLAIN)
         for fuzzer in "parser", "serializer":
             compare(Path(scratch), fuzzer, parser.parse_args().runs)

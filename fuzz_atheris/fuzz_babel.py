@@ -546,8 +546,12 @@ def po_header(case: Case) -> None:
 @fuzzer.pattern(weight=5, raw=True)
 def po_text(case: Case) -> None:
     """Any text is read or refused with PoFileError, and a plainly valid file gives what our reader finds."""
+    check_po_text(case, case.text())
+
+
+def check_po_text(case: Case, source: str) -> None:
     # Each plural is padded to the header's nplurals, so a long number would only ask for memory.
-    source = re.sub(r"(?is)(nplurals\D*\d{4})[\d_]+", r"\1", case.text())
+    source = re.sub(r"(?is)(nplurals\D*\d{4})[\d_]+", r"\1", source)
     expected = po.ordinary_entries(source)
     case.share("valid PO text", expected)
     read = Call(pofile.read_po, source.split("\n"), abort_invalid=True)

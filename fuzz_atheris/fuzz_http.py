@@ -73,7 +73,11 @@ def built_url(case: Case) -> None:
 @fuzzer.pattern(weight=12, raw=True)
 def any_url(case: Case) -> None:
     """httpcore reads a URL as `urlsplit` does. Text must be ASCII, and bytes need not be."""
-    source = case.text().removesuffix("\n") or "/"
+    check_url(case, case.text())
+
+
+def check_url(case: Case, line: str) -> None:
+    source = line.removesuffix("\n") or "/"
     if not source.isascii():
         case.check(raises(lambda: httpcore.URL(source), TypeError), "text must be ASCII", source=source)
         target = b"/" + "".join(filter(str.isalpha, source)).encode()

@@ -162,7 +162,10 @@ def pillow_writes(case: Case) -> None:
 @fuzzer.pattern(weight=10)
 def netpbmfile_writes(case: Case) -> None:
     """netpbmfile writes an array as it is, or refuses one that the format cannot hold."""
-    job = writing.netpbmfile_job(case)
+    check_job(case, writing.netpbmfile_job(case))
+
+
+def check_job(case: Case, job: writing.Job) -> None:
     data = outcome_of(job.write)
     if isinstance(data, Exception):
         case.check(

@@ -31,8 +31,16 @@ _NO_CODE_POINT = re.compile(r"\\U(?!0|10)")
 
 
 def read(case: Case, library: type[Bundle]) -> tuple[Program, dict[str, object]]:
-    """The program, which is empty if it is out of bounds, and a value for each of its variables."""
-    source = case.text()[:_MAX_CHARACTERS]
+    """The program, and a value for each of its variables."""
+    program, draws = program_in(case.text(), library), Draws(case.data[::-1])
+    case.share("written resources with entries", program.entries)
+    program = program.but(locale=draws.choice(VARIED_LOCALES), isolating=draws.boolean())
+    return program, {name: arguments.simple_value(draws) for name in variables(program.entries)}
+
+
+def program_in(source: str, library: type[Bundle]) -> Program:
+    """Empty if the source is out of bounds."""
+    source = source[:_MAX_CHARACTERS]
     if source.count("{") + source.count("(") > _MAX_BRACKETS or _NO_CODE_POINT.search(source):
         source = ""
     syntax = FTLLEXENGINE if library is LexBundle else FLUENT_SYNTAX
@@ -42,11 +50,7 @@ def read(case: Case, library: type[Bundle]) -> tuple[Program, dict[str, object]]
     if references > _MAX_REFERENCES or not all(map(_in_bounds, nodes)):
         source, tree = "", ()
     entries = [entry for entry in tree if isinstance(entry, Message | Term)]
-    case.share("written resources with entries", entries)
-    draws = Draws(case.data[::-1])
-    junk = sum([isinstance(entry, Junk) for entry in tree])
-    program = Program(entries, source, draws.choice(VARIED_LOCALES), draws.boolean(), junk=junk)
-    return program, {name: arguments.simple_value(draws) for name in variables(entries)}
+    return Program(entries, source, junk=sum([isinstance(entry, Junk) for entry in tree]))
 
 
 def variables(entries: Sequence[Definition]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Bugs found per CPU second, beside plain Atheris and Hypothesis. `python -m bench.bugs --help`."""

@@ -1,0 +1,8 @@
+import fluent.syntax
+import ftllexengine.syntax
+
+from bench.bugs.peers.arguments import document
+from bench.bugs.peers.entries import Entry
+from fuzz_atheris.support.fluent.reading import check_parsers
+
+ENTRIES = [Entry([document("parser/*.ftl")], check_parsers, [ftllexengine.syntax.parse, fluent.syntax.parse])]
