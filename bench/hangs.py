@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fuzzloom.findings.folder import Finding
 
-_REPEAT_SECONDS = 0.004
+_REPEAT_SECONDS = 0.02
 
 
 class Hang(BaseException):
@@ -18,11 +18,12 @@ class HangGuard:
     def __init__(self, seconds: float, known: Iterable[Finding]) -> None:
         self._seconds = _REPEAT_SECONDS if any(each.meta["kind"] == "timeout" for each in known) else seconds
         self._inside = False
+        self.was_brief = False
         signal.signal(signal.SIGVTALRM, self._on_alarm)
 
     def _on_alarm(self, number: int, frame: object) -> None:
         if self._inside:
-            self._seconds = _REPEAT_SECONDS
+            self.was_brief, self._seconds = self._seconds == _REPEAT_SECONDS, _REPEAT_SECONDS
             raise Hang
 
     def __enter__(self) -> None:

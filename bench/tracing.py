@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bench.measure import SUITE, cpu_seconds, report_in
 
+PLAIN = "-m", "bench.suite.plain"
 COPIES = 10
 
 
@@ -21,16 +22,14 @@ def compare(folder: Path, name: str, runs: int) -> None:
     (folder / name).mkdir()
     for number, file in enumerate(list(stored.iterdir()) * COPIES):
         (folder / name / str(number)).symlink_to(file)
-    plain = rate(folder, ["-m", "bench.suite.plain", harness], runs, str(stored))
+    plain = rate(folder, [*PLAIN, harness], runs, str(stored))
     print(f"{name}: plain Atheris {plain:,.0f} runs a CPU second")
     for trace in "full", "auto", "lean":
         ours = rate(folder, [harness, "--keep-going", f"--trace={trace}"], runs, str(stored))
         lines = report_in(folder, name)["lines_reached"]
         print(f"  {trace}: {ours:,.0f}, {ours / plain:.1f}x; {lines} lines reached")
     lean = rate(folder, [harness, "--keep-going", "--trace=lean"], 0, name)
-    print(
-        f"  lean on identical inputs: {lean / rate(folder, ['-m', 'bench.suite.plain', harness], 0, name):.1f}x"
-    )
+    print(f"  lean on identical inputs: {lean / rate(folder, [*PLAIN, harness], 0, name):.1f}x")
 
 
 if __name__ == "__main__":

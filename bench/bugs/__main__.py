@@ -105,9 +105,8 @@ def main() -> None:
     table = summary.Table(benchmark.results, options.bugs, options.contenders, options.seeds, options.limit)
     (options.out / "bugs.svg").write_text(summary.plot(table))
     (options.out / "bugs.md").write_text(text := summary.markdown(table))
-    print(
-        f"{text}\nThis run took {benchmark.cpu_seconds / 60:.0f} CPU minutes. The plot is {options.out}/bugs.svg"
-    )
+    print(text)
+    print(f"This run took {benchmark.cpu_seconds / 60:.0f} CPU minutes. The plot is {options.out}/bugs.svg")
 
 
 if __name__ == "__main__":

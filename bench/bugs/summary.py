@@ -10,6 +10,7 @@ from bench.bugs.trial import OURS, Result
 
 _COLOURS = ("#0072b2", "#777777", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
 _WIDTH, _HEIGHT, _LEFT, _TOP = 340, 220, 50, 40
+_PANEL = _LEFT + _WIDTH
 _EARLIEST = 0.2
 
 
@@ -69,7 +70,7 @@ def _rows(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def plot(table: Table) -> str:
     """Bugs found by each moment, as the mean over the seeds."""
     shapes = [
-        f'<g transform="translate({_LEFT + place * (_WIDTH + _LEFT)} {_TOP})">{_panel(table, group, bugs)}</g>'
+        f'<g transform="translate({_LEFT + place * _PANEL} {_TOP})">{_panel(table, group, bugs)}</g>'
         for place, (group, bugs) in enumerate(table.groups().items())
     ]
     shapes += [
@@ -77,7 +78,7 @@ def plot(table: Table) -> str:
         for place, (name, colour) in enumerate(zip(table.contenders, _COLOURS, strict=False))
     ]
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {2 * (_WIDTH + _LEFT) + 20} {_TOP + _HEIGHT + 75}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {2 * _PANEL + 20} {_TOP + _HEIGHT + 75}"'
         ' font-family="sans-serif" font-size="13">\n<rect width="100%" height="100%" fill="white"/>\n'
         + "\n".join(shapes)
         + "\n</svg>\n"

@@ -1,4 +1,4 @@
-"""Lines reached from the seeds in equal CPU time, beside plain Atheris; and the targets' share of the time."""
+"""Lines reached from the seeds in equal CPU time, beside plain Atheris; and who takes the time."""
 
 import argparse
 import os

@@ -92,7 +92,9 @@ def write_po(msgid: str, msgstr: str) -> None:
 def check_po_writing(case: Case, msgid: str, msgstr: str) -> None:
     for trigger, given in triggers.stages([entries.Entry((msgid or "a",), (msgstr,))], "utf-8"):
         data = entries.written(pofile.write_po, entries.build(given))
-        wrong = entries.difference((po.read(data.decode()) or [])[1:], [each.bare() for each in given])
+        wrong = entries.difference(
+            (po.read(po.as_text_mode_gives(data.decode())) or [])[1:], [each.bare() for each in given]
+        )
         if case.check(not wrong, "a PO file holds its entries", trigger or wrong):
             wrong = entries.difference(entries.of_catalog(pofile.read_po(BytesIO(data))), given)
             case.check(not wrong, "a PO file is read back", trigger or wrong)

@@ -83,6 +83,8 @@ class Hunt:
         while self._verdict.failures:
             failure = self._verdict.failures.pop()
             if failure.headline == Hang.__name__:
+                if self._guard.was_brief:
+                    continue
                 failure = replace(failure, kind="timeout")
             if failure.signature not in self._seen and failure.kind != "entropy":
                 self._seen.add(failure.signature)
