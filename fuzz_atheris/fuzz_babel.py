@@ -494,7 +494,7 @@ def po_writing(case: Case) -> None:
     for trigger, given in triggers.stages(drawn, charset):
         data = entries.written(pofile.write_po, entries.build(given, locale=code, charset=charset), **options)
         source, expected = data.decode(charset), entries.as_written(given, options)
-        held = (po.read(source) or [])[0 if options.get("omit_header") else 1 :]
+        held = (po.read(po.as_text_mode_gives(source)) or [])[0 if options.get("omit_header") else 1 :]
         wrong = entries.difference(held, [each.bare() for each in expected])
         if case.check(not wrong, "a PO file holds its entries", trigger or wrong, source=source, given=given):
             overlong = po.overlong_line(source, options["width"])

@@ -97,6 +97,11 @@ def read(source: str) -> list[Entry] | None:
     return found
 
 
+def as_text_mode_gives(source: str) -> str:
+    """A file must mean the same when it is opened as text, which takes a raw CR for the end of a line."""
+    return StringIO(source, newline=None).read()
+
+
 def ordinary_entries(source: str) -> list[Entry] | None:
     """The entries of a plainly valid file with no header, no key twice and two forms to a plural."""
     entries = read(source)

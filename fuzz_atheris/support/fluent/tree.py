@@ -120,6 +120,9 @@ Resource: TypeAlias = tuple[Entry, ...]
 
 # The nodes whose `value` is a pattern.
 PATTERN_HOLDERS = (Message, Term, Attribute, Variant)
+_ABOVE_PATTERNS = frozenset(
+    {*PATTERN_HOLDERS, tuple, Placeable, SelectExpression, TermReference, FunctionReference, CallArguments}
+)
 
 
 def walk(tree: object) -> Iterator[Any]:
@@ -151,19 +154,37 @@ def rewrite(tree: T, change: Callable[[Any], Any]) -> T:
 
 
 def rewrite_patterns(tree: T, change: Callable[[Pattern], Pattern]) -> T:
-    """A copy in which each pattern has gone through `change`, innermost first."""
+    """The tree with each pattern put through `change`, innermost first.
 
-    def visit(node: Any) -> Any:
-        if isinstance(node, PATTERN_HOLDERS) and node.value is not None:
-            first, _, *rest = [getattr(node, field) for field in node.__match_args__]
-            return type(node)(first, change(node.value), *rest)
-        return node
-
-    return rewrite(tree, visit)
+    The oracles spend most of their time here, so it looks only where patterns can be, and shares the rest.
+    """
+    node: Any = tree
+    kind = type(node)
+    if kind is tuple:
+        node = tuple(
+            [rewrite_patterns(item, change) if type(item) in _ABOVE_PATTERNS else item for item in node]
+        )
+    elif kind is Placeable:
+        if type(node.expression) in _ABOVE_PATTERNS:
+            node = Placeable(rewrite_patterns(node.expression, change))
+    elif kind is Message or kind is Term:
+        value = None if node.value is None else rewrite_patterns(node.value, change)
+        attributes = node.attributes and rewrite_patterns(node.attributes, change)
+        node = kind(node.id, None if value is None else change(value), attributes, node.comment)
+    elif kind is Variant:
+        node = Variant(node.key, change(rewrite_patterns(node.value, change)), node.default)
+    elif kind is Attribute:
+        node = Attribute(node.id, change(rewrite_patterns(node.value, change)))
+    elif kind in _ABOVE_PATTERNS:
+        node = kind(*[rewrite_patterns(getattr(node, field), change) for field in node.__match_args__])
+    result: T = node
+    return result
 
 
 def joined(elements: "Pattern | list[str | Placeable]") -> Pattern:
     """The elements with neighbouring texts made one, and empty texts dropped."""
+    if len(elements) == 1:
+        return () if elements[0] == "" else tuple(elements)
     result: list[str | Placeable] = []
     for element in elements:
         if isinstance(element, str) and result and isinstance(result[-1], str):

@@ -12,13 +12,22 @@ from fuzz_common import Draws
 
 URL = "http://origin.test/"
 
+_EDGE_SIZES = (17, 99, 100, 255, 256, 257, 1000, 4095, 4096, 65535, 65536)
 _DAMAGE = (b"", b"\r\n", b"-", b"+", b"0x", b"_", b"0", b"9", b"f", b"Content-Length: 1\r\n", b"1" * 21)
 
 
 def head(draws: Draws, status: int, headers: list[Field], version: bytes = b"1.1") -> bytes:
     before, after = draws.choice((b" ", b"", b"\t ")), draws.choice((b"", b"", b" \t"))
     lines = [b"%b:%b%b%b\r\n" % (name, before, value, after) for name, value in headers]
-    return b"HTTP/%b %d %b\r\n%b\r\n" % (version, status, fields.value(draws), b"".join(lines))
+    start = b"HTTP/%b %d %b" % (version, status, fields.value(draws))
+    # Servers that give no reason often leave out the space before it too.
+    return b"%b\r\n%b\r\n" % (start if before else start.rstrip(), b"".join(lines))
+
+
+def _piece(draws: Draws) -> bytes:
+    """A few bytes; at times as many as make its size one digit longer, or fill a read."""
+    piece = draws.take(draws.integer(1, 17)) or b"."
+    return piece.ljust(_EDGE_SIZES[piece[0] % len(_EDGE_SIZES)], b".") if len(piece) == 17 else piece
 
 
 def response(draws: Draws, method: str) -> bytes:
@@ -26,7 +35,7 @@ def response(draws: Draws, method: str) -> bytes:
     status = draws.choice((200, 200, 204, 304, draws.integer_near(200, 599, 204, 299, 304)))
     version = b"1.0" if framing in {"length", "until closed"} and draws.integer(0, 3) == 3 else b"1.1"
     interim = [draws.choice((100, 102, 103, 199)) for _ in range(draws.choice((0, 0, 0, 1, 2)))]
-    pieces = [draws.take(draws.integer(1, 17)) or b"." for _ in range(draws.integer(0, 3))]
+    pieces = [_piece(draws) for _ in range(draws.integer(0, 3))]
     headers, body = fields.some(draws, b"Set-Cookie"), b"".join(pieces)
     if draws.integer(0, 3) == 3:
         headers.append((b"Connection", draws.choice((b"close", b"keep-alive", b"x, Close", b"closed"))))

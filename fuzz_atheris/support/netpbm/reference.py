@@ -14,6 +14,7 @@ _RELATIVES = (b"P7", b"PF", b"Pf", b"PG", b"P0", b"Py")
 COMMENT = re.compile(rb"#[^\r\n]*[\r\n]?")
 GAP = re.compile(rb"(?:\s+|#[^\r\n]*[\r\n]?)*+")
 _TOKEN = re.compile(rb"[^\s#]*")
+_USUAL_SAMPLE = re.compile(rb"(\d{1,9})[ \t\r\n]++(?![#\v\f])")
 _WORD_GOES_ON = re.compile(rb"(?:#[^\r\n]*[\r\n])++\S")
 _MAX_DIGITS = 4000  # `int` refuses not many more
 
@@ -197,6 +198,10 @@ class _Reader:
         samples = []
         self._raster_gap()
         for _ in range(count):
+            if usual := _USUAL_SAMPLE.match(self.data, self.position):
+                samples.append(int(usual[1]))
+                self.position = usual.end()
+                continue
             samples.append(self._number(Flaw.SAMPLE))
             gap = self._raster_gap()
             if not gap:
@@ -225,14 +230,15 @@ class _Reader:
             raise _OpenError("a comment inside a word")
         if len(token) > _MAX_DIGITS:
             raise _OpenError("a number of thousands of digits")
+        if token.isdigit():
+            return int(token)
         if not re.fullmatch(rb"[-+]?\d+(_\d+)*", token):
             raise self._broken(otherwise)
         if b"_" in token:
             raise self._broken(Flaw.UNDERSCORE)
         if int(token) < 0:
             raise self._broken(Flaw.NEGATIVE)
-        if not token.isdigit():
-            self.flaws.append(Flaw.SIGN)
+        self.flaws.append(Flaw.SIGN)
         return int(token)
 
     def _match(self, pattern: re.Pattern[bytes]) -> bytes:
