@@ -12,7 +12,9 @@ import atheris
 from fuzzloom.engine.context import REST_POLL_SECONDS, RESTING, Context
 from fuzzloom.engine.lane import Lane
 from fuzzloom.engine.schedule import Schedule
+from fuzzloom.engine.tokens import mutate_token
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.draws import at_boundary
 from fuzzloom.harness.tags import split_tag
 from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
 
@@ -67,10 +69,14 @@ class Mutator:
         self.started = False
         self.avoided: set[int] = set()  # hashes of inputs that hang, and so make bad parents
         self.appetite: int | None = None  # of the latest run
+        self.boundaries: tuple[int, ...] = ()  # likewise
+        self.backlog: list[bytes] = []  # to run as they are, last first
         self.run_ended = 0
 
     def mutate(self, data: bytes, max_size: int, seed: int) -> bytes:
         try:
+            if self.backlog:
+                return self._from_backlog(max_size)
             if data != self._last or len(self._burst) >= _LONGEST_BURST:
                 payload, appetite = self._begin_burst(data, seed), None
             else:
@@ -83,6 +89,8 @@ class Mutator:
                 return bytes(atheris.Mutate(data[:max_size], max_size))
             if lane.reruns:
                 payload = lane.reruns.popleft()
+            elif self._burst and self.boundaries and seed & 12 == 12:
+                payload = at_boundary(payload, self._rng.choice(self.boundaries), self._rng)
             elif self._fresh:
                 payload = self._random_payload(lane, appetite)
             elif lane.mutators and seed & 1:
@@ -97,12 +105,21 @@ class Mutator:
                 limit = len(payload) if len(payload) > lane.length else int(lane.length)
                 if limit > room or not (self._limits_length and seed & 126):
                     limit = room
-                payload = atheris.Mutate(payload[:limit], limit)
+                if lane.raw and payload and not seed & 0x180:
+                    payload = mutate_token(payload, self._rng)
+                else:
+                    payload = atheris.Mutate(payload[:limit], limit)
             self._last = data = lane.tag + payload[:room]
             self._burst.append(data)
             return data
         except BaseException as error:
             self._abort(error)
+
+    def _from_backlog(self, max_size: int) -> bytes:
+        self._last = None
+        if len(self.backlog) == 1:
+            self.schedule.start()
+        return self.backlog.pop()[:max_size]
 
     def _begin_burst(self, offer: bytes, seed: int) -> bytes:
         if not self.started:

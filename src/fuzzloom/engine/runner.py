@@ -53,6 +53,8 @@ class Runner:
         self._first = self._totals[ITERATIONS] + 1
         self._next_collection = 0.0
         self._watched = False
+        self._tracer = context.tracer
+        self._loaded_lean: dict[bytes, None] = {}
 
     def fuzz(self, argv: Sequence[str]) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -87,6 +89,9 @@ class Runner:
                 self._run_untagged(data)
             if not iteration % ROUND:
                 self._end_round()
+            if self._tracer.opening and self._tracer.leave_opening():
+                # libFuzzer has dropped those that brought no new line, though they may bring an edge.
+                mutator.backlog = list(self._loaded_lean)[::-1]
         except BaseException as error:
             self._abort(error)
         if self._collector.stopper:
@@ -121,7 +126,7 @@ class Runner:
             state.checks[index] += case.checks
         if case.refused:
             state.refused[index] += 1
-        mutator.appetite = case.appetite
+        mutator.appetite, mutator.boundaries = case.appetite, case.boundaries
         if not mutator.started:
             self._after_loading(index, payload[: case.appetite], data)
 
@@ -139,6 +144,8 @@ class Runner:
     def _after_loading(self, index: int, payload: bytes, data: bytes) -> None:
         if data and hash(data) not in self._mutator.avoided:
             self._mutator.lanes[index].add(payload)
+            if self._tracer.opening:
+                self._loaded_lean[data] = None
         self._context.tracer.follow_imports()
 
     def _cut_if_asked(self, stack: list[FrameType]) -> None:
@@ -161,7 +168,7 @@ class Runner:
     def _end_round(self) -> None:
         context, mutator = self._context, self._mutator
         context.tracer.follow_imports()
-        context.tracer.end_round(ROUND, mutator.started)
+        context.tracer.end_round(ROUND, mutator.started and not mutator.backlog)
         mutator.schedule.review()
         self._state.refresh_outlier_limit()
         began = time.monotonic()

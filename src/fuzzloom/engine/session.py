@@ -50,7 +50,8 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     try:
         known = known_findings(harness.layout)
         command = Command(harness, options, scratch)
-        context = Context(harness, options, state, command, Tracer(harness, options, state), known)
+        tracer = Tracer(harness, options, state, command.inputs)
+        context = Context(harness, options, state, command, tracer, known)
         return Session(context, scratch).run()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -95,6 +96,7 @@ class Session:
             if not context.command.spend(context.state.iterations, ledger.seconds, ledger.restarts + 1):
                 return ending
             ledger.restarts += 1
+            context.tracer.prepare_restart()
         return Ending("stopped", EXIT_TERMINATED)
 
     def _should_stop(self) -> bool:

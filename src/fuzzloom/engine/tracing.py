@@ -3,11 +3,13 @@
 Full: Atheris's instrumented copy of each function, which gives hit counts and comparisons and is about five
 times slower. Lean: the plain function, with a `sys.monitoring` event that switches itself off at each line
 once seen. Since a function's code can be swapped, one process takes turns at both, on one corpus.
+A large target starts lean, since its shallow bugs fall in less time than instrumenting it takes.
 """
 
 import contextlib
 import gc
 import io
+import math
 import sys
 import time
 from types import CodeType, FunctionType
@@ -30,12 +32,16 @@ _TOOL = 4  # coverage.py and debuggers take the lower numbers
 _LEAN_ROUNDS = 5
 # A run this cheap is mostly libFuzzer and the kit, so lean tracing would give up comparisons for little.
 _CHEAP_NANOSECONDS = 50_000
+_OPENING_RUNS = 8192
+_SMALL_BYTECODE = 10_000  # Atheris rewrites this much in about a tenth of a second
+# Instrumenting between runs must not add up to libFuzzer's -timeout.
+_BYTECODE_AT_ONCE = 10_000
 
 
 class Tracer:
-    """Made before the fork, so that a restart does not instrument again. Only the child swaps code."""
+    """Made before the fork, so that restarts share its instrumented code. Only the child swaps code."""
 
-    def __init__(self, harness: Harness, options: Options, state: BaseFuzzerState) -> None:
+    def __init__(self, harness: Harness, options: Options, state: BaseFuzzerState, inputs: int) -> None:
         self._harness, self._totals = harness, state.totals
         self._merging = options.job == "merge"
         if options.job not in ("fuzz", "merge"):
@@ -56,26 +62,42 @@ class Tracer:
         self._lines: set[tuple[str, int]] = set()
         self._target_lines = self._marked_run = self._round = 0
         self._full = False
-        self._instrument()
+        self._waiting: dict[FunctionType, None] = {}
+        self._find_functions()
+        large = sum(map(_size, self._waiting)) > _SMALL_BYTECODE
+        # A large corpus has had its lean runs, and would be loaded twice.
+        self.opening = self.mode == "auto" and large and inputs < _OPENING_RUNS / 2
+        if not self.opening:
+            self._instrument()
 
-    def _instrument(self) -> None:
+    def _find_functions(self) -> None:
         self._modules = len(sys.modules)
-        if self.mode not in ("auto", "full"):
-            return
-        for function in functions_in(self._harness):
+        if self.mode in ("auto", "full"):
+            self._waiting |= dict.fromkeys(f for f in functions_in(self._harness) if f not in self._versions)
+
+    def _instrument(self, budget: float = math.inf) -> None:
+        while self._waiting and budget > 0:
+            function = next(iter(self._waiting))
+            del self._waiting[function]
             plain = function.__code__
-            if function in self._versions or id(plain) in self._instrumented:
+            if id(plain) in self._instrumented:
                 continue
             key = plain.co_filename, plain
             if key not in self._copies:
+                budget -= _size(function)
                 self._copies[key] = _instrumented_copy(plain)
                 self._instrumented.update(map(id, code_tree(self._copies[key])))
             self._versions[function] = plain, self._copies[key]
 
+    def prepare_restart(self) -> None:
+        """In the supervisor. A target that crashes often would never see the end of an opening."""
+        self.opening = False
+        self._instrument()
+
     def start(self) -> None:
-        """In the child. The corpus is loaded under full tracing, so that libFuzzer knows all its features."""
+        """In the child."""
         self._ignored_run = 0 if self._merging else self._totals[ITERATIONS] + 1
-        self._swap(full=self.mode in ("auto", "full"))
+        self._swap(full=self.mode in ("auto", "full") and not self.opening)
         if _MONITORING and self.mode != "none":
             _MONITORING.use_tool_id(_TOOL, "fuzzloom")
             _MONITORING.register_callback(_TOOL, _MONITORING.events.LINE, self._on_line)
@@ -117,19 +139,34 @@ class Tracer:
             names = list(sys.modules)[self._modules :]
             self._modules = len(sys.modules)
             if any(name.startswith(tuple(self._harness.targets.names)) for name in names):
-                self._instrument()
-                self._swap(self._full)
-                gc.collect()
+                self._find_functions()
+                if not self.opening:
+                    self._instrument()
+                    self._swap(self._full)
+                    gc.collect()
+
+    def leave_opening(self) -> bool:
+        """Call after each run of the opening. True at its end, when tracing has become full."""
+        if self._totals[ITERATIONS] >= _OPENING_RUNS:
+            self._instrument(_BYTECODE_AT_ONCE)
+            if not self._waiting:
+                self.opening = False
+                self._swap(full=True)
+        return not self.opening
 
     def end_round(self, runs: int, mutating: bool) -> None:
         began, self._round_began = self._round_began, time.process_time_ns()
         if self.mode != "none" and not self._full:
             self._totals[LEAN_RUNS] += runs
         cheap = self._full and self._round_began - began < runs * _CHEAP_NANOSECONDS
-        if self.mode == "auto" and mutating and not cheap:
+        if self.mode == "auto" and mutating and not (cheap or self.opening):
             self._round += 1
             if self._full != (full := self._round % (_LEAN_ROUNDS + 1) == 0):
                 self._swap(full)
+
+
+def _size(function: FunctionType) -> int:
+    return len(function.__code__.co_code)
 
 
 def _instrumented_copy(code: CodeType) -> CodeType:

@@ -47,6 +47,7 @@ class Case(Draws):
         self._bytes = data
         self._position = 0
         self._read_to_end = False
+        self.boundaries = ()
         self._listener = listener
         self.part_name = ""
         self.pattern = pattern

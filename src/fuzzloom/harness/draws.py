@@ -1,22 +1,37 @@
 """Values drawn from an input's bytes."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import TypeVar
 
 from fuzzloom.errors import FuzzloomError
 
 T = TypeVar("T")
 
+_MAX_BOUNDARIES = 16
+_EDGE_STYLE = 7
+
+
+def at_boundary(payload: bytes, position: int, rng: Random) -> bytes:
+    """Make the `integer_near` that reads from `position` give a number at or beside one of its edges."""
+    return (
+        payload[:position].ljust(position, b"\0")
+        + bytes([_EDGE_STYLE])
+        + rng.randbytes(2)
+        + payload[position + 3 :]
+    )
+
 
 class Draws:
     """Reads an input from the front. Once the bytes run out, each draw gives its simplest value."""
 
-    __slots__ = ("_bytes", "_position", "_read_to_end")
+    __slots__ = ("_bytes", "_position", "_read_to_end", "boundaries")
 
     def __init__(self, data: bytes) -> None:
         self._bytes = data
         self._position = 0
         self._read_to_end = False
+        self.boundaries: tuple[int, ...] = ()  # where draws with edges began, for `at_boundary`
 
     @property
     def data(self) -> bytes:
@@ -55,6 +70,8 @@ class Draws:
 
     def integer_near(self, lo: int, hi: int, *edges: int) -> int:
         """Like `integer`, but often at or beside an end, one of `edges`, or a power of two or ten."""
+        if edges and len(self.boundaries) < _MAX_BOUNDARIES:
+            self.boundaries += (self._position,)
         style = self.integer(0, 7)
         if style == 0 or lo >= hi:
             return self.integer(lo, hi)
