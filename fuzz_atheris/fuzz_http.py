@@ -54,6 +54,8 @@ def check_response(case: Case, method: str, data: bytes, cuts: list[int]) -> Non
     else:
         whole = responses.receive(method, [data])
         case.check(got == whole, "where reads end changes nothing", pieces=pieces, expected=whole, actual=got)
+        typed = got is None or all(isinstance(part, bytes) for part in (got.version, got.reason, got.body))
+        case.check(typed, "a response has parts of the documented types", pieces=pieces, actual=got)
 
 
 def cuts(case: Case) -> list[int]:

@@ -75,6 +75,13 @@ FAULTS = [
         "- 2)",
         "- 0)",
     ),
+    (
+        "valid_response",
+        "a response has parts of the documented types",
+        _readers.maybe_read_from_SEND_RESPONSE_server,
+        'b"" if matches["reason"] is None',
+        'None if matches["reason"] is None',
+    ),
     ("large_response", "the limit on a head is exact", HTTP11.__init__, "EVENT_SIZE", "EVENT_SIZE + 1"),
     ("upgrade", "an upgrade hands over the stream", HTTP11.handle_request, "< 300", "< 299"),
     ("upgrade", "an upgrade hands over the stream", http11.HTTP11UpgradeStream.read, "[max_bytes:]", "[:0]"),

@@ -26,7 +26,8 @@ class Flaw(StrEnum):
     FIELD = "a header field is not a number"
     SAMPLE = "a sample is not a number"
     BIT = "a plain bit is not 0 or 1"
-    UNDERSCORE = "a number holds an underscore"
+    FIELD_UNDERSCORE = "a header field holds an underscore"
+    SAMPLE_UNDERSCORE = "a sample holds an underscore"
     NEGATIVE = "a number is negative"
     # With these flaws it is still plain what the pixels are.
     SIGN = "a number has a sign"
@@ -235,7 +236,7 @@ class _Reader:
         if not re.fullmatch(rb"[-+]?\d+(_\d+)*", token):
             raise self._broken(otherwise)
         if b"_" in token:
-            raise self._broken(Flaw.UNDERSCORE)
+            raise self._broken(Flaw.FIELD_UNDERSCORE if otherwise is Flaw.FIELD else Flaw.SAMPLE_UNDERSCORE)
         if int(token) < 0:
             raise self._broken(Flaw.NEGATIVE)
         self.flaws.append(Flaw.SIGN)
