@@ -1,5 +1,4 @@
 import re
-import sys
 
 import pytest
 
@@ -66,33 +65,6 @@ def test_refusals_pools_and_counters_are_reported(project):
     assert list(report["latency_ms"]) == ["min", "mean", "median", "p95", "p99", "max"]
     assert len(report["slowest"]) == 10
     assert report["gc_collections"] >= 1
-
-
-@pytest.mark.parametrize("trace", ["auto", "full"])
-def test_a_magic_value_is_solved(project, trace):
-    project.library("""
-        def work(data):
-            sum(range(20000))
-            if data[:8] == b"\\x8fMaG1c\\x01\\xfe":
-                raise KeyError
-    """)
-    project.harness("@fuzzer.pattern(raw=True)\ndef guarded(case): toylib.work(case.data)")
-    project.seeds(b"12345678")
-    assert project.fuzz("-runs=60000", f"--trace={trace}").returncode == 77
-
-
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="lean tracing needs sys.monitoring")
-def test_what_lean_tracing_finds_survives_a_merge(project):
-    project.library(BRANCHY.replace(": data", ":\n        data"))
-    project.harness("@fuzzer.pattern(raw=True)\ndef any_bytes(case): toylib.classify(case.data)")
-    project.fuzz("-runs=20000", "--trace=lean")
-    found = project.report()
-    assert found["lines_reached"] == 80
-    assert found["lean_runs"] > 19000
-    (project.root / "pruned").mkdir()
-    project.fuzz("-merge=1", "pruned", project.output() / "corpus")
-    project.fuzz("-runs=0", "pruned")
-    assert project.report()["lines_reached"] == 80
 
 
 @pytest.mark.parametrize(

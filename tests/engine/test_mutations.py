@@ -1,0 +1,33 @@
+from random import Random
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzzloom.engine.tokens import mutate_token
+from fuzzloom.harness.draws import Draws, at_boundary
+
+
+def test_tokens_change_whole():
+    rng = Random(1)
+    made = {mutate_token(b"size 12 px\nend", rng) for _ in range(5000)}
+    wanted = [b"size 65536 px\nend", b"size 12\nend", b"end", b"SIZE 12 px\nend", b"size 12 px\xc2\xa0\nend"]
+    assert [each for each in wanted if each not in made] == []
+
+
+@given(st.binary(min_size=1, max_size=64), st.integers(1, 2000), st.integers())
+def test_a_token_mutation_leaves_most_of_a_long_input_alone(piece, repeats, seed):
+    payload = piece * repeats
+    mutated = mutate_token(payload, Random(seed))
+    assert -256 <= len(mutated) - len(payload) <= 33 * 256
+
+
+@given(st.binary(max_size=12), st.integers())
+def test_a_boundary_mutation_moves_one_draw_to_its_edge(data, seed):
+    def drawn(data):
+        draws = Draws(data)
+        return draws.integer(0, 999), draws.integer_near(0, 10**9, 54321, 777), draws.boundaries
+
+    first, _, [position] = drawn(data)
+    again, near, _ = drawn(at_boundary(data, position, Random(seed)))
+    assert again == first
+    assert min(abs(near - 54321), abs(near - 777)) <= 2
