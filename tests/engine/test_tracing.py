@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -57,3 +58,15 @@ def test_a_large_target_has_its_magic_value_solved_from_a_seed_that_adds_no_line
     project.harness(GUARDED)
     project.seeds(b"a", b"12345678-the-rest-of-the-seed")
     assert project.fuzz("-runs=200000").returncode == 77
+
+
+def test_libfuzzer_sees_every_branch(project):
+    project.library("def work(data):\n" + "".join(f"    if {n} in data: data += b'x'\n" for n in range(9)))
+    project.harness(GUARDED)
+
+    def edges(*inputs):
+        project.seeds(*inputs)
+        return int(re.findall(r"DONE +cov: (\d+)", project.fuzz("-runs=0", "--trace=full").stderr)[0])
+
+    # The entries of two functions, and both ways out of each `if`.
+    assert edges(b"x", bytes(range(9))) == 2 + 2 * 9

@@ -65,6 +65,8 @@ class Command:
         seeds.mkdir()
         for number, file in enumerate(layout.seed_files):
             (seeds / str(number)).symlink_to(file)
+        if not layout.seed_files:  # libFuzzer would make up this one, and lose its coverage at a restart
+            (seeds / "0").write_bytes(b"\n")
         return [layout.output / "corpus", *filter(Path.is_dir, [layout.committed_corpus]), seeds]
 
     def _tagged_seeds(self) -> Path:

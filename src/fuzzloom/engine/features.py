@@ -8,9 +8,15 @@ _COUNTERS = 2048
 _HIT_COUNTS = (1, 2, 3, 4, 8, 16, 32, 128)
 
 
+def reveal_last_counter() -> None:
+    """Atheris numbers its counters from 1 but registers them from 0, so libFuzzer never sees the last."""
+    atheris._reserve_counter()
+
+
 class Novelty:
     def __init__(self) -> None:
         self._counters = [atheris._reserve_counter() for _ in range(_COUNTERS)]
+        reveal_last_counter()
         self._used = 0
 
     def mark(self) -> None:

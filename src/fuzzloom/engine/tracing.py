@@ -18,7 +18,7 @@ from typing import Any
 import atheris
 
 from fuzzloom.engine.code import code_tree, functions_in
-from fuzzloom.engine.features import Novelty
+from fuzzloom.engine.features import Novelty, reveal_last_counter
 from fuzzloom.engine.options import Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
@@ -88,6 +88,7 @@ class Tracer:
                 self._copies[key] = _instrumented_copy(plain)
                 self._instrumented.update(map(id, code_tree(self._copies[key])))
             self._versions[function] = plain, self._copies[key]
+        reveal_last_counter()
 
     def prepare_restart(self) -> None:
         """In the supervisor. A target that crashes often would never see the end of an opening."""
