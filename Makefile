@@ -45,7 +45,8 @@ docs: setup
 	$(BIN)/python -m tools.pages
 
 bench: setup
-	for name in overhead tracing scaling grammar entropy rare_results blackbox; do $(BIN)/python -m bench.$$name || exit; done
+	$(BIN)/python -m compileall -q src fuzz_atheris bench
+	for name in overhead tracing suite scaling grammar entropy rare_results blackbox; do $(BIN)/python -m bench.$$name || exit; done
 
 # BUGS=--quick is the short form.
 bench-bugs: setup

@@ -8,6 +8,7 @@ from bench.measure import SUITE, cpu_seconds, report_in
 
 PLAIN = "-m", "bench.suite.plain"
 COPIES = 10
+AUTO_FACTOR = 5  # so that most of its runs come after the lean opening, and it pays for instrumenting
 
 
 def rate(folder: Path, command: list[object], runs: int, corpus: str) -> float:
@@ -25,7 +26,8 @@ def compare(folder: Path, name: str, runs: int) -> None:
     plain = rate(folder, [*PLAIN, harness], runs, str(stored))
     print(f"{name}: plain Atheris {plain:,.0f} runs a CPU second")
     for trace in "full", "auto", "lean":
-        ours = rate(folder, [harness, "--keep-going", f"--trace={trace}"], runs, str(stored))
+        length = runs * (AUTO_FACTOR if trace == "auto" else 1)
+        ours = rate(folder, [harness, "--keep-going", f"--trace={trace}"], length, str(stored))
         lines = report_in(folder, name)["lines_reached"]
         print(f"  {trace}: {ours:,.0f}, {ours / plain:.1f}x; {lines} lines reached")
     lean = rate(folder, [harness, "--keep-going", "--trace=lean"], 0, name)
