@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.measure import SUITE, family_cpu_seconds, report_in, seeds_only_project
+from bench.measure import ROOT, SUITE, family_cpu_seconds, report_in, seeds_only_project
+
+KEPT = ROOT / ".bench" / "findings"
 
 
 def run_for(seconds: float, folder: Path, *arguments: object) -> None:
@@ -38,6 +41,8 @@ def row(name: str, options: argparse.Namespace) -> str:
         harness = seeds_only_project(folder, name)
         run_for(options.seconds, folder, "-m", "bench.suite.sampled", harness, "--keep-going", "-seed=1")
         report, samples = report_in(folder, name), Counter((folder / "samples").read_text().splitlines())
+        new = [each for each in report["findings"] if not each["known"]]
+        kept = [shutil.copytree(each["path"], KEPT / each["signature"], dirs_exist_ok=True) for each in new]
         plain = "" if options.profile else plain_lines(folder, harness, options.seconds)
     shares = [
         sum(count for owner, count in samples.items() if owner.startswith(side)) / samples.total()
@@ -45,7 +50,7 @@ def row(name: str, options: argparse.Namespace) -> str:
     ]
     cells = [name, plain, report["lines_reached"], f"{report['iterations'] / options.seconds:,.0f}"]
     text = f"| {' | '.join(map(str, cells))} | {' | '.join(f'{share:.0%}' for share in shares)} |"
-    text += "".join(f"\n  new finding: {each['message']}" for each in report["findings"] if not each["known"])
+    text += "".join(f"\n  new finding: fuzzloom replay {path} --harness {name}" for path in kept)
     hottest = [(owner, count) for owner, count in samples.most_common(13) if owner != "target"]
     return text + "".join(
         f"\n  {n / samples.total():5.1%} {owner}" for owner, n in hottest if options.profile

@@ -70,3 +70,11 @@ def test_libfuzzer_sees_every_branch(project):
 
     # The entries of two functions, and both ways out of each `if`.
     assert edges(b"x", bytes(range(9))) == 2 + 2 * 9
+
+
+@needs_lean
+def test_lines_that_only_the_first_run_reaches_are_counted(project):
+    project.library("table = []\ndef work(data):\n    if not table:\n        table.append(1)\n")
+    project.harness(GUARDED)
+    project.fuzz("-runs=10")
+    assert project.report()["lines_reached"] == 2

@@ -60,7 +60,8 @@ class Tracer:
         self._copies: dict[tuple[str, CodeType], CodeType] = {}
         self._instrumented: set[int] = set()
         self._lines: set[tuple[str, int]] = set()
-        self._target_lines = self._marked_run = self._round = 0
+        self._target_lines: set[tuple[str, int]] = set()
+        self._marked_run = self._round = 0
         self._full = False
         self._waiting: dict[FunctionType, None] = {}
         self._find_functions()
@@ -120,13 +121,14 @@ class Tracer:
         file, totals = code.co_filename, self._totals
         in_target = self._harness.targets.label(file)
         if (in_target or file == self._harness.filename) and (file, line) not in self._lines:
-            # A mutator got here, or the empty input that libFuzzer starts with and ignores.
-            if totals[RUNNING] <= 0 or totals[ITERATIONS] == self._ignored_run:
+            if totals[RUNNING] <= 0:  # a mutator got here
+                return None
+            if in_target:
+                self._target_lines.add((file, line))
+                totals[LINES] = max(totals[LINES], len(self._target_lines))
+            if totals[ITERATIONS] == self._ignored_run:  # the empty input that libFuzzer starts with
                 return None
             self._lines.add((file, line))
-            if in_target:
-                self._target_lines += 1
-                totals[LINES] = max(totals[LINES], self._target_lines)
             # Under full tracing a new line comes with a new edge, and a mark would stop libFuzzer from
             # shrinking the input. A merge shrinks nothing, and must keep every line.
             if (self._merging or not self._full) and self._marked_run != totals[ITERATIONS]:
