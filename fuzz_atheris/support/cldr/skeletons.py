@@ -52,7 +52,7 @@ def closest(skeleton: str, options: list[str]) -> list[str]:
 
 def greatest_difference(start: datetime, end: datetime, formats: Any) -> str | None:
     """The letter of the largest calendar field that differs, as an interval format names it."""
-    half = "B" if "B" in formats else "a"
+    half = "a" if "a" in formats else "B"  # zh_Hant has both, and noon parts am from pm
     hour = "h" if "h" in formats else "H"
     differences = {
         "y": start.year != end.year,
