@@ -124,6 +124,8 @@ class Job:
             return "a bit is above 1" if magic in {"P1", "P4"} else "a sample is too wide for the file"
         if self._abs_overflows():
             return "the least value of a signed type"
+        if data.startswith((b"PG LM -33 ", b"PG ML -33 ")) and min(self.samples) == -(1 << 31):
+            return "the least 32-bit value is given 33 bits"
         if magic != "PG" and "\r" in (self.options["comment"] or "").split("\n")[0].strip()[:66]:
             return "the comment holds a CR"
         return magic
