@@ -5,6 +5,7 @@ import math
 import os
 import re
 import struct
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, date, time
 from decimal import Decimal, InvalidOperation, localcontext
@@ -436,6 +437,10 @@ def locale_lookup(case: Case) -> None:
     locale, plain = call(), release.load(code)
     right = identifiers.parts_of(locale) == parts and str(locale) == parts.spell()
     right &= locale != plain if parts.modifier else locale == plain and hash(locale) == hash(plain)
+    for part in "language", "territory", "script", "variant":
+        other = copy(plain)
+        setattr(other, part, "other")
+        right &= other != plain
     case.check(right, "a locale keeps its parts", "exact", call=call, locale=locale)
     own = attempt(lambda: locale._data.base, OSError) is plain._data.base
     case.check(own, "a locale has its own data", identifiers.blame_modifier(parts), call=call)

@@ -14,11 +14,10 @@ def test_tokens_change_whole():
     assert [each for each in wanted if each not in made] == []
 
 
-@given(st.binary(min_size=1, max_size=64), st.integers(1, 2000), st.integers())
-def test_a_token_mutation_leaves_most_of_a_long_input_alone(piece, repeats, seed):
-    payload = piece * repeats
-    mutated = mutate_token(payload, Random(seed))
-    assert -256 <= len(mutated) - len(payload) <= 33 * 256
+@given(st.text(), st.integers())
+def test_a_token_mutation_keeps_text_valid(text, seed):
+    mutated = mutate_token(text.encode(), Random(seed))
+    assert mutated.decode(errors="ignore").encode() == mutated
 
 
 @given(st.binary(max_size=12), st.integers())

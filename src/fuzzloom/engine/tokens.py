@@ -3,23 +3,21 @@
 import re
 from random import Random
 
-_TOKEN = re.compile(rb"[0-9]+|[A-Za-z]+|\r\n|[\xc0-\xff][\x80-\xbf]*|.", re.DOTALL)
-_NUMBER = re.compile(rb"[0-9]+")
-_WORD = re.compile(rb"[ \t]*[^\s]+")
-_LINE = re.compile(rb"[^\n]*\n")
+# Each finds the next whole token from any position.
+_TOKEN = re.compile(rb"(?<![0-9])[0-9]+|(?<![A-Za-z])[A-Za-z]+|\r\n|[^0-9A-Za-z\x80-\xbf][\x80-\xbf]*")
+_NUMBER = re.compile(rb"(?<![0-9])[0-9]{1,40}")
+_WORD = re.compile(rb"[ \t]?(?<!\S)\S+")
+_LINE = re.compile(rb"^.*\n", re.MULTILINE)
 _LINE_EDGE = re.compile(rb"^|$", re.MULTILINE)
 _EDGES = [(1 << bits) + step for bits in (0, 7, 8, 15, 16, 31, 32, 63, 64) for step in (-1, 0, 1)]
 # What Python's own functions take for a line end, a space, a digit or a letter, and most formats do not.
 _LOOK_ALIKES = "\r\r\r\v\f\x1c\x85\u2028\t\xa0\u3000\ufeff\u200f\0_\u0663\xb2\uff11\u212a\u0130\xdf\U0001f600"
-_WINDOW = 256
 
 
 def mutate_token(payload: bytes, rng: Random) -> bytes:
-    """The cost does not grow with the input, since only a window of it is cut into tokens."""
-    first = rng.randrange(len(payload) - _WINDOW // 2) if len(payload) > _WINDOW else 0
     finder, change = rng.choice(_MUTATIONS)
-    spans = [match.span() for match in finder.finditer(payload, first, first + _WINDOW)]
-    start, end = rng.choice(spans or [(first, first)])
+    token = finder.search(payload, int(rng.random() * (len(payload) + 1))) or finder.search(payload)
+    start, end = token.span() if token else (0, 0)
     return payload[:start] + change(payload[start:end], rng) + payload[end:]
 
 
