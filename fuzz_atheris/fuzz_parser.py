@@ -1,5 +1,7 @@
 """The parsers of ftllexengine and fluent.syntax, against the Fluent grammar and so against each other."""
 
+import re
+
 from fuzz_common import Case, Fuzzer, instrument
 
 with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
@@ -49,13 +51,23 @@ def damaged_source(case: Case) -> None:
     check_parsers(case, shapes.damaged(write(builders.resource(case), case), injuries))
 
 
-@fuzzer.pattern(weight=6)
+@fuzzer.pattern(weight=12)
 def doubtful_expression(case: Case) -> None:
     """The rules on selectors, callees, arguments and default variants decide what is junk."""
     check_parsers(case, f"a = {shapes.expression_soup(case)}\n")
 
 
-@fuzzer.pattern(weight=4)
+@fuzzer.pattern(weight=8)
+def line_edges(case: Case) -> None:
+    """Only spaces and line ends are blank: other whitespace at the edge of a line is text, or an error."""
+    blanks, line = text.odd_blanks(case), case.integer(0, 255)
+    source = write(shapes.holding(case, builders.pattern(case, 0)), case)
+    edges = [edge.start() for edge in re.finditer("^|$", source, re.MULTILINE)]
+    place = edges[line % len(edges)]
+    check_parsers(case, source[:place] + blanks + source[place:])
+
+
+@fuzzer.pattern(weight=16)
 def escapes(case: Case) -> None:
     """A string literal knows four kinds of escape, and each stands for one character."""
     escape = shapes.escape_sequence(case)

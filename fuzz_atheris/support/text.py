@@ -24,6 +24,12 @@ def hostile_character(draws: Draws) -> str:
     return draws.choice(draws.choice(_HOSTILE))
 
 
+def odd_blanks(draws: Draws) -> str:
+    """A few characters that `str.strip` would take away, some of them ordinary."""
+    kinds = (LINE_BREAKS, SPACES, " \t\r\n")
+    return "".join([draws.choice(draws.choice(kinds)) for _ in range(draws.integer(1, 3))])
+
+
 def character(draws: Draws, special: str = "") -> str:
     """Any Unicode scalar value: about half plain, the rest from `special` (a format's syntax) or hostile."""
     kind = draws.integer(0, 255)

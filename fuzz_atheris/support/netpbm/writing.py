@@ -120,6 +120,8 @@ class Job:
             return "a sample is above maxval"
         if magic == "PG" and dtype.byteorder == "=" and dtype.kind == "u":
             return "PGX from unsigned native integers"
+        if not self.fits and magic not in {"P1", "P4"} and min(self.samples) < 0:
+            return "a negative sample does not fit the file"
         if not self.fits:
             return "a bit is above 1" if magic in {"P1", "P4"} else "a sample is too wide for the file"
         if self._abs_overflows():
