@@ -12,7 +12,7 @@ from threading import Event
 from bench.bugs import summary
 from bench.bugs.judge import Judge
 from bench.bugs.manifest import GROUPS, Bug, Copies, all_bugs, copies_of
-from bench.bugs.trial import OURS, PEERS, Result, run_trial
+from bench.bugs.trial import OURS, PEERS, Result, run_trial, warm_hypothesis
 from bench.measure import ROOT
 
 BUDGET_SECONDS = 2 * 3600
@@ -93,6 +93,7 @@ def main() -> None:
     store = ROOT / ".bench" / "copies"
     for folder in options.out, store:
         folder.mkdir(parents=True, exist_ok=True)
+    warm_hypothesis()
     benchmark, copies = Benchmark(options), [copies_of(bug, store) for bug in options.bugs]
     with ThreadPoolExecutor(options.jobs) as pool:
         try:

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from bench.bugs.judge import HANG_SECONDS, Judge, environment
 from bench.bugs.manifest import Bug
-from bench.measure import family_cpu_seconds, seeds_only_project
+from bench.measure import ROOT, family_cpu_seconds, seeds_only_project
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.harness.project import OUTPUT_FOLDER
 
 OURS = {"fuzzloom": "auto", "fuzzloom-full": "full", "fuzzloom-lean": "lean"}
 PEERS = ("crash-only", "atheris", "hypothesis")
+HYPOTHESIS_CACHE = ROOT / ".bench" / "hypothesis"
 _LOOK_SECONDS = 0.03
 
 
@@ -27,6 +28,13 @@ class Result(NamedTuple):
     seed: int
     seconds: float  # of CPU, when it found the bug or gave up
     finding: str  # empty for a miss
+
+
+def warm_hypothesis() -> None:
+    """Its users wait for its Unicode tables once, not in every run."""
+    settings = os.environ | {"HYPOTHESIS_STORAGE_DIRECTORY": str(HYPOTHESIS_CACHE)}
+    code = "from hypothesis import find, strategies; find(strategies.text(), bool)"
+    subprocess.run([sys.executable, "-c", code], env=settings, check=True)
 
 
 def run_trial(bug: Bug, broken: Path, judge: Judge, contender: str, seed: int, limit: float) -> Result:
@@ -45,7 +53,7 @@ def run_trial(bug: Bug, broken: Path, judge: Judge, contender: str, seed: int, l
             command = [str(harness), *flags]
         else:
             command = ["-m", "bench.bugs.peers", contender, bug.fuzzer, str(seed), str(HANG_SECONDS)]
-            settings["PYTHONHASHSEED"] = "0"
+            settings |= {"PYTHONHASHSEED": "0", "HYPOTHESIS_STORAGE_DIRECTORY": str(HYPOTHESIS_CACHE)}
         with (project / "log").open("wb") as log:
             process = subprocess.Popen(
                 [sys.executable, *command], cwd=project, env=settings, stdout=log, stderr=log, process_group=0
