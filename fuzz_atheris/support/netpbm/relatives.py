@@ -57,6 +57,9 @@ def _pfm(draws: Draws, magic: str) -> tuple[bytes, int, int, float, tuple[float,
     (width, height), order = build.size(draws), draws.choice("<>")
     scale = draws.choice(("1.0", "1", "0.5", "2.5e2", "1E-3", "255.000"))
     values = floats(draws, width * height * _FLOAT_DEPTHS[magic])
+    if draws.boolean():  # a first sample that could pass for more of the header
+        lookalike = bytes(draws.choice(b"0e.# \t\r\n") for _ in range(4))
+        values = (*struct.unpack(f"{order}f", lookalike), *values[1:])
     header = f"{magic}\n{width} {height}\n{'-' * (order == '<')}{scale}\n"
     return (
         header.encode() + struct.pack(f"{order}{len(values)}f", *values),
@@ -77,10 +80,10 @@ def _netpbmfile_pfm(draws: Draws) -> Sample:
     magic = draws.choice(tuple(_FLOAT_DEPTHS))
     data, width, height, _, values = _pfm(draws, magic)
     labels = _labels(magic, 0, "", "f", height, width, _FLOAT_DEPTHS[magic])
-    first = data[-4 * len(values) :][:4]
+    raster = data[-4 * len(values) :]
     name = (
         "PFM whose raster starts with a line break"
-        if first.lstrip(b" \t\v\f")[:1] in {b"\r", b"\n"}
+        if raster.lstrip(b" \t\v\f")[:1] in {b"\r", b"\n"}
         else "PFM"
     )
     return Sample(name, NETPBMFILE, data, Frame(width, height, labels, values))
