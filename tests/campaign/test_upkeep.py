@@ -32,6 +32,22 @@ def test_coverage_counts_lines_and_branches_past_a_crash(project):
     assert (project.output().parent / "coverage/toy/index.html").exists()
 
 
+def test_coverage_counts_what_an_installed_package_runs_at_import(project):
+    project.write(
+        "fuzz_installed.py",
+        """
+        from fuzz_common import Fuzzer, instrument
+        with instrument("iniconfig"):
+            import iniconfig
+        fuzzer = Fuzzer("installed")
+        @fuzzer.pattern()
+        def only(case): pass
+        """,
+    )
+    rows = [line.split() for line in project.cli("coverage", "fuzz_installed.py").stdout.splitlines()]
+    assert next(float(row[0][:-1]) for row in rows if row[-1] == "iniconfig/__init__.py") > 0
+
+
 def test_the_pytest_plugin(project):
     project.seeds(b"fine", b"raise", b"wrong")
     project.fuzz("-runs=0", "--keep-going")

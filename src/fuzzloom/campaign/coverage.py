@@ -44,7 +44,8 @@ def _measure(path: Path, working: bool, pages: Path) -> Iterator[Measurement]:
     with tempfile.TemporaryDirectory(prefix="fuzzloom-") as scratch:
         settings = partial(Coverage, str(Path(scratch, "data")), branch=True, config_file=False)
         # Started before the import, so that definitions count as they do in any other coverage report.
-        tracer = settings(data_suffix=True, cover_pylib=True)
+        # The targets are not known yet, and without `include` coverage.py skips installed packages.
+        tracer = settings(data_suffix=True, include="*")
         tracer.start()
         harness = load_harness(path)
         tracer.stop()
