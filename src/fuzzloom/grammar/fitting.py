@@ -18,6 +18,7 @@ Vet = Callable[[list[Any]], bool]
 
 _TRIES = 6
 _ROOMY = 32
+_SETBACKS, _SETBACKS_A_UNIT = 256, 8
 
 
 class Fitter:
@@ -33,18 +34,25 @@ class Fitter:
         self._recursive = graph.recursive
         self._entered: set[tuple[Rule, int]] = set()
         self._vet: Vet | None = None
+        self._setbacks_left = 0
         self.sizes = self._sizes(rule.body)
 
     def make(self, size: int, stream: Stream, vet: Vet | None = None) -> Node:
         """A node whose own clauses are not yet met. `vet` may send single turns of a repetition back."""
         parts: list[Any] = []
-        outer = self._vet, self._entered
-        self._vet, self._entered = vet, set()
+        outer = self._vet, self._entered, self._setbacks_left
+        self._vet, self._entered, self._setbacks_left = vet, set(), _SETBACKS + _SETBACKS_A_UNIT * size
         try:
             self._fit(self._rule.body)(stream, parts, size)
         finally:
-            self._vet, self._entered = outer
+            self._vet, self._entered, self._setbacks_left = outer
         return Node(self._rule, parts)
+
+    def _go_back(self) -> None:
+        """Nested retries multiply, so past a linear number of them a fresh start is quicker."""
+        self._setbacks_left -= 1
+        if self._setbacks_left < 0:
+            raise Stuck
 
     def _sizes(self, expr: Expr) -> Sizes:
         return self._table.of(expr) or ZERO
@@ -131,6 +139,7 @@ class Fitter:
                     return
                 except Stuck:
                     del out[mark:]
+                    self._go_back()
             raise Stuck
 
         return fit
@@ -238,7 +247,7 @@ class Fitter:
                             self._fit(expr)(stream, out, size)
                             return size
                 except Stuck:
-                    pass
+                    self._go_back()
                 del out[mark:]
             raise Stuck
 
