@@ -104,14 +104,15 @@ def test_sizes_add_up_as_sets_do(lo, steps, step, fewest, more):
     assert {total for total in range(130) if sizes.add_up_to(total, fewest, fewest + more)} == totals
 
 
-@pytest.mark.parametrize("size", [7, 101])
+@pytest.mark.parametrize("size", [13, 24, 101])
 def test_a_rule_that_may_be_empty_and_holds_itself_is_made_to_length(size):
     grammar = Grammar(
         "<start> ::= <a>\n"
-        "<a> ::= 'abcde'* | (<a> | 'x') (<a> | <a>) <a>{,2} | r'[a-z]'{,2}\n"
+        "<a> ::= 'abcde'* | (<a> | 'x') (<a> | <a>) <a>{,2} | r'[^\\n]'{,2}\n"
         f"where len(bytes(<start>)) == {size}"
     )
-    assert {len(grammar.generate(Draws(bytes([byte])))) for byte in range(6)} == {size}
+    inputs = [Random(seed).randbytes(seed) for seed in range(0, 40, 8)]
+    assert {len(grammar.generate(Draws(data))) for data in inputs} == {size}
 
 
 def test_ppm_boundary_covers_each_alternative_at_each_size(shared):
