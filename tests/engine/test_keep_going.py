@@ -1,3 +1,5 @@
+import sys
+
 from tests.project import meta_of
 
 LIMITS = "-timeout=1", "-rss_limit_mb=120"
@@ -94,5 +96,7 @@ def test_sampling_a_slow_run_near_the_end_of_the_stack_does_not_disturb_it(proje
         def descend(levels):
             return descend(levels - 1) if levels else time.sleep(0.15)
     """)
-    project.harness("@fuzzer.pattern()\ndef deep(case): toylib.descend(toylib.room() - 1)")
+    # Room for a signal handler's own frame and no more. Python 3.11 counts the call of sleep too.
+    spare = 1 + (sys.version_info < (3, 12))
+    project.harness(f"@fuzzer.pattern()\ndef deep(case): toylib.descend(toylib.room() - {spare})")
     assert project.fuzz("-runs=3").returncode == 0
