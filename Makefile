@@ -25,9 +25,10 @@ fuzz: setup
 	$(BIN)/fuzzloom run --time $(FUZZ_TIME)
 
 # Compiled first, since the tests start hundreds of interpreters, which may not be allowed to cache.
+# The hash seed is the one that fuzzers run with: what they find can depend on the order of a set.
 test: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris/support
-	$(BIN)/pytest -q --numprocesses auto
+	PYTHONHASHSEED=0 $(BIN)/pytest -q --numprocesses auto
 
 test-3.11: | $(NEEDS_UV)
 	"$(UV)" venv --quiet --allow-existing --python 3.11 .tools/py311
