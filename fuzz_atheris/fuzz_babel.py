@@ -153,6 +153,22 @@ def number_parsing(case: Case) -> None:
         case.check(refused, "a malformed number is refused", cause, call=call)
 
 
+@fuzzer.pattern(weight=1)
+def number_spaces(case: Case) -> None:
+    """Another space parts groups only in lenient mode, and only where the locale's separator is a space."""
+    how, strict, value = digits.style(case, plain=True), case.boolean(), case.integer(1000, 10**12)
+    source = typed.foreign_spaces(case, value, how)
+    for call, is_strict in (
+        (Call(numbers.parse_decimal, source, strict=strict, **how.where()), strict),
+        (Call(numbers.parse_number, source, **how.where()), False),
+    ):
+        if typed.takes_any_space(how, is_strict):
+            check_reading(case, call.gives(value, "spaces", numbers.NumberFormatError))
+        else:
+            refused = raises(call, numbers.NumberFormatError)
+            case.check(refused, "a malformed number is refused", "foreign space", call=call)
+
+
 @fuzzer.pattern(weight=2)
 def number_text(case: Case) -> None:
     """Any text is read or refused with NumberFormatError; what strict mode reads, lenient mode reads too."""
@@ -538,6 +554,36 @@ def po_reading(case: Case) -> None:
         cause = wrong if each == "plain" else each
         if not case.check(not wrong, "a valid PO file is read", cause, source=source, found=found):
             return
+
+
+@fuzzer.pattern(weight=2)
+def po_plural_forms(case: Case) -> None:
+    """A plural with too few forms is padded, when written and when read; one with too many is refused."""
+    code = case.choice(locales.VARIED_LOCALES)
+    forms = get_plural(code)[0]
+    strings = tuple(text.word(case, 3) for _ in range(case.integer(1, forms + 2)))
+    given = entries.Entry(("one", "many"), strings, obsolete=case.integer(0, 7) == 7)
+    padded = [replace(given, strings=strings + ("",) * (forms - len(strings)))]
+    call = Call(pofile.read_po, po.as_file(case, po.write([given])), code, abort_invalid=True)
+    if len(strings) > forms:
+        refused = raises(call, pofile.PoFileError)
+        case.check(refused, "a plural has the catalogue's forms", "too many", given=given, locale=code)
+        return
+    source = entries.written(pofile.write_po, entries.build([given], locale=code), omit_header=True).decode()
+    for how, found in ("read", entries.of_catalog(call())), ("written", po.read(source)):
+        case.check(found == padded, "a plural has the catalogue's forms", how, expected=padded, actual=found)
+
+
+@fuzzer.pattern(weight=1)
+def po_preamble(case: Case) -> None:
+    """The comment and fuzzy flag of a header are kept, even with no entry; missing fields have defaults."""
+    source, attributes = headers.preamble(case)
+    first = pofile.read_po(po.as_file(case, source), abort_invalid=True)
+    second = pofile.read_po(BytesIO(entries.written(pofile.write_po, first)), abort_invalid=True)
+    for catalog in first, second:
+        for name, expected in attributes.items():
+            actual = getattr(catalog, name)
+            case.check(actual == expected, "a header's fields are kept", name, source=source, actual=actual)
 
 
 @fuzzer.pattern(weight=4)

@@ -20,6 +20,9 @@ READ = "what is written is read back"
 DATA = "an answer follows the locale's data"
 CATEGORY = "a category is the rule's"
 PO_READ = "a valid PO file is read"
+HEADER = "a header's fields are kept"
+FORMS = "a plural has the catalogue's forms"
+REFUSED = "a malformed number is refused"
 LOOK_UP = "a look-up finds the translation"
 
 FAULTS = [
@@ -67,7 +70,7 @@ FAULTS = [
         numbers.parse_decimal,
         "if strict and",
         "if False and",
-        "a malformed number is refused",
+        REFUSED,
         "number_parsing",
     ),
     (
@@ -197,7 +200,22 @@ FAULTS = [
     (pofile.generate_po, "previous_id) > 1", "previous_id) > 2", "a previous msgid is kept", "po_previous"),
     (Parser._add_message, "not self.ignore_obsolete", "True", PO_READ, "po_reading"),
     (Parser._process_string_continuation_line, "s.append(", "s.insert(0, ", PO_READ, "po_text"),
-    (Catalog._set_mime_headers, "parts[:-1]", "parts[:1]", "a header's fields are kept", "po_header"),
+    (Catalog._set_mime_headers, "parts[:-1]", "parts[:1]", HEADER, "po_header"),
+    (Parser._add_message, "idx >= self", "idx > self", "IndexError", "po_plural_forms"),
+    (Parser._invalid_pofile, "if self.abort_invalid", "if False", FORMS, "po_plural_forms"),
+    (Parser._add_message, "['' for", "['?' for", FORMS, "po_plural_forms"),
+    (
+        pofile.generate_po,
+        "except IndexError:",
+        "except IndexError:\n" + " " * 20 + "continue",
+        FORMS,
+        "po_plural_forms",
+    ),
+    (Parser.parse, "if not self.counter and", "if False and", HEADER, "po_preamble"),
+    (Catalog.__init__, "or 'VERSION'", "or ''", HEADER, "po_preamble"),
+    (numbers.parse_decimal, "if not strict and", "if True and", REFUSED, "number_spaces"),
+    (numbers.parse_number, "group_symbol in SPACE_CHARS", "True", REFUSED, "number_spaces"),
+    (numbers.parse_number, "group_symbol in SPACE_CHARS", "False", READ, "number_spaces"),
     (mofile.write_mo, "use_fuzzy or ", "", "an MO file holds its entries", "mo_writing"),
     (mofile.write_mo, "messages.sort()", "pass", "an MO file's keys are sorted", "mo_writing"),
     (mofile.read_mo, "context=ctxt", "context=None", "an MO file is read", "mo_reading"),

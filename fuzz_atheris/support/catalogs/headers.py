@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from io import BytesIO, StringIO
+from itertools import groupby
 from typing import Any
 
 from babel.messages.mofile import read_mo, write_mo
@@ -12,6 +13,19 @@ from fuzz_atheris.support import locales, text, values
 from fuzz_atheris.support.catalogs import po
 from fuzz_atheris.support.catalogs.entries import Entry, written
 from fuzz_common import Draws
+
+# As the documentation of `Catalog` shows them.
+_DEFAULTS: dict[str, Any] = {
+    "project": "PROJECT",
+    "version": "VERSION",
+    "msgid_bugs_address": "EMAIL@ADDRESS",
+    "revision_date": "YEAR-MO-DA HO:MI+ZONE",
+    "last_translator": "FULL NAME <EMAIL@ADDRESS>",
+    "language_team": "LANGUAGE <LL@li.org>",
+    "locale": None,
+    "charset": "utf-8",
+    "plural_forms": "nplurals=2; plural=(n != 1);",
+}
 
 
 def _person(draws: Draws) -> str:
@@ -68,6 +82,17 @@ def header(draws: Draws) -> tuple[str, dict[str, Any]]:
     return po.write(
         [entry, Entry(("é",), ("ñ",), user_comments=draws.choice((["note"], ["note"], [])))]
     ), attributes
+
+
+def preamble(draws: Draws) -> tuple[str, dict[str, Any]]:
+    """A PO file of comments alone, or with a header that has no fields; and its attributes."""
+    lines = [f"# {text.word(draws, 8, 'abcé#,.:~|')}" for _ in range(draws.integer(0, 3))]
+    fuzzy = draws.boolean()
+    has_entry = draws.boolean() or not (lines or fuzzy)
+    # Babel means to drop a line that repeats the one before it.
+    comment = "\n".join(line for line, _ in groupby(lines))
+    source = "\n".join(lines) + "\n" + "#, fuzzy\n" * fuzzy + 'msgid ""\nmsgstr ""\n' * has_entry
+    return source, _DEFAULTS | {"header_comment": comment, "fuzzy": fuzzy}
 
 
 def _copies(source: str, charset: str | None) -> Iterator[Any]:

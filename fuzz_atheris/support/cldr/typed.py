@@ -11,6 +11,7 @@ from fuzz_atheris.support.cldr.numbers import Style, group, parse
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws
 
+_SPACES = " \xa0\u202f"
 _OWN_PERIOD = "a day period that is not AM or PM"
 _DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))
 _TIME_FIELDS = (("H", "HH", "h a", "K a", "k"), ("m", "mm"), ("s", "ss"))
@@ -25,10 +26,20 @@ def number(value: Decimal, how: Style, separator: str | None = None) -> str:
 
 
 def separator(draws: Draws, how: Style, strict: bool) -> str:
-    """The locale's group separator or none; since 2.15, a lenient parser takes one space for another."""
+    """The locale's group separator, none, or a space that may stand for it."""
     own: str = how.symbols["group"]
-    spaces = " \xa0\u202f" if own.isspace() and not strict and VERSION >= (2, 15) else ""
-    return draws.choice((own, "", *spaces))
+    return draws.choice((own, "", *(_SPACES if takes_any_space(how, strict) else "")))
+
+
+def foreign_spaces(draws: Draws, value: int, how: Style) -> str:
+    """An integer in groups of three, parted by spaces that are not the locale's separator."""
+    others = [space for space in _SPACES if space != how.symbols["group"]]
+    return re.sub(",", lambda _: draws.choice(others), f"{value:,}")
+
+
+def takes_any_space(how: Style, strict: bool) -> bool:
+    """Since 2.15, a lenient parser takes one space for another."""
+    return how.symbols["group"] in _SPACES and not strict and VERSION >= (2, 15)
 
 
 def blame_number(source: str, how: Style, strict: bool) -> str:
