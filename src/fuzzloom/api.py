@@ -1,16 +1,23 @@
 """`Fuzzer` and `instrument`: what a harness is written with. The engine is loaded only in order to fuzz."""
 
+import atexit
 import os
+import re
 import sys
+import threading
 from functools import cached_property
 from pathlib import Path
-from types import TracebackType
+from types import FrameType, TracebackType
 from typing import NoReturn, Self
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.loader import Loaded
+from fuzzloom.harness.project import FROZEN
 from fuzzloom.harness.script import missing_library, prepare_script, show_mistakes_plainly
+from fuzzloom.harness.source import source_lines
 from fuzzloom.harness.targets import check_names, current_targets
+from fuzzloom.isolation.sharing import serve_if_relaunched
 from fuzzloom.metrics.state import BaseFuzzerState
 
 
@@ -52,11 +59,15 @@ class Fuzzer(Harness):
 
     def main(self) -> NoReturn:
         """Fuzz as the command line says, then exit."""
+        if self.targets.loading:
+            raise Loaded
+        serve_if_relaunched(self)
         prepare_script(self.filename)
+        self.command = [sys.executable, *(sys.argv if FROZEN else sys.orig_argv)[1:]]
         from fuzzloom.engine.options import parse_options
 
         options = parse_options(self.path.name, f"The fuzzer {self.name}.", sys.argv[1:])
-        self._check()
+        self._check(sys._getframe(1))
         try:
             from fuzzloom.engine.session import fuzz
         except ImportError as error:
@@ -64,13 +75,22 @@ class Fuzzer(Harness):
                 f"fuzzing needs Atheris, which has wheels for Linux on x86-64: {error}"
             ) from None
         code = fuzz(self, self.state, options)
-        if "atheris_runs" in options.flags:
-            # The fuzzing process has run the exit handlers. Again, they would overwrite its coverage data.
-            sys.stdout.flush()
-            os._exit(code)
-        sys.exit(code)
+        # The fuzzing process has run the exit handlers. Again, they would overwrite its coverage data.
+        if "atheris_runs" not in options.flags:
+            if threading.active_count() == 1:
+                sys.exit(code)
+            atexit._run_exitfuncs()  # Python would first wait for the target's threads, which may never end
+        sys.stdout.flush()
+        os._exit(code)
 
-    def _check(self) -> None:
+    def _check(self, caller: FrameType) -> None:
+        below = source_lines(caller.f_code.co_filename)[caller.f_lineno :]
+        if caller.f_code.co_name == "<module>" and any(
+            re.match(r"@[\w.]+\.pattern\(", line) for line in below
+        ):
+            raise FuzzloomError(
+                "a pattern stands below `fuzzer.main()`, where it would never run: move it up"
+            )
         if not self.patterns:
             raise FuzzloomError(f"fuzzer {self.name} has no pattern: add one with @fuzzer.pattern(weight=1)")
         for _, names in self.mutators:

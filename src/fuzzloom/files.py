@@ -10,6 +10,8 @@ from typing import Any
 
 from fuzzloom.errors import FuzzloomError
 
+_MARKED_BYTES = 2048
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
@@ -22,6 +24,17 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(value, indent=2).encode() + b"\n")
+
+
+def refuse_foreign(file: Path, mark: bytes) -> None:
+    """Before a file is replaced: fuzzloom's own have `mark` near their start."""
+    if file.is_file():
+        with file.open("rb") as content:
+            start = content.read(_MARKED_BYTES)
+        if start.strip() and mark not in start:
+            raise FuzzloomError(
+                f"{file} was not written by fuzzloom, and would be replaced: move it, or choose another place"
+            )
 
 
 def ensure_writable(folder: Path) -> None:

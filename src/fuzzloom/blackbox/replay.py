@@ -15,6 +15,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.replay import Replay
 from fuzzloom.harness.failure import FATAL_KINDS
+from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line, say
 
 # The start of a longer one could scroll out of sight before the question.
@@ -26,12 +27,12 @@ def holds_command(finding: Finding) -> bool:
     return "command" in finding.meta
 
 
-def replay_commands(findings: Iterable[Finding], given: Sequence[str]) -> Iterator[Replay]:
+def replay_commands(findings: Iterable[Finding], given: Sequence[str], limits: Limits) -> Iterator[Replay]:
     """`given` is run in place of each stored command."""
     confirmed = cache(_confirm)
     for finding in findings:
         try:
-            target, folder = stored_target(finding), Path.cwd()
+            target, folder = stored_target(finding, limits), Path.cwd()
             if target.argv and given:
                 target = replace(target, argv=tuple(given))
             elif target.argv:

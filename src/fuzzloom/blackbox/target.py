@@ -63,7 +63,7 @@ class Target:
         }
 
 
-def stored_target(finding: Finding) -> Target:
+def stored_target(finding: Finding, most: Limits) -> Target:
     name, command = finding.meta["pattern"], finding.meta["command"]
 
     def list_of(key: str, kind: type) -> bool:
@@ -79,7 +79,7 @@ def stored_target(finding: Finding) -> Target:
     if wrong := [key for key, ok in sound.items() if not ok]:
         raise FuzzloomError(f'{finding.folder / META} is damaged: "{wrong[0]}" of its command is not valid')
     argv, ok_exit, ignore = (tuple(command[key]) for key in ("argv", "ok_exit", "ignore"))
-    return Target(name, argv, command["suffix"], ok_exit, ignore, command["lossless"], finding.limits)
+    return Target(name, argv, command["suffix"], ok_exit, ignore, command["lossless"], finding.limits(most))
 
 
 def _can_be_run(name: str, argv: Sequence[str]) -> bool:

@@ -10,12 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fuzzloom.campaign.discovery import Entry
+from fuzzloom.campaign.pruning import with_lines_of_their_own
 from fuzzloom.campaign.results import fuzzer_folders
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, write_atomically
 from fuzzloom.findings.fresh import Fresh
-from fuzzloom.findings.replay import fixed_among_known
+from fuzzloom.findings.known import known_findings, update_baseline
+from fuzzloom.findings.replay import replay
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.project import files_under, is_installed_suite
+from fuzzloom.isolation.limits import Limits
 
 
 @dataclass
@@ -38,8 +42,11 @@ def prune(entry: Entry, others: Sequence[Path], update: bool) -> Pruned:
     if update:
         # Hit counts multiply the files by ten, and a run from this corpus finds them again in seconds.
         _merge(entry, layout.committed_corpus, [working], ["-use_counters=0"], pruned)
-    if any(root.is_dir() for root in layout.known):
-        pruned.fixed = list(Fresh(entry.path, 0, fixed_among_known, ()))
+    if accepted := known_findings(layout):
+        if update:
+            list(Fresh(entry.path, Interpreter.strict(), update_baseline, ()))
+        replays = replay(accepted.values(), entry.path, Limits())
+        pruned.fixed = [result.path for result in replays if result.outcome == "passes"]
     return pruned
 
 
@@ -59,13 +66,26 @@ def _merge(entry: Entry, corpus: Path, extra: list[Path], flags: list[str], prun
             last = done.stderr.decode("utf-8", "replace").strip().splitlines()[-1:]
             raise FuzzloomError(f"the merge failed, and {corpus} is as it was: {''.join(last)}")
         findings = json.loads(report.read_bytes())["findings"]
-        pruned.new_findings += [Path(finding["path"]) for finding in findings if not finding["known"]]
-        names = {file: hashlib.sha1(file.read_bytes()).hexdigest() for file in before if file.exists()}
-        wanted = {file.name for file in kept.iterdir()}
-        for name in wanted - set(names.values()):
-            write_atomically(corpus / name, (kept / name).read_bytes())
-    for file, name in names.items():
+        chosen = {file.name for file in kept.iterdir()}
+    news = [Path(finding["path"]) for finding in findings if not finding["known"]]
+    pruned.new_findings += news
+    files = [*before, *(file for folder in extra for file in files_under(folder))]
+    names = {file: hashlib.sha1(file.read_bytes()).hexdigest() for file in files if file.exists()}
+    by_name = {name: file for file, name in names.items()}
+    dropped = [file for name, file in by_name.items() if name not in chosen]
+    wanted = [file for name, file in by_name.items() if name in chosen]
+    if dropped:
+        wanted += Fresh(entry.path, Interpreter.current(), with_lines_of_their_own, wanted, dropped)
+    keep, present = {names[file] for file in wanted}, {names.get(file) for file in before}
+    for name in keep - present:
+        write_atomically(corpus / name, by_name[name].read_bytes())
+    # While a new bug cuts runs short, what an input covers is not known.
+    for file in () if news else before:
         # A file that is not named by its hash was put there by a person.
-        if file.name == name and name not in wanted:
+        if (
+            file.name == names.get(file)
+            and file.name not in keep
+            and file.resolve().is_relative_to(corpus.resolve())
+        ):
             file.unlink(missing_ok=True)
     pruned.changes.append((corpus, len(before), len(files_under(corpus))))

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,8 +10,10 @@ from pathlib import Path
 from coverage import Coverage
 
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import refuse_foreign
 from fuzzloom.findings.fresh import Fresh
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.project import files_under
 from fuzzloom.isolation.limits import Limits, run_limited
@@ -36,7 +38,7 @@ class Measurement:
 
 def measure(harness: Path, working: bool, pages: Path) -> Measurement:
     """Seeds and the committed corpus count, and the working corpus if `working`."""
-    (measurement,) = Fresh(harness, 0, _measure, working, pages, load=False)
+    (measurement,) = Fresh(harness, Interpreter.current(), _measure, working, pages, load=False)
     return measurement
 
 
@@ -58,8 +60,8 @@ def _measure(path: Path, working: bool, pages: Path) -> Iterator[Measurement]:
         for start in range(0, len(inputs), _BATCH):
             batch = inputs[start : start + _BATCH]
             while batch:
-                tracer = settings(data_suffix=True, include=sources)
-                finished, death = run_limited(partial(_steps, harness, batch, tracer), Limits())
+                steps = partial(_steps, harness, batch, partial(settings, data_suffix=True, include=sources))
+                finished, death = run_limited(steps, Limits(), harness.relaunch)
                 # An input that hangs or crashes takes the batch's data with it.
                 batch = (
                     batch[: len(finished)] + batch[len(finished) + 1 :]
@@ -70,6 +72,7 @@ def _measure(path: Path, working: bool, pages: Path) -> Iterator[Measurement]:
         total = settings()
         total.combine()
         page = pages / harness.name
+        refuse_foreign(page / "index.html", f"<title>fuzzloom: {harness.name}".encode())
         total.html_report(sources, str(page), ignore_errors=True, title=f"fuzzloom: {harness.name}")
         total.json_report(sources, str(Path(scratch, "json")), ignore_errors=True)
         result = json.loads(Path(scratch, "json").read_bytes())
@@ -81,7 +84,8 @@ def _measure(path: Path, working: bool, pages: Path) -> Iterator[Measurement]:
     yield Measurement(_covered(harness.name, result["totals"]), files, len(inputs), page / "index.html")
 
 
-def _steps(harness: Harness, files: Sequence[Path], tracer: Coverage) -> Iterator[None]:
+def _steps(harness: Harness, files: Sequence[Path], make_tracer: Callable[[], Coverage]) -> Iterator[None]:
+    tracer = make_tracer()
     tracer.start()
     for file in files:
         harness.run(file.read_bytes())

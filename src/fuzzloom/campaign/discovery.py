@@ -1,20 +1,24 @@
 """Which fuzzers a command is about."""
 
 import os
+import re
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError, MissingLibraryError
 from fuzzloom.findings.fresh import Fresh
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.loader import looks_like_harness
 from fuzzloom.harness.project import Layout, project_root, suite_folder
 
 _NOT_SEARCHED = frozenset(
     {"seeds", "corpus", "known", "findings", "node_modules", "build", "dist", "site-packages"}
 )
+_IMPORT = re.compile(rb"^\s*(?:from|import) .*", re.MULTILINE)
+_RUNS = re.compile(rb"__main__|\.main\(\)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Entry:
         return Layout(self.name, self.path)
 
 
-def _harnesses_under(root: Path) -> list[Path]:
+def _named_like_harnesses(root: Path) -> list[Path]:
     found: list[Path] = []
     for folder, inner, files in os.walk(root):
         is_finding = "meta.json" in files and "input" in files
@@ -46,8 +50,52 @@ def _harnesses_under(root: Path) -> list[Path]:
             for name in sorted(files)
             if name.startswith("fuzz_") or name.endswith("_fuzzer.py")
         )
-        found += filter(looks_like_harness, named)
+        found += (path for path in named if path.suffix == ".py")
     return found
+
+
+def _harnesses_under(root: Path) -> list[Path]:
+    """With the files that seem meant as harnesses and are none, so that they show as errors."""
+    sources = {path: _source(path) for path in _named_like_harnesses(root)}
+    imports = b"\n".join(line for source in sources.values() for line in _IMPORT.findall(source or b""))
+    imported = set(re.findall(r"\w+", imports.decode(errors="replace")))
+
+    def is_meant(path: Path, source: bytes | None) -> bool:
+        if source is None:
+            return True
+        if path.stem in imported and not _RUNS.search(source):
+            return False  # a helper of other harnesses
+        if path.name == "fuzz_common.py":
+            return False
+        if path.parent.resolve() == suite_folder() or not path.name.startswith("fuzz_"):
+            return looks_like_harness(path) or is_plain_atheris(path)
+        return True
+
+    return [path for path, source in sources.items() if is_meant(path, source)]
+
+
+def _source(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def is_plain_atheris(path: Path) -> bool:
+    return b"atheris.Setup(" in (_source(path) or b"") and not looks_like_harness(path)
+
+
+def why_unusable(path: Path) -> str:
+    """Empty for a file that may be a harness. Any other is not run to find out."""
+    if _source(path) is None:
+        return f"{path} cannot be read"
+    if is_plain_atheris(path):
+        return f"{path} is a plain Atheris harness: give it a Fuzzer, or name the others in [tool.fuzzloom]"
+    if not looks_like_harness(path):
+        return (
+            f"{path} makes no Fuzzer: if it is no harness, rename it, or name the others in [tool.fuzzloom]"
+        )
+    return ""
 
 
 def short_name(path: Path) -> str:
@@ -59,7 +107,14 @@ def harness_paths(names: Sequence[str]) -> list[Path]:
     suite = suite_folder()
     in_suite = _harnesses_under(suite) if suite else []
     named_alone = not names or not all(Path(name).is_file() for name in names)
-    in_project = _harnesses_under(project_root(Path.cwd())) if named_alone else []
+    root = project_root(Path.cwd())
+    in_project = _harnesses_under(root) if named_alone else []
+    if not (names or in_project) and (
+        helpers := [p for p in _named_like_harnesses(root) if p.name[:5] == "fuzz_"]
+    ):
+        raise FuzzloomError(
+            f"this project has {helpers[0]}, but no harness. To fuzz the suite, name its fuzzers"
+        )
     paths = [] if names else in_project or in_suite
     for name in names:
         matches = [path for path in in_project + in_suite if name in (short_name(path), path.stem)]
@@ -83,13 +138,19 @@ def harness_paths(names: Sequence[str]) -> list[Path]:
 
 def describe(paths: Sequence[Path]) -> list[Entry]:
     """Each harness is loaded in a process of its own, so that a broken one harms no other."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(_describe, paths))
+    entries, running = [], deque[tuple[Path, Fresh[Entry] | None]]()
+    for path in paths:
+        running.append((path, None if why_unusable(path) else Fresh(path, Interpreter.current(), _entry_of)))
+        if len(running) >= (os.cpu_count() or 1):
+            entries.append(_described(*running.popleft()))
+    return entries + [_described(*each) for each in running]
 
 
-def _describe(path: Path) -> Entry:
+def _described(path: Path, process: Fresh[Entry] | None) -> Entry:
+    if process is None:
+        return Entry(path, short_name(path), error=why_unusable(path))
     try:
-        (entry,) = Fresh(path, 0, _entry_of)
+        (entry,) = process
     except FuzzloomError as error:
         return Entry(
             path, short_name(path), error=str(error), missing_library=isinstance(error, MissingLibraryError)

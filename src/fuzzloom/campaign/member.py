@@ -1,18 +1,20 @@
 """One fuzzing process of a campaign. It starts once, and rests between its turns."""
 
 import os
-import signal
-import subprocess
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from fuzzloom.campaign.discovery import why_unusable
 from fuzzloom.engine.crew import Leader
-from fuzzloom.harness.script import hash_seed
+from fuzzloom.errors import EXIT_FINDING
+from fuzzloom.harness.interpreter import Interpreter
+from fuzzloom.harness.project import output_root
+from fuzzloom.isolation.child import Child, Outbox
+from fuzzloom.isolation.limits import IMPORT_SECONDS
 from fuzzloom.metrics.merging import Snapshot
 
-_START_SECONDS = 120
 _STOP_SECONDS = 10
 _LOG_BYTES, _LOG_TAIL_BYTES = 1 << 20, 4096
 
@@ -22,7 +24,7 @@ class Member:
         self.harness, self._folder, self._arguments = harness, folder, arguments
         folder.mkdir()
         self._leader = Leader(folder)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
         self._give_up_at = float("inf")
         self._asked = self._dismissed = False
         self.snapshots: list[Snapshot] = []
@@ -30,27 +32,52 @@ class Member:
         self.turns = self.earned = 0
         self.clock = self.gain = 0.0
         self.finished = False
-        self.error = ""
+        self.error = why_unusable(harness)
 
     def begin_turn(self) -> None:
         self.turn_began, self._asked, self._dismissed = time.monotonic(), False, False
         self._leader.wake()
-        if self._process is None or self._process.poll() is not None:
+        if not self._runs():
             self._start()
 
     def _start(self) -> None:
         self._leader.lead()
-        command = [sys.executable, str(self.harness), f"--crew={self._folder}", "--managed", *self._arguments]
-        with (self._folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=os.environ | {"PYTHONHASHSEED": str(hash_seed() or 0)},
-                start_new_session=True,  # Ctrl-C is the campaign's to handle
-            )
-        self._give_up_at = time.monotonic() + _START_SECONDS
+        self._process = Child(self._become_fuzzer)
+        self._give_up_at = time.monotonic() + IMPORT_SECONDS
+
+    def _become_fuzzer(self, outbox: Outbox) -> None:
+        with suppress(PermissionError):
+            os.setsid()  # the terminal's signals are the campaign's to handle
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        for stream in 1, 2:
+            os.dup2(os.open(self._folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), stream)
+        interpreter = Interpreter.current()
+        command = [
+            sys.executable,
+            *interpreter.flags,
+            str(self.harness),
+            f"--crew={self._folder}",
+            "--managed",
+        ]
+        environment = interpreter.environment | {"FUZZLOOM_DIR": str(output_root())}
+        os.execve(sys.executable, [*command, *self._arguments], environment)
+
+    def _runs(self) -> bool:
+        if self._process and self._process.exit_code is None:
+            self._process.poll(0)
+        return self._process is not None and self._process.exit_code is None
+
+    @property
+    def has_started(self) -> bool:
+        """Whether it has got through its imports."""
+        return bool(self.snapshots or self._leader.snapshots())
+
+    def cut_off(self) -> None:
+        """The campaign's time is up, and it has not ended its turn."""
+        if not self.has_started:
+            self.error = "it did not get through its imports before the campaign's time was up"
+            self.kill()
+        self.dismiss()
 
     def ask_to_rest(self) -> None:
         if not self._asked:
@@ -65,11 +92,14 @@ class Member:
 
     @property
     def alive(self) -> bool:
-        if self._process is None or self._process.poll() is not None:
+        if not self._runs():
             return False
         if time.monotonic() > self._give_up_at:
-            if self._dismissed or not self._leader.snapshots():
-                self.error = self.error or ("" if self.snapshots else "it did not get through its imports")
+            if self._dismissed or not self.has_started:
+                stuck = (
+                    "it did not stop when asked" if self.has_started else "it did not get through its imports"
+                )
+                self.error = self.error or stuck
                 self.kill()
                 return False
             self._give_up_at = float("inf")
@@ -88,7 +118,7 @@ class Member:
 
     def note_ending(self) -> None:
         """A process that ended by itself has used up a budget of its own, or has failed."""
-        code = self._process.returncode if self._process else None
+        code = self._process.exit_code if self._process else None
         if code is None or self.finished or self.error:
             return
         errors = [error for snapshot in self.snapshots for error in snapshot["errors"]]
@@ -96,7 +126,7 @@ class Member:
             self.error = (
                 errors[0] if errors else self._last_words() or f"it exited with code {code} before fuzzing"
             )
-        elif code and not self._dismissed:
+        elif code not in (0, EXIT_FINDING) and not self._dismissed:
             self.error = f"it was ended from outside, with code {code}"
         self.finished = not self._dismissed
 
@@ -107,10 +137,8 @@ class Member:
         return "".join(lines[-1:]).removeprefix("fuzzloom: ")
 
     def kill(self) -> None:
-        if self._process and self._process.poll() is None:
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+        if self._process:
+            self._process.close()
 
     def close(self) -> None:
         self.kill()

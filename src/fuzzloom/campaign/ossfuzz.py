@@ -16,10 +16,12 @@ from random import Random
 import fuzzloom
 from fuzzloom.engine.dictionary import dictionary_for
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.files import ensure_writable
+from fuzzloom.files import ensure_writable, refuse_foreign
 from fuzzloom.findings.fresh import Fresh
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.project import Layout, suite_folder
+from fuzzloom.harness.source import SOURCES_FOLDER
 from fuzzloom.harness.tags import tag_for
 
 # The stock wrapper preloads a sanitizer, which turns the custom mutator off.
@@ -28,6 +30,7 @@ _WRAPPER = """#!/bin/sh
 export PYTHONHASHSEED=0
 exec "$(dirname "$0")/{name}.pkg" "$@"
 """
+_WRAPPER_MARK = b"OSS-Fuzz knows a fuzz target by this word"
 _OPTIONS = "[libfuzzer]\ndict = {name}.dict\ndetect_leaks = 0\n"
 _NOT_DATA = frozenset({"fuzzloom", "fuzz_common", "fuzz_atheris", "atheris", "psutil"})
 
@@ -39,6 +42,7 @@ class _Needs:
     targets: list[str]
     packages: list[str]  # all that the harness imports, outside the standard library
     dictionary: bytes
+    sources: dict[str, Path]  # by the name that their code has in a built target
 
 
 def _needs_of(path: Path) -> Iterator[_Needs]:
@@ -51,7 +55,8 @@ def _needs_of(path: Path) -> Iterator[_Needs]:
         if hasattr(sys.modules.get(n), "__path__")
     ]
     dictionary = dictionary_for(harness, harness.layout.dictionaries)
-    yield _Needs(harness.layout, list(harness.patterns), harness.targets.names, packages, dictionary)
+    sources = {harness.targets.name(str(file)): file for file in harness.targets.files} | {path.name: path}
+    yield _Needs(harness.layout, list(harness.patterns), harness.targets.names, packages, dictionary, sources)
 
 
 def build(harness: Path, output: Path) -> Path:
@@ -61,8 +66,12 @@ def build(harness: Path, output: Path) -> Path:
             "building needs PyInstaller: install fuzzloom's `build` extra, or `pip install pyinstaller`"
         )
     ensure_writable(output)
-    (needs,) = Fresh(harness, 0, _needs_of, load=False)
+    (needs,) = Fresh(harness, Interpreter.current(), _needs_of, load=False)
     name = f"fuzz_{needs.layout.name}"
+    refuse_foreign(output / name, _WRAPPER_MARK)
+    if not (output / name).exists():  # the wrapper vouches for the files beside it
+        for ending in (".pkg", ".dict", ".options", "_seed_corpus.zip"):
+            refuse_foreign(output / f"{name}{ending}", _WRAPPER_MARK)
     with tempfile.TemporaryDirectory(prefix="fuzzloom-") as scratch:
         command = [
             sys.executable,
@@ -117,6 +126,14 @@ def _pyinstaller_arguments(needs: _Needs, name: str, scratch: str) -> Iterator[s
         if folder.is_dir() and any(folder.iterdir()):
             copy = shutil.copytree(folder, Path(scratch, f"data{number}"))  # a path with no colon in it
             yield f"--add-data={copy}:{kind}/{layout.name}"
+    if layout.baselines[-1].is_file():
+        yield f"--add-data={shutil.copy(layout.baselines[-1], scratch)}:known"
+    # Findings are told apart by the text of their source.
+    for label, file in needs.sources.items():
+        if file.is_file():
+            (copy := Path(scratch, SOURCES_FOLDER, label)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+    yield f"--add-data={Path(scratch, SOURCES_FOLDER)}:{SOURCES_FOLDER}"
 
 
 def _zip_seeds(needs: _Needs, file: Path) -> None:

@@ -9,11 +9,16 @@ from typing import Any
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.known import known_findings
+from fuzzloom.findings.symptoms import changed_parts
 from fuzzloom.findings.trust import layout_for
 from fuzzloom.harness.failure import Signature
 from fuzzloom.metrics.report import FORMAT, Report
 
 MAX_REPORT_BYTES = 64 << 20
+_UNFINISHED = {
+    "killed": "its process was killed",
+    "running": "the run has not ended, or was killed",
+}
 _FIELDS = {
     "fuzzer": str,
     "status": str,
@@ -44,8 +49,10 @@ class Account:
 
     @property
     def errors(self) -> list[str]:
-        killed = ["its process was killed"] if any(r["status"] == "killed" for r in self.reports) else []
-        return self.listed("errors") + killed + self.problems
+        statuses = {report["status"] for report in self.reports}
+        listed = self.listed("errors")
+        unfinished = [text for status, text in _UNFINISHED.items() if status in statuses and not listed]
+        return listed + unfinished + self.problems
 
     @property
     def seen(self) -> dict[Signature, dict[str, Any]]:
@@ -70,6 +77,21 @@ def fuzzer_folders(root: Path, depth: int = 3) -> Iterator[Path]:
             yield from fuzzer_folders(inner, depth - 1)
 
 
+def accounts_of(reports: Iterable[Report]) -> list[Account]:
+    """Of one campaign, and nothing that lies in its folder from other runs."""
+    accounts: dict[str, Account] = {}
+    for report in reports:
+        account = accounts.setdefault(report["fuzzer"], Account(report["fuzzer"]))
+        account.reports.append(report)
+        for entry in report["findings"]:
+            try:
+                if not entry["known"]:
+                    account.new[entry["signature"]] = read_finding(Path(entry["path"]))
+            except FuzzloomError as error:
+                account.problems.append(str(error))
+    return list(accounts.values())
+
+
 def read_accounts(roots: Iterable[Path]) -> list[Account]:
     accounts: dict[str, Account] = {}
     folders: dict[Path, Path] = {}
@@ -90,14 +112,18 @@ def _read_into(account: Account, folder: Path) -> None:
     except FuzzloomError as error:
         account.problems.append(str(error))
     known = {signature for signature, finding in account.seen.items() if finding["known"]}
-    accepted: dict[str, set[Signature]] = {}
+    accepted: dict[str, dict[Signature, Finding]] = {}
     for inner in finding_folders(folder / "findings"):
         try:
             finding = read_finding(inner)
             size = len(finding.input)
             if finding.meta["harness"] not in accepted:
                 accepted[finding.meta["harness"]] = _accepted_since(finding)
-            if finding.signature not in known and finding.signature not in accepted[finding.meta["harness"]]:
+            pinned = accepted[finding.meta["harness"]].get(finding.signature)
+            # The run itself calls it new if the accepted one's input has begun to fail in another way.
+            if pinned and finding.signature in account.seen.keys() - known and changed_parts(pinned, finding):
+                pinned = None
+            if not (finding.signature in known or pinned or finding.meta.get("fixed")):
                 rival = account.new.get(finding.signature)
                 if rival is None or size < len(rival.input):
                     account.new[finding.signature] = finding
@@ -109,12 +135,12 @@ def _read_into(account: Account, folder: Path) -> None:
             account.problems.append(f"the report names the finding {signature}, whose folder is missing")
 
 
-def _accepted_since(finding: Finding) -> set[Signature]:
+def _accepted_since(finding: Finding) -> dict[Signature, Finding]:
     try:
         layout = layout_for(finding)
     except FuzzloomError:
-        return set()
-    return set(known_findings(layout))
+        return {}
+    return known_findings(layout)
 
 
 def _read_report(file: Path) -> Report:

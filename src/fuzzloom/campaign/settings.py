@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fuzzloom.engine.options import parse_options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.project import project_root
+from fuzzloom.isolation.limits import Limits
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _KINDS = {"time": (str, int, float), "jobs": (int,), "fuzzers": (list,), "flags": (list,)}
@@ -40,6 +42,10 @@ class Settings:
         for flag in self.flags:
             if flag.lstrip("-").partition("=")[0] in _REFUSED_FLAGS:
                 raise FuzzloomError(f"a campaign cannot pass on {flag}: use --time and --jobs")
+
+    @property
+    def limits(self) -> Limits:
+        return parse_options("fuzzloom run --flag", "", self.flags).limits
 
 
 def load_settings(given: Mapping[str, Any]) -> Settings:

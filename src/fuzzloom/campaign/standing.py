@@ -1,42 +1,46 @@
 """How one fuzzer of a campaign stands: its processes' counts, its findings' checks, its report."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
+from typing import Any
 
 from fuzzloom.campaign.discovery import short_name
 from fuzzloom.campaign.member import Member
 from fuzzloom.engine.checking import mark_flaky, new_folders
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.files import write_json
-from fuzzloom.findings.folder import read_finding
+from fuzzloom.files import refuse_foreign, write_json
+from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.fresh import Fresh
-from fuzzloom.findings.replay import fixed_among_known
-from fuzzloom.findings.store import PENDING
+from fuzzloom.findings.known import known_findings
+from fuzzloom.findings.replay import Replay, replay
+from fuzzloom.findings.store import PENDING, mark_fixed
 from fuzzloom.findings.triage import minimize, triage
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.project import Layout, output_root
-from fuzzloom.harness.script import hash_seed
+from fuzzloom.isolation.limits import Limits
 from fuzzloom.metrics.merging import Snapshot, merge
-from fuzzloom.metrics.report import FORMAT, Report, Status, build_report
+from fuzzloom.metrics.report import FORMAT, REPORT_MARK, Report, Status, build_report
 
 
 class Standing:
-    def __init__(self, harness: Path, members: list[Member]) -> None:
-        self.harness, self.members = harness, members
+    def __init__(self, harness: Path, members: list[Member], limits: Limits) -> None:
+        self.harness, self.members, self._limits = harness, members, limits
         self._checked: set[Path] = set()
-        self._fixed: list[str] = []
-        self._errors: list[str] = []
+        self._replays: dict[Path, Replay] = {}
         self._warnings: list[str] = []
-        self.check: Fresh[Path] | None = None
+        self.check: Fresh[Replay] | None = None
 
     @property
     def snapshot(self) -> Snapshot | None:
         snapshots = [snapshot for member in self.members for snapshot in member.snapshots]
         return reduce(merge, snapshots) if snapshots else None
 
-    def start_check(self, shrink_seconds: float, last: bool = False, known: bool = False) -> None:
-        """Have the new findings replayed and shrunk, and perhaps the known ones replayed."""
+    def start_check(self, shrink_seconds: float, last: bool = False) -> None:
+        """Have the new findings replayed and shrunk; at the end, also the stored ones that did not show."""
         snapshot = self.snapshot
         if snapshot is None or self.check:
             return
@@ -44,68 +48,119 @@ class Standing:
             f for f in new_folders(snapshot) if f not in self._checked or (last and (f / PENDING).is_dir())
         ]
         self._checked.update(folders)
-        seen = set(snapshot["findings"])
-        accepted = Layout(snapshot["outline"]["fuzzer"], self.harness).known
-        known = known and any(folder.name not in seen for root in accepted for folder in root.glob("*/"))
-        if folders or known:
-            self.check = Fresh(
-                self.harness, hash_seed() or 0, _check, folders, shrink_seconds, seen if known else None
-            )
+        earlier = self._earlier(snapshot["outline"]["fuzzer"], snapshot)[0] if last else []
+        silent = list(map(Path, snapshot["silent"])) if last else []
+        if folders or earlier or silent:
+            stored = [finding.folder for finding in earlier] + silent
+            arguments = folders, shrink_seconds, stored, self._limits
+            self.check = Fresh(self.harness, Interpreter.current(), _check, *arguments)
 
     @property
     def checking(self) -> bool:
-        if self.check and not self.check.running:
-            check, self.check = self.check, None
+        if check := self.check:
+            running = check.poll()
             try:
-                self._fixed += [folder.name for folder in check]
+                self._replays |= {result.path: result for result in (check.ready() if running else check)}
             except FuzzloomError as error:
                 self._warnings.append(f"findings were stored, but not checked in a fresh process: {error}")
+            self.check = check if running else None
         return self.check is not None
+
+    def _earlier(self, name: str, snapshot: Snapshot | None) -> tuple[list[Finding], list[str]]:
+        """The findings of earlier runs that are not accepted and have not shown in this one; and errors."""
+        layout, findings, errors = Layout(name, self.harness), [], []
+        shown = set(new_folders(snapshot)) if snapshot else set()
+        try:
+            accepted = known_findings(layout)
+        except FuzzloomError:  # the fuzzer itself has said so
+            accepted = {}
+        for folder in finding_folders(layout.output / "findings"):
+            try:
+                if folder not in shown and (finding := read_finding(folder)).signature not in accepted:
+                    findings.append(finding)
+            except FuzzloomError as error:
+                errors.append(str(error))
+        return findings, errors
 
     def report(self, status: Status) -> Report:
         snapshot = self.snapshot
-        errors = [*dict.fromkeys(member.error for member in self.members if member.error), *self._errors]
         if snapshot is None:
-            report: Report = {
-                "format": FORMAT,
-                "fuzzer": short_name(self.harness),
-                "iterations": 0,
-                "seconds": 0.0,
-            }
-            report |= {"patterns": {}, "findings": [], "warnings": []}
+            report: Report = {"format": FORMAT, "fuzzer": short_name(self.harness), "iterations": 0}
+            report |= {"seconds": 0.0, "patterns": {}, "findings": [], "warnings": [], "errors": []}
         else:
             report = build_report(snapshot, status, snapshot["seconds"])
+        errors = [*(member.error for member in self.members if member.error), *report["errors"]]
+        report |= {"status": status, "errors": list(dict.fromkeys(errors)), "fixed": []}
+        report["warnings"] += self._warnings
         if status != "running":
-            mark_flaky(report["findings"])
-            if not (report["iterations"] or errors):
-                errors = ["the campaign ended before it had run an input"]
-            if errors:
-                status = "stopped"
-            elif status == "completed" and snapshot and new_folders(snapshot):
-                status = "finding"
-        warnings = [*report["warnings"], *self._warnings]
-        return report | {"status": status, "errors": errors, "fixed": self._fixed, "warnings": warnings}
+            self._conclude(report, snapshot)
+        return report
+
+    def _conclude(self, report: Report, snapshot: Snapshot | None) -> None:
+        mark_flaky(report["findings"])
+        earlier, damaged = self._earlier(report["fuzzer"], snapshot)
+        if report["status"] == "completed" and not report["errors"]:
+            if not (snapshot and (report["iterations"] or report["findings"])):
+                report["errors"].append("the campaign ended before it had run an input")
+            elif not snapshot["loaded"] and not all(member.finished for member in self.members):
+                report["errors"].append(
+                    "the time was up before all its seeds and corpus had run: give it more"
+                )
+        report["errors"] += damaged
+        for finding in earlier:
+            self._judge_earlier(finding, report, snapshot["excused"] if snapshot else [])
+        for folder in map(Path, snapshot["silent"] if snapshot else []):
+            if (result := self._replays.get(folder)) and result.outcome == "passes":
+                report["fixed"].append(folder.name)
+            elif result and result.outcome == "unknown":
+                report["warnings"].append(f"the known finding {folder.name} did not show, but {result.note}")
+        if report["errors"]:
+            report["status"] = "stopped"
+        elif report["status"] == "completed" and not all(finding["known"] for finding in report["findings"]):
+            report["status"] = "finding"
+
+    def _judge_earlier(self, finding: Finding, report: Report, excused: Sequence[str]) -> None:
+        """It stays open unless it passes now, or fails only as a known finding does."""
+        result = self._replays.get(finding.folder)
+        if result is None and finding.meta.get("fixed"):
+            return
+        result = result or Replay(finding.folder, "unknown", note="there was no time to replay it")
+        regressed = finding.signature != finding.plain_signature
+        covered = result.sighting is not None and result.sighting.signature in excused and not regressed
+        if result.outcome == "passes":
+            report["fixed"].append(finding.signature)
+        elif not covered:
+            entry: dict[str, Any] = {
+                key: finding.meta[key] for key in ("signature", "kind", "pattern", "message")
+            }
+            entry |= {"known": False, "path": str(finding.folder), "count": 0, "replay": result.summary}
+            report["findings"].insert(0, entry | {"flaky": bool(finding.meta.get("flaky"))})
+        with suppress(OSError):
+            mark_fixed(finding.folder, result.outcome == "passes" or covered)
 
     def save(self, report: Report) -> None:
-        folder = output_root() / report["fuzzer"]
+        file = output_root() / report["fuzzer"] / "report.json"
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            write_json(folder / "report.json", report)
-        except OSError as error:
+            if report["iterations"] or report["status"] != "running":
+                file.parent.mkdir(parents=True, exist_ok=True)
+                refuse_foreign(file, REPORT_MARK)
+                write_json(file, report)
+        except (OSError, FuzzloomError) as error:
             if report["status"] != "running":
-                report["errors"].append(f"cannot write {folder / 'report.json'}: {error.strerror}")
+                report["errors"].append(f"cannot write {file}: {getattr(error, 'strerror', error)}")
 
 
 def _check(
-    harness: Harness, folders: Sequence[Path], seconds: float, seen: set[str] | None
-) -> Iterator[Path]:
+    harness: Harness, folders: Sequence[Path], seconds: float, stored: Sequence[Path], limits: Limits
+) -> Iterator[Replay]:
     # All are replayed before any is shrunk, in case the campaign is stopped.
-    triage(harness, folders)
+    by_speed = sorted(map(read_finding, stored), key=lambda finding: finding.kind == "timeout")
+    for result in replay(by_speed, harness.path, limits):
+        yield replace(result, sighting=result.sighting and replace(result.sighting, evidence={}))
+    triage(harness, folders, limits)
     metas = {folder: read_finding(folder).meta for folder in folders}
     to_shrink = [
         folder for folder, meta in metas.items() if meta.get("verified") and not meta.get("minimized")
     ]
     if seconds:
-        list(minimize(harness, to_shrink, seconds))
-    if seen is not None:
-        yield from fixed_among_known(harness, seen)
+        list(minimize(harness, to_shrink, seconds, limits))

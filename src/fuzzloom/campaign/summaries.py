@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fuzzloom.campaign.page import render_page
 from fuzzloom.campaign.results import Account
-from fuzzloom.files import ensure_writable, write_atomically
+from fuzzloom.files import ensure_writable, refuse_foreign, write_atomically
 from fuzzloom.findings.display import finding_lines, next_steps
 from fuzzloom.findings.folder import Finding
 from fuzzloom.terminal import one_line, printable
@@ -19,6 +19,8 @@ _FINDINGS_IN_MARKDOWN = 30
 
 def write_reports(accounts: list[Account], page: Path, junit: Path, markdown: Path) -> None:
     texts = {page: render_page(accounts), junit: render_junit(accounts), markdown: render_markdown(accounts)}
+    for file, mark in (page, b"<title>fuzzloom:"), (junit, b'name="fuzzloom"'), (markdown, b"# fuzzloom:"):
+        refuse_foreign(file, mark)
     for file, text in texts.items():
         ensure_writable(file.parent)
         write_atomically(file, text.encode())
@@ -29,7 +31,10 @@ def _details(finding: Finding) -> str:
 
 
 def render_junit(accounts: list[Account]) -> str:
-    """One suite a fuzzer: a test for its run, a failure for each new finding, a skip for each known one."""
+    """One suite a fuzzer: a test for its run, a failure for each new finding, a skip for each known one.
+
+    A finding that is fixed is a test that passes.
+    """
     suites = Element("testsuites", name="fuzzloom")
     for account in accounts:
         name, seconds = one_line(account.name), f"{account.total('seconds'):.3f}"
@@ -39,6 +44,10 @@ def render_junit(accounts: list[Account]) -> str:
             SubElement(run, "error", message=one_line(account.errors[0])).text = printable(
                 "\n".join(account.errors)
             )
+        if warnings := account.listed("warnings"):
+            SubElement(run, "system-err").text = printable("\n".join(warnings))
+        for signature in account.listed("fixed"):
+            SubElement(suite, "testcase", classname=name, name=one_line(signature))
         for signature, finding in account.new.items():
             case = SubElement(suite, "testcase", classname=name, name=signature)
             message = one_line(finding.meta["message"], 1000)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -27,7 +27,9 @@ def _state(report: Report, fuzzing: Container[str]) -> Text:
         return Text("ERROR", "red")
     if report["status"] == "running":
         return Text("fuzzing", "cyan") if report["fuzzer"] in fuzzing else Text("waiting", "dim")
-    return Text("FINDINGS", "bold red") if new_findings(report) else Text("clean", "green")
+    if new_findings(report):
+        return Text("FINDINGS", "bold red")
+    return Text("stopped", "yellow") if report["status"] == "stopped" else Text("clean", "green")
 
 
 def table_of(reports: list[Report], fuzzing: Container[str] = (), caption: str | None = None) -> Table:
@@ -56,10 +58,22 @@ def showing_progress(console: Console) -> Iterator[Progress]:
     if not console.is_terminal:
         yield _PlainLines().show
         return
-    with Live(console=console, auto_refresh=False, transient=True) as live:
-        yield lambda reports, fuzzing, left: live.update(
-            table_of(reports, fuzzing, f"{left:,.0f} s left; Ctrl-C ends with a report"), refresh=True
-        )
+    live = Live(
+        console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
+    )
+
+    def show(reports: list[Report], fuzzing: set[str], left: float) -> None:
+        with suppress(OSError):  # the terminal may have gone
+            live.update(
+                table_of(reports, fuzzing, f"{left:,.0f} s left; Ctrl-C ends with a report"), refresh=True
+            )
+
+    live.start()
+    try:
+        yield show
+    finally:
+        with suppress(OSError):
+            live.stop()
 
 
 class _PlainLines:
@@ -77,17 +91,21 @@ class _PlainLines:
             runs = sum(report["iterations"] for report in reports)
             lines.append(f"{left:,.0f} s left; {runs:,} runs; fuzzing {', '.join(sorted(fuzzing)) or 'none'}")
         for line in lines:
-            print(line, flush=True)
+            with suppress(OSError):  # the terminal may have gone
+                print(line, flush=True)
 
 
 def closing_lines(reports: list[Report], harnesses: list[Path]) -> Iterator[str]:
     for report in reports:
         name = report["fuzzer"]
         yield from (f"{name}: warning: {one_line(text, 500)}" for text in report["warnings"])
-        yield from (f"{name}: the known finding {signature} is fixed" for signature in report["fixed"])
+        yield from (f"{name}: the finding {signature} is fixed" for signature in report["fixed"])
     for report, harness in zip(reports, harnesses, strict=True):
         yield from (f"{report['fuzzer']}: error: {one_line(text, 500)}" for text in report["errors"])
         for finding in new_findings(report):
             flaky = " (flaky)" if finding.get("flaky") else ""
-            yield f"{report['fuzzer']}: new finding{flaky}: {one_line(finding['message'])}"
+            age = "open finding" if "replay" in finding else "new finding"
+            yield f"{report['fuzzer']}: {age}{flaky}: {one_line(finding['message'])}"
+            if "replay" in finding:
+                yield f"  from an earlier run: {one_line(finding['replay'], 500)}"
             yield f"  {next_steps(Path(finding['path']), harness)[0]}"

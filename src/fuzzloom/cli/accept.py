@@ -4,11 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from fuzzloom.campaign.discovery import one_harness
+from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.display import shell_path
-from fuzzloom.findings.known import accept
+from fuzzloom.findings.folder import Finding, read_finding
+from fuzzloom.findings.fresh import Fresh
+from fuzzloom.findings.known import accept, update_baseline
 from fuzzloom.findings.replay import only_findings
 from fuzzloom.findings.trust import layout_for
-from fuzzloom.terminal import printable
+from fuzzloom.harness.interpreter import Interpreter
+from fuzzloom.terminal import printable, say
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,7 +24,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     harness = one_harness(args.harness)
+    accepted: dict[Path, list[Finding]] = {}
     for finding in only_findings(args.paths):
         layout = layout_for(finding, harness)
-        print(printable(f"accepted: {shell_path(accept(finding, layout.known[-1], args.reason))}"))
+        folder = accept(finding, layout.known[-1], args.reason)
+        print(printable(f"accepted: {shell_path(folder)}"))
+        if "command" not in finding.meta:
+            accepted.setdefault(layout.harness, []).append(read_finding(folder))
+    for path, findings in accepted.items():
+        try:
+            list(Fresh(path, Interpreter.strict(), update_baseline, findings))
+        except FuzzloomError as error:
+            say(f"fuzzloom: warning: the next run, and not this command, will note which seeds pass: {error}")
     return 0

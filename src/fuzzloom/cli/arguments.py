@@ -1,8 +1,9 @@
 """Arguments that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from fuzzloom.campaign.settings import seconds_in
+from fuzzloom.isolation.limits import Limits
 
 
 def duration(text: str) -> float:
@@ -16,6 +17,19 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def add_limits(parser: ArgumentParser) -> None:
+    """A finding's own limits can be a stranger's, so only the user can raise these."""
+    add = parser.add_argument
+    add("--timeout", type=duration, metavar="TIME", help="for one input (default: 10s; 50s for a command)")
+    add(
+        "--rss-limit-mb", type=positive, default=Limits.growth_mb, metavar="MB", help="(default: %(default)s)"
+    )
+
+
+def limits_in(args: Namespace, seconds: float = Limits.seconds) -> Limits:
+    return Limits(args.timeout or seconds, args.rss_limit_mb)
 
 
 def add_fuzzers(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from fuzzloom.campaign.discovery import one_harness
-from fuzzloom.cli.arguments import duration
+from fuzzloom.cli.arguments import add_limits, duration, limits_in
 from fuzzloom.errors import EXIT_ERROR
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.fresh import Fresh
@@ -19,12 +19,13 @@ def configure(parser: ArgumentParser) -> None:
     add("paths", nargs="+", type=Path, metavar="PATH", help="a finding, or a folder of them")
     add("--harness", metavar="NAME|PATH", help="the harness to run, in place of the one that meta.json names")
     add("--time", type=duration, default="30s", help="the most to spend on each (default: %(default)s)")
+    add_limits(parser)
 
 
 def execute(args: Namespace) -> int:
     groups, errors = by_process(only_findings(args.paths), one_harness(args.harness))
-    for (harness, hash_seed), folders in groups.items():
-        for result in Fresh(harness, hash_seed, minimize, folders, args.time):
+    for (harness, interpreter), folders in groups.items():
+        for result in Fresh(harness, interpreter, minimize, folders, args.time, limits_in(args)):
             if result.error:
                 errors[result.folder] = result.error
             else:

@@ -1,6 +1,6 @@
 """Run findings again, without Atheris.
 
-Exits 1 if any still fails the same way, 0 if none does, and 2 if it cannot tell.
+Exits 1 if any still fails, in any way, 0 if all pass, and 2 if it cannot tell.
 A command that a finding holds is shown, and runs only if you confirm it or give it again: PATH -- CMD @@.
 """
 
@@ -11,13 +11,20 @@ from pathlib import Path
 
 from fuzzloom.blackbox.arguments import take_command_after_dashes
 from fuzzloom.blackbox.replay import holds_command, replay_commands
+from fuzzloom.blackbox.settings import COMMAND_SECONDS
 from fuzzloom.campaign.discovery import one_harness
+from fuzzloom.cli.arguments import add_limits, limits_in
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.display import evidence_lines, shell_path
 from fuzzloom.findings.replay import Replay, exit_code, gather, replay, replay_files
 from fuzzloom.terminal import one_line
 
-_HEADINGS = {"fails": "STILL FAILS", "passes": "PASSES", "unknown": "CANNOT TELL"}
+_HEADINGS = {
+    "fails": "STILL FAILS",
+    "differs": "FAILS IN ANOTHER WAY",
+    "passes": "PASSES",
+    "unknown": "CANNOT TELL",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("paths", nargs="+", type=Path, metavar="PATH", help="a finding, a folder of them, or a plain input")
     add("--harness", metavar="NAME|PATH", help="the harness to run, in place of the one that meta.json names")
     add("--brief", action="store_true", help="leave out the evidence")
+    add_limits(parser)
 
 
 def execute(args: Namespace) -> int:
@@ -40,11 +48,16 @@ def execute(args: Namespace) -> int:
         and not any(finding.meta["command"].get("argv") for finding in commands)
     ):
         raise FuzzloomError("a command after -- is for findings that hold one, and none of these does")
-    harnessed = replay((finding for finding in findings if not holds_command(finding)), harness)
+    harnessed = replay(
+        (finding for finding in findings if not holds_command(finding)), harness, limits_in(args)
+    )
     unread = (Replay(path, "unknown", note=reason) for path, reason in unreadable.items())
     outcomes = []
     for result in chain(
-        unread, harnessed, replay_commands(commands, args.command), replay_files(files, harness)
+        unread,
+        harnessed,
+        replay_commands(commands, args.command, limits_in(args, COMMAND_SECONDS)),
+        replay_files(files, harness, limits_in(args)),
     ):
         outcomes.append(result.outcome)
         print(f"{_HEADINGS[result.outcome]}  {one_line(shell_path(result.path), 4096)}")
@@ -53,5 +66,6 @@ def execute(args: Namespace) -> int:
         if result.sighting and not args.brief:
             print(*evidence_lines(result.sighting.evidence or {"input": result.sighting.input}), "", sep="\n")
     counts = Counter(outcomes)
-    print(f"{counts['fails']} still failing, {counts['passes']} passing, {counts['unknown']} undecided")
+    failing = counts["fails"] + counts["differs"]
+    print(f"{failing} still failing, {counts['passes']} passing, {counts['unknown']} undecided")
     return exit_code(outcomes)

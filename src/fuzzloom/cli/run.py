@@ -1,24 +1,29 @@
 """Run a campaign: many fuzzers, sharing the time and the cores.
 
-Exits 0 if all is clean, 77 with new findings, 2 if a fuzzer could not run, and 130 if it was interrupted.
+Exits 0 if all is clean, 77 with findings that are new or still open, 2 if a fuzzer could not run,
+and 130 if it was interrupted.
 """
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 
 from rich.console import Console
 
 from fuzzloom.campaign.campaign import run_campaign
 from fuzzloom.campaign.discovery import harness_paths
-from fuzzloom.campaign.results import read_accounts
+from fuzzloom.campaign.results import accounts_of
 from fuzzloom.campaign.settings import load_settings
 from fuzzloom.campaign.sharing import shard
 from fuzzloom.campaign.summaries import write_reports
 from fuzzloom.campaign.table import closing_lines, new_findings, showing_progress, table_of
 from fuzzloom.cli.arguments import add_fuzzers, duration, positive
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING
+from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import shell_path
 from fuzzloom.harness.project import output_root
+from fuzzloom.isolation.signals import noting_signals
+from fuzzloom.metrics.report import Report
 from fuzzloom.terminal import printable
 
 
@@ -47,15 +52,32 @@ def execute(args: Namespace) -> int:
     console = Console()
     if not console.is_terminal:
         console.width = 200
-    with showing_progress(console) as progress:
-        reports, interrupted = run_campaign(harnesses, settings, progress)
-    console.print(table_of(reports))
-    print(*map(printable, closing_lines(reports, harnesses)), sep="\n")
-    root = output_root()
-    write_reports(read_accounts([root]), root / "report.html", root / "junit.xml", root / "summary.md")
-    print(printable(f"The page: {shell_path(root / 'report.html')}"))
+    root, signals, written = output_root(), list[int](), list[object]()
+    ensure_writable(root)
+
+    def write(reports: list[Report]) -> None:
+        write_reports(accounts_of(reports), root / "report.html", root / "junit.xml", root / "summary.md")
+
+    def follow(reports: list[Report], fuzzing: set[str], left: float) -> None:
+        # From the start on, so that not even `kill -9` leaves last night's green page.
+        if written != (news := [len(new_findings(report)) for report in reports]):
+            written[:] = news
+            with suppress(OSError):
+                write(reports)
+        show(reports, fuzzing, left)
+
+    with noting_signals(signals):
+        with showing_progress(console) as show:
+            reports = run_campaign(harnesses, settings, follow, signals)
+        try:
+            write(reports)
+        finally:
+            with suppress(OSError):  # the terminal may be what has gone
+                console.print(table_of(reports))
+                print(*map(printable, closing_lines(reports, harnesses)), sep="\n")
+                print(printable(f"The page: {shell_path(root / 'report.html')}"), flush=True)
     if any(map(new_findings, reports)):
         return EXIT_FINDING
-    if interrupted and not any(report["errors"] for report in reports if report["iterations"]):
-        return 130
-    return EXIT_ERROR if any(report["errors"] for report in reports) else 0
+    if any(report["errors"] for report in reports):
+        return EXIT_ERROR
+    return 130 if any(report["status"] == "stopped" for report in reports) else 0

@@ -1,7 +1,7 @@
 """Having a run's findings checked by a fresh process, beside the fuzzing and once it has ended."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,14 @@ from typing import Any
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.fresh import Fresh
+from fuzzloom.findings.sighting import Sighting
 from fuzzloom.findings.store import PENDING
 from fuzzloom.findings.triage import triage
+from fuzzloom.findings.trial import run_inputs
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.project import FROZEN
-from fuzzloom.harness.script import hash_seed
+from fuzzloom.isolation.limits import Limits
 from fuzzloom.metrics.merging import Snapshot
 
 _REST_SECONDS = 30
@@ -30,15 +33,34 @@ def mark_flaky(findings: Iterable[dict[str, Any]]) -> None:
             finding["flaky"] = bool(read_finding(Path(finding["path"])).meta.get("flaky"))
 
 
+def can_start_afresh(harness: Harness) -> bool:
+    """A built target has no interpreter to start, and ClusterFuzz checks crashes itself."""
+    return not FROZEN and harness.path.is_file()
+
+
+def dies_again(harness: Harness, inputs: Sequence[bytes], limits: Limits) -> Sighting | None:
+    """How the last input ends a fresh process, alone or after the others, if it does."""
+    if can_start_afresh(harness):
+        return next(iter(list(Fresh(harness.path, Interpreter.current(), _deaths, inputs, limits))), None)
+    return next(_deaths(harness, inputs, limits), None)
+
+
+def _deaths(harness: Harness, inputs: Sequence[bytes], limits: Limits) -> Iterator[Sighting]:
+    for tried in inputs[-1:], inputs:
+        for sighting in run_inputs(harness, tried, limits, quick=True).sightings:
+            if sighting.kind == "crash":
+                yield sighting
+                return
+
+
 class Checker:
     """What it does not get to stays pending: replay reads it there, and the next run settles it."""
 
-    def __init__(self, harness: Harness, warn: Callable[[str], None]) -> None:
-        self._harness, self._warn = harness, warn
+    def __init__(self, harness: Harness, limits: Limits, warn: Callable[[str], None]) -> None:
+        self._harness, self._limits, self._warn = harness, limits, warn
         self._process: Fresh[None] | None = None
         self._rested_at = time.monotonic() + _REST_SECONDS
-        # A built target has no interpreter to start, and ClusterFuzz checks crashes itself.
-        self._able = not FROZEN and harness.path.is_file()
+        self._able = can_start_afresh(harness)
 
     def keep_up(self, folders: Iterable[Path]) -> None:
         if time.monotonic() >= self._rested_at and not self._busy():
@@ -59,10 +81,10 @@ class Checker:
         if pending and self._able:
             # Hangs last, since each takes its whole time limit.
             pending.sort(key=lambda folder: folder.name.startswith("timeout"))
-            self._process = Fresh(self._harness.path, hash_seed() or 0, triage, pending)
+            self._process = Fresh(self._harness.path, Interpreter.current(), triage, pending, self._limits)
 
     def _busy(self) -> bool:
-        if self._process and not self._process.running:
+        if self._process and not self._process.poll():
             process, self._process = self._process, None
             try:
                 list(process)

@@ -8,10 +8,14 @@ from fuzzloom.engine.context import Context
 from fuzzloom.engine.history import History
 from fuzzloom.engine.mutator import Mutator
 from fuzzloom.engine.steering import Steering
+from fuzzloom.findings.baseline import key_of
+from fuzzloom.findings.excuses import regression
+from fuzzloom.findings.folder import REGRESSED
 from fuzzloom.findings.sighting import sighting_of
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure
 from fuzzloom.isolation.child import Outbox
+from fuzzloom.metrics.state import FAILED_RUNS
 
 # A cause that holds fuzzed text would otherwise fill the disk with folders.
 MAX_CAUSES = 100
@@ -25,6 +29,8 @@ class Collector:
         self._warned: set[str] = set()
         self.sending = threading.Lock()
         self.stopper: Failure | None = None
+        self.starting = b""  # the input, while it is one that the run starts from
+        self._failed_run = 0, ""
         lanes = dict(zip(context.harness.patterns, mutator.lanes, strict=True))
         rewards = context.options.rare_results and context.options.job == "fuzz"
         self._steering = Steering(lanes, context.tracer.novelty if rewards else None, self.send)
@@ -39,24 +45,39 @@ class Collector:
             self.send(("warning", text))
 
     def failed(self, failure: Failure) -> bool:
-        context, signature = self._context, failure.signature
+        context, signature, iteration = self._context, failure.signature, self._state.iterations
+        if self._failed_run != (iteration, failure.pattern):
+            self._failed_run = iteration, failure.pattern
+            self._state.totals[FAILED_RUNS] += 1
+        if self.starting and context.excuses.used_to_pass(signature, failure.pattern, self.starting):
+            signature += REGRESSED
         smallest = context.smallest.get(signature)
-        if signature in context.known:
+        if signature in context.excuses.known:
             if smallest is None:
                 context.smallest[signature] = 0
                 self.send(("finding", sighting_of(replace(failure, evidence={}), b"", "")))
         elif smallest is None and self._is_one_too_many(failure):
             return False
         else:
-            (data,) = self._history.up_to(self._state.iterations, 1)
+            (data,) = self._history.up_to(iteration, 1)
             if smallest is None or len(data) < smallest:
-                recent = self._history.up_to(self._state.iterations)[:-1] if smallest is None else ()
-                self.send(("finding", sighting_of(failure, data, context.harness.suffix, recent)))
+                recent = self._history.up_to(iteration)[:-1] if smallest is None else ()
+                sighting = sighting_of(failure, data, context.harness.suffix, recent)
+                sighting = sighting if signature == failure.signature else regression(sighting)
+                context.excuses.covers(sighting)  # a flaky finding is recognised only when it shows
+                self.send(("finding", sighting))
                 context.smallest[signature] = len(data)
         self._state.finding_counts.add(signature)
         if context.stops_run(signature):
             self.stopper = self.stopper or failure
         return self.stopper is not None
+
+    def after_committed_input(self, pattern: str, data: bytes) -> None:
+        """Tell the supervisor of an input that the baseline lacks."""
+        excuses = self._context.excuses
+        passed = self._failed_run != (self._state.iterations, pattern)
+        if passed and excuses.accepted and (key := key_of(pattern, data)) not in excuses.baseline:
+            self.send(("passed", key))
 
     def _is_one_too_many(self, failure: Failure) -> bool:
         claim = failure.part, failure.headline
@@ -76,7 +97,7 @@ class Collector:
         self._state.counters.add("findings not stored")
         return True
 
-    def raised(self, error: BaseException) -> Failure:
+    def raised(self, error: BaseException) -> list[Failure]:
         return self._context.harness.blame(error)
 
     def count(self, name: str, amount: int) -> None:

@@ -11,35 +11,41 @@ from pathlib import Path
 from random import Random
 
 from fuzzloom.engine.dictionary import dictionary_for
-from fuzzloom.engine.options import Options
+from fuzzloom.engine.inputs import Oversized, linked_into, unseen_by_libfuzzer
+from fuzzloom.engine.options import PATH_FLAGS, Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.project import FROZEN
+from fuzzloom.harness.interpreter import Interpreter
+from fuzzloom.harness.project import FROZEN, files_under
 from fuzzloom.harness.tags import tag_for
 
 _PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
-_PATH_FLAGS = ("artifact_prefix", "exact_artifact_path", "merge_control_file", "features_dir", "stop_file")
+_SUPERVISORS_SIGNALS = ("handle_int", "handle_usr1", "handle_usr2")
 _ARTIFACTS = {"timeout": "timeout-", "memory": "oom-", "crash": "crash-"}
 
 
 class Command:
     def __init__(self, harness: Harness, options: Options, scratch: Path) -> None:
         self._harness, self._options, self._scratch = harness, options, scratch
-        self.flags = options.flags | {"handle_int": "0"}  # Ctrl-C is the supervisor's to handle
+        self.flags = options.flags | dict.fromkeys(_SUPERVISORS_SIGNALS, "0")
         self.paths = list(options.paths)
         self._spent = 0
+        self.committed: set[int] = (
+            set()
+        )  # hashes of the seeds and the committed corpus, if it starts from them
         if options.crew is None or options.managed:
             self._fill_in_defaults()
-        self.inputs = sum(len(files) for path in self.paths for _, _, files in os.walk(path))
+        files = [file for path in self.paths for file in ([path] if path.is_file() else files_under(path))]
+        self.inputs = len(files)
+        self.oversized = Oversized(files, options.number("max_len"))
         self._earlier_files = set(Path(self.flags.get("artifact_prefix", "") + "name").parent.glob("*-*"))
         self.corpus = self.paths[0].absolute() if self.paths else scratch
 
     def _fill_in_defaults(self) -> None:
         options, layout = self._options, self._harness.layout
         if "artifact_prefix" not in self.flags:
-            inside = layout.output.is_relative_to(Path.cwd())
-            self.flags["artifact_prefix"] = f"{os.path.relpath(layout.output) if inside else layout.output}/"
+            self.flags["artifact_prefix"] = f"{layout.output}/"
         if not self.paths:
             for flag in ("merge", "set_cover_merge", "minimize_crash", "cleanse_crash"):
                 if options.number(flag):
@@ -47,6 +53,8 @@ class Command:
                         f"-{flag}=1 needs {'folders' if 'merge' in flag else 'a file'} to work on"
                     )
             self.paths = self._default_folders()
+        elif unseen := unseen_by_libfuzzer(filter(Path.is_dir, self.paths)):
+            self.paths.append(linked_into(self._scratch / "linked", unseen))
         if not self.paths[0].is_file():
             ensure_writable(self.paths[0])
         if "LD_PRELOAD" in os.environ and options.job == "fuzz":
@@ -61,13 +69,12 @@ class Command:
         if FROZEN:  # ClusterFuzz brings the seeds, and its build check counts the runs
             return [self._scratch / "corpus"]
         # libFuzzer would run the dictionary and the grammars too, if it were given the folder of seeds.
-        seeds = self._scratch / "seeds"
-        seeds.mkdir()
-        for number, file in enumerate(layout.seed_files):
-            (seeds / str(number)).symlink_to(file)
+        files = layout.seed_files + layout.committed_files
+        self.committed = {hash(data) for file in files if (data := file.read_bytes())}
+        seeds = linked_into(self._scratch / "seeds", files)
         if not layout.seed_files:  # libFuzzer would make up this one, and lose its coverage at a restart
-            (seeds / "0").write_bytes(b"\n")
-        return [layout.output / "corpus", *filter(Path.is_dir, [layout.committed_corpus]), seeds]
+            (seeds / "newline").write_bytes(b"\n")
+        return [layout.output / "corpus", seeds]
 
     def _tagged_seeds(self) -> Path:
         """A preloaded libFuzzer never calls the mutator, and would not guess the tags."""
@@ -78,14 +85,17 @@ class Command:
         return folder
 
     def argv(self, worker_options: Sequence[str] = ()) -> list[str]:
-        flags, paths = self.flags, [re.sub("^-", "./-", str(path)) for path in self.paths]
+        flags, paths = self.flags, list(map(str, self.paths))
         if self._options.job == "lead":
             flags = {
-                name: self._for_shell(value) if name in _PATH_FLAGS else value
-                for name, value in flags.items()
+                name: self._for_shell(value) if name in PATH_FLAGS else value for name, value in flags.items()
             }
             paths = [self._for_shell(path, whole=True) for path in paths]
-        program = [sys.executable] if FROZEN else [sys.executable, str(self._harness.path)]
+        program = (
+            [sys.executable]
+            if FROZEN
+            else [sys.executable, *Interpreter.current().flags, str(self._harness.path)]
+        )
         return [shlex.join([*program, *worker_options]), *(f"-{k}={v}" for k, v in flags.items()), *paths]
 
     def _for_shell(self, path: str, whole: bool = False) -> str:
@@ -101,7 +111,7 @@ class Command:
             link.symlink_to(Path(folder).absolute())
         return str(link) if whole else f"{link}/{name}"
 
-    def spend(self, runs: int, seconds: float, restarts: int) -> bool:
+    def spend(self, runs: int, seconds: float, restarts: int, loaded: bool) -> bool:
         """Make ready for a restart after `runs` and `seconds` in all. False if the budget is used up."""
         options = self._options
         if options.job == "files":
@@ -116,8 +126,11 @@ class Command:
         }
         if options.number("max_total_time") > 0:
             left["max_total_time"] = round(options.number("max_total_time") - seconds)
+        if any(amount <= 0 for amount in left.values()):
+            self.flags["runs"] = "0"  # the starting inputs run whatever the budget
+            return not loaded
         self.flags |= {flag: str(amount) for flag, amount in left.items()}
-        return all(amount > 0 for amount in left.values())
+        return True
 
     def remove_artifact(self, kind: str, data: bytes) -> None:
         """The file in which libFuzzer has just saved a fatal input, unless it was there before this run."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from fuzzloom.engine.command import Command
 from fuzzloom.engine.options import Options
 from fuzzloom.engine.tracing import Tracer
-from fuzzloom.findings.folder import Finding
+from fuzzloom.findings.excuses import Excuses
 from fuzzloom.harness.failure import Signature
 from fuzzloom.harness.harness import Harness
-from fuzzloom.metrics.shared import integers
+from fuzzloom.isolation.sharing import integers
 from fuzzloom.metrics.state import BaseFuzzerState
 
 REST_POLL_SECONDS = 0.1
@@ -22,7 +22,7 @@ class Context:
     state: BaseFuzzerState
     command: Command
     tracer: Tracer
-    known: dict[Signature, Finding]
+    excuses: Excuses
     smallest: dict[Signature, int] = field(default_factory=dict)  # input size of each finding of this run
     fatal_inputs: set[int] = field(default_factory=set)  # hashes; a restart skips them
     first_fatal_inputs: set[int] = field(default_factory=set)  # only these keep libFuzzer's artifact
@@ -34,4 +34,4 @@ class Context:
             return signature == self.options.goal
         # A merge leaves out an input only if it ends the process.
         goes_on = self.options.keep_going and self.options.job != "merge"
-        return not goes_on and signature not in self.known
+        return not goes_on and signature not in self.excuses.known

@@ -4,7 +4,7 @@ import time
 from collections.abc import Container
 
 from fuzzloom.engine.context import Context
-from fuzzloom.findings.sighting import fatal_failure
+from fuzzloom.findings.deaths import fatal_failure
 from fuzzloom.harness.failure import Signature
 from fuzzloom.isolation.child import Child
 from fuzzloom.isolation.limits import Death
@@ -31,6 +31,10 @@ class Flight:
         self.rss = self.first_rss = self._rss_before = child.rss_mb()
         self.over_memory: Death | None = None
 
+    def note_start(self) -> None:
+        """A relaunched child has only now got through its imports."""
+        self.rss = self.first_rss = self._rss_before = self._child.rss_mb() or self.rss
+
     def look(self) -> None:
         now, totals = time.monotonic(), self._context.state.totals
         gap, self._looked = min(_LONGEST_GAP, now - self._looked), now
@@ -51,14 +55,14 @@ class Flight:
         self._stacks.read()
         room = self._rss_limit - self.first_rss
         gradual = self._rss_before - self.first_rss > room / 2
-        self.over_memory = self.over_memory or Death("memory", self._stacks.stack(), gradual=gradual)
+        self.over_memory = self.over_memory or Death("memory", self._stacks.stacks(), gradual=gradual)
 
     @property
     def overdue(self) -> bool:
         return 0 < self._timeout <= self.seconds
 
     def hang(self) -> Death:
-        return Death("timeout", self._stacks.stack())
+        return Death("timeout", self._stacks.stacks())
 
     def recognised(self, recorded: Container[Signature]) -> Death | None:
         """The recorded hang or blow-up that this run has fallen into, if any."""
@@ -69,8 +73,8 @@ class Flight:
         usual = self._usual[self.running] = min(self._usual.get(self.running) or average, average)
         suspects = [self.hang()] if self.seconds > _TIMES_USUAL * usual else []
         if self.rss - self._rss_before > self._rss_limit * _SUSPECT_GROWTH > 0:
-            suspects.append(Death("memory", self._stacks.stack()))
-        harness = self._context.harness
+            suspects.append(Death("memory", self._stacks.stacks()))
+        targets = self._context.harness.targets
         return next(
-            (death for death in suspects if fatal_failure(harness, death, "").signature in recorded), None
+            (death for death in suspects if fatal_failure(targets, death, "").signature in recorded), None
         )

@@ -1,8 +1,6 @@
 """The latest inputs of one fuzzing process, in memory that its supervisor can read after it has died."""
 
-import mmap
-
-from fuzzloom.metrics.shared import integers
+from fuzzloom.isolation.sharing import SharedMemory, integers
 
 KEPT_INPUTS = 4096
 _KEPT_BYTES = 2 << 20
@@ -11,7 +9,7 @@ _KEPT_BYTES = 2 << 20
 class History:
     def __init__(self, first_iteration: int, longest_input: int) -> None:
         self._first = first_iteration
-        self._ring = mmap.mmap(-1, max(_KEPT_BYTES, 2 * longest_input))
+        self._ring = SharedMemory(max(_KEPT_BYTES, 2 * longest_input))
         self._ends = integers(KEPT_INPUTS + 1)  # how many bytes had been written after each input
         self._written = 0
 

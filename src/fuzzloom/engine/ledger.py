@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from fuzzloom.engine.context import Context
+from fuzzloom.engine.patience import Patience
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.baseline import Key, note_locally
+from fuzzloom.findings.known import SLOW_KINDS, Rechecker
 from fuzzloom.findings.sighting import Sighting
 from fuzzloom.findings.store import origin_of, store
 from fuzzloom.harness.failure import Signature
+from fuzzloom.harness.project import FROZEN
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.metrics.merging import Snapshot
 from fuzzloom.metrics.series import Thinned
@@ -24,8 +28,9 @@ _CHECKPOINT_SECONDS = 1
 
 
 class Ledger:
-    def __init__(self, context: Context, checkpoint: Callable[[], None]) -> None:
-        self._context, self._checkpoint = context, checkpoint
+    def __init__(self, context: Context, rechecker: Rechecker, checkpoint: Callable[[], None]) -> None:
+        self._context, self._checkpoint, self.rechecker = context, checkpoint, rechecker
+        self._known = context.excuses.known
         self._began = self._sampled = self._checkpointed = time.monotonic()
         self._checkpointed_runs = 0
         self._findings: dict[Signature, dict[str, Any]] = {}
@@ -36,12 +41,34 @@ class Ledger:
         self._peak_mb = self._rss_mb = 0.0
         self.restarts = 0
         self.errors: list[str] = []
-        # The hangs and blow-ups that need not be waited for again.
-        self.hangs = {
-            signature
-            for signature, finding in context.known.items()
-            if finding.meta["kind"] in ("timeout", "memory") and not context.stops_run(signature)
-        }
+        self.hangs: set[Signature] = set()  # and blow-ups: those that need not be waited for again
+        self.patience = Patience()
+        self.baseline: dict[Key, bool] = {}  # of committed inputs that had no record
+        self.stopped_by_news = False
+
+    def follow_rechecks(self, wait: float = 0) -> bool:
+        """Take in what the accepted findings' own inputs do today. True while some are still running."""
+        context, busy = self._context, self.rechecker.poll(wait)
+        results = self.rechecker.finished()
+        for result in results:
+            self.hangs |= {
+                signature
+                for signature, finding in self._known.items()
+                if finding is result.finding
+                and finding.kind in SLOW_KINDS
+                and not context.stops_run(signature)
+            }
+        # Other jobs are about the inputs that they are given. ClusterFuzz wants a crash from libFuzzer.
+        if context.options.job == "fuzz" and not FROZEN:
+            for sighting in (each for result in results for each in context.excuses.news_in(result)):
+                self.record(sighting, 0)
+                self.stopped_by_news |= context.stops_run(sighting.signature)
+        return busy
+
+    def save_baseline(self) -> None:
+        if self.baseline:
+            note_locally(self._context.harness.layout, self.baseline)
+            self.baseline = {}
 
     @property
     def seconds(self) -> float:
@@ -54,9 +81,9 @@ class Ledger:
     def record(self, sighting: Sighting, first_rss: float) -> None:
         """Store a finding, or offer its folder a smaller input."""
         context, signature = self._context, sighting.signature
-        if signature in context.known:
+        if context.excuses.covers(sighting):
             context.smallest[signature] = 0
-            self._list(sighting, context.known[signature].folder)
+            self._list(sighting, self._known[signature].folder)
         elif len(sighting.input) < context.smallest.get(signature, float("inf")):
             context.smallest[signature] = len(sighting.input)
             folder = self._store(sighting, first_rss)
@@ -64,15 +91,13 @@ class Ledger:
                 say(f"fuzzloom: new finding {signature}: {one_line(sighting.message)}")
                 self._list(sighting, folder)
                 self._checkpoint()
-            if sighting.kind in ("timeout", "memory") and not context.stops_run(signature):
+            if sighting.kind in SLOW_KINDS and not context.stops_run(signature):
                 self.hangs.add(signature)
 
     def _store(self, sighting: Sighting, first_rss: float) -> Path:
         harness, options = self._context.harness, self._context.options
-        rss_limit = options.number("rss_limit_mb")
-        limits = Limits(
-            max(0, options.number("timeout")), max(1, rss_limit - first_rss) if rss_limit > 0 else 0
-        )
+        most = options.limits
+        limits = Limits(most.seconds, most.growth_mb and max(1, most.growth_mb - first_rss))
         root = harness.layout.output / "findings"
         try:
             return store(root, sighting, origin_of(harness, limits))
@@ -84,13 +109,13 @@ class Ledger:
 
     def _list(self, sighting: Sighting, folder: Path) -> None:
         entry = {"kind": sighting.kind, "pattern": sighting.pattern, "message": sighting.message}
-        known = sighting.signature in self._context.known
+        known = sighting.signature in self._known
         self._findings.setdefault(sighting.signature, entry | {"known": known, "path": str(folder)})
 
     def count(self, sighting: Sighting) -> None:
         """One more of a finding that the fuzzing process could not count itself."""
         self._fatal_counts[sighting.signature] += 1
-        if known := self._context.known.get(sighting.signature):
+        if known := self._known.get(sighting.signature):
             self._list(sighting, known.folder)
 
     def warn(self, text: str) -> None:
@@ -130,9 +155,13 @@ class Ledger:
         return snapshot | {
             "finding_counts": snapshot["finding_counts"] | dict(self._fatal_counts),
             "findings": self._findings,
+            "excused": list(self._known),
+            "silent": [str(finding.folder) for finding in self._context.excuses.silent],
             "outline": {
                 "fuzzer": harness.name,
                 "weights": {name: pattern.weight for name, pattern in harness.patterns.items()},
+                "wrapped": [name for name, pattern in harness.patterns.items() if pattern.is_wrapped],
+                "fuzzes": self._context.options.job == "fuzz",
                 "warn_above": harness.warn_above,
                 "trace": self._context.tracer.mode,
             },

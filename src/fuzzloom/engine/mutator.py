@@ -16,7 +16,7 @@ from fuzzloom.engine.tokens import mutate_token
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.draws import at_boundary
 from fuzzloom.harness.tags import split_tag
-from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
+from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, LOADED, RUNNING
 
 _LONGEST_BURST = 16
 _LEAST_TURN_SECONDS = 0.25  # so that even a short campaign does more than load the corpus
@@ -124,6 +124,7 @@ class Mutator:
     def _begin_burst(self, offer: bytes, seed: int) -> bytes:
         if not self.started:
             self.started = True
+            self._state.totals[LOADED] = 1
             self._rng.seed(seed)
             self._may_rest_at = time.monotonic() + _LEAST_TURN_SECONDS
             self.schedule.start()

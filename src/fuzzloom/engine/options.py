@@ -1,6 +1,7 @@
 """A harness's command line: our options, libFuzzer's flags, and folders or files."""
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +9,18 @@ from pathlib import Path
 from typing import Literal
 
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.isolation.limits import Limits
 
 DEFAULT_FLAGS = {"rss_limit_mb": "4096", "timeout": "10"}
+PATH_FLAGS = (
+    "artifact_prefix",
+    "exact_artifact_path",
+    "merge_control_file",
+    "features_dir",
+    "stop_file",
+    "dict",
+)
 # With one of these, libFuzzer runs no input itself, and starts the harness again for each job.
 _LEADING = ("jobs", "fork", "merge", "set_cover_merge", "minimize_crash", "cleanse_crash")
 _NUMBERS = (
@@ -45,6 +56,10 @@ class Options:
         return int(value) if re.fullmatch(r"-?\d+", value) else default
 
     @property
+    def limits(self) -> Limits:
+        return Limits(max(0, self.number("timeout")), max(0, self.number("rss_limit_mb")))
+
+    @property
     def job(self) -> Job:
         if any(self.number(flag) > 0 for flag in _LEADING):
             return "lead"
@@ -70,6 +85,10 @@ def parse_options(program: str, description: str, arguments: Sequence[str]) -> O
     for name in _NUMBERS:
         if name in flags and not re.fullmatch(r"-?\d+", flags[name]):
             raise FuzzloomError(f"-{name} takes a whole number, not {flags[name]!r}")
+    # The target may change the current folder.
+    flags |= {name: os.path.join(STARTED_IN, flags[name]) for name in PATH_FLAGS if flags.get(name)}  # noqa: PTH118
+    if flags.get("artifact_prefix") == "":
+        flags["artifact_prefix"] = f"{STARTED_IN}/"
     options = Options(flags, **vars(_parser(program, description).parse_intermixed_args(others)))
     missing = [path for path in options.paths if not path.exists()]
     if missing and not options.number("create_missing_dirs"):
@@ -95,7 +114,11 @@ def _parser(program: str, description: str) -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add(
-        "paths", nargs="*", type=Path, metavar="DIR | FILE", help="corpus folders, or inputs to run once each"
+        "paths",
+        nargs="*",
+        type=STARTED_IN.joinpath,
+        metavar="DIR | FILE",
+        help="corpus folders, or inputs to run once each",
     )
     add("--keep-going", action="store_true", help="record each distinct finding and go on")
     add(

@@ -3,12 +3,12 @@
 import atexit
 import ctypes
 import gc
-import os
-import signal
 import sys
 import time
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from os import _exit  # before it is replaced, to tell a target's exits from ours
 from time import perf_counter_ns
 from types import FrameType, FunctionType
 from typing import NoReturn
@@ -23,10 +23,20 @@ from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.harness.case import Abandoned, Case
 from fuzzloom.harness.failure import Failure
 from fuzzloom.harness.pattern import Pattern
+from fuzzloom.harness.strays import Strays
 from fuzzloom.isolation.child import Outbox
 from fuzzloom.isolation.limits import peak_rss_mb
+from fuzzloom.isolation.signals import obey_signals
 from fuzzloom.isolation.stacks import StackWatch
-from fuzzloom.metrics.state import BETWEEN_RUNS, COLLECTIONS, CUT_SHORT, ITERATIONS, RUNNING
+from fuzzloom.metrics.state import (
+    BETWEEN_RUNS,
+    COLLECTIONS,
+    CUT_SHORT,
+    FAILED_RUNS,
+    ITERATIONS,
+    LOADED,
+    RUNNING,
+)
 from fuzzloom.terminal import one_line
 
 ROUND = 256
@@ -42,11 +52,17 @@ class _CutShort(Abandoned):
     """The supervisor has recognised a hang or a blow-up that is already recorded."""
 
 
+def fuzz(context: Context, history: History, stacks: StackWatch, argv: Sequence[str], outbox: Outbox) -> None:
+    vars(context.harness)["state"] = context.state  # a relaunched harness has made one of its own
+    Runner(context, history, stacks, outbox).fuzz(argv)
+
+
 class Runner:
     def __init__(self, context: Context, history: History, stacks: StackWatch, outbox: Outbox) -> None:
         self._context, self._history, self._stacks = context, history, stacks
         self._state, self._totals = context.state, context.state.totals
         self._patterns = list(context.harness.patterns.values())
+        self._wrapped = [pattern.is_wrapped for pattern in self._patterns]
         self._mutator = Mutator(context, self._abort)
         self._collector = Collector(context, history, self._mutator, outbox)
         self._index_of = {lane.tag[:-1]: lane.index for lane in self._mutator.lanes}
@@ -55,29 +71,37 @@ class Runner:
         self._watched = False
         self._tracer = context.tracer
         self._loaded_lean: dict[bytes, None] = {}
+        self._strays = Strays(context.harness.module)
+        self._unrun = context.command.committed - context.fatal_inputs
+        self._at_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: self._flush_strays())
 
     def fuzz(self, argv: Sequence[str]) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        obey_signals()
+        # At the end of its budget libFuzzer leaves through C's `exit`, and Python's handlers do not run.
+        ctypes.CDLL(None)["__cxa_atexit"](self._at_exit, None, None)
         self._context.tracer.start()
         gc.freeze()
+        self._collector.send(("ready", None))
         mutate = keeping_tag if self._context.options.job == "minimize" else self._mutator.mutate
         atheris.Setup(list(argv), self._test_one, custom_mutator=mutate)
         try:
             atheris.Fuzz()
         except SystemExit as ending:
             # With -atheris_runs, coverage.py counts on the exit handlers of the process that ran the inputs.
+            self._flush_strays()
             atexit._run_exitfuncs()
             sys.stdout.flush()
             if self._collector.stopper:
                 ctypes.PyDLL(None).exit(1)  # libFuzzer writes its artifact from an exit handler of C
-            os._exit(ending.code if isinstance(ending.code, int) else 0)
+            _exit(ending.code if isinstance(ending.code, int) else 0)
 
     def _test_one(self, data: bytes) -> None:
         totals, mutator = self._totals, self._mutator
         try:
-            if not mutator.started and not self._admit(data):
-                return
+            if not mutator.started:
+                data = self._context.command.oversized.whole(data)
+                if not self._admit(data):
+                    return
             iteration = totals[ITERATIONS] + 1
             self._history.push(iteration, data)
             totals[ITERATIONS] = iteration
@@ -110,9 +134,17 @@ class Runner:
         self._totals[RUNNING] = index + 1
         began = perf_counter_ns()
         try:
-            pattern.run(case)
+            if not mutator.started:
+                self._collector.starting = data
+            try:
+                pattern.run(case)
+            finally:
+                self._collector.starting = b""  # a stray exception may be an earlier input's
+            if self._strays:
+                case.absorb_strays(self._strays)
         except _CutShort:
             self._totals[CUT_SHORT] += 1
+            self._totals[FAILED_RUNS] += 1
             mutator.avoided.add(hash(data))
         except Abandoned:
             pass
@@ -122,11 +154,13 @@ class Runner:
             self._after_slow_run(index, elapsed)
         self._totals[RUNNING] = BETWEEN_RUNS
         state.record(index, elapsed, data)
+        mutator.appetite, mutator.boundaries = case.appetite, case.boundaries
         if case.checks:
             state.checks[index] += case.checks
+        elif self._wrapped[index] and mutator.appetite == 0:
+            state.unread[index] += 1
         if case.refused:
             state.refused[index] += 1
-        mutator.appetite, mutator.boundaries = case.appetite, case.boundaries
         if not mutator.started:
             self._after_loading(index, payload[: case.appetite], data)
 
@@ -137,16 +171,33 @@ class Runner:
             self._watched = True
             self._stacks.answer(self._cut_if_asked)
         options = self._context.options
-        restarted = self._first > 1 and options.job == "fuzz"
+        restarted = self._first > 1 and options.job == "fuzz" and self._totals[LOADED]
         over_budget = restarted and 0 < options.number("runs") <= self._totals[ITERATIONS]
         return not over_budget and hash(data) not in self._context.fatal_inputs
 
     def _after_loading(self, index: int, payload: bytes, data: bytes) -> None:
+        if hash(data) in self._context.command.committed:
+            self._unrun.discard(hash(data))
+            self._totals[LOADED] |= not self._unrun
+            if hash(data) not in self._mutator.avoided:
+                self._collector.after_committed_input(self._patterns[index].name, data)
         if data and hash(data) not in self._mutator.avoided:
             self._mutator.lanes[index].add(payload)
             if self._tracer.opening:
                 self._loaded_lean[data] = None
         self._context.tracer.follow_imports()
+
+    def _flush_strays(self) -> None:
+        """What the last inputs have left behind is put down to the very last."""
+        if self._watched and self._totals[RUNNING] == BETWEEN_RUNS and not self._collector.stopper:
+            try:
+                self._strays.flush(self._context.options.limits.seconds)
+                for data in self._history.up_to(self._totals[ITERATIONS], 1):
+                    case = Case(data, self._context.harness.route(data)[0][-1].name, self._collector)
+                    with suppress(Abandoned):
+                        case.absorb_strays(self._strays)
+            except BaseException as error:
+                self._abort(error)
 
     def _cut_if_asked(self, stack: list[FrameType]) -> None:
         asked = self._context.cut[0] == self._totals[ITERATIONS]
@@ -185,6 +236,7 @@ class Runner:
                 " still reached, from a seed with its tag, but weights are not kept"
             )
             mutator.started = True
+            self._totals[LOADED] = 1
 
     def _abort(self, error: BaseException) -> NoReturn:
         """An error of the kit or of a mutator must not reach Atheris, which would call it a crash."""
@@ -194,7 +246,7 @@ class Runner:
                 traceback.format_exception(error)
             )
         self._collector.send(("error", text))
-        os._exit(EXIT_ERROR)
+        _exit(EXIT_ERROR)
 
 
 def _crash_with(failure: Failure) -> None:

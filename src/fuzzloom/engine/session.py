@@ -1,11 +1,12 @@
 """One run of a harness, from its banner to its report, over as many fuzzing processes as it takes."""
 
+import os
 import shutil
 import signal
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import reduce
 from pathlib import Path
 
@@ -20,19 +21,20 @@ from fuzzloom.engine.options import Options
 from fuzzloom.engine.supervisor import EXIT_TERMINATED, Ending, Supervisor
 from fuzzloom.engine.tracing import Tracer
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
-from fuzzloom.files import ensure_writable, write_json
+from fuzzloom.files import ensure_writable, refuse_foreign, write_json
 from fuzzloom.findings.display import next_steps
-from fuzzloom.findings.known import known_findings
+from fuzzloom.findings.known import Rechecker
 from fuzzloom.findings.trial import run_inputs
+from fuzzloom.findings.trust import remember
 from fuzzloom.harness.harness import Harness
-from fuzzloom.isolation.limits import Limits
+from fuzzloom.harness.project import FROZEN, STARTED_IN
+from fuzzloom.isolation.signals import noting_signals
 from fuzzloom.metrics.console import banner, closing_lines, summary_json
 from fuzzloom.metrics.merging import Snapshot, merge
-from fuzzloom.metrics.report import Status, build_report
-from fuzzloom.metrics.state import BaseFuzzerState
+from fuzzloom.metrics.report import REPORT_MARK, Status, build_report, errors_in
+from fuzzloom.metrics.state import LOADED, BaseFuzzerState
 from fuzzloom.terminal import say
 
-_STOP_CODES = {signal.SIGINT: 130, signal.SIGTERM: EXIT_TERMINATED, signal.SIGHUP: 129}
 _CHECK_SECONDS = 30
 _CHECK_SECONDS_WHEN_STOPPED = 3
 
@@ -45,58 +47,83 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     if options.crew and not options.crew.is_dir():
         return EXIT_TERMINATED
     ensure_writable(harness.layout.output)
+    refuse_foreign(options.report or harness.layout.output / "report.json", REPORT_MARK)
+    if not FROZEN:
+        remember(harness.path)
+    if options.job == "lead":
+        os.chdir(STARTED_IN)  # for libFuzzer's logs. Its workers import the harness anew
     # Not a TemporaryDirectory: a child that leaves through `exit` would remove it.
     scratch = Path(tempfile.mkdtemp(prefix="fuzzloom-"))
     try:
-        known = known_findings(harness.layout)
         command = Command(harness, options, scratch)
         tracer = Tracer(harness, options, state, command.inputs)
-        context = Context(harness, options, state, command, tracer, known)
-        return Session(context, scratch).run()
+        with closing(Rechecker(harness, options.limits)) as rechecker:
+            context = Context(harness, options, state, command, tracer, rechecker.excuses)
+            return Session(context, rechecker, scratch).run()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
 class Session:
-    def __init__(self, context: Context, scratch: Path) -> None:
+    def __init__(self, context: Context, rechecker: Rechecker, scratch: Path) -> None:
         self._context, self._harness, self._options = context, context.harness, context.options
         self._crew = context.options.crew or scratch
         self._worker = Worker(self._crew) if context.options.crew else None
         self._leader = Leader(scratch) if context.options.job == "lead" and not self._worker else None
-        self._ledger = Ledger(context, self._checkpoint)
-        self._checker = Checker(self._harness, self._ledger.warn)
+        self._ledger = Ledger(context, rechecker, self._checkpoint)
+        self._checker = Checker(self._harness, self._options.limits, self._ledger.warn)
         self._report_file = self._options.report or self._harness.layout.output / "report.json"
-        self._signals: list[signal.Signals] = []
+        self._signals: list[int] = []
 
     def run(self) -> int:
-        for number in _STOP_CODES:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                signal.signal(number, lambda number, frame: self._signals.append(signal.Signals(number)))
-        say(banner(self._harness, self._options.flags, self._context.tracer.mode, len(self._context.known)))
+        with noting_signals(self._signals):
+            return self._run()
+
+    def _run(self) -> int:
+        accepted = len(self._context.excuses.accepted)
+        say(banner(self._harness, self._options.flags, self._context.tracer.mode, accepted))
         self._checkpoint()
         try:
             ending = self._supervise()
         except FuzzloomError as error:
             ending = Ending("stopped", EXIT_ERROR)
             self._ledger.errors.append(str(error))
+        self._ledger.save_baseline()
         if self._worker:
             self._worker.hand_in(self._ledger.snapshot(), last=True)
             return ending.code
         return self._conclude(ending)
 
     def _supervise(self) -> Ending:
+        ledger, options = self._ledger, self._options
+        ledger.rechecker.run_quick_ones()
+        # Each of -fork's many workers would spend the time again. They wait until a run is slow.
+        thorough = options.job == "fuzz" and "seed_inputs" not in options.flags
+        if thorough:
+            ledger.rechecker.start_slow_ones()
+        ledger.follow_rechecks()
+        ending = Ending("completed", 0) if ledger.stopped_by_news else self._fuzz()
+        while thorough and ending.status == "completed" and ledger.follow_rechecks(0.02):
+            if self._should_stop():
+                return Ending("stopped", EXIT_TERMINATED)
+        return Ending("finding", EXIT_FINDING) if ledger.stopped_by_news else ending
+
+    def _fuzz(self) -> Ending:
         context, ledger = self._context, self._ledger
         worker_options = self._worker_options() if self._options.job == "lead" else []
         while not self._should_stop():
             ending = Supervisor(context, ledger, self._should_stop, self._take_turns).run(
                 context.command.argv(worker_options)
             )
-            if not ending.restart:
-                return ending
-            if not context.command.spend(context.state.iterations, ledger.seconds, ledger.restarts + 1):
+            loaded = bool(context.state.totals[LOADED])
+            spent = context.state.iterations, ledger.seconds, ledger.restarts + 1
+            if not (ending.restart and context.command.spend(*spent, loaded)):
                 return ending
             ledger.restarts += 1
             context.tracer.prepare_restart()
+            if loaded and context.rest[0]:  # a process that dies this often never gets to rest by itself
+                context.rest[0] = RESTING
+                self._take_turns()
         return Ending("stopped", EXIT_TERMINATED)
 
     def _should_stop(self) -> bool:
@@ -115,7 +142,7 @@ class Session:
                 time.sleep(REST_POLL_SECONDS)
             rest[0] = 0
             self._ledger.leave_out(time.monotonic() - began)
-        elif not rest[0]:
+        elif not rest[0] and not self._ledger.follow_rechecks():
             rest[0] = ASKED_TO_REST
 
     def _worker_options(self) -> list[str]:
@@ -133,9 +160,8 @@ class Session:
         if (options.number("minimize_crash") or options.number("cleanse_crash")) and options.paths[
             0
         ].is_file():
-            limits = Limits(options.number("timeout"), options.number("rss_limit_mb"))
-            seen = run_inputs(self._harness, [options.paths[0].read_bytes()], limits)
-            seen.sort(key=lambda sighting: sighting.signature in self._context.known)
+            seen = run_inputs(self._harness, [options.paths[0].read_bytes()], options.limits).sightings
+            seen.sort(key=lambda sighting: sighting.signature in self._context.excuses.known)
             # Any hang or crash will do for libFuzzer; other failures must keep their signature.
             passed += [f"--goal={s.signature}" for s in seen[:1] if s.kind in ("invariant", "exception")]
         return passed
@@ -144,6 +170,7 @@ class Session:
         return reduce(merge, self._leader.snapshots() if self._leader else [], self._ledger.snapshot())
 
     def _checkpoint(self) -> None:
+        self._ledger.save_baseline()
         try:
             if self._worker:
                 self._worker.hand_in(self._ledger.snapshot(), last=False)
@@ -165,7 +192,7 @@ class Session:
         deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if signals else patience)
         self._checker.finish(folders, lambda: len(self._signals) > signals or time.monotonic() > deadline)
 
-        status, code = self._verdict(ending, bool(folders), bool(snapshot["errors"]))
+        status, code = self._verdict(ending, bool(folders), bool(errors_in(snapshot)))
         report = build_report(self._snapshot(), status, seconds)
         mark_flaky(report["findings"])
         try:
@@ -183,7 +210,8 @@ class Session:
         if failed:
             return "stopped", EXIT_ERROR
         if ending.status == "stopped":
-            code = _STOP_CODES[self._signals[0]] if self._signals else ending.code
+            stop = self._signals[0] if self._signals else None
+            code = ending.code if stop in (None, signal.SIGTERM) else 128 + self._signals[0]
             return "stopped", EXIT_FINDING if found and options.keep_going else code
         # These jobs expect failing inputs, and libFuzzer's exit code says whether they did their work.
         upkeep = any(map(options.number, ("merge", "set_cover_merge", "minimize_crash", "cleanse_crash")))

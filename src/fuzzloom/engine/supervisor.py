@@ -1,24 +1,32 @@
 """The life of one fuzzing process, seen from its parent."""
 
+import hashlib
 import signal
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from fuzzloom.engine.checking import dies_again
 from fuzzloom.engine.context import Context
 from fuzzloom.engine.flight import Flight
 from fuzzloom.engine.history import History
 from fuzzloom.engine.ledger import Ledger
-from fuzzloom.engine.runner import Runner
+from fuzzloom.engine.runner import fuzz
 from fuzzloom.errors import EXIT_FINDING, FuzzloomError
-from fuzzloom.findings.sighting import Sighting, fatal_failure, sighting_of
+from fuzzloom.files import write_atomically
+from fuzzloom.findings.baseline import key_of
+from fuzzloom.findings.deaths import WAITING, fatal_failure
+from fuzzloom.findings.known import SLOW_KINDS
+from fuzzloom.findings.sighting import Sighting, sighting_of
 from fuzzloom.isolation.child import Child
 from fuzzloom.isolation.limits import Death, crash_cause
+from fuzzloom.isolation.signals import STOP_SIGNALS
 from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
 from fuzzloom.metrics.report import Status
-from fuzzloom.metrics.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING
+from fuzzloom.metrics.state import BETWEEN_RUNS, CUT_SHORT, FAILED_RUNS, IN_MUTATOR, RUNNING
 
 EXIT_HANG, EXIT_MEMORY, EXIT_TERMINATED = 70, 71, 72
 
@@ -26,6 +34,7 @@ _POLL_SECONDS = 0.02
 _POLL_SECONDS_AFTER_HANG = 0.004
 _CUT_SECONDS = 0.25  # native code, or an `except BaseException`, does not give way to a cut
 _GRACE_SECONDS = 3
+_RECENT_TRIED = 32
 
 
 @dataclass(frozen=True)
@@ -46,12 +55,16 @@ class Supervisor:
         self._take_turns = take_turns
         self._context, self._ledger, self._should_stop = context, ledger, should_stop
         options = context.options
-        files = [path.stat().st_size for path in options.paths if path.is_file()]
         self._first = context.state.iterations + 1
-        self._history = History(self._first, max([options.number("max_len"), *files]))
+        self._history = History(self._first, context.command.oversized.longest)
         self._stacks = StackWatch()
         self._death: Death | None = None  # once it is clear how the process is going to end
         self._cut_at = 0, 0.0
+        self._suspect = (
+            0,
+            0.0,
+            0.0,
+        )  # a run in a recorded loop: its number, its time so far, and its allowance
         self._kill_at = float("inf")
         self._stopping = self._found = self._cut_a_blow_up = False
         self._codes = {
@@ -63,10 +76,8 @@ class Supervisor:
     def run(self, argv: Sequence[str]) -> Ending:
         context, history, stacks = self._context, self._history, self._stacks
         context.state.totals[RUNNING] = BETWEEN_RUNS
-        with (
-            closing(stacks),
-            closing(Child(lambda out: Runner(context, history, stacks, out).fuzz(argv))) as child,
-        ):
+        work = partial(fuzz, context, history, stacks, argv)
+        with closing(stacks), closing(Child(work, context.harness.relaunch)) as child:
             flight = self._flight = Flight(context, child, stacks)
             while child.exit_code is None:
                 for topic, content in child.poll(
@@ -75,6 +86,7 @@ class Supervisor:
                     self._receive(topic, content)
                 if child.exit_code is None:
                     flight.look()
+                    self._ledger.follow_rechecks()
                     self._intervene(child)
                     self._ledger.tick(flight.rss)
                     self._take_turns()
@@ -85,6 +97,10 @@ class Supervisor:
         if topic == "finding":
             self._ledger.record(content, self._flight.first_rss)
             self._found |= self._context.stops_run(content.signature)
+        elif topic == "passed":
+            self._ledger.baseline[content] = True
+        elif topic == "ready":
+            self._flight.note_start()
         elif topic == "over_memory":
             self._flight.note_over_memory()
         elif topic == "entropy":
@@ -100,7 +116,7 @@ class Supervisor:
             child.signal(signal.SIGKILL)
         elif self._stopping or self._death:
             return
-        elif self._should_stop():
+        elif self._should_stop() or self._ledger.stopped_by_news:
             self._stopping, self._kill_at = True, now + _GRACE_SECONDS
             child.signal(signal.SIGTERM)
         elif flight.running == IN_MUTATOR and (flight.overdue or flight.over_memory):
@@ -108,27 +124,69 @@ class Supervisor:
                 f"a mutator of the harness {'hangs' if flight.overdue else 'ran out of memory'}"
             )
         elif death := flight.over_memory or (flight.hang() if flight.overdue else None):
-            self._death = death
+            self._death, self._doomed = death, self._sighting(death, flight.iteration)
+            news = self._as_news(self._doomed)
             # A run that ends here is left to libFuzzer for a while, which writes the artifact.
-            stops = self._context.stops_run(fatal_failure(self._context.harness, death, "").signature)
+            stops = self._context.stops_run((news or self._doomed).signature)
             self._kill_at = now + (
                 _GRACE_SECONDS + flight.seconds * (death.kind == "timeout") if stops else 0
             )
-            self._doomed = self._sighting(death, flight.iteration)
-        elif self._ledger.hangs and (death := flight.recognised(self._ledger.hangs)):
-            self._cut_short(child, death)
+        else:
+            self._watch_for_recorded(child)
+
+    def _as_news(self, sighting: Sighting) -> Sighting | None:
+        """Whether a hang is known is clear only once the accepted ones have had their time."""
+        if sighting.kind in SLOW_KINDS:
+            self._ledger.rechecker.start_slow_ones()
+            while self._ledger.follow_rechecks(_POLL_SECONDS):
+                if self._should_stop():
+                    self._stopping = True
+                    return None
+        return self._context.excuses.as_news(sighting)
+
+    def _watch_for_recorded(self, child: Child) -> None:
+        flight, ledger = self._flight, self._ledger
+        suspect, seconds, allowance = self._suspect
+        if suspect not in (0, flight.iteration):
+            if self._cut_at[0] != suspect:
+                ledger.patience.note_ending(seconds)
+            self._suspect = 0, 0.0, 0.0
+        if flight.seconds > _POLL_SECONDS:
+            ledger.rechecker.start_slow_ones()
+        if ledger.hangs and (death := flight.recognised(ledger.hangs)):
+            if suspect != flight.iteration:
+                allowance = self._allowance(death)
+            self._suspect = flight.iteration, flight.seconds, allowance
+            if flight.seconds >= allowance:
+                self._cut_short(child, death)
+
+    def _allowance(self, death: Death) -> float:
+        context = self._context
+        sighting = self._sighting(death, self._flight.iteration, with_recent=False)
+        passed = context.excuses.baseline.get(key_of(sighting.pattern, sighting.input))
+        given = context.options.job == "files" or hash(sighting.input) in context.command.committed
+        # A seed runs to its end or to the limit, unless it is on record as failing.
+        if sighting.signature in context.excuses.known and (passed or (given and passed is None)):
+            return float("inf")
+        return self._ledger.patience.next_suspect(self._ledger.seconds) if death.kind == "timeout" else 0
 
     def _cut_short(self, child: Child, death: Death) -> None:
         flight = self._flight
+        sighting = self._sighting(death, flight.iteration, with_recent=False)
+        # An exception would leave a deadlock's locks held and its threads stuck.
+        blocked = WAITING in sighting.cause or child.sleeps()
         if self._cut_at[0] != flight.iteration:
             self._cut_at = flight.iteration, flight.seconds
-            self._ledger.count(self._sighting(death, flight.iteration, with_recent=False))
+            self._ledger.count(sighting)
             self._cut_a_blow_up |= death.kind == "memory"
-            self._context.cut[0] = flight.iteration
-            child.signal(SAMPLE_SIGNAL)
-        elif flight.seconds - self._cut_at[1] > _CUT_SECONDS:
-            self._death, self._kill_at = death, 0
-            self._doomed = self._sighting(death, flight.iteration, with_recent=False)
+            if not blocked:
+                self._context.cut[0] = flight.iteration
+                child.signal(SAMPLE_SIGNAL)
+                return
+        if blocked or flight.seconds - self._cut_at[1] > _CUT_SECONDS:
+            self._death, self._doomed, self._kill_at = death, sighting, 0
+            child.signal(signal.SIGKILL)
+            self._context.state.totals[CUT_SHORT] += 1
 
     def _sighting(self, death: Death, iteration: int, with_recent: bool = True) -> Sighting:
         harness, running = self._context.harness, self._context.state.totals[RUNNING]
@@ -136,50 +194,84 @@ class Supervisor:
         if not inputs:
             raise FuzzloomError("the harness needs more memory than -rss_limit_mb before its first input")
         pattern = list(harness.patterns)[running - 1] if running > 0 else harness.route(inputs[-1])[0][0].name
-        return sighting_of(fatal_failure(harness, death, pattern), inputs[-1], harness.suffix, inputs[:-1])
+        return sighting_of(
+            fatal_failure(harness.targets, death, pattern), inputs[-1], harness.suffix, inputs[:-1]
+        )
 
     def _ending(self, code: int) -> Ending:
         context, flight, stacks = self._context, self._flight, self._stacks
         iteration, running = context.state.iterations, context.state.totals[RUNNING]
-        if self._found:
+        if self._found or self._ledger.stopped_by_news:
             return Ending("finding", self._codes["crash"])
         if flight.over_memory and flight.over_memory.gradual and self._cut_a_blow_up:
             return Ending("completed", 0, restart=True)  # what is left of a blow-up is no leak
         if self._death:
             return self._after_death(self._doomed)
-        if self._stopping or code in (EXIT_TERMINATED, -signal.SIGTERM):
+        if self._stopping or (code and self._should_stop()):
             return Ending("stopped", EXIT_TERMINATED)
         if stacks.died_of_sampling:
             return Ending("completed", 0, restart=True)
-        if code == -signal.SIGKILL:
-            return Ending("killed", 128 + signal.SIGKILL)
-        if context.options.job == "lead" or (code == 0 and running == BETWEEN_RUNS):
+        if not stacks.fatal_error and (ending := self._from_outside(code)):
+            return self._unless_by_target(ending)
+        if context.options.job == "lead" or (
+            code == 0 and running == BETWEEN_RUNS and not stacks.fatal_error
+        ):
             return Ending("completed", code)
         if running == IN_MUTATOR:
             raise FuzzloomError("a mutator of the harness crashed the process")
+        if stacks.fatal_error:
+            return self._after_death(
+                self._sighting(Death("crash", stacks.stacks(), stacks.fatal_error), iteration)
+            )
         if code == EXIT_MEMORY and 0 < context.options.number("rss_limit_mb") < 2 * flight.rss:
             flight.note_over_memory()
             assert flight.over_memory
             return self._after_death(self._sighting(flight.over_memory, iteration))
-        if running == BETWEEN_RUNS and not stacks.fatal_error:
+        if running == BETWEEN_RUNS:
             raise FuzzloomError(
                 f"libFuzzer ended with code {code} while no input was running: see its output above"
             )
-        if code == self._codes["timeout"] and not stacks.fatal_error:
-            if flight.seconds < context.options.number("timeout") / 2:  # the machine was asleep
-                return Ending("completed", 0, restart=True)
-            return self._after_death(self._sighting(flight.hang(), iteration))
-        if code == EXIT_MEMORY and not stacks.fatal_error:
-            return self._after_death(self._sighting(Death("memory", stacks.stack()), iteration))
-        death = Death(
-            "crash", stacks.stack() if stacks.fatal_error else [], crash_cause(stacks.fatal_error, code)
+        death = {self._codes["timeout"]: flight.hang(), EXIT_MEMORY: Death("memory", stacks.stacks())}.get(
+            code
         )
-        return self._after_death(self._sighting(death, iteration))
+        return self._after_death(
+            self._sighting(death or Death("crash", [], crash_cause("", code)), iteration)
+        )
+
+    def _from_outside(self, code: int) -> Ending | None:
+        """The ending that this code stands for, if it may have had nothing to do with the input."""
+        if code == EXIT_TERMINATED or -code in STOP_SIGNALS:
+            return Ending("stopped", EXIT_TERMINATED)
+        if code == -signal.SIGKILL:
+            return Ending("killed", 128 + signal.SIGKILL)
+        early = self._flight.seconds < self._context.options.number("timeout") / 2
+        if code == self._codes["timeout"] != 0 and early and self._context.options.job != "lead":
+            return Ending("completed", 0, restart=True)  # the machine was asleep
+        return None
+
+    def _unless_by_target(self, ending: Ending) -> Ending:
+        """A target can send any signal and exit with any code. Running its input again tells."""
+        context = self._context
+        inputs = self._history.up_to(context.state.iterations)
+        if not inputs:
+            return ending
+        if seen := dies_again(context.harness, inputs[-_RECENT_TRIED:], context.options.limits):
+            return self._after_death(replace(seen, history=(), recent=inputs[:-1]))
+        file = context.harness.layout.output / f"interrupted-{hashlib.sha1(inputs[-1]).hexdigest()}"
+        write_atomically(file, inputs[-1])
+        self._ledger.warn(f"the fuzzing process was ended from outside; its last input is in {file}")
+        return ending
 
     def _after_death(self, sighting: Sighting) -> Ending:
-        context = self._context
+        context, news = self._context, self._as_news(sighting)
+        if news is None and sighting.signature not in context.excuses.known:  # stopped before it was clear
+            return Ending("stopped", EXIT_TERMINATED)
+        if news is None and hash(sighting.input) in context.command.committed:
+            self._ledger.baseline[key_of(sighting.pattern, sighting.input)] = False
+        sighting = news or sighting
+        context.state.totals[FAILED_RUNS] += 1
         stops = context.stops_run(sighting.signature)
-        repeat = sighting.signature in context.smallest or sighting.signature in context.known
+        repeat = sighting.signature in context.smallest or news is None
         if not repeat:
             context.first_fatal_inputs.add(hash(sighting.input))
         elif not stops and hash(sighting.input) not in context.first_fatal_inputs:

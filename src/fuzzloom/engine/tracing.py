@@ -43,6 +43,7 @@ class Tracer:
 
     def __init__(self, harness: Harness, options: Options, state: BaseFuzzerState, inputs: int) -> None:
         self._harness, self._totals = harness, state.totals
+        self._made_from = harness, options, state, inputs
         self._merging = options.job == "merge"
         if options.job not in ("fuzz", "merge"):
             self.mode = "none"
@@ -71,6 +72,10 @@ class Tracer:
         if not self.opening:
             self._instrument()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A relaunched child has functions of its own."""
+        return Tracer, self._made_from
+
     def _find_functions(self) -> None:
         self._modules = len(sys.modules)
         if self.mode in ("auto", "full"):
@@ -94,6 +99,7 @@ class Tracer:
     def prepare_restart(self) -> None:
         """In the supervisor. A target that crashes often would never see the end of an opening."""
         self.opening = False
+        self._made_from = *self._made_from[:3], _OPENING_RUNS
         self._instrument()
 
     def start(self) -> None:

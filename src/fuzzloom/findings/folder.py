@@ -5,14 +5,16 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.failure import Kind, Signature
 from fuzzloom.harness.harness import FUZZER_NAME
+from fuzzloom.harness.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
 
-FORMAT = 1
+FORMAT = 2
+REGRESSED = "-regressed"  # ends the signature of a known failure on an input where it is news
 META = "meta.json"
 MAX_META_BYTES = 1 << 20
 
@@ -25,6 +27,9 @@ _OPTIONAL = {
     "limits": dict,
     "evidence": list,
     "command": dict,
+    "identity": dict,
+    "draws": dict,
+    "python_flags": list,
 }
 
 
@@ -36,6 +41,14 @@ class Finding:
     @property
     def signature(self) -> Signature:
         return str(self.meta["signature"])
+
+    @property
+    def plain_signature(self) -> Signature:
+        return self.signature.removesuffix(REGRESSED)
+
+    @property
+    def kind(self) -> Kind:
+        return cast(Kind, self.meta["kind"])
 
     @property
     def input(self) -> bytes:
@@ -50,10 +63,16 @@ class Finding:
         files = [self.folder / name for name in self.meta.get("evidence", [])]
         return {file.name: self._read(file) for file in files if file.exists()}
 
+    def limits(self, most: Limits) -> Limits:
+        """A hang or a blow-up is one under the limit that it passed. A stranger's can only lower `most`."""
+        given = self.meta.get("limits", {}) if self.kind in ("timeout", "memory") else {}
+        return Limits(given.get("seconds", 0), given.get("growth_mb", 0)).within(most)
+
     @property
-    def limits(self) -> Limits:
-        given = self.meta.get("limits", {})
-        return Limits(given.get("seconds", Limits.seconds), given.get("growth_mb", Limits.growth_mb))
+    def interpreter(self) -> Interpreter:
+        if "python_flags" not in self.meta:
+            return Interpreter.strict(self.hash_seed)
+        return Interpreter(self.hash_seed, tuple(self.meta["python_flags"]))
 
     @property
     def hash_seed(self) -> int:
@@ -103,10 +122,19 @@ def _check(meta: Any) -> None:
                 type(n) in (int, float) and 0 <= n < 2**32 for n in meta.get("limits", {}).values()
             ),
             "evidence": all(isinstance(n, str) and _is_file_name(n) for n in meta.get("evidence", [])),
+            "python_flags": all(
+                type(f) is str and SAFE_FLAG.fullmatch(f) for f in meta.get("python_flags", [])
+            ),
+            "identity": _has(meta.get("identity"), claim=str, cause=str),
+            "draws": _has(meta.get("draws"), count=int, values=str, lines=str),
         }
         wrong = [key for key, ok in sound.items() if not ok]
     if wrong:
         raise ValueError(f'its field "{wrong[0]}" is missing or not valid')
+
+
+def _has(record: dict[str, Any] | None, **fields: type) -> bool:
+    return record is None or all(type(record.get(name)) is kind for name, kind in fields.items())
 
 
 def _is_file_name(name: str) -> bool:

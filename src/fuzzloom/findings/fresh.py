@@ -1,18 +1,25 @@
 """Running a task on a harness in a new interpreter, which has never loaded Atheris or run an input."""
 
 import os
-import pickle
-import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.loader import load_harness
-from fuzzloom.isolation.child import die_with_parent
+from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.isolation.child import Child, Outbox
+from fuzzloom.isolation.limits import IMPORT_SECONDS
+from fuzzloom.isolation.sharing import Relaunch, serve_if_relaunched
 
 T = TypeVar("T")
+
+_SERVE = f"from {serve_if_relaunched.__module__} import serve_if_relaunched as serve; serve(None)"
 
 
 class Fresh(Generic[T]):
@@ -24,64 +31,75 @@ class Fresh(Generic[T]):
     def __init__(
         self,
         harness: Path,
-        hash_seed: int,
+        interpreter: Interpreter,
         task: Callable[..., Iterable[T]],
         *arguments: Any,
         load: bool = True,
     ) -> None:
         self._harness = harness
+        self._results: deque[T] = deque()
+        self._error: FuzzloomError | None = None
+        self._loaded_by, self._done = time.monotonic() + IMPORT_SECONDS, False
         # -P, because the current folder may be a stranger's finding.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({os.getpid()})"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONHASHSEED": str(hash_seed)},
-            start_new_session=True,  # Ctrl-C is the parent's to handle
-        )
-        assert self._process.stdin
-        with self._process.stdin as pipe:
-            pickle.dump((harness, load, task, arguments), pipe)
+        command = [sys.executable, *interpreter.flags, "-P", "-c", _SERVE]
+        work = partial(_work, harness, interpreter.search_path, load, task, arguments)
+        self._child = Child(work, Relaunch(command, self, str(STARTED_IN), interpreter.environment))
 
-    @property
-    def running(self) -> bool:
-        return self._process.poll() is None
+    def poll(self, wait: float = 0) -> bool:
+        """Whether it is still running."""
+        for topic, content in self._child.poll(wait) if self._child.exit_code is None else ():
+            self._loaded_by = float("inf")
+            if topic == "result":
+                self._results.append(content)
+            elif topic == "done":
+                self._done, self._error = True, content
+        if time.monotonic() > self._loaded_by:
+            self._error = FuzzloomError(
+                f"{self._harness} did not get through its imports in {IMPORT_SECONDS} s"
+            )
+            self.close()
+        return self._child.exit_code is None
+
+    def ready(self) -> Iterator[T]:
+        """What it has yielded so far."""
+        while self._results:
+            yield self._results.popleft()
 
     def __iter__(self) -> Iterator[T]:
-        assert self._process.stdout
         try:
-            while self._process.stdout.peek(1):  # type: ignore[attr-defined]
-                result = pickle.load(self._process.stdout)
-                if isinstance(result, FuzzloomError):
-                    raise result
-                yield result
-            if code := self._process.wait():
-                raise FuzzloomError(f"the process that ran {self._harness} ended with code {code}")
+            while self.poll(1):
+                yield from self.ready()
+            yield from self.ready()
         finally:
             self.close()
+        if self._error or not self._done:
+            code = self._child.exit_code
+            raise self._error or FuzzloomError(f"the process that ran {self._harness} ended with code {code}")
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        assert self._process.stdout
-        self._process.stdout.close()
+        self._child.close()
 
 
-def serve(parent: int) -> None:
-    die_with_parent(parent)
-    harness, load, task, arguments = pickle.load(sys.stdin.buffer)
-    results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a harness prints must not mix with the results
-
-    def send(result: object) -> None:
-        pickle.dump(result, results)
-        results.flush()
-
+def _work(
+    harness: Path,
+    search_path: Sequence[str],
+    load: bool,
+    task: Callable[..., Iterable[object]],
+    arguments: Sequence[object],
+    outbox: Outbox,
+) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a harness prints must not mix with a command's output
+    sys.path[:0] = search_path
+    error = None
     try:
-        for result in task(load_harness(harness) if load else harness, *arguments):
-            send(result)
-    except FuzzloomError as error:
-        send(error)
-    except OSError as error:
-        send(FuzzloomError(str(error)))
+        subject = load_harness(harness) if load else harness
+        outbox.send(("loaded", None))
+        for result in task(subject, *arguments):
+            outbox.send(("result", result))
+    except FuzzloomError as failure:
+        error = failure
+    except OSError as failure:
+        error = FuzzloomError(str(failure))
     sys.stdout.flush()
-    os._exit(0)  # a thread that the harness started must not keep the parent waiting
+    outbox.send(("done", error))

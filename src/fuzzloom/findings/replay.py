@@ -1,34 +1,46 @@
 """Running findings again, without Atheris."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.findings.excuses import Excuses, in_same_part
 from fuzzloom.findings.folder import META, Finding, finding_folders, read_finding
 from fuzzloom.findings.fresh import Fresh
-from fuzzloom.findings.known import known_findings
+from fuzzloom.findings.known import Rechecker
 from fuzzloom.findings.sighting import Sighting
 from fuzzloom.findings.store import waiting
 from fuzzloom.findings.triage import reproduce
-from fuzzloom.findings.trial import quarry_of, run_inputs
+from fuzzloom.findings.trial import Trial, quarry_of, run_inputs
 from fuzzloom.findings.trust import by_process
-from fuzzloom.harness.failure import FATAL_KINDS, Signature
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.interpreter import Interpreter
+from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.harness.recording import same_values
 from fuzzloom.isolation.limits import Limits
+
+FLAKY = "it is flaky: one pass does not show that it is fixed"
 
 
 @dataclass(frozen=True)
 class Replay:
     path: Path
-    outcome: Literal["fails", "passes", "unknown"]
+    outcome: Literal["fails", "differs", "passes", "unknown"]  # "differs": it fails in another way
     sighting: Sighting | None = None
     note: str = ""
 
+    @property
+    def summary(self) -> str:
+        if self.outcome == "differs" and self.sighting:
+            return f"it fails in another way: {self.sighting.message}"
+        return "it still fails" if self.outcome == "fails" else self.note
+
 
 def exit_code(outcomes: Sequence[str]) -> int:
-    return 1 if "fails" in outcomes else EXIT_ERROR if "unknown" in outcomes else 0
+    return 1 if {"fails", "differs"} & set(outcomes) else EXIT_ERROR if "unknown" in outcomes else 0
 
 
 def gather(paths: Iterable[Path]) -> tuple[list[Finding], list[Path], dict[Path, str]]:
@@ -60,66 +72,77 @@ def only_findings(paths: Sequence[Path]) -> list[Finding]:
     return findings
 
 
-def replay(findings: Iterable[Finding], harness: Path | None = None) -> Iterator[Replay]:
+def replay(
+    findings: Iterable[Finding], harness: Path | None, limits: Limits, search_path: Sequence[str] = ()
+) -> Iterator[Replay]:
     groups, refused = by_process(findings, harness)
     yield from (Replay(folder, "unknown", note=reason) for folder, reason in refused.items())
-    for (path, hash_seed), folders in groups.items():
-        yield from _each(Fresh(path, hash_seed, _replay_folders, folders), folders)
+    for (path, interpreter), folders in groups.items():
+        interpreter = Interpreter(interpreter.hash_seed, interpreter.flags, tuple(search_path))
+        yield from _each(Fresh(path, interpreter, _replay_folders, folders, limits), folders)
 
 
-def replay_files(files: Sequence[Path], harness: Path | None) -> Iterator[Replay]:
+def replay_files(files: Sequence[Path], harness: Path | None, limits: Limits) -> Iterator[Replay]:
     """Plain inputs, such as libFuzzer's crash-* files. Any failure counts."""
     if harness is None:
         note = "a plain input does not say which fuzzer it is for: name the fuzzer with --harness"
         yield from (Replay(file, "unknown", note=note) for file in files)
     elif files:
-        yield from _each(Fresh(harness, 0, _replay_files, files), files)
+        yield from _each(Fresh(harness, Interpreter.strict(), _replay_files, files, limits), files)
 
 
 def _each(process: Fresh[Replay], paths: Sequence[Path]) -> Iterator[Replay]:
     done = 0
     try:
         for result in process:
+            yield Replay(paths[done], result.outcome, result.sighting, result.note)
             done += 1
-            yield result
     except FuzzloomError as error:
         yield from (Replay(path, "unknown", note=str(error)) for path in paths[done:])
 
 
-def _replay_folders(harness: Harness, folders: Sequence[Path]) -> Iterator[Replay]:
+def _replay_folders(harness: Harness, folders: Sequence[Path], limits: Limits) -> Iterator[Replay]:
+    @cache
+    def excuses() -> Excuses:
+        rechecker = Rechecker(harness, limits)
+        rechecker.run_quick_ones()
+        return rechecker.excuses
+
     for folder in folders:
         try:
-            yield _replay_one(harness, read_finding(folder))
+            yield _replay_one(harness, read_finding(STARTED_IN / folder), limits, excuses)
         except FuzzloomError as error:
             yield Replay(folder, "unknown", note=str(error))
 
 
-def fixed_among_known(harness: Harness, still_failing: Container[Signature]) -> Iterator[Path]:
-    """The known findings that no longer reproduce. A hang that lasts a second is taken to be there still."""
-    for signature, finding in known_findings(harness.layout).items():
-        if signature not in still_failing and _replay_one(harness, finding, seconds=1).outcome == "passes":
-            yield finding.folder
-
-
-def _replay_one(harness: Harness, finding: Finding, seconds: float | None = None) -> Replay:
-    quarry = quarry_of(harness, finding)
-    if seconds:
-        quarry = replace(quarry, limits=replace(quarry.limits, seconds=seconds))
-    seen = quarry.run([*finding.history, finding.input])
+def _replay_one(harness: Harness, finding: Finding, limits: Limits, excuses: Callable[[], Excuses]) -> Replay:
+    quarry = quarry_of(harness, finding, limits)
+    trial = quarry.run([*finding.history, finding.input])
     # A run that was killed has left its findings unchecked, with what ran before them in pending/.
-    if same := quarry.among(seen) or reproduce(quarry, waiting(finding.folder).values()):
+    if same := quarry.among(trial.sightings) or reproduce(quarry, waiting(finding.folder).values()):
         return Replay(finding.folder, "fails", same)
-    if ended := next((other for other in seen if other.kind in FATAL_KINDS), None):
-        return Replay(finding.folder, "unknown", note=f"the run did not get to its end: {ended.message}")
+    for other in trial.sightings:
+        # A known bug of another part says nothing about this one.
+        if in_same_part(finding, other) or not excuses().covers(other):
+            return Replay(finding.folder, "differs", other)
+    doubt = _doubt(finding, trial)
+    return Replay(finding.folder, "unknown" if doubt else "passes", note=doubt)
+
+
+def _doubt(finding: Finding, trial: Trial) -> str:
+    """Why a run that passes does not show that the finding is fixed, if it does not."""
+    pattern, stored = finding.meta["pattern"], finding.meta.get("draws")
     if finding.meta.get("flaky"):
-        return Replay(finding.folder, "unknown", note="it is flaky: one pass does not show that it is fixed")
-    return Replay(
-        finding.folder, "passes", note=f"it fails in another way: {seen[0].message}" if seen else ""
-    )
+        return FLAKY
+    if pattern not in trial.draws:
+        return f"its input no longer runs in the pattern {pattern}"
+    if stored and not same_values(stored, trial.draws[pattern]):
+        return f"the pattern {pattern} now draws other values from its input"
+    return ""
 
 
-def _replay_files(harness: Harness, files: Sequence[Path]) -> Iterator[Replay]:
+def _replay_files(harness: Harness, files: Sequence[Path], limits: Limits) -> Iterator[Replay]:
     for file in files:
-        seen = run_inputs(harness, [file.read_bytes()], Limits())
+        seen = run_inputs(harness, [(STARTED_IN / file).read_bytes()], limits).sightings
         others = "; ".join(other.message for other in seen[1:])
         yield Replay(file, "fails", seen[0], others and f"also: {others}") if seen else Replay(file, "passes")

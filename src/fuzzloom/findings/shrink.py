@@ -21,25 +21,33 @@ class _OutOfTime(Exception):
 
 class _Search:
     def __init__(self, quarry: Quarry, sighting: Sighting, seconds: float) -> None:
-        if quarry.kind == "timeout":
+        if sighting.kind == "timeout":
             quarry = replace(quarry, limits=replace(quarry.limits, seconds=_HANG_SECONDS))
-        self._quarry = quarry
+        self._quarry, self._signature = quarry, sighting.signature
+        # Only an exception that comes late, from a thread or a finaliser, is worth waiting for in each try.
+        self._may_be_late = sighting.kind == "exception"
+        self._quick = not self._may_be_late or self._shows((*sighting.history, sighting.input), True)
         self._deadline = time.monotonic() + seconds
         self._failed: set[int] = set()
         self.inputs = (*sighting.history, sighting.input)
+
+    def _shows(self, inputs: tuple[bytes, ...], quick: bool) -> bool:
+        return any(seen.signature == self._signature for seen in self._quarry.run(inputs, quick).sightings)
 
     def keeps(self, inputs: tuple[bytes, ...]) -> bool:
         if inputs == self.inputs or hash(inputs) in self._failed:
             return False
         if time.monotonic() > self._deadline:
             raise _OutOfTime
-        if any(seen.signature == self._quarry.signature for seen in self._quarry.run(inputs)):
+        if self._shows(inputs, self._quick):
             self.inputs = inputs
             return True
         self._failed.add(hash(inputs))
         return False
 
     def drop_history(self) -> None:
+        if len(self.inputs) > 1 and self._may_be_late:  # and so be an earlier input's alone
+            _delete_runs(self.inputs, lambda inputs: bool(inputs) and self.keeps(tuple(inputs)))
         _delete_runs(self.inputs[:-1], lambda history: self.keeps((*history, self.inputs[-1])))
 
     def simplify(self, index: int) -> None:

@@ -4,10 +4,9 @@ import pprint
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from fuzzloom.harness.failure import Failure, Kind, PatternName, Signature
-from fuzzloom.harness.harness import Harness
-from fuzzloom.isolation.limits import Death
 
 MAX_EVIDENCE_BYTES = 1 << 20
 _MAX_MESSAGE = 1000
@@ -23,32 +22,27 @@ class Sighting:
     evidence: Mapping[str, bytes] = field(default_factory=dict)  # by file name
     history: tuple[bytes, ...] = ()  # earlier inputs that it is known to take
     recent: tuple[bytes, ...] = ()  # what ran before it, which it may or may not take
+    claim: str = ""  # the part, and the invariant or the exception's type
+    cause: str = ""
+    functions: frozenset[str] = frozenset()  # as in a Failure
+    draws: Mapping[str, Any] | None = None
 
 
 def sighting_of(failure: Failure, data: bytes, suffix: str, recent: tuple[bytes, ...] = ()) -> Sighting:
     evidence = dict(_evidence_file(name, value, suffix) for name, value in failure.evidence.items())
-    message = failure.message[:_MAX_MESSAGE]
     return Sighting(
-        failure.signature, failure.kind, failure.pattern, message, data, evidence, failure.needs, recent
+        failure.signature,
+        failure.kind,
+        failure.pattern,
+        failure.message[:_MAX_MESSAGE],
+        data,
+        evidence,
+        failure.needs,
+        recent,
+        failure.claim[:_MAX_MESSAGE],
+        failure.cause[:_MAX_MESSAGE],
+        failure.functions,
     )
-
-
-def fatal_failure(harness: Harness, death: Death, pattern: PatternName) -> Failure:
-    """A hang, a memory blow-up or a crash, named after the innermost frame of the target."""
-    if death.gradual:
-        return Failure("memory", "memory leak", pattern=pattern)
-    headline = {"timeout": "hang", "memory": "out of memory", "crash": death.cause}[death.kind]
-    places = harness.places(death.stack)
-    evidence = {"stack": _Plain("\n".join(places))} if places else {}
-    return Failure(death.kind, headline, places[0] if places else "", pattern=pattern, evidence=evidence)
-
-
-@dataclass
-class _Plain:
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
 
 
 def _evidence_file(name: str, value: object, suffix: str) -> tuple[str, bytes]:

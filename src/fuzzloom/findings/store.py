@@ -8,6 +8,7 @@ import shutil
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,9 +18,8 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import locked, write_json
 from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
 from fuzzloom.findings.sighting import Sighting
-from fuzzloom.harness.failure import FATAL_KINDS
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.script import hash_seed
+from fuzzloom.harness.interpreter import Interpreter, hash_seed
 from fuzzloom.isolation.limits import Limits
 
 PENDING = "pending"
@@ -42,6 +42,7 @@ def origin_of(harness: Harness, limits: Limits) -> dict[str, Any]:
         "project": str(harness.layout.project),
         "versions": _versions(tuple(harness.targets.names)),
         **({} if hash_seed() is None else {"hash_seed": hash_seed()}),
+        "python_flags": list(Interpreter.current().flags),
         "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
     }
 
@@ -65,11 +66,39 @@ def store(root: Path, sighting: Sighting, origin: Mapping[str, Any], *, to_check
     folder = root / sighting.signature
     root.mkdir(parents=True, exist_ok=True)
     with locked(root):
-        if not (folder / META).exists():
-            _write(folder, sighting, {**origin, "verified": False, "flaky": False})
+        if not (folder / META).exists() or _was_fixed(folder):
+            _write(folder, sighting, _described(sighting, {**origin, "verified": False, "flaky": False}))
         if to_check:
             _offer(folder / PENDING, Candidate(sighting.input, sighting.history, sighting.recent))
     return folder
+
+
+def _was_fixed(folder: Path) -> bool:
+    try:
+        return bool(read_finding(folder).meta.get("fixed"))
+    except FuzzloomError:
+        return False
+
+
+def mark_fixed(folder: Path, fixed: bool) -> None:
+    with locked(folder.parent):
+        meta = read_finding(folder).meta
+        if bool(meta.get("fixed")) != fixed:
+            write_json(folder / META, meta | {"fixed": fixed})
+
+
+def _described(sighting: Sighting, meta: Mapping[str, Any]) -> dict[str, Any]:
+    described = {
+        "format": FORMAT,
+        "fuzzer": meta["fuzzer"],
+        "pattern": sighting.pattern,
+        "kind": sighting.kind,
+        "signature": sighting.signature,
+        "message": sighting.message,
+        "identity": {"claim": sighting.claim, "cause": sighting.cause},
+        "evidence": list(sighting.evidence),
+    }
+    return described | dict(meta) | described | ({"draws": sighting.draws} if sighting.draws else {})
 
 
 def _offer(pending: Path, candidate: Candidate) -> None:
@@ -99,10 +128,10 @@ def settle(finding: Finding, best: Sighting | None, tried: Mapping[Path, Candida
     with locked(folder.parent):
         meta = read_finding(folder).meta
         if best:
-            # A blow-up may have shown as a hang here, but kind and message belong to the signature.
-            if best.kind in FATAL_KINDS:
-                best = replace(best, kind=meta["kind"], message=meta["message"], pattern=meta["pattern"])
-            _write(folder, best, meta | changes | {"verified": True, "flaky": False})
+            best = replace(best, signature=finding.signature)
+            if finding.signature != finding.plain_signature:
+                best = replace(best, message=meta["message"])
+            _write(folder, best, _described(best, meta | changes | {"verified": True, "flaky": False}))
         else:
             write_json(folder / META, meta | {"verified": False, "flaky": True})
         for file, candidate in waiting(folder).items():
@@ -133,7 +162,9 @@ def _write(folder: Path, sighting: Sighting, meta: Mapping[str, Any]) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     try:
         if folder.exists():
-            ours = {"input", "history", META, *meta.get("evidence", []), *sighting.evidence}
+            ours = {"input", "history", META, *sighting.evidence}
+            with suppress(FuzzloomError):
+                ours.update(read_finding(folder).meta.get("evidence", []))
             shutil.copytree(
                 folder, draft, symlinks=True, ignore=lambda at, _: ours if Path(at) == folder else ()
             )
@@ -143,16 +174,7 @@ def _write(folder: Path, sighting: Sighting, meta: Mapping[str, Any]) -> None:
             (draft / "history").mkdir()
         for name, content in {"input": sighting.input, **sighting.evidence, **history}.items():
             (draft / name).write_bytes(content)
-        described = {
-            "format": FORMAT,
-            "fuzzer": meta["fuzzer"],
-            "pattern": sighting.pattern,
-            "kind": sighting.kind,
-            "signature": sighting.signature,
-            "message": sighting.message,
-            "evidence": list(sighting.evidence),
-        }
-        write_json(draft / META, described | dict(meta) | described)
+        write_json(draft / META, dict(meta))
         _put_in_place(draft, folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

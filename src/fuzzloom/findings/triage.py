@@ -11,6 +11,8 @@ from fuzzloom.findings.sighting import Sighting
 from fuzzloom.findings.store import Candidate, origin_of, settle, waiting
 from fuzzloom.findings.trial import Quarry, quarry_of
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.isolation.limits import Limits
 
 _HISTORY_SECONDS = 10
 _RECENT_TRIED = (32, 512, None)
@@ -29,18 +31,18 @@ def candidates_of(finding: Finding) -> list[Candidate]:
     return [Candidate(finding.input, finding.history), *waiting(finding.folder).values()]
 
 
-def triage(harness: Harness, folders: Sequence[Path]) -> Iterable[None]:
+def triage(harness: Harness, folders: Sequence[Path], limits: Limits) -> Iterable[None]:
     """Settle each finding's pending inputs. The results are on disk."""
     for folder in folders:
         finding, tried = read_finding(folder), waiting(folder)
         if tried:
-            quarry = quarry_of(harness, finding)
-            best = reproduce(quarry, [Candidate(finding.input, finding.history), *tried.values()])
+            quarry = quarry_of(harness, finding, limits)
+            best = reproduce(quarry, candidates_of(finding))
             if best and best.history:
                 # Stored first, so that an interrupted search leaves a finding that replays.
                 settle(finding, best, {})
                 best = shrink(quarry, best, _HISTORY_SECONDS, history_only=True)
-            settle(read_finding(folder), best, tried, **origin_of(harness, finding.limits))
+            settle(read_finding(folder), best, tried, **origin_of(harness, quarry.limits))
     return ()
 
 
@@ -51,19 +53,22 @@ class Minimized(NamedTuple):
     error: str = ""
 
 
-def minimize(harness: Harness, folders: Sequence[Path], seconds: float) -> Iterator[Minimized]:
+def minimize(
+    harness: Harness, folders: Sequence[Path], seconds: float, limits: Limits
+) -> Iterator[Minimized]:
     """Shrink each finding in place, for up to `seconds`."""
     for folder in folders:
         try:
-            finding, tried = read_finding(folder), waiting(folder)
-            quarry = quarry_of(harness, finding)
+            finding, tried = read_finding(STARTED_IN / folder), waiting(STARTED_IN / folder)
+            quarry = quarry_of(harness, finding, limits)
             before = len(finding.input) + sum(map(len, finding.history))
             seen = reproduce(quarry, candidates_of(finding))
             if seen is None:
                 if tried:
                     settle(finding, None, tried)
                 raise FuzzloomError("it does not reproduce, so there is nothing to keep while shrinking")
-            best = shrink(quarry, seen, seconds)
+            # Shrunk, a regression would be no more than the known finding.
+            best = shrink(quarry, seen, seconds) if finding.signature == finding.plain_signature else seen
             settle(finding, best, tried, minimized=True)
             yield Minimized(folder, before, len(best.input) + sum(map(len, best.history)))
         except FuzzloomError as error:

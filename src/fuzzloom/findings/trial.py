@@ -1,77 +1,149 @@
-"""Running inputs in a fork of a process that has run none, to see whether a finding shows."""
+"""Running inputs in a child of a process that has run none, to see whether a finding shows."""
 
+import gc
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from fuzzloom.entropy.oracle import NONDETERMINISM
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.deaths import fatal_failure
 from fuzzloom.findings.folder import Finding
-from fuzzloom.findings.sighting import Sighting, fatal_failure, sighting_of
-from fuzzloom.harness.failure import Kind, Signature
+from fuzzloom.findings.sighting import Sighting, sighting_of
+from fuzzloom.findings.symptoms import is_same_bug
+from fuzzloom.harness.case import Case
+from fuzzloom.harness.failure import Failure, Kind, PatternName, Signature
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.recording import Draw, DrawLog, RecordingCase, summary_of
+from fuzzloom.harness.strays import Strays
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.limits import Limits, run_limited
 
 # A result that is random between two values repeats itself this often once in four billion times.
-_REPEATS_FOR_CHANCE = 32
+REPEATS_FOR_CHANCE = 32
 
 
-def run_inputs(harness: Harness, inputs: Sequence[bytes], limits: Limits, repeats: int = 1) -> list[Sighting]:
+@dataclass
+class Trial:
+    """What one input showed."""
+
+    sightings: list[Sighting] = field(default_factory=list)
+    draws: dict[PatternName, list[Draw]] = field(default_factory=dict)
+
+
+class _Runner(Verdict):
+    """Runs inputs in the child. Unless it is `quick`, it records draws and waits for stray exceptions."""
+
+    def __init__(self, harness: Harness, log: DrawLog, limits: Limits, quick: bool) -> None:
+        super().__init__(harness.blame)
+        self._harness, self._log, self._limits, self._quick = harness, log, limits, quick
+        self._strays = Strays(harness.module)
+        gc.freeze()
+
+    def run(self, data: bytes, last: bool) -> Trial:
+        self._data, self._trial = data, Trial()
+        patterns, payload = self._harness.route(data)
+        for pattern in patterns:
+            self._log.begin(list(self._harness.patterns).index(pattern.name))
+            plain = (payload, pattern.name, self)
+            case = Case(*plain) if self._quick or not last else RecordingCase(*plain, self._log)
+            pattern.run(case)
+            if last and not self._quick:
+                self._strays.flush(self._limits.seconds)
+            case.absorb_strays(self._strays)
+            self._trial.draws[pattern.name] = self._log.draws
+        return self._trial
+
+    def failed(self, failure: Failure) -> bool:
+        if all(failure.signature != earlier.signature for earlier in self._trial.sightings):
+            sighting = sighting_of(failure, self._data, self._harness.suffix)
+            self._trial.sightings.append(sighting if self._quick else _with_draws(sighting, self._log))
+        return False
+
+
+def _with_draws(sighting: Sighting, log: DrawLog) -> Sighting:
+    return replace(sighting, draws=summary_of(log.draws))
+
+
+def _steps(
+    harness: Harness, inputs: Sequence[bytes], log: DrawLog, limits: Limits, quick: bool
+) -> Iterator[Trial | FuzzloomError]:
+    runner = _Runner(harness, log, limits, quick)
+    try:
+        for number, data in enumerate(inputs, 1):
+            yield runner.run(data, last=number == len(inputs))
+    except FuzzloomError as error:
+        yield error
+
+
+def _in_one_child(harness: Harness, inputs: Sequence[bytes], limits: Limits, quick: bool) -> list[Trial]:
+    """One trial for each input, up to the one that ends the process."""
+    log = DrawLog()
+    trials, death = run_limited(
+        partial(_steps, harness, inputs, log, limits, quick), limits, harness.relaunch
+    )
+    if trials and isinstance(trials[-1], FuzzloomError):
+        raise trials[-1]
+    if death:
+        del trials[len(inputs) - 1 :]
+        failure = fatal_failure(harness.targets, death, list(harness.patterns)[log.pattern])
+        sighting = sighting_of(failure, inputs[len(trials)], harness.suffix)
+        trials.append(Trial([sighting if quick else _with_draws(sighting, log)]))
+    return trials
+
+
+def run_each(harness: Harness, inputs: Sequence[bytes], limits: Limits) -> list[list[Sighting]]:
+    """The failures of each input. They share a process, for speed, until one of them ends it."""
+    seen: list[list[Sighting]] = []
+    while len(seen) < len(inputs):
+        seen += [trial.sightings for trial in _in_one_child(harness, inputs[len(seen) :], limits, quick=True)]
+    return seen
+
+
+def run_inputs(
+    harness: Harness, inputs: Sequence[bytes], limits: Limits, repeats: int = 1, quick: bool = False
+) -> Trial:
     """The failures of the last input, and whatever ended the process."""
     *history, last = inputs
-
-    def steps() -> Iterator[Any]:
-        verdict = Verdict(harness.blame)
-        try:
-            for data in history:
-                harness.run(data, verdict).failures.clear()
-                yield []
-            for _ in range(repeats):
-                failures = harness.run(last, verdict).failures
-                yield [sighting_of(failure, last, harness.suffix) for failure in failures]
-                failures.clear()
-        except FuzzloomError as error:
-            yield error
-
-    results, death = run_limited(steps, limits)
-    if results and isinstance(results[-1], FuzzloomError):
-        raise results[-1]
-    sightings = [sighting for step in results for sighting in step]
-    if death:
-        failure = fatal_failure(harness, death, harness.route(last)[0][0].name)
-        sightings.append(sighting_of(failure, last, harness.suffix))
-    distinct = {sighting.signature: sighting for sighting in reversed(sightings)}
-    return [replace(sighting, history=tuple(history)) for sighting in reversed(distinct.values())]
+    trials = _in_one_child(harness, [*history, *[last] * repeats], limits, quick)
+    distinct: dict[Signature, Sighting] = {}
+    for trial in trials[min(len(history), len(trials) - 1) :]:
+        for sighting in trial.sightings:
+            distinct.setdefault(sighting.signature, replace(sighting, input=last, history=tuple(history)))
+    return Trial(list(distinct.values()), trials[-1].draws)
 
 
 @dataclass(frozen=True)
 class Quarry:
-    """The finding that a trial looks for."""
+    """The finding that a trial looks for: by its signature, or as it was stored."""
 
     harness: Harness
     signature: Signature
     kind: Kind
     limits: Limits
+    stored: Finding | None = None
 
-    def run(self, inputs: Sequence[bytes]) -> list[Sighting]:
+    def run(self, inputs: Sequence[bytes], quick: bool = False) -> Trial:
         by_chance = self.kind == "entropy" and NONDETERMINISM in self.signature
-        return run_inputs(self.harness, inputs, self.limits, _REPEATS_FOR_CHANCE if by_chance else 1)
+        return run_inputs(self.harness, inputs, self.limits, REPEATS_FOR_CHANCE if by_chance else 1, quick)
 
     def among(self, sightings: Sequence[Sighting]) -> Sighting | None:
-        """Any crash stands for a crash. So do hangs and blow-ups for each other: which limit a runaway
-        loop meets first, and in which frame, depends on the machine."""
-        for sighting in sightings:
-            kinds = {sighting.kind, self.kind}
-            if sighting.signature == self.signature or kinds == {"crash"} or kinds <= {"timeout", "memory"}:
-                return replace(sighting, signature=self.signature)
-        return None
+        exact = (sighting for sighting in sightings if sighting.signature == self.signature)
+        return next(exact, None) or next(filter(self._stands_for_it, sightings), None)
+
+    def _stands_for_it(self, sighting: Sighting) -> bool:
+        if self.stored and self.stored.meta.get("verified") is not False:
+            return is_same_bug(self.stored, sighting)
+        # A death is seen less clearly under libFuzzer, so the first fresh run says where it is.
+        kinds = {sighting.kind, self.kind}
+        fatal = kinds == {"crash"} or kinds <= {"timeout", "memory"}
+        return fatal or bool(self.stored and is_same_bug(self.stored, sighting))
 
     def shown_by(self, inputs: Sequence[bytes]) -> Sighting | None:
-        return self.among(self.run(inputs))
+        return self.among(self.run(inputs).sightings)
 
 
-def quarry_of(harness: Harness, finding: Finding) -> Quarry:
+def quarry_of(harness: Harness, finding: Finding, most: Limits) -> Quarry:
     if finding.meta["fuzzer"] != harness.name:
         raise FuzzloomError(f"{harness.path} is the fuzzer {harness.name}, not {finding.meta['fuzzer']}")
-    return Quarry(harness, finding.signature, finding.meta["kind"], finding.limits)
+    return Quarry(harness, finding.plain_signature, finding.kind, finding.limits(most), finding)

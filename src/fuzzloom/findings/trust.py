@@ -1,35 +1,55 @@
 """Which harness may be run for a finding. A stranger's meta.json is data, not a command."""
 
+import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import META, Finding
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.loader import looks_like_harness
-from fuzzloom.harness.project import OUTPUT_FOLDER, SUITE_PACKAGE, Layout, project_root, suite_folder
+from fuzzloom.harness.project import SUITE_PACKAGE, Layout, project_root, suite_folder
+
+
+def _record_of(harness: Path) -> Path:
+    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
+    return Path(state, "fuzzloom", "harnesses", hashlib.sha256(bytes(harness)).hexdigest()[:32])
+
+
+def remember(harness: Path) -> None:
+    """Note that this user has run the harness, so that its findings replay from any folder."""
+    with suppress(OSError, RuntimeError):  # there may be no home to write to
+        record = _record_of(harness)
+        record.parent.mkdir(0o700, parents=True, exist_ok=True)
+        record.write_bytes(bytes(harness) + b"\n")
+
+
+def _was_run(harness: Path) -> bool:
+    with suppress(OSError, RuntimeError):
+        return _record_of(harness).is_file()
+    return False
 
 
 def harness_for(finding: Finding) -> Path:
-    """A harness of the project that holds the finding, of the current project, or of the installed suite."""
+    """A harness of the installed suite, of the current project, or one that this user has run before."""
     if "command" in finding.meta:
         raise FuzzloomError("it comes from `fuzzloom blackbox`, and so has no harness")
-    named = Path(finding.meta["harness"])
-    folder = finding.folder.resolve()
-    roots = [root for root in (_holder(folder.parent), _current(Path.cwd())) if root]
-    paths = [root / named for root in roots]
-    if "project" in finding.meta:
-        paths.insert(0, Path(finding.meta["project"]) / named)
-    suite = suite_folder()
-    if suite and named.parent == Path(SUITE_PACKAGE):
+    named, folder = Path(finding.meta["harness"]), finding.folder.resolve()
+    roots = [*filter(None, [finding.meta.get("project")]), *folder.parents, _current(Path.cwd())]
+    # The first that exists is the one that is meant: another of that name would give a wrong verdict.
+    paths = [path for root in roots if (path := Path(root, named)).is_file()][:1]
+    if (suite := suite_folder()) and named.parent == Path(SUITE_PACKAGE):
         paths.append(suite / named.name)
-    for path in paths:
-        if _is_trusted(path.resolve(), (*roots, *filter(None, [suite]))):
-            return path.resolve()
+    for path in map(Path.resolve, paths):
+        if _is_trusted(path, folder):
+            return path
     raise FuzzloomError(
-        f"its harness {named} is not in the installed suite, the current project or the project that holds"
-        " the finding. If you trust the file, name it with --harness"
+        f"its harness {named} is not in the installed suite or the current project, and you have not run it"
+        " before. If you trust the file, name it with --harness"
     )
 
 
@@ -40,12 +60,16 @@ def layout_for(finding: Finding, harness: Path | None = None) -> Layout:
     return Layout(finding.meta["fuzzer"], harness or harness_for(finding))
 
 
-@cache
-def _is_trusted(path: Path, roots: tuple[Path, ...]) -> bool:
-    root = next((root for root in roots if path.is_relative_to(root)), None)
-    if root is None or any(_is_finding(above) for above in path.parents):
+def _is_trusted(path: Path, finding: Path) -> bool:
+    if any(_is_finding(above) for above in path.parents) or not looks_like_harness(path):
         return False
-    return looks_like_harness(path)
+    if path.parent == suite_folder() or _was_run(path):
+        return True
+    root = _current(Path.cwd())
+    # A folder that was unpacked inside the project, with a finding and code for it, is not the project's.
+    inner = [above for above in path.parents if above != root and above.is_relative_to(root)]
+    came_along = any(finding.is_relative_to(above) for above in inner)
+    return project_root(path.parent) == root and not came_along
 
 
 def _is_finding(folder: Path) -> bool:
@@ -57,26 +81,15 @@ def _current(folder: Path) -> Path:
     return project_root(folder.resolve())
 
 
-@cache
-def _holder(folder: Path) -> Path | None:
-    """The project around a folder of findings. With no pyproject.toml, its layout has to show it."""
-    for above in (folder, *folder.parents):
-        if (above / "pyproject.toml").is_file():
-            return above
-    if folder.parent.name == "known":
-        return folder.parent.parent
-    return next((above.parent for above in folder.parents if above.name == OUTPUT_FOLDER), None)
-
-
 def by_process(
     findings: Iterable[Finding], harness: Path | None
-) -> tuple[dict[tuple[Path, int], list[Path]], dict[Path, str]]:
-    """The folders that share a harness and a hash seed, and why the others cannot be run."""
-    groups: dict[tuple[Path, int], list[Path]] = defaultdict(list)
+) -> tuple[dict[tuple[Path, Interpreter], list[Path]], dict[Path, str]]:
+    """The folders that share a harness and an interpreter, and why the others cannot be run."""
+    groups: dict[tuple[Path, Interpreter], list[Path]] = defaultdict(list)
     refused = {}
     for finding in findings:
         try:
-            groups[harness or harness_for(finding), finding.hash_seed].append(finding.folder)
+            groups[harness or harness_for(finding), finding.interpreter].append(finding.folder)
         except FuzzloomError as error:
             refused[finding.folder] = str(error)
     return groups, refused

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from contextlib import AbstractContextManager
 from types import TracebackType
 from typing import Protocol
@@ -17,8 +18,8 @@ class Listener(Protocol):
     def failed(self, failure: Failure) -> bool:
         """Take note of a failure. True ends the case at once."""
 
-    def raised(self, error: BaseException) -> Failure:
-        """Work out the failure that an exception stands for."""
+    def raised(self, error: BaseException) -> list[Failure]:
+        """Work out the failures that an exception stands for."""
 
     def count(self, name: str, amount: int) -> None: ...
 
@@ -94,10 +95,15 @@ class Case(Draws):
         """Deal with what ended a pattern or a part. Returns whether it was a refusal."""
         if isinstance(error, Refused):
             return True
-        if isinstance(error, Abandoned | KeyboardInterrupt):
+        if isinstance(error, Abandoned):
             raise error
-        self.fail(self._listener.raised(error))
+        for failure in self._listener.raised(error):
+            self.fail(failure)
         return False
+
+    def absorb_strays(self, strays: deque[BaseException]) -> None:
+        while strays:
+            self.absorb(strays.popleft())
 
 
 class _Allow:
@@ -110,7 +116,7 @@ class _Allow:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        if error is None or isinstance(error, Abandoned | KeyboardInterrupt):
+        if error is None or isinstance(error, Abandoned):
             return
         try:
             allowed = isinstance(error, self._exceptions)

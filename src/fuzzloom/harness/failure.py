@@ -26,22 +26,26 @@ class Failure:
     detail: str = ""
     evidence: Mapping[str, object] = field(default_factory=dict)
     needs: tuple[bytes, ...] = ()  # earlier inputs that it is known to take
+    functions: frozenset[str] = frozenset()  # those of the file in which it failed, to tell a renamed one
 
     @property
     def signature(self) -> Signature:
         return _signature(self.kind, self.part, self.headline, self.cause)
 
     @property
+    def claim(self) -> str:
+        return f"{self.part}: {self.headline}" if self.part else self.headline
+
+    @property
     def message(self) -> str:
-        part = f"{self.part}: " if self.part else ""
         cause = f" ({self.cause})" if self.cause else ""
         detail = f": {self.detail}" if self.detail else ""
-        return f"{part}{self.headline}{cause}{detail}"
+        return f"{self.claim}{cause}{detail}"
 
 
 @lru_cache(maxsize=1024)
 def _signature(kind: Kind, part: str, headline: str, cause: str) -> Signature:
-    """A readable name that is safe as a folder name. Stored findings depend on this exact recipe."""
+    """A readable name that is safe as a folder name."""
     identity = "\0".join((kind, part, headline, cause)).encode("utf-8", "backslashreplace")
     words = re.sub(r"[^a-z0-9]+", "-", f"{kind} {part} {headline}".lower())[:60].strip("-")
     return f"{words}-{hashlib.sha256(identity).hexdigest()[:10]}"

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.blame import failure_from
+from fuzzloom.harness.blame import failures_from
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
-from fuzzloom.harness.project import Layout
+from fuzzloom.harness.project import STARTED_IN, Layout
 from fuzzloom.harness.tags import split_tag
-from fuzzloom.harness.targets import Frame, current_targets
+from fuzzloom.harness.targets import current_targets
 from fuzzloom.harness.verdict import Verdict
+from fuzzloom.isolation.sharing import Relaunch, fork_loses_threads
 
 P = TypeVar("P", bound=PatternFunction)
 M = TypeVar("M", bound=MutatorFunction)
@@ -48,8 +49,14 @@ class Harness:
         self.patterns: dict[PatternName, Pattern] = {}
         self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
         self.targets = current_targets()
-        self.filename = _file_being_imported()
-        self.path = Path(getattr(sys, "_MEIPASS", ""), self.filename).resolve()  # PyInstaller unpacks there
+        self.filename, self.module = _being_imported()
+        self.command: list[str] = []  # makes this harness again, in a new interpreter
+
+    @property
+    def path(self) -> Path:
+        return Path(
+            getattr(sys, "_MEIPASS", STARTED_IN), self.filename
+        ).resolve()  # PyInstaller unpacks there
 
     @property
     def layout(self) -> Layout:
@@ -71,6 +78,8 @@ class Harness:
                 raise FuzzloomError(f"duplicate pattern {pattern.name} in fuzzer {self.name}: rename one")
             if len(self.patterns) == MAX_PATTERNS:
                 raise FuzzloomError(f"fuzzer {self.name} has more than {MAX_PATTERNS} patterns: split it")
+            if not self.patterns:  # the fuzzer itself may come from a helper module
+                self.filename, self.module = _being_imported()
             self.patterns[pattern.name] = pattern
             return function
 
@@ -109,16 +118,20 @@ class Harness:
         verdict.refused = refusals == len(patterns)
         return verdict
 
-    def blame(self, error: BaseException) -> Failure:
-        return failure_from(error, self.targets, self.filename)
+    def blame(self, error: BaseException) -> list[Failure]:
+        return failures_from(error, self.targets, self.filename)
 
-    def places(self, stack: Sequence[Frame]) -> list[str]:
-        return self.targets.places(stack, self.filename)
+    @property
+    def relaunch(self) -> Relaunch | None:
+        """A fork has no other thread, so a target that starts one at import is imported in each child."""
+        return (
+            Relaunch(self.command, self, str(STARTED_IN)) if self.command and fork_loses_threads() else None
+        )
 
 
-def _file_being_imported() -> str:
-    """The harness is the module whose top level, directly or through a helper, makes the fuzzer."""
+def _being_imported() -> tuple[str, str]:
+    """The harness is the module whose top level, directly or through a helper, adds the patterns."""
     frame = sys._getframe()
     while frame.f_back and frame.f_code.co_name != "<module>":
         frame = frame.f_back
-    return frame.f_code.co_filename
+    return frame.f_code.co_filename, frame.f_globals.get("__name__", "")

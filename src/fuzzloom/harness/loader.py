@@ -9,21 +9,33 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.script import missing_library
 from fuzzloom.harness.targets import start_new_targets
+from fuzzloom.isolation.sharing import serve_if_relaunched
+
+_USES_KIT = re.compile(rb"\b(fuzz_common|fuzzloom)\b|\bimport\b.*\binstrument\b(?!_)")
+_USES_FUZZER = re.compile(rb"^\s*@[\w.]+\.pattern\(|fuzzer\.main\(\)", re.MULTILINE | re.IGNORECASE)
+_SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+
+
+class Loaded(BaseException):
+    """The harness has called `main` outside a `__main__` block."""
 
 
 def looks_like_harness(path: Path) -> bool:
-    """Whether the file makes a Fuzzer, judged without running it."""
+    """Whether the file makes a Fuzzer or gives one patterns, judged without running it."""
     if path.suffix != ".py" or not path.is_file():
         return False
     source = path.read_bytes()
-    return bool(re.search(rb"\b(fuzz_common|fuzzloom)\b", source) and re.search(rb"\bFuzzer\(", source))
+    return bool(_USES_KIT.search(source) and re.search(rb"\bFuzzer\(", source)) or bool(
+        _USES_FUZZER.search(source)
+    )
 
 
 def load_harness(path: Path) -> Harness:
     """Run the file as `python FILE` would, short of its `__main__` block, and return its fuzzer."""
-    path = path.resolve()
+    path, search_path = path.resolve(), list(sys.path)
     if not path.is_file():
         raise FuzzloomError(f"there is no harness at {path}")
     if str(path.parent) not in sys.path:
@@ -32,10 +44,12 @@ def load_harness(path: Path) -> Harness:
     spec = spec_from_loader(loader.name, loader)
     assert spec is not None
     module = sys.modules[loader.name] = module_from_spec(spec)
-    start_new_targets()
+    start_new_targets().loading = True
     try:
         # Compiled afresh, as a script is: a cached copy can miss an edit made within the same second.
         exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
+    except Loaded:
+        pass
     except FuzzloomError:
         raise
     except ModuleNotFoundError as error:
@@ -49,4 +63,18 @@ def load_harness(path: Path) -> Harness:
     fuzzers = {value for value in vars(module).values() if isinstance(value, Harness)}
     if len(fuzzers) != 1:
         raise FuzzloomError(f"{path} must have one Fuzzer at its top level, and has {len(fuzzers)}")
-    return fuzzers.pop()
+    harness = fuzzers.pop()
+    harness.command = [
+        sys.executable,
+        *Interpreter.current().flags,
+        "-P",
+        "-c",
+        _SERVE,
+        str(path),
+        *search_path,
+    ]
+    return harness
+
+
+def serve(path: str) -> None:
+    serve_if_relaunched(load_harness(Path(path)))

@@ -2,7 +2,8 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import TypeAlias
@@ -40,9 +41,26 @@ class Pattern:
         except TypeError:
             raise FuzzloomError(f"pattern {name} must take one argument: def {name}(case)") from None
 
+    @property
+    def is_wrapped(self) -> bool:
+        """Whether a decorator stands between the kit and the pattern's body."""
+        closure = getattr(self.function, "__closure__", None) or ()
+        with suppress(ValueError):  # a cell that is still empty
+            return hasattr(self.function, "__wrapped__") or any(
+                inspect.isfunction(c.cell_contents) for c in closure
+            )
+        return False
+
     def run(self, case: Case) -> None:
-        """Run to the end. Only Abandoned, Ctrl-C and the kit's own errors come out."""
+        """Run to the end. Only Abandoned and the kit's own errors come out."""
         try:
-            self.function(case)
+            result = self.function(case)
         except BaseException as error:
             case.refused = case.absorb(error)
+        else:
+            if result is not None and isinstance(result, Awaitable | Generator | AsyncGenerator):
+                getattr(result, "close", int)()
+                raise FuzzloomError(
+                    f"pattern {self.name} returned {type(result).__name__!r}, so its body never ran:"
+                    " a pattern, and what a decorator makes of it, must be a plain function"
+                )

@@ -1,6 +1,7 @@
 """Where a harness's seeds, corpus, known findings and output live."""
 
 import os
+import re
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -13,7 +14,22 @@ from fuzzloom.errors import FuzzloomError
 FROZEN = hasattr(sys, "frozen")
 OUTPUT_FOLDER = ".fuzz_atheris_corpus"
 SUITE_PACKAGE = "fuzz_atheris"
-_NOT_INPUTS = (".dict", ".fan", ".md")
+_NOT_INPUT = re.compile(r"\.git(keep|ignore|attributes)?|\..*\.tmp")
+
+
+def _started_in() -> Path:
+    """A harness or its target may change the current folder, even above the import of the kit."""
+    script, given = (
+        getattr(sys.modules.get("__main__"), "__file__", None) or "",
+        sys.argv[0] if sys.argv else "",
+    )
+    # Python has put the folder in which it started before the path that it was given.
+    if given and not FROZEN and not Path(given).is_absolute() and script.endswith(os.sep + given):
+        return Path(script.removesuffix(given))
+    return Path.cwd()
+
+
+STARTED_IN = _started_in()
 
 
 @cache
@@ -38,11 +54,23 @@ def project_root(folder: Path) -> Path:
 
 
 def files_under(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.rglob("[!.]*") if file.is_file())
+    """Through links too. Left out are Git's own files, and drafts that are still being written."""
+    files, visited = [], set()
+    for parent, inner, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            inner.clear()
+            continue
+        visited.add(real)
+        inner[:] = sorted(name for name in inner if name not in (".git", "__pycache__"))
+        files += [Path(parent, name) for name in names if not _NOT_INPUT.fullmatch(name)]
+    for file in (folder, *files):
+        if file.is_symlink() and not file.exists():
+            raise FuzzloomError(f"{file} is a link to {file.readlink()}, which is not there")
+    return sorted(filter(Path.is_file, files))
 
 
 def output_root() -> Path:
-    return Path(os.environ.get("FUZZLOOM_DIR") or (_private_folder() if FROZEN else OUTPUT_FOLDER)).absolute()
+    return STARTED_IN / (os.environ.get("FUZZLOOM_DIR") or (_private_folder() if FROZEN else OUTPUT_FOLDER))
 
 
 def _private_folder() -> Path:
@@ -81,7 +109,10 @@ class Layout:
 
     @property
     def seed_files(self) -> list[Path]:
-        return [file for file in files_under(self.seeds) if file.suffix not in _NOT_INPUTS]
+        dictionaries = self.dictionaries
+        return [
+            file for file in files_under(self.seeds) if file.suffix != ".fan" and file not in dictionaries
+        ]
 
     @property
     def dictionaries(self) -> list[Path]:
@@ -100,8 +131,13 @@ class Layout:
         """The folders of accepted findings. New ones go to the last."""
         projects = [self.project]
         if is_installed_suite(self.project):
-            projects.append(project_root(Path.cwd()))
+            projects.append(project_root(STARTED_IN))
         return [project / "known" / self.name for project in projects]
+
+    @property
+    def baselines(self) -> list[Path]:
+        """The committed records of which inputs pass, each beside its folder of accepted findings."""
+        return [known.with_name(f"{self.name}.baseline") for known in self.known]
 
     @property
     def output(self) -> Path:

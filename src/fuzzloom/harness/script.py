@@ -7,7 +7,8 @@ from types import TracebackType
 from typing import Any
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
-from fuzzloom.harness.project import FROZEN, suite_folder
+from fuzzloom.harness.interpreter import hash_seed
+from fuzzloom.harness.project import FROZEN, STARTED_IN, suite_folder
 from fuzzloom.terminal import say
 
 _earlier_hooks: list[Any] = []
@@ -22,11 +23,6 @@ def missing_library(error: ModuleNotFoundError, harness: Path) -> MissingLibrary
     )
 
 
-def hash_seed() -> int | None:
-    seed = os.environ.get("PYTHONHASHSEED", "")
-    return int(seed) if seed.isdecimal() else None
-
-
 def prepare_script(file: str) -> None:
     show_mistakes_plainly()
     # The order of sets depends on the hash seed, and a finding must replay with the one that it was met with.
@@ -35,6 +31,7 @@ def prepare_script(file: str) -> None:
     can_restart = is_the_script and started_as_script and not (FROZEN or sys.flags.ignore_environment)
     if can_restart and hash_seed() is None:
         sys.stdout.flush()
+        os.chdir(STARTED_IN)
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
 
 

@@ -1,19 +1,17 @@
-"""The code under test: which files belong to it, and how a stack is named after it."""
+"""The code under test: which files belong to it, and what each file is called."""
 
 import importlib.util
 import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.project import FROZEN
 
-# A file name and a function name. Stacks list the innermost frame first.
-Frame: TypeAlias = tuple[str, str]
-
-_KIT = str(Path(sys._getframe().f_code.co_filename).parent.parent) + os.sep
+KIT_FOLDER = str(Path(sys._getframe().f_code.co_filename).parent.parent) + os.sep
+_STANDARD_FOLDER = str(Path(os.__file__).parent) + os.sep
 
 
 class Targets:
@@ -21,6 +19,7 @@ class Targets:
 
     def __init__(self) -> None:
         self.names: list[str] = []
+        self.loading = False  # for a command, and not in order to fuzz
         self._roots: dict[str, str] = {}
         self._labels: dict[str, str | None] = {}
 
@@ -53,13 +52,31 @@ class Targets:
             self._labels[filename] = root and self._roots[root] + filename.removeprefix(root)
         return self._labels[filename]
 
-    def places(self, stack: Sequence[Frame], harness: str) -> list[str]:
-        """The target's frames as `file:function`; where it has none, the harness's."""
-        in_target = [f"{label}:{function}" for file, function in stack if (label := self.label(file))]
-        return in_target or [f"{Path(file).name}:{function}" for file, function in stack if file == harness]
+    def name(self, filename: str) -> str:
+        """The same for any file, traced or not."""
+        return self.label(filename) or _within_package(filename)
 
     def is_kit(self, filename: str) -> bool:
-        return filename.startswith(_KIT) and not self.label(filename)
+        return filename.startswith(KIT_FOLDER) and not self.label(filename)
+
+    def is_standard(self, filename: str) -> bool:
+        """Whether it is Python's own, or made by `exec`, and not a target."""
+        return _is_standard(filename) and not self.label(filename)
+
+
+@cache
+def _within_package(filename: str) -> str:
+    path = Path(filename)
+    if not path.is_absolute():
+        return filename
+    top = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    return path.relative_to(top).as_posix()
+
+
+@cache
+def _is_standard(filename: str) -> bool:
+    top = filename.removeprefix(_STANDARD_FOLDER).partition(os.sep)[0].removesuffix(".py")
+    return filename.startswith("<") or top in sys.stdlib_module_names
 
 
 _current = Targets()
@@ -70,10 +87,11 @@ def current_targets() -> Targets:
     return _current
 
 
-def start_new_targets() -> None:
+def start_new_targets() -> Targets:
     """Keep the next harness's targets apart from those of the ones already loaded."""
     global _current
     _current = Targets()
+    return _current
 
 
 def check_names(names: Sequence[object]) -> None:

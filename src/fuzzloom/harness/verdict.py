@@ -13,7 +13,7 @@ from fuzzloom.harness.observer import Observer
 class Verdict:
     """A Listener that keeps everything and never ends a case."""
 
-    blame: Callable[[BaseException], Failure] = field(repr=False)
+    blame: Callable[[BaseException], list[Failure]] = field(repr=False)
     failures: list[Failure] = field(default_factory=list)
     checks: int = 0
     refused: bool = False
@@ -24,7 +24,7 @@ class Verdict:
         self.failures.append(failure)
         return False
 
-    def raised(self, error: BaseException) -> Failure:
+    def raised(self, error: BaseException) -> list[Failure]:
         return self.blame(error)
 
     def count(self, name: str, amount: int) -> None:

@@ -1,29 +1,25 @@
-"""A forked process that reports to its parent and never outlives it."""
+"""A process that reports to its parent. Neither it nor anything that it starts outlives the parent."""
 
-import ctypes
 import os
 import pickle
 import select
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 import psutil
 
 from fuzzloom.errors import EXIT_ERROR
+from fuzzloom.isolation.guard import die_with_parent, guard, is_guarded, note_guard
+from fuzzloom.isolation.sharing import Descriptor, Relaunch, pipe
 
-_PR_SET_PDEATHSIG = 1
 _LENGTH_BYTES = 8
-
-
-def die_with_parent(parent: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
-        os._exit(EXIT_ERROR)
+_exit = os._exit  # the child replaces it, to learn where a target calls it
 
 
 def drain(descriptor: int) -> bytes:
@@ -38,7 +34,7 @@ def drain(descriptor: int) -> bytes:
 class Outbox:
     """The child's end of the pipe."""
 
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, descriptor: Descriptor) -> None:
         self._descriptor = descriptor
 
     def send(self, message: object) -> None:
@@ -48,45 +44,72 @@ class Outbox:
             left = left[os.write(self._descriptor, left) :]
 
 
-class Child:
-    """Runs `work(outbox)` in a fork. A return from it is exit code 0."""
+def _serve(work: Callable[[Outbox], object], outbox: Outbox) -> NoReturn:
+    note_guard()  # a relaunched child has forgotten
+    try:
+        work(outbox)
+    except BaseException:
+        traceback.print_exc()
+        _exit(EXIT_ERROR)
+    _exit(0)
 
-    def __init__(self, work: Callable[[Outbox], object]) -> None:
-        self._inbox, outbox = os.pipe()
+
+class Child:
+    """Runs `work(outbox)` in a fork, or through `relaunch`. A return from it is exit code 0."""
+
+    def __init__(self, work: Callable[[Outbox], object], relaunch: Relaunch | None = None) -> None:
+        self._inbox, outbox = pipe()
         self._unread = bytearray()
         self._hung_up = False
         self.exit_code: int | None = None  # negative for a signal
         sys.stdout.flush()
         sys.stderr.flush()
         parent = os.getpid()
-        self.pid = os.fork()
-        if self.pid == 0:
-            code = EXIT_ERROR
+        # One guard is enough. Below it, a process group does for all but daemons, and saves a fork.
+        self._has_guard = sys.platform == "linux" and not is_guarded()
+        with warnings.catch_warnings(action="ignore"):  # of threads, which a relaunched child starts anew
+            self._direct_pid = os.fork()
+        if self._direct_pid == 0:
             try:
-                die_with_parent(parent)
+                if self._has_guard:
+                    guard(parent)
+                else:
+                    os.setpgid(0, 0)
+                    die_with_parent(parent)
+                signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
                 os.close(self._inbox)
-                work(Outbox(outbox))
-                code = 0
+                os.write(outbox, os.getpid().to_bytes(_LENGTH_BYTES))
+                if relaunch:
+                    relaunch.run(partial(_serve, work, Outbox(outbox)))
+                _serve(work, Outbox(outbox))
             except BaseException:
                 traceback.print_exc()
             finally:
-                os._exit(code)
+                _exit(EXIT_ERROR)
         os.close(outbox)
+        self.pid = int.from_bytes(os.read(self._inbox, _LENGTH_BYTES)) or self._direct_pid
         os.set_blocking(self._inbox, False)
-        self._process = psutil.Process(self.pid)
+        try:
+            self._process = psutil.Process(self.pid)
+        except psutil.NoSuchProcess:
+            self.pid = self._direct_pid
+            self._process = psutil.Process(self.pid)
 
     def poll(self, wait: float) -> list[Any]:
         """Wait briefly for messages. Once `exit_code` is set, all of them have been returned."""
         # A closed pipe is always ready, and the exit is about to follow.
         watched, wait = ([], min(wait, 0.0005)) if self._hung_up else ([self._inbox], wait)
         ready = select.select(watched, [], [], wait)[0]
-        pid, status = os.waitpid(self.pid, os.WNOHANG)
+        pid, status = os.waitpid(self._direct_pid, os.WNOHANG)
         arrived = drain(self._inbox) if ready or pid else b""
         self._hung_up |= bool(ready) and not arrived
         self._unread += arrived
         if pid:
             self.exit_code = os.waitstatus_to_exitcode(status)
             os.close(self._inbox)
+            if not self._has_guard:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(pid, signal.SIGKILL)
         messages = []
         while len(self._unread) >= (
             end := _LENGTH_BYTES + int.from_bytes(self._unread[:_LENGTH_BYTES], "little")
@@ -97,7 +120,8 @@ class Child:
 
     def signal(self, number: int) -> None:
         if self.exit_code is None:
-            os.kill(self.pid, number)
+            with suppress(ProcessLookupError):  # its guard is still clearing up
+                os.kill(self.pid, number)
 
     def rss_mb(self) -> float:
         """Zero once the process is gone."""

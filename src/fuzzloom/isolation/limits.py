@@ -1,18 +1,23 @@
-"""Running a function in a fork, under limits of time and memory."""
+"""Running a function in a child, under limits of time and memory."""
 
 import os
 import resource
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
+from fuzzloom.errors import FuzzloomError
 from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.stacks import StackWatch
+from fuzzloom.isolation.sampler import Stack
+from fuzzloom.isolation.sharing import Relaunch
+from fuzzloom.isolation.signals import obey_signals
+from fuzzloom.isolation.stacks import EXITED, StackWatch
 
+IMPORT_SECONDS = 120
 _POLL_SECONDS = 0.01
 
 
@@ -23,13 +28,17 @@ class Limits:
     seconds: float = 10
     growth_mb: float = 4096
 
+    def within(self, most: "Limits") -> "Limits":
+        pairs = (self.seconds, most.seconds), (self.growth_mb, most.growth_mb)
+        return Limits(*(min(own, other) if own and other else own or other for own, other in pairs))
+
 
 @dataclass(frozen=True)
 class Death:
     """How and where a process ended before its work did."""
 
     kind: Literal["timeout", "memory", "crash"]
-    stack: list[tuple[str, str]] = field(default_factory=list)
+    stacks: list[Stack] = field(default_factory=list)
     cause: str = ""
     gradual: bool = False  # memory that many steps took, not this one
 
@@ -42,33 +51,36 @@ def crash_cause(fatal_error: str, exit_code: int) -> str:
     """The same words whether or not libFuzzer caught the signal and made an exit code of it."""
     if fatal_error:
         return fatal_error
-    return f"signal {-exit_code}" if exit_code < 0 else "the process exited"
+    return f"signal {-exit_code}" if exit_code < 0 else EXITED
 
 
-def run_limited(steps: Callable[[], Iterator[Any]], limits: Limits) -> tuple[list[Any], Death | None]:
-    """Collect what `steps` yields in a silent fork. The time limit holds for each step."""
+def run_limited(
+    steps: Callable[[], Iterator[Any]], limits: Limits, relaunch: Relaunch | None = None
+) -> tuple[list[Any], Death | None]:
+    """Collect what `steps` yields in a silent child. The time limit holds for each step."""
     stacks = StackWatch()
-
-    def work(outbox: Outbox) -> None:
-        silence = os.open(os.devnull, os.O_RDWR)
-        for descriptor in range(3):
-            os.dup2(silence, descriptor)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        stacks.answer()
-        baseline = peak_rss_mb()
-        outbox.send(("start", baseline))
-        for result in steps():
-            # A peak can come and go between two of the parent's looks.
-            if 0 < limits.growth_mb < peak_rss_mb() - baseline:
-                outbox.send(("memory", None))
-                return
-            stacks.release_frames()
-            outbox.send(("step", result))
-        outbox.send(("done", None))
-
-    with closing(stacks), closing(Child(work)) as child:
+    with closing(stacks), closing(Child(partial(_work, steps, limits, stacks), relaunch)) as child:
         outcome = _watch(child, stacks, limits)
-    return run_limited(steps, limits) if stacks.died_of_sampling else outcome
+    return run_limited(steps, limits, relaunch) if stacks.died_of_sampling else outcome
+
+
+def _work(steps: Callable[[], Iterator[Any]], limits: Limits, stacks: StackWatch, outbox: Outbox) -> None:
+    silence = os.open(os.devnull, os.O_RDWR)
+    for descriptor in range(3):
+        os.dup2(silence, descriptor)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    obey_signals()
+    stacks.answer()
+    baseline = peak_rss_mb()
+    outbox.send(("start", baseline))
+    for result in steps():
+        # A peak can come and go between two of the parent's looks.
+        if 0 < limits.growth_mb < peak_rss_mb() - baseline:
+            outbox.send(("memory", None))
+            return
+        stacks.release_frames()
+        outbox.send(("step", result))
+    outbox.send(("done", None))
 
 
 def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any], Death | None]:
@@ -77,7 +89,7 @@ def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any],
     began = time.monotonic()
 
     def out_of_memory() -> Death:
-        return Death("memory", stacks.stack(), gradual=growth_before > limits.growth_mb / 2)
+        return Death("memory", stacks.stacks(), gradual=growth_before > limits.growth_mb / 2)
 
     while child.exit_code is None:
         messages = child.poll(_POLL_SECONDS)
@@ -93,15 +105,16 @@ def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any],
             else:
                 baseline = content
             began = time.monotonic()
-        if messages and child.exit_code is None:
+        if not baseline:
+            if child.exit_code is not None or time.monotonic() - began > IMPORT_SECONDS:
+                raise FuzzloomError("a new process did not get through the harness's imports")
+        elif messages and child.exit_code is None:
             stacks.restart()
-        elif baseline and 0 < limits.growth_mb < child.rss_mb() - baseline:
+        elif 0 < limits.growth_mb < child.rss_mb() - baseline:
             return results, out_of_memory()
         elif 0 < limits.seconds < time.monotonic() - began:
-            return results, Death("timeout", stacks.stack())
-        elif baseline and time.monotonic() - began >= _POLL_SECONDS:
+            return results, Death("timeout", stacks.stacks())
+        elif time.monotonic() - began >= _POLL_SECONDS:
             stacks.sample(child)
-    if child.exit_code == -signal.SIGINT:
-        raise KeyboardInterrupt
-    stack = stacks.stack() if stacks.fatal_error else []
-    return results, Death("crash", stack, crash_cause(stacks.fatal_error, child.exit_code))
+    last_words = stacks.stacks() if stacks.fatal_error else []
+    return results, Death("crash", last_words, crash_cause(stacks.fatal_error, child.exit_code))

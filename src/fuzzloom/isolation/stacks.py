@@ -9,8 +9,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
+from typing import NoReturn
 
 from fuzzloom.isolation.child import Child, drain
+from fuzzloom.isolation.sampler import Frame, Sampler, Stack, calls_from
+from fuzzloom.isolation.sharing import pipe
 
 # Ignored by default, so a sample that comes too early or too late harms nothing.
 SAMPLE_SIGNAL = signal.SIGURG
@@ -19,8 +22,8 @@ _DUMP_SIGNAL = signal.SIGIO
 _NATIVE_CPU_SECONDS = 0.025
 _NATIVE_SECONDS = 0.5
 
-_DUMPED_FRAME = re.compile(r'^  File "(.*)", line \S+ in (.*)$', re.MULTILINE)
-_MAX_FRAMES = 150
+_DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d*)\S* in (.*)$', re.MULTILINE)
+EXITED = "the process exited"
 
 
 class StackWatch:
@@ -32,41 +35,43 @@ class StackWatch:
     """
 
     def __init__(self) -> None:
-        self._dump_pipe, self._age_pipe = os.pipe(), os.pipe()
+        self._dump_pipe, self._age_pipe = pipe(), pipe()
         for descriptor in (*self._dump_pipe, *self._age_pipe):
             os.set_blocking(descriptor, False)
-        self._ages: dict[FrameType, int] = {}
+        self._sampler = Sampler()
         self._dumps = self._aged_samples = 0
         self._asked: tuple[float, float] | None = None  # when, and at what CPU time of the child
         self._dump = ""
-        self._aged: list[tuple[int, str, str]] = []
+        self._aged: list[Stack] = []
         self.fatal_error = ""
 
     def answer(self, after_sample: Callable[[list[FrameType]], None] = lambda stack: None) -> None:
         """In the child, after any other handlers of fatal signals have been set."""
 
         def on_sample(number: int, frame: FrameType | None) -> None:
-            stack = []
-            while frame:
-                stack.append(frame)
-                frame = frame.f_back
             # Not `suppress`: near the end of the stack, that call would itself raise into the target.
             try:
                 os.write(self._age_pipe[1], b"\n")  # an answer, even if the stack has no room for more
-                self._ages = {call: self._ages.get(call, 0) + 1 for call in stack[-_MAX_FRAMES:]}
-                aged = [(age, f.f_code.co_filename, f.f_code.co_name) for f, age in self._ages.items()]
-                os.write(self._age_pipe[1], json.dumps(aged).encode() + b"\n")
-                after_sample(stack)
+                calls = calls_from(frame)
+                os.write(self._age_pipe[1], json.dumps(self._sampler.sample(calls)).encode() + b"\n")
+                after_sample(calls)
             except (BlockingIOError, RecursionError):
                 pass
 
+        def exit_with_last_words(status: int) -> NoReturn:
+            if os.getpid() == child:  # and not a fork of the target's own
+                os.write(self._dump_pipe[1], f"Fatal Python error: {EXITED}\n".encode())
+                faulthandler.dump_traceback(self._dump_pipe[1], all_threads=False)
+            plain_exit(status)
+
+        child, plain_exit, os._exit = os.getpid(), os._exit, exit_with_last_words
         signal.signal(SAMPLE_SIGNAL, on_sample)
         faulthandler.register(_DUMP_SIGNAL, self._dump_pipe[1], all_threads=False)
         faulthandler.enable(self._dump_pipe[1], all_threads=False)
 
     def release_frames(self) -> None:
-        """In the child: sampled frames keep their variables alive."""
-        self._ages = {}
+        """In the child, after a run."""
+        self._sampler.forget()
 
     def restart(self) -> None:
         """Forget the samples so far, but not the last words of a dying process."""
@@ -107,17 +112,17 @@ class StackWatch:
         for line in drain(self._age_pipe[0]).splitlines():
             self._asked = None
             with suppress(ValueError):
-                self._aged = json.loads(line)
+                self._aged = [[Frame(*frame) for frame in stack] for stack in json.loads(line)]
                 self._aged_samples += 1
 
-    def stack(self) -> list[tuple[str, str]]:
-        """The calls that the samples share, as file and function, innermost first."""
+    def stacks(self) -> list[Stack]:
+        """The calls that the samples share: the stuck or dying thread's, then those of other threads."""
         if not self.fatal_error and self._aged_samples > self._dumps:
-            lasting = max(min(2, self._aged_samples), self._aged_samples / 2)
-            return [(file, function) for age, file, function in self._aged if age >= lasting]
+            return self._aged
         dumps = self._dump.split("Stack (")
         dump = dumps[-1] if self.fatal_error else max(reversed(dumps[-2:]), key=lambda d: d.count("\n"))
-        return [(_unescape(file), _unescape(function)) for file, function in _DUMPED_FRAME.findall(dump)]
+        found = _DUMPED_FRAME.findall(dump)
+        return [[Frame(_unescape(file), _unescape(name), (int(line or 0),)) for file, line, name in found]]
 
     def close(self) -> None:
         for descriptor in (*self._dump_pipe, *self._age_pipe):

@@ -10,6 +10,7 @@ from fuzzloom.metrics.latency import BUCKETS, percentile
 from fuzzloom.metrics.merging import Snapshot
 
 FORMAT = 1
+REPORT_MARK = b'"fuzzer"'
 Status: TypeAlias = Literal["running", "completed", "finding", "stopped", "killed"]
 Report: TypeAlias = dict[str, Any]
 
@@ -31,7 +32,7 @@ def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
         "iterations": snapshot["iterations"],
         "seconds": round(seconds, 3),
         "written": datetime.now(UTC).isoformat(timespec="seconds"),
-        "errors": snapshot["errors"],
+        "errors": errors_in(snapshot, ended=status != "running"),
         "trace": outline["trace"],
         "executions_per_second": round(_ratio(snapshot["iterations"], seconds), 1),
         "restarts": snapshot["restarts"],
@@ -59,7 +60,31 @@ def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
         "entropy": snapshot["entropy"],
     }
     report["warnings"] = [*snapshot["warnings"], *_warnings(report, outline["warn_above"])]
+    if outline["fuzzes"] and snapshot["iterations"] > 1:
+        report["warnings"] += _untested(snapshot)
     return report
+
+
+def errors_in(snapshot: Snapshot, ended: bool = True) -> list[str]:
+    failing = {finding["pattern"] for finding in snapshot["findings"].values()}
+    skipped = [
+        f"the body of pattern {name} never ran: no run read the input. Check its decorators"
+        for name, row in snapshot["patterns"].items()
+        if ended
+        and name in snapshot["outline"]["wrapped"]
+        and name not in failing
+        and row["unread"] == row["runs"] > 0
+    ]
+    return [*snapshot["errors"], *skipped]
+
+
+def _untested(snapshot: Snapshot) -> list[str]:
+    runs, refused = (sum(row[key] for row in snapshot["patterns"].values()) for key in ("runs", "refused"))
+    failed = snapshot["failed_runs"]
+    if refused + failed < runs:
+        return []
+    how = "failed or was refused" if refused and failed else "failed" if failed else "was refused"
+    return [f"every input {how}, so little was tested: fix what fails, or add a seed that the target takes"]
 
 
 def _ratio(part: float, whole: float) -> float:

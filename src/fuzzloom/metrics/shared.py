@@ -1,26 +1,19 @@
-"""Tables in memory that a fork shares with its parent, so that they outlive any ending."""
+"""Tables in memory that a child shares with its parent, so that they outlive any ending."""
 
 import json
-import mmap
 from contextlib import suppress
 from typing import Any
 
+from fuzzloom.isolation.sharing import SharedMemory, integers
+
 OTHERS = "(others)"
-
-
-def integers(count: int) -> "memoryview[int]":
-    return memoryview(mmap.mmap(-1, 8 * count)).cast("q")
-
-
-def floats(count: int) -> "memoryview[float]":
-    return memoryview(mmap.mmap(-1, 8 * count)).cast("d")
 
 
 class Records:
     """Numbered slots, each for one small JSON value."""
 
     def __init__(self, count: int, size: int) -> None:
-        self._memory = mmap.mmap(-1, count * size)
+        self._memory = SharedMemory(count * size)
         self._size = size
 
     def put(self, slot: int, value: object) -> None:

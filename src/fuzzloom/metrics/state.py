@@ -2,14 +2,14 @@
 
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Collection
 from math import floor, log2
 from typing import Any
 
 from fuzzloom.harness.harness import MAX_PATTERNS
-from fuzzloom.harness.pattern import Pattern
+from fuzzloom.isolation.sharing import floats, integers
 from fuzzloom.metrics.latency import BUCKETS, BUCKETS_PER_DOUBLING, percentile
-from fuzzloom.metrics.shared import Counters, Records, floats, integers
+from fuzzloom.metrics.shared import Counters, Records
 
 SLOWEST_KEPT = 10
 OUTLIERS_KEPT = 20
@@ -18,21 +18,25 @@ _AVERAGE_OVER = 64
 _RECORD_BYTES = 768
 
 # Places in `totals`. RUNNING holds the number of the running pattern plus one, or one of the two below.
-ITERATIONS, RUNNING, OUTLIERS, FASTEST, COLLECTIONS, LINES, LEAN_RUNS, CUT_SHORT = range(8)
+ITERATIONS, RUNNING, OUTLIERS, FASTEST, COLLECTIONS, LINES, LEAN_RUNS, CUT_SHORT, FAILED_RUNS, LOADED = range(
+    10
+)
+# LOADED is 1 once all the starting inputs have run.
 IN_MUTATOR, BETWEEN_RUNS = -1, 0
 
 
 class BaseFuzzerState:
     """Written by the fuzzing process and read by its supervisor. Patterns are numbered in their order."""
 
-    def __init__(self, patterns: Mapping[str, Pattern]) -> None:
+    def __init__(self, patterns: Collection[str]) -> None:
         self._patterns = patterns
-        self.totals = integers(8)
+        self.totals = integers(10)
         self.runs = integers(MAX_PATTERNS)
         self.nanoseconds = integers(MAX_PATTERNS)
         self.moving_average = floats(MAX_PATTERNS)
         self.refused = integers(MAX_PATTERNS)
         self.checks = integers(MAX_PATTERNS)
+        self.unread = integers(MAX_PATTERNS)  # runs that neither read their input nor checked anything
         self.over_budget = integers(MAX_PATTERNS)
         self.held_back = integers(MAX_PATTERNS)
         self.earned = integers(MAX_PATTERNS)
@@ -47,6 +51,9 @@ class BaseFuzzerState:
         self._outliers = Records(OUTLIERS_KEPT, _RECORD_BYTES)
         self._slowest_from = 0.0
         self._outlier_from = self._notable_from = self._fastest = float("inf")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_patterns": list(self._patterns)}
 
     @property
     def iterations(self) -> int:
@@ -92,7 +99,7 @@ class BaseFuzzerState:
 
     def snapshot(self) -> dict[str, Any]:
         """Plain numbers that add up across workers."""
-        columns = ("runs", "nanoseconds", "moving_average", "refused", "checks", "over_budget")
+        columns = ("runs", "nanoseconds", "moving_average", "refused", "checks", "unread", "over_budget")
         columns_of_schedule = ("held_back", "earned", "pool_added", "pool_evicted")
         tables = ("counters", "share_hits", "share_totals", "part_refusals", "part_runs", "finding_counts")
         return {
@@ -103,6 +110,8 @@ class BaseFuzzerState:
             "lines": self.totals[LINES],
             "lean_runs": self.totals[LEAN_RUNS],
             "cut_short": self.totals[CUT_SHORT],
+            "failed_runs": self.totals[FAILED_RUNS],
+            "loaded": self.totals[LOADED],
             "patterns": {
                 name: {column: getattr(self, column)[index] for column in columns + columns_of_schedule}
                 for index, name in enumerate(self._patterns)

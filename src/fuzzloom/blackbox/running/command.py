@@ -20,7 +20,7 @@ import psutil
 from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
 from fuzzloom.blackbox.target import INPUT_MARK, Target
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.isolation.child import die_with_parent
+from fuzzloom.isolation.guard import die_with_parent
 
 # The end is kept too, since that is where a program says why it died.
 HEAD_BYTES, TAIL_BYTES = 256 << 10, 64 << 10

@@ -12,10 +12,11 @@ from fuzzloom.blackbox.names import library
 from fuzzloom.blackbox.running.functions import Function
 from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.deaths import fatal_failure
 from fuzzloom.harness.blame import Traceback
 from fuzzloom.harness.targets import Targets
 from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.limits import Death, Limits
 from fuzzloom.isolation.stacks import StackWatch
 
 EXIT_REFUSED, EXIT_RAISED = 1, 2
@@ -37,7 +38,6 @@ class _Worker:
         incoming, outgoing = os.pipe()
 
         def serve(outbox: Outbox) -> None:
-            os.setsid()  # Ctrl-C is the parent's to handle
             os.close(outgoing)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             self.stacks.answer()
@@ -45,6 +45,7 @@ class _Worker:
             with os.fdopen(incoming, "rb") as inputs, suppress(EOFError):
                 while True:
                     outbox.send(_call(function, pickle.load(inputs)))
+                    self.stacks.release_frames()
 
         self.child = Child(serve)
         os.close(incoming)
@@ -108,9 +109,9 @@ class WorkerRunner:
 
     def _end(self, worker: _Worker, limit: Literal["timeout", "memory"] | None) -> Outcome:
         worker.stacks.read()
-        places = self._targets.places(worker.stacks.stack(), harness="")
+        place = fatal_failure(self._targets, Death(limit or "crash", worker.stacks.stacks()), "").cause
         self.close()
-        return Outcome(worker.child.exit_code or EXIT_RAISED, limit=limit, place="".join(places[:1]))
+        return Outcome(worker.child.exit_code or EXIT_RAISED, limit=limit, place=place)
 
     def close(self) -> None:
         if self._worker:

@@ -1,0 +1,54 @@
+"""The inputs that a run starts from. libFuzzer by itself would skip some, and cut others short."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fuzzloom.harness.project import files_under
+
+_LIBFUZZER_MAX_LEN = 1 << 20
+
+
+def linked_into(folder: Path, files: Iterable[Path]) -> Path:
+    folder.mkdir()
+    for number, file in enumerate(files):
+        (folder / str(number)).symlink_to(file)
+    return folder
+
+
+def unseen_by_libfuzzer(folders: Iterable[Path]) -> list[Path]:
+    """It enters no folder that is hidden or is a link."""
+    return [
+        file
+        for folder in folders
+        for file in files_under(folder)
+        if any(
+            inner.name.startswith(".") or inner.is_symlink() for inner in file.parents[: _depth(file, folder)]
+        )
+    ]
+
+
+def _depth(file: Path, folder: Path) -> int:
+    return len(file.parts) - len(folder.parts) - 1
+
+
+class Oversized:
+    """The files that are longer than -max_len, by the start of them that libFuzzer hands over."""
+
+    def __init__(self, files: Sequence[Path], max_len: int) -> None:
+        self._limit = max_len if max_len > 0 else _LIBFUZZER_MAX_LEN
+        self._files: dict[int, list[Path]] = defaultdict(list)
+        self.longest = max_len
+        for file in files:
+            try:
+                size = file.stat().st_size
+            except FileNotFoundError:  # a parallel worker has replaced it with a shorter one
+                continue
+            self.longest = max(self.longest, size)
+            if size > self._limit:
+                self._files[hash(file.read_bytes()[: self._limit])].append(file)
+
+    def whole(self, data: bytes) -> bytes:
+        """The input that `data` stands for."""
+        files = self._files.get(hash(data)) if len(data) == self._limit else None
+        return files.pop().read_bytes() if files else data
