@@ -11,6 +11,7 @@ from datetime import UTC, date, time
 from decimal import Decimal, InvalidOperation, localcontext
 from functools import partial
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -23,7 +24,17 @@ with instrument("babel"):
 
 from fuzz_atheris.support import locales, plurals, text, values
 from fuzz_atheris.support.attempts import attempt, raises
-from fuzz_atheris.support.catalogs import entries, headers, lookups, mo, placeholders, po, triggers, updates
+from fuzz_atheris.support.catalogs import (
+    blame,
+    entries,
+    headers,
+    lookups,
+    mo,
+    placeholders,
+    po,
+    triggers,
+    updates,
+)
 from fuzz_atheris.support.cldr import (
     compact,
     currencies,
@@ -41,6 +52,7 @@ from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.calls import Call, Trial
 from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.quirks import explain
 
 fuzzer = Fuzzer("babel")
 
@@ -84,9 +96,9 @@ def number_pattern(case: Case) -> None:
     plain = digits.defused(source)
     for each in dict.fromkeys((plain, source)):
         call = Call(numbers.format_decimal, given, each, **how.options())
-        kind = digits.kind_of(plain) if each == plain else "a quoted special character"
+        kind = digits.kind_of(plain) if each == plain else "quotes"
         with localcontext(rounding=how.rounding):
-            if not check_number(case, call.follows(partial(digits.render, value, each, how), kind)):
+            if not check_number(case, call.follows(partial(digits.render_quoted, value, each, how), kind)):
                 return
 
 
@@ -128,7 +140,9 @@ def extreme_number(case: Case) -> None:
     value = Decimal(case.choice(("Infinity", "-Infinity"))) if case.boolean() else values.decimal(case, 30, 9)
     call = Call(getattr(numbers, f"format_{kind}"), value, **how.options())
     model = partial(digits.render_long, value, how.pattern(kind), how)
-    check_number(case, call.follows(model, partial(digits.blame_long, value), InvalidOperation))
+    check_number(
+        case, call.follows(model, partial(digits.blame_long, value, how.pattern(kind)), InvalidOperation)
+    )
     nan = getattr(numbers, case.choice(("format_decimal", "format_compact_decimal")))(math.nan, **how.where())
     case.check(not re.search("[0-9]", nan), "NaN is written with no digit", output=nan)
 
@@ -139,7 +153,8 @@ def number_parsing(case: Case) -> None:
     how, value, strict = digits.style(case, plain=True), values.decimal(case, 12, 6), case.boolean()
     source = typed.number(value, how, typed.separator(case, how, strict))
     call = Call(numbers.parse_decimal, source, strict=strict, **how.where())
-    check_reading(case, call.gives(value, typed.blame_number(source, how, strict), numbers.NumberFormatError))
+    why = partial(typed.blame_refusal, source, value, how, strict)
+    check_reading(case, call.gives(value, why, numbers.NumberFormatError))
     call = Call(numbers.parse_number, source, **how.where())
     if how.symbols["decimal"] in source:
         refused = raises(call, numbers.NumberFormatError)
@@ -149,8 +164,9 @@ def number_parsing(case: Case) -> None:
     proper, at = typed.number(value, how), case.integer(1, len(source))
     if (odd := source[:at] + how.symbols["group"] + source[at:]) != proper:
         call = Call(numbers.parse_decimal, odd, strict=True, **how.where())
-        refused, cause = raises(call, numbers.NumberFormatError), typed.blame_number(proper, how, True)
-        case.check(refused, "a malformed number is refused", cause, call=call)
+        refused = isinstance(read := attempt(call, numbers.NumberFormatError), Exception)
+        cause = None if refused else typed.blame_acceptance(odd, value, how, read)
+        case.check(refused, "a malformed number is refused", cause, call=call, actual=read)
 
 
 @fuzzer.pattern(weight=1)
@@ -218,7 +234,7 @@ def list_of_items(case: Case) -> None:
     style = frames.list_style(case, locale)
     call = Call(lists.format_list, items, style, locale)
     expected = frames.joined(items, style, locale)
-    check_data(case, call.gives(expected, frames.blame_list(style, locale), KeyError))
+    check_data(case, call.gives(expected, partial(frames.blame_list, items, style, locale), KeyError))
 
 
 @fuzzer.pattern(weight=12)
@@ -267,11 +283,11 @@ def date_pattern(case: Case) -> None:
     source, when = calendar.custom_pattern(case), values.moment(case, zone=UTC)
     call = Call(dates.format_datetime, when, source, locale="en")
     if check_date(case, call.follows(partial(calendar.render_custom, source, when), "literals")):
-        again = dates.untokenize_pattern(dates.tokenize_pattern(source))
-        cause = "an apostrophe" if "'" in calendar.literals(source) else None
+        again = dates.untokenize_pattern(tokens := dates.tokenize_pattern(source))
         same = calendar.spelt_out(again) == calendar.spelt_out(source)
+        cause = None if same else calendar.blame_untokenized(tokens, again)
         case.check(same, "untokenize undoes tokenize", cause, expected=source, actual=again)
-        if not cause:
+        if "'" not in calendar.literals(source):
             halves = list(map(calendar.spelt_out, dates.split_interval_pattern(source)))
             right = halves == calendar.cut_at_repeats(source)
             case.check(right, "an interval is split where a field repeats", pattern=source)
@@ -317,7 +333,8 @@ def interval(case: Case) -> None:
     wanted = case.choice(sorted(filter(None, locale.interval_formats), reverse=True))
     call = Call(dates.format_interval, start, end, wanted, locale=locale)
     expected = skeletons.render_interval(start, end, wanted, locale)
-    got = call.gives(expected, partial(skeletons.blame_interval, wanted, locale), NotImplementedError)
+    cause = partial(skeletons.blame_interval, start, end, wanted, locale)
+    got = call.gives(expected, cause, NotImplementedError)
     is_open = expected is None and isinstance(got.facts["actual"], str)
     case.check(got.ok or is_open, "an interval uses its greatest difference", **got.facts)
     first, last = skeletons.dates_or_times(case, start, end)
@@ -365,8 +382,8 @@ def time_parsing(case: Case) -> None:
     source, length = typed.time_format(case, locale)
     written = dates.format_time(clock, source, locale=locale)
     expected = time(clock.hour, clock.minute, clock.second * ("s" in calendar.letters(source)))
-    blame = partial(typed.blame_time, source, written, expected)
-    check_reading(case, Call(dates.parse_time, written, locale, length).gives(expected, blame, ValueError))
+    cause = partial(typed.blame_time, source, written)
+    check_reading(case, Call(dates.parse_time, written, locale, length).gives(expected, cause, ValueError))
 
 
 @fuzzer.pattern(weight=2)
@@ -396,7 +413,9 @@ def plural_in_locale(case: Case) -> None:
     one, other = map(rules.compile_c(expression), counts)
     alike = plurals.category(counts[0], code) == plurals.category(counts[1], code)
     right = max(one, other) < forms and ((one == other) == alike or not rules.follows_cldr(locale))
-    case.check(right, "Plural-Forms follow CLDR", rules.blame_table(locale), locale=code, counts=counts)
+    answer = forms, expression
+    cause = None if right else rules.blame_table(locale, answer)
+    case.check(right, "Plural-Forms follow CLDR", cause, locale=code, counts=counts, actual=answer)
 
 
 @fuzzer.pattern(weight=4)
@@ -413,7 +432,7 @@ def plural_rule(case: Case) -> None:
     language, whole = case.choice(("gettext", "javascript")), int(number) * case.choice((1, -1))
     code = getattr(plural, f"to_{language}")(rule)
     free = rules.free_variables(code)
-    cause = "c or e" if {*free} <= {*"ce"} else language
+    cause = "c or e" if free and free == rules.exponents(model) else language
     case.check(not free, "a compiled rule uses only n", cause, code=code)
     right = rules.run(language, code, rule.tags, whole) in rules.categories(model, whole)
     case.check(right, "a category is the rule's", language, code=code, number=whole)
@@ -458,8 +477,10 @@ def locale_lookup(case: Case) -> None:
         setattr(other, part, "other")
         right &= other != plain
     case.check(right, "a locale keeps its parts", "exact", call=call, locale=locale)
-    own = attempt(lambda: locale._data.base, OSError) is plain._data.base
-    case.check(own, "a locale has its own data", identifiers.blame_modifier(parts), call=call)
+    if (data := attempt(lambda: locale._data.base, OSError)) is not plain._data.base:
+        loaded = type(data).__name__ if isinstance(data, Exception) else data.get("locale_id")
+        cause = identifiers.blame_modifier(parts, data)
+        case.check(False, "a locale has its own data", cause, call=call, loaded=loaded)
     for what, name in identifiers.names(parts, reader).items():
         check_data(case, Call(getattr(plain, f"get_{what}_name"), reader).gives(name, f"{what} name"))
 
@@ -470,8 +491,11 @@ def locale_text(case: Case) -> None:
     source = case.text()[:40]
     with case.allow(ValueError, UnknownLocaleError):
         locale = Locale.parse(source)
-    usable = not raises(lambda: locale.languages, FileNotFoundError) and Locale.parse(str(locale)) == locale
-    case.check(usable, "a parsed locale can be used", identifiers.blame_text(source), source=source)
+    names = attempt(lambda: locale.languages, FileNotFoundError)
+    missing = Path(names.filename).name if isinstance(names, FileNotFoundError) else None
+    usable = not missing and Locale.parse(str(locale)) == locale
+    cause = None if usable else identifiers.blame_text(source, missing)
+    case.check(usable, "a parsed locale can be used", cause, source=source, missing=missing)
 
 
 @fuzzer.pattern(weight=3)
@@ -512,19 +536,26 @@ def po_writing(case: Case) -> None:
     code, charset = case.choice((None, *locales.VARIED_LOCALES)), case.choice(entries.CHARSETS)
     drawn = entries.entries(case, get_plural(code)[0] if code else 2, charset)
     options = entries.write_options(case, drawn)
+    width = options["width"]
     for trigger, given in triggers.stages(drawn, charset):
         data = entries.written(pofile.write_po, entries.build(given, locale=code, charset=charset), **options)
         source, expected = data.decode(charset), entries.as_written(given, options)
         held = (po.read(po.as_text_mode_gives(source)) or [])[0 if options.get("omit_header") else 1 :]
-        wrong = entries.difference(held, [each.bare() for each in expected])
-        if case.check(not wrong, "a PO file holds its entries", trigger or wrong, source=source, given=given):
-            overlong = po.overlong_line(source, options["width"])
-            case.check(not overlong, "a PO file keeps to its width", source=source, line=overlong)
-            catalog = pofile.read_po(BytesIO(data), code, charset=charset, abort_invalid=True)
-            wrong = entries.difference(entries.of_catalog(catalog), expected)
-            case.check(not wrong, "a PO file is read back", trigger or wrong, source=source, given=given)
+        wrong = blame.writing(held, expected, width)
+        case.check(not wrong, "a PO file holds its entries", wrong, source=source, given=given)
+        overlong = po.overlong_line(source, width)
+        case.check(not overlong, "a PO file keeps to its width", source=source, line=overlong)
         if wrong:
-            return
+            if not len({each.key for each in held}) == len(held) == len(expected):
+                return
+            # The comments must still come back, beside the strings that the file does hold.
+            expected = [
+                replace(each, ids=kept.ids, strings=kept.strings, context=kept.context)
+                for each, kept in zip(expected, held, strict=True)
+            ]
+        found = entries.of_catalog(pofile.read_po(BytesIO(data), code, charset=charset, abort_invalid=True))
+        wrong = blame.read_back(found, expected, trigger, width, charset)
+        case.check(not wrong, "a PO file is read back", wrong, source=source, given=given, found=found)
 
 
 @fuzzer.pattern(weight=1)
@@ -534,7 +565,8 @@ def po_previous(case: Case) -> None:
     catalog = entries.build([])
     catalog.add("new", "x", previous_id=previous)
     source = entries.written(pofile.write_po, catalog, omit_header=True, include_previous=True).decode()
-    kept, cause = po.previous_ids(source) == previous, po.blame_previous(previous, source)
+    kept = po.previous_ids(source) == previous
+    cause = None if kept else blame.previous(previous, source, 'msgid "new"\nmsgstr "x"\n\n')
     case.check(kept, "a previous msgid is kept", cause, ids=previous, source=source)
 
 
@@ -549,10 +581,9 @@ def po_reading(case: Case) -> None:
         source = po.write(given, each, piece)
         call = Call(pofile.read_po, po.as_file(case, source), ignore_obsolete=skip, abort_invalid=True)
         catalog = attempt(call, pofile.PoFileError)
-        found = [] if isinstance(catalog, Exception) else entries.of_catalog(catalog)
-        wrong = entries.difference(found, entries.as_written(given, {"ignore_obsolete": skip}))
-        cause = wrong if each == "plain" else each
-        if not case.check(not wrong, "a valid PO file is read", cause, source=source, found=found):
+        found = catalog if isinstance(catalog, pofile.PoFileError) else entries.of_catalog(catalog)
+        wrong = blame.reading(found, entries.as_written(given, {"ignore_obsolete": skip}), each, source)
+        if not case.check(not wrong, "a valid PO file is read", wrong, source=source, found=found):
             return
 
 
@@ -590,8 +621,8 @@ def po_preamble(case: Case) -> None:
 def po_header(case: Case) -> None:
     """Header fields are read, and kept in PO and MO files. Blanks and xgettext's placeholders do no harm."""
     source, attributes = headers.header(case)
-    for name, kept in headers.kept(source, attributes, as_bytes=case.boolean()):
-        case.check(kept, "a header's fields are kept", name, source=source)
+    for name, kept, actual in headers.kept(source, attributes, as_bytes=case.boolean()):
+        case.check(kept, "a header's fields are kept", name, source=source, actual=actual)
 
 
 @fuzzer.pattern(weight=5, raw=True)
@@ -620,14 +651,15 @@ def mo_writing(case: Case) -> None:
     """An MO file holds the finished translations in byte order, for gettext's reader, Babel's and ours."""
     code, charset = case.choice(locales.VARIED_LOCALES), case.choice(entries.CHARSETS)
     (forms, expression), use_fuzzy, count = get_plural(code), case.boolean(), case.integer(0, 30)
-    for trigger, given in triggers.stages(entries.entries(case, forms, charset, notes=False), charset):
+    for _, given in triggers.stages(entries.entries(case, forms, charset, notes=False), charset):
         catalog, expected = entries.build(given, locale=code, charset=charset), mo.compiled(given, use_fuzzy)
         pairs = mo.read(data := entries.written(mofile.write_mo, catalog, use_fuzzy=use_fuzzy))
-        right = sorted(pairs) == sorted(mo.pair(each, charset) for each in expected)
-        if not case.check(right, "an MO file holds its entries", trigger, given=given, data=data):
-            return
+        wrong = explain(sorted(pairs), partial(mo.pairs, expected, charset), "other pairs")
+        case.check(not wrong, "an MO file holds its entries", wrong, given=given, data=data)
         disorder = mo.disorder([key for key, _ in pairs], charset)
         case.check(not disorder, "an MO file's keys are sorted", disorder, given=given, data=data)
+        if wrong:
+            return
         reader = case.choice((gettext.GNUTranslations, support.Translations))(BytesIO(data))
         for each in expected:
             form = rules.compile_c(expression)(count) if len(each.ids) > 1 else 0
@@ -658,8 +690,9 @@ def translation_lookup(case: Case) -> None:
     order = lookups.search_order(first, second, how, "d" in prefix)
     expected = lookups.translation(order, context, ids, count)
     method = prefix.strip("d") + ("pgettext" if context else "gettext")
-    cause = how if ids == whole else f"the singular of a plural, by {method}"
-    got = lookups.call(lookups.joined(first, second, how), context, ids, count, prefix).gives(expected, cause)
+    missed = f"the singular of a plural, by {method}"
+    call = lookups.call(lookups.joined(first, second, how), context, ids, count, prefix)
+    got = call.gives(expected, lambda actual: missed if ids != whole and actual == ids[0] else how)
     case.check(got.ok, "a look-up finds the translation", first=first, second=second, **got.facts)
 
 
@@ -685,7 +718,10 @@ def catalog_update(case: Case) -> None:
     old = {each.key: each for each in entries.of_catalog(catalog)}
     catalog.update(entries.build(template), no_fuzzy_matching=not may_guess)
     wrong = updates.fault(old, template, catalog, may_guess)
-    case.check(not wrong, "an update keeps every translation", wrong, given=given, template=template)
+    found = wrong and entries.of_catalog(catalog)
+    case.check(
+        not wrong, "an update keeps every translation", wrong, given=given, template=template, found=found
+    )
 
 
 @fuzzer.pattern(weight=3)

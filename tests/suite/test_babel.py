@@ -1,9 +1,10 @@
+import json
 import shutil
 import subprocess
 from random import Random
 
 import pytest
-from babel import Locale, core, dates, lists, numbers, plural, support, units
+from babel import Locale, core, dates, lists, localedata, numbers, plural, support, units
 from babel.messages import Catalog, checkers, mofile, plurals, pofile
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from fuzz_atheris.support.catalogs import entries, mo, po
 from fuzz_atheris.support.quirks import explain
 from fuzz_common import Draws
-from tests.suite.planting import finds, plant
+from tests.suite.planting import ROOT, finds, fuzzer, known_signatures, new_failures, plant
 
 Number, Field, Parser = numbers.NumberPattern, dates.DateTimeFormat, pofile.PoFileParser
 NUMBER = "a number is written as its pattern says"
@@ -252,6 +253,73 @@ FAULTS = [
 def test_a_planted_fault_is_found(monkeypatch, function, old, new, invariant, pattern):
     plant(monkeypatch, function, old, new)
     assert finds("babel", invariant, pattern, runs=1000)
+
+
+# Each changes the wrong answer of a known bug, which is named by the end of its message.
+OTHER_WRONG_ANSWERS = [
+    ("PO file holds its entries (an empty context)", pofile.generate_po, "message.string or ''", "'?'"),
+    ("(a newline after trailing white space)", pofile.normalize, "del lines[-1]", "lines[-2:] = [' ']"),
+    ("(a spaced file name in a legacy charset)", pofile.write_po, "'backslashreplace'", "'replace'"),
+    ("(a tab in a file name)", pofile._enclose_filename_if_necessary, '"\\t" not in filename', "True"),
+    ("(a file name with two dashes)", pofile.generate_po, "' '.join(locs)", "' '.join(locs) + '0'"),
+    ("(wrapped like a comment)", pofile.generate_po, "previous_id[0],", "previous_id[0] + '?',"),
+    ("(octal escapes)", pofile.unescape, "sub(replace_escapes, string[1:-1])", "sub('', string[2:-1])"),
+    ("(tab after keyword)", Parser._process_keyword_line, "self._invalid_pofile(", "print("),
+    ("(a header that is not UTF-8)", Parser.parse, "self.catalog.charset", "'ascii'"),
+    ("(a first msgid that is not UTF-8)", Parser.parse, "line.decode(", "line.rstrip(b'x').title().decode("),
+    ("(xgettext's Plural-Forms)", Catalog._set_mime_headers, "('nplurals', 2))", "('nplurals', 2), 8)"),
+    (
+        "MO file holds its entries (an empty context)",
+        mofile.write_mo,
+        "strs += msgstr",
+        "strs += b'?' + msgstr",
+    ),
+    ("by upgettext)", support.NullTranslations.upgettext, "str(message)", "context"),
+    ("(a new plural has two forms)", Catalog.update, "+ ([''] *", "+ (['?'] *"),
+    ("(an entry from an older CLDR)", plurals.get_plural, "_PluralTuple(tup)", "_PluralTuple((1, '1'))"),
+    ("(a region with rules of its own)", plurals.get_plural, "PLURALS[locale.language]", "(1, '1')"),
+    ("(c or e)", plural.to_gettext, "'.join(result)", "'.join(result).replace(');', ' + c + e);')"),
+    ("(an apostrophe)", dates.untokenize_pattern, "append(tok_value)", "append('?' + tok_value)"),
+    ("(hour 24)", dates.parse_time, "time(hour,", "time(hour % 23,"),
+    ("(a day period that is not AM or PM)", dates.parse_time, "time(hour,", "time(hour, 99 +"),
+    ("read back (two apostrophes)", numbers.parse_decimal, "if strict and", "parsed += 1\n    if strict and"),
+    ("refused (two apostrophes)", numbers.parse_decimal, "return parsed", "return parsed + 1"),
+    ("(padded with zeros)", numbers.format_compact_currency, "n(format)", "n('0' + format)"),
+    ("(a negative subpattern is appended)", numbers.format_compact_currency, "n(format)", "n(format + '0')"),
+    (
+        "(a quoted special character)",
+        Number.apply,
+        "return retval",
+        "return retval + '?' * (not self.number_pattern)",
+    ),
+    ("(a style that inherits some of its frames)", lists.format_list, "patterns['start']", "patterns['?']"),
+    ("(a field that cannot be compared)", Field.extract, "str(char)[0]", "str(char)[0].lower()"),
+    (
+        "(a modifier with a slash)",
+        localedata.get_locale_data,
+        "try:",
+        "name = 'ja' * ('/' in name) or name\n    try:",
+    ),
+    ("(white space)", localedata.load, "open(filename,", "open(filename.replace(name, name.strip() + '?'),"),
+    ("(modifier)", Locale.parse, "parts[:2]", "(*parts[:2], None, None, 'x')"),
+    ("replaces the given one)", Locale.parse, "modifier2 = None", "modifier2 = 'x'"),
+]
+
+
+@pytest.mark.parametrize(("bug", "function", "old", "new"), OTHER_WRONG_ANSWERS)
+def test_a_known_bug_excuses_only_its_own_wrong_answer(monkeypatch, bug, function, old, new):
+    metas = ROOT.glob("known/babel/*/meta.json")
+    [folder] = [meta.parent for meta in metas if json.loads(meta.read_bytes())["message"].endswith(bug)]
+    harness, known, data = fuzzer("babel"), known_signatures("babel"), (folder / "input").read_bytes()
+    assert {failure.signature for failure in harness.run(data).failures} <= known
+    plant(monkeypatch, function, old, new)
+    assert {failure.signature for failure in harness.run(data).failures} - known
+
+
+def test_a_number_that_just_fits_the_decimal_context_may_not_be_refused(monkeypatch):
+    plant(monkeypatch, Number._quantize_value, "(quantum)", "(quantum, context=decimal.Context(26))")
+    causes = {failure.cause for failure in new_failures("babel", "extreme_number", runs=300)}
+    assert "extreme" in causes
 
 
 def test_a_wrong_answer_is_named_after_a_known_bug_only_if_that_bug_gives_it():

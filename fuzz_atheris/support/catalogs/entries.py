@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from io import BytesIO
-from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from babel.messages.catalog import Catalog
@@ -33,6 +32,11 @@ class Entry:
     locations: frozenset[tuple[str, int | None]] = frozenset()
     user_comments: list[str] = field(default_factory=list)
     auto_comments: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        """With its sets in order, so that evidence does not depend on the hash seed."""
+        shown = vars(self) | {"flags": sorted(self.flags), "locations": sorted(self.locations, key=str)}
+        return f"Entry({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
     @property
     def key(self) -> Key:
@@ -140,30 +144,18 @@ def _comments_differ(found: list[str], expected: list[str]) -> bool:
     return not repeats or set(squeezed[0]) != set(squeezed[1])
 
 
-def _gained_newline(found: Any, expected: Any) -> bool:
-    pairs = list(zip_longest(_tuple(found), _tuple(expected), fillvalue="?"))
-    changed = [(one, other) for one, other in pairs if one != other]
-    return bool(changed) and all(one == other + "\n" and other[-1:].isspace() for one, other in changed)
-
-
 def difference(found: list[Entry], expected: list[Entry]) -> str | None:
     """What differs first, or None."""
     if len(found) != len(expected):
         return "number of obsolete entries" if any(e.obsolete for e in expected) else "number of entries"
-    known = None
     for one, other in zip(found, expected, strict=True):
         for name in "ids", "context", "strings", "obsolete", "flags", "locations":
-            if getattr(one, name) == getattr(other, name):
-                continue
-            if name not in ("ids", "context", "strings") or not _gained_newline(
-                getattr(one, name), getattr(other, name)
-            ):
+            if getattr(one, name) != getattr(other, name):
                 return name
-            known = "a newline after trailing white space"
         for name in "user_comments", "auto_comments":
             if _comments_differ(getattr(one, name), getattr(other, name)):
                 return name
-    return known
+    return None
 
 
 def write_options(draws: Draws, given: list[Entry]) -> dict[str, Any]:

@@ -107,23 +107,37 @@ def _shown(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime) else value  # with its offset
 
 
-def kept(source: str, attributes: dict[str, Any], as_bytes: bool) -> Iterator[tuple[str, bool]]:
-    """Whether each copy has each attribute. A known crash ends the list, under its name."""
-    charset = attributes.get("charset", "utf-8")
+def kept(source: str, attributes: dict[str, Any], as_bytes: bool) -> Iterator[tuple[str, bool, object]]:
+    """Whether each copy has each attribute, and what it has. A known crash ends the list, under its name."""
+    charset, copies = attributes.get("charset", "utf-8"), 0
     try:
         for catalog in _copies(source, charset if as_bytes else None):
-            yield "messages", "é" in catalog and catalog["é"].string == "ñ"
-            yield from (
-                (name, _shown(getattr(catalog, name)) == _shown(attributes[name])) for name in attributes
-            )
+            string = catalog["é"].string if "é" in catalog else None
+            yield "messages", string == "ñ", string
+            for name, expected in attributes.items():
+                actual = _shown(getattr(catalog, name))
+                yield name, actual == _shown(expected), actual
+            copies += 1
     except (ValueError, PoFileError) as error:
-        head, _, body = source.partition("\n\n")
-        undecoded = isinstance(error, UnicodeDecodeError) and charset != "utf-8"
-        if undecoded and not head.isascii():
-            yield "a header that is not UTF-8", False
-        elif undecoded and as_bytes and body.startswith("msgid"):
-            yield "a first msgid that is not UTF-8", False
-        elif "'INTEGER'" in str(error):
-            yield "xgettext's Plural-Forms", False
-        else:
+        if not (cause := _blame(error, source, charset, as_bytes, copies)):
             raise
+        yield cause, False, error
+
+
+def _blame(error: Exception, source: str, charset: str, as_bytes: bool, copies: int) -> str | None:
+    """The known bug that raises just this error, after so many copies were made."""
+    head, _, body = source.partition("\n\n")
+    if not isinstance(error, UnicodeDecodeError):
+        # If a comment follows the header, the error is wrapped in one that has that comment's line.
+        place = f" on {len(head.splitlines()) + 1}" if body.startswith("#") else ""
+        known = not copies and str(error) == f"invalid literal for int() with base 10: 'INTEGER'{place}"
+        return "xgettext's Plural-Forms" if known and "nplurals=INTEGER" in source else None
+    if charset == "utf-8" or error.encoding != "utf-8":
+        return None
+    undecoded = error.object.decode(charset)
+    if as_bytes and not copies:  # The header and the line after it are decoded before the charset is known.
+        early = [*head.split("\n"), body.partition("\n")[0]]
+        if undecoded == next((line for line in early if not line.isascii()), None):
+            return "a first msgid that is not UTF-8" if head.isascii() else "a header that is not UTF-8"
+    in_mo_header = copies == 2 and not head.isascii() and undecoded.startswith("Project-Id-Version: ")
+    return "a header that is not UTF-8" if in_mo_header else None

@@ -1,8 +1,10 @@
 """A writer and a reader of MO files."""
 
 import struct
+from dataclasses import replace
 
 from fuzz_atheris.support.catalogs.entries import Entry
+from fuzz_atheris.support.quirks import Quirks
 
 _MAGIC = 0x950412DE
 _HEADER_SIZE = 28
@@ -11,6 +13,12 @@ _HEADER_SIZE = 28
 def pair(entry: Entry, charset: str) -> tuple[bytes, bytes]:
     key = ("" if entry.context is None else entry.context + "\4") + "\0".join(entry.ids)
     return key.encode(charset), "\0".join(entry.strings).encode(charset)
+
+
+def pairs(entries: list[Entry], charset: str, quirks: Quirks) -> list[tuple[bytes, bytes]]:
+    if any(entry.context == "" for entry in entries) and quirks.bug("an empty context"):
+        entries = [replace(entry, context=entry.context or None) for entry in entries]
+    return sorted(pair(entry, charset) for entry in entries)
 
 
 def write(entries: list[Entry], charset: str, byte_order: str, fields: str = "") -> bytes:

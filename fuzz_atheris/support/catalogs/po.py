@@ -24,7 +24,7 @@ DIALECTS = (
 )
 
 
-def _quote(string: str, dialect: str) -> str:
+def quote(string: str, dialect: str = "plain") -> str:
     def escape(character: str) -> str:
         if character in '\\"\n\t\r' or (dialect == "all C escapes" and character in _ESCAPES):
             return "\\" + _ESCAPES[character]
@@ -59,7 +59,7 @@ def write(entries: list[Entry], dialect: str = "plain", piece: int = 1000) -> st
         gap = "\t" if dialect == "tab after keyword" else " "
         for keyword, string in _keywords(entry):
             first, *more = [
-                _quote(string[at : at + piece], dialect) for at in range(0, len(string) or 1, piece)
+                quote(string[at : at + piece], dialect) for at in range(0, len(string) or 1, piece)
             ]
             lines += [prefix + keyword + gap + first, *[prefix + each for each in more]]
         lines += [] if dialect == "no blank lines" else [""]
@@ -130,9 +130,3 @@ def previous_ids(source: str) -> tuple[str, ...] | None:
     return match and tuple(
         "".join(map(_unquote, re.findall(_STRING, each))) for each in match.groups() if each
     )
-
-
-def blame_previous(ids: tuple[str, ...], source: str) -> str | None:
-    """Wrapping a comment breaks it at any space, and makes spaces of vertical tabs and form feeds."""
-    wrapped = source.count("#| ") > len(ids) or re.search("[\v\f]", "".join(ids))
-    return "wrapped like a comment" if wrapped else None

@@ -54,7 +54,8 @@ def _merge_fault(old: Entry | None, new: Entry, merged: Entry, forms: int, may_g
     if merged.strings[0] != old.strings[0] or "fuzzy" not in merged.flags:
         return "changed plural"
     if len(merged.strings) != (forms if len(new.ids) > 1 else 1):
-        return _TWO_FORMS if len(merged.strings) == 2 == len(new.ids) else "number of forms"
+        known = len(new.ids) == 2 and (merged.strings[1:], merged.flags) == (("",), old.flags | {"fuzzy"})
+        return _TWO_FORMS if known else "number of forms"
     return None
 
 

@@ -53,7 +53,11 @@ def blame_whole(value: Decimal, currency: str, how: Style, output: str) -> str |
     """Babel makes a pattern for small amounts out of the zeros and signs of the first compact one."""
     patterns = (each.pattern for each in how.locale.compact_currency_formats["short"]["other"].values())
     first = next((pattern for pattern in patterns if "¤" in pattern), "") if currency else ""
-    if ";" in first:
-        return "a negative subpattern is appended"
-    padded = "00" in first and re.sub("[^0-9]", "", output).startswith("0") and abs(value) < 100
-    return "padded with zeros" if padded else None
+    if ";" not in first and "00" not in first:
+        return None
+    positive, _, negative = re.sub(r"(\s)\s+", r"\1", re.sub(r"[^0\s¤;]", "", first)).strip().partition(";")
+    bugs, style = Quirks(("the minus sign is ASCII",)), Style(how.locale, how.system, quantize=False)
+    appended = negative.replace("¤", how.locale.currency_symbols.get(currency, currency))
+    if output != numbers.render(value, positive, style, bugs, currency) + appended:
+        return None
+    return "a negative subpattern is appended" if negative else "padded with zeros"

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
 
-from babel.dates import format_datetime
+from babel.dates import PATTERN_CHARS, format_datetime
 
 from fuzz_atheris.support import text
 from fuzz_atheris.support.cldr import zones
@@ -135,6 +135,18 @@ def literals(pattern: str) -> str:
 def spelt_out(pattern: str) -> list[str]:
     """The fields in brackets and the literal characters: the same for patterns that mean the same."""
     return [part for is_field, token in tokens(pattern) for part in ([f"<{token}>"] if is_field else token)]
+
+
+def blame_untokenized(given: list[tuple[str, Any]], output: str) -> str | None:
+    """An apostrophe is doubled only in text that is quoted for the sake of a letter."""
+
+    def spelt(kind: str, value: Any) -> str:
+        if kind == "field":
+            return str(value[0] * value[1])
+        return str(value if PATTERN_CHARS.keys().isdisjoint(value) else "'" + value.replace("'", "''") + "'")
+
+    has_one = any(kind == "chars" and "'" in value for kind, value in given)
+    return "an apostrophe" if has_one and output == "".join(spelt(*token) for token in given) else None
 
 
 def cut_at_repeats(pattern: str) -> list[list[str]]:

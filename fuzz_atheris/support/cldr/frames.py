@@ -84,9 +84,16 @@ def _list_tables(style: str, locale: Any) -> list[Any]:
     return [locale.list_patterns[each] for each in styles if each in locale.list_patterns]
 
 
-def blame_list(style: str, locale: Any) -> str:
-    whole = {"start", "middle", "end", "2"} <= set(_list_tables(style, locale)[0])
-    return "list" if whole else "a style that inherits some of its frames"
+def blame_list(items: list[str], style: str, locale: Any, result: object) -> str:
+    """Babel keeps to the nearest style. With no frame for two items, it takes those for start and end."""
+    own = _list_tables(style, locale)[0]
+    if len(items) < 2 or (len(items) == 2 and "2" in own):
+        return "list"
+    if missing := [part for part in ("start", *["middle"] * (len(items) > 3), "end") if part not in own]:
+        known = isinstance(result, KeyError) and result.args == (missing[0],)
+    else:
+        known = len(items) == 2 and result == own["end"].format(own["start"].format(*items), items[1])
+    return "a style that inherits some of its frames" if known else "list"
 
 
 def joined(items: list[str], style: str, locale: Any) -> str:

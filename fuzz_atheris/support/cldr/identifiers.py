@@ -107,10 +107,19 @@ def lost_part(asked: Parts, locale: Any) -> str | None:
         return "language"
     if asked.territory and found.territory != asked.territory and asked.language != "und":
         return "territory"
+    known = asked._replace(modifier=None).spell() not in _EXISTING and found == _completed(asked)
     if asked.script and found.script not in (asked.script, None):
-        usual = split(likely.get(found.language, found.language)).script
-        return "the likely script replaces the given one" if found.script == usual else "script"
-    return "modifier" if found.modifier != asked.modifier else None
+        return "the likely script replaces the given one" if known else "script"
+    if found.modifier != asked.modifier:
+        return "modifier" if known else "modifier, in another way"
+    return None
+
+
+def _completed(asked: Parts) -> Parts:
+    """Babel keeps only the territory. It adds the language's likely script, if there is data for that."""
+    language = get_global("language_aliases").get(asked.language, asked.language)
+    whole = split(get_global("likely_subtags").get(language, language))._replace(territory=asked.territory)
+    return whole if whole.spell() in _EXISTING else Parts(whole.language, whole.territory)
 
 
 def names(parts: Parts, reader: Any) -> dict[str, str | None]:
@@ -200,12 +209,15 @@ def inherited_name(code: str, path: tuple[Any, ...]) -> str | None:
         ancestor = _parent(ancestor)
 
 
-def blame_modifier(parts: Parts) -> str | None:
-    return parts.modifier and ("a modifier with a slash" if "/" in parts.modifier else "a modifier")
+def blame_modifier(parts: Parts, data: object) -> str | None:
+    """What follows the last slash is taken for the name of the file."""
+    _, slash, name = (parts.modifier or "").rpartition("/")
+    known = slash and name in _EXISTING | {"root"} and data is localedata.load(name)
+    return "a modifier with a slash" if known else parts.modifier and "a modifier"
 
 
-def blame_text(source: str) -> str | None:
-    stem, _, tail = source.partition("@")
-    if "/" in tail:
-        return "a modifier with a slash"
-    return "white space" if any(map(str.isspace, stem)) else None
+def blame_text(source: str, missing: str | None) -> str | None:
+    """White space after a known identifier is ignored, except in the name of the `missing` file."""
+    stem = source.partition("@")[0].partition(".")[0].lower().upper()
+    padded = stem != stem.rstrip() and stem.rstrip() in map(str.upper, _EXISTING)
+    return "white space" if padded and (missing or "").upper() == f"{stem}.DAT" else None

@@ -19,6 +19,8 @@ _EXACT = decimal.Context(prec=200)
 _AFFIX = r"(?:'[^']*'|[^'#0@;])*"
 _SUBPATTERN = rf"({_AFFIX})([#0@,]*(?:\.[#0]+)?(?:E\+?0+)?)({_AFFIX})"
 _PATTERN = re.compile(rf"{_SUBPATTERN}(?:;{_SUBPATTERN})?")
+# A half that was cut inside quotes: its number ends at the first other character, and may be empty.
+_LOOSE_SUBPATTERN = re.compile(r"((?:'[^']*'|[^'#@.,0-9])*)([#@.,0-9E+]*)(.*)")
 _AFFIX_TOKEN = re.compile(r"''|'(?:[^']|'')+'|¤+|.")
 _QUOTED = re.compile(r"'([^']*)'")
 _SPECIAL = "%‰;@¤"
@@ -226,12 +228,20 @@ def _counted(value: Decimal, pattern: Pattern, quirks: Quirks) -> Decimal:
     return size
 
 
+def _scale(affixes: str) -> int:
+    return 2 if "%" in affixes else 3 if "‰" in affixes else 0
+
+
+def _paired(raw: str) -> str:
+    return _QUOTED.sub(lambda match: match[1] or "'", raw)
+
+
 def render(
     value: Decimal, source: str, how: Style, quirks: Quirks, currency: str = "", places: int | None = None
 ) -> str:
     pattern = parse(source)
     unquoted = _QUOTED.sub("", "".join(pattern.positive))
-    value = value.scaleb(2 if "%" in unquoted else 3 if "‰" in unquoted else 0, _EXACT)
+    value = value.scaleb(_scale(unquoted), _EXACT)
     body = _digits(value, pattern, how, places, quirks) if pattern.digits else ""
     affixes = [
         _AFFIX_TOKEN.findall(part) for part in (pattern.negative if value.is_signed() else pattern.positive)
@@ -246,8 +256,22 @@ def render(
             meanings["¤¤¤"] = currency_name(currency, _counted(value, pattern, quirks), how.locale)
     raw = body.join("".join(meanings.get(token, token) for token in tokens) for tokens in affixes)
     if "'" in raw and quirks.bug("quotes are paired after the number is filled in"):
-        return _QUOTED.sub(lambda match: match[1] or "'", raw)
+        return _paired(raw)
     return body.join("".join(meanings.get(token) or unquote(token) for token in tokens) for tokens in affixes)
+
+
+def render_quoted(value: Decimal, source: str, how: Style, quirks: Quirks) -> str:
+    """Even in quotes, Babel splits a pattern at ; and scales for % and ‰, and counts digits for @."""
+    if source == defused(source) or not quirks.bug("a quoted special character"):
+        return render(value, source, how, quirks)
+    (prefix, digits, suffix), *rest = (_LOOSE_SUBPATTERN.findall(half)[0] for half in source.split(";", 1))
+    pattern, negative = parse(source), rest[0][::2] if rest else ("-" + prefix, suffix)
+    if "@" in source and "@" not in pattern.whole and not pattern.exponent:
+        least = "@" * max(1, pattern.whole.count("0"))
+        pattern = pattern._replace(whole=least.ljust(len(pattern.whole), "#"))
+    value = value.scaleb(_scale(source), _EXACT)
+    body = _digits(value, pattern, how, None, quirks) if digits else ""
+    return _paired(body.join(negative if value.is_signed() else (prefix, suffix)))
 
 
 def unquote(token: str) -> str:
@@ -272,6 +296,10 @@ def render_long(value: Decimal, source: str, how: Style, quirks: Quirks) -> str:
     return render(value, source, how, quirks)
 
 
-def blame_long(value: Decimal, result: object) -> str:
-    overflows = isinstance(result, decimal.InvalidOperation) and value.is_finite() and value.adjusted() > 17
-    return "too long for the decimal context" if overflows else "extreme"
+def blame_long(value: Decimal, source: str, result: object) -> str:
+    """Babel rounds to the places that it will show, which fails if that takes more than 28 digits."""
+    if not isinstance(result, decimal.InvalidOperation) or not value.is_finite():
+        return "extreme"
+    value = value.scaleb(_scale(source))
+    needed = value.adjusted() + 1 + max(len(parse(source).fraction), _places(value))
+    return "too long for the decimal context" if value and needed > 28 else "extreme"

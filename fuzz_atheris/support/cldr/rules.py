@@ -15,7 +15,9 @@ from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
 from fuzz_atheris.support.quirks import Quirks
 from fuzz_common import Draws
 
-_STALE = ("gl", "tg", "vi")  # CLDR has changed their rules since Babel's table was made.
+# What Babel answers for the languages whose rules CLDR has changed since the table was made.
+_STALE = {"gl": (2, "(n != 1)"), "tg": (2, "(n != 1)"), "vi": (1, "0")}
+_BRAZILIAN = (3, "(n == 0 || n == 1) ? 0 : n != 0 && n % 1000000 == 0 ? 1 : 2")
 _EXPONENT = re.compile(r"\b[ce]\b")
 
 
@@ -101,6 +103,12 @@ def free_variables(code: str) -> list[str]:
     return sorted(set(re.findall(r"\b[ivwftce]\b", code)))
 
 
+def exponents(rules: Rules) -> list[str]:
+    """Those of the operands c and e that the rules use."""
+    used = {relation.operand for condition in rules.values() for both in condition for relation in both}
+    return sorted(used & {"c", "e"})
+
+
 def respelt(draws: Draws, number: Decimal) -> tuple[Any, Decimal]:
     """The number negated, or as an int or a float, and the Decimal whose operands that has."""
     given = draws.choice((int(number), float(number), -number))
@@ -112,8 +120,9 @@ def follows_cldr(locale: Any) -> bool:
     return VERSION >= (2, 19) and (locale.language in PLURALS or bool(plurals.rules_of(str(locale))))
 
 
-def blame_table(locale: Any) -> str | None:
-    if locale.language in _STALE:
+def blame_table(locale: Any, answer: tuple[int, str]) -> str | None:
+    if answer == _STALE.get(locale.language):
         return "an entry from an older CLDR"
-    own_rules = plurals.rules_of(str(locale)) != plurals.rules_of(locale.language)
-    return "a region with rules of its own" if own_rules and str(locale) not in PLURALS else None
+    inherits = locale.language == "pt" and str(locale) not in PLURALS
+    own_rules = inherits and plurals.rules_of(str(locale)) != plurals.rules_of("pt")
+    return "a region with rules of its own" if own_rules and answer == _BRAZILIAN else None

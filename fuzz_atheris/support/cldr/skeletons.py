@@ -91,7 +91,17 @@ def render_fallback(start: date | time, end: date | time, locale: Any) -> str:
     return str(first if first == last else locale.interval_formats[None].format(first, last))
 
 
-def blame_interval(skeleton: str, locale: Any, result: object) -> str | None:
-    fields = set(locale.interval_formats[skeleton])
-    unknown = any(f"extracting '{letter}'" in str(result) for letter in fields - set("yMdHhma"))
-    return "a field that cannot be compared" if isinstance(result, NotImplementedError) and unknown else None
+def blame_interval(start: datetime, end: datetime, skeleton: str, locale: Any, result: object) -> str | None:
+    """Babel compares the skeleton's fields from the largest down, and raises if it comes to G or B."""
+    stops = {
+        "G": True,
+        "y": start.year != end.year,
+        "M": start.month != end.month,
+        "d": start.day != end.day,
+        "a": start.hour // 12 != end.hour // 12,
+        "B": True,
+    }
+    letter = next((each for each in stops if stops[each] and each in locale.interval_formats[skeleton]), "")
+    error = NotImplementedError(f"Not implemented: extracting {letter!r} from {start!r}")
+    known = start != end and letter in ("G", "B") and repr(result) == repr(error)
+    return "a field that cannot be compared" if known else None

@@ -1,18 +1,19 @@
 """Numbers, dates and times as people type them, and what Babel's parsers should make of them."""
 
 import re
+from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
 from fuzz_atheris.support import text, values
 from fuzz_atheris.support.cldr.dates import LENGTHS, letters, tokens
-from fuzz_atheris.support.cldr.numbers import Style, group, parse
+from fuzz_atheris.support.cldr.numbers import Style, group, parse, render
 from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.quirks import Quirks
 from fuzz_common import Draws
 
 _SPACES = " \xa0\u202f"
-_OWN_PERIOD = "a day period that is not AM or PM"
 _DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))
 _TIME_FIELDS = (("H", "HH", "h a", "K a", "k"), ("m", "mm"), ("s", "ss"))
 
@@ -42,10 +43,25 @@ def takes_any_space(how: Style, strict: bool) -> bool:
     return how.symbols["group"] in _SPACES and not strict and VERSION >= (2, 15)
 
 
-def blame_number(source: str, how: Style, strict: bool) -> str:
-    if strict and how.symbols["group"] == "'" and source.count("'") > 1:
-        return "two apostrophes"
-    return "strict" if strict else "lenient"
+def _with_paired_quotes(value: Decimal, how: Style) -> str:
+    """What strict mode takes for the proper form: each pair of apostrophes is lost, as if it quoted."""
+    bugs = Quirks(("quotes are paired after the number is filled in", "the minus sign is ASCII"))
+    return render(value, how.pattern("decimal"), replace(how, quantize=False), bugs)
+
+
+def blame_refusal(source: str, value: Decimal, how: Style, strict: bool, read: object) -> str:
+    if not strict:
+        return "lenient"
+    proper = _with_paired_quotes(value, how)
+    refusal = f"{source!r} is not a properly formatted decimal number. Did you mean {proper!r}?"
+    return "two apostrophes" if source.count("'") > 1 and str(read) == refusal else "strict"
+
+
+def blame_acceptance(source: str, value: Decimal, how: Style, read: object) -> str:
+    point = how.symbols["decimal"]
+    trimmed = source.rstrip("0").removesuffix(point) if point in source else source
+    known = number(value, how).count("'") > 1 and trimmed == _with_paired_quotes(value, how)
+    return "two apostrophes" if known and read == value else "strict"
 
 
 def date_format(draws: Draws, locale: Any) -> tuple[str, str]:
@@ -103,18 +119,32 @@ def blame_date(pattern: str) -> str:
     return "a letter in quotes" if _misleading(pattern, "ymd") else "date"
 
 
-def blame_time(pattern: str, written: str, expected: time, read: object) -> str:
+def _read_naively(pattern: str, written: str) -> time | str:
+    """The time or the refusal, if every number is a field, no hour is 24, and only English names a period."""
+    order = re.sub("[^hms]", "", letters(pattern).lower().replace("k", "h")) + "s" * ("s" not in pattern)
+    fields = dict(zip(order, map(int, re.findall(r"\d+", written)), strict=False))
+    hour = fields["h"]
+    if "a" in letters(pattern) and "pm" in written.lower():
+        hour += 12 * (hour != 12)
+    elif "a" in letters(pattern) and "am" in written.lower() and hour == 12:
+        hour = 0
+    try:
+        return time(hour, fields["m"], fields.get("s", 0))
+    except ValueError:
+        return f"'{written}' does not represent a valid time for format '{pattern}'"
+
+
+def blame_time(pattern: str, written: str, read: object) -> str:
     if _misleading(pattern, "hms"):
         return "a letter in quotes"
-    if "a" in letters(pattern) and len(re.findall(r"\d+", written)) >= len(letters(pattern)):
-        return _OWN_PERIOD  # Its name has a digit.
-    if not isinstance(read, time):
-        if "k" in letters(pattern) and expected.hour == 0:
+    if str(read) == str(_read_naively(pattern, written)):
+        if "k" in letters(pattern):
             return "hour 24"
+        if {*"aB"} & {*letters(pattern)}:
+            return "a day period that is not AM or PM"
+    if not isinstance(read, time):
         return "a time with seconds" if "s" in letters(pattern) else "a time without seconds"
-    if read.replace(hour=(read.hour + 12) % 24) != expected:
-        return "time"
-    return "12-hour time" if {"am", "pm"} & {*re.findall(r"[^\W\d]+", written.lower())} else _OWN_PERIOD
+    return "12-hour time" if "a" in letters(pattern) else "time"
 
 
 def numbers_in(source: str) -> set[int]:
