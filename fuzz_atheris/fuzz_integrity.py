@@ -173,13 +173,21 @@ def chain_depth_limit(case: Case) -> None:
 def chain_depth_at_runtime(case: Case) -> None:
     """The warning says that formatting will fail, so the two must draw the line at the same length."""
     side, excess = case.choice((("at", 0), ("under", -1), ("over", 1)))
-    draft, bundle = Draft({Place(False, "start"): ["x"]}), FluentBundle("en", strict=False)
-    draft.link_plainly([*draft.patterns, *draft.add_many(case, MAX_DEPTH + excess)])
+    draft = Draft({Place(False, "start"): ["x"]})
+    bundle = FluentBundle("en", strict=False, use_isolating=False)
+    places = [*draft.patterns, *draft.add_many(case, MAX_DEPTH + excess)]
+    draft.link_plainly(places)
     source = write(tuple(draft.entries()))
-    warned = bool(bundle.validate_resource(source).warnings)
+    result = bundle.validate_resource(source)
     bundle.add_resource(source)
-    fails, cause = bool(bundle.format_pattern("start")[1]), f"{side} the limit, {warned=}"
-    case.check(warned == fails, "a chain is warned of if it cannot be formatted", cause, source=source)
+    text, faults = bundle.format_pattern("start")
+    warned, actual = bool(result.warnings), (result.is_valid, text, list(map(str, faults)))
+    # The resolver counts patterns where validation counts references, so it gives up at the last one.
+    refusal = f"Maximum resolution depth ({MAX_DEPTH}) exceeded while resolving '{places[-1]}'"
+    is_known = actual == (True, "x" * MAX_DEPTH + f"{{{places[-1]}}}", [refusal])
+    cause = f"{side} the limit, {warned=}" + ("" if is_known else ", with another result")
+    invariant = "a chain is warned of if it cannot be formatted"
+    case.check(warned == bool(faults), invariant, cause, source=source, actual=actual)
 
 
 @fuzzer.pattern(weight=6)
@@ -389,10 +397,19 @@ def nesting_depth(case: Case) -> None:
     if case.check(
         len(codes) == 1 + too_deep, "only nesting over the limit is junk", nest.kind, source=source
     ):
-        named = not too_deep or codes[0] == "PARSE_NESTING_DEPTH_EXCEEDED"
-        case.check(named, "junk has the code of its own fault", f"too many {nest.kind}", source=source)
-        cause = "after junk that was too deep" if too_deep else "alone"
-        case.check(codes[-1] == "PARSE_JUNK", "junk has the code of its own fault", cause, source=source)
+        # Only a placeable sets the parser's flag, and nothing clears it.
+        known = "PARSE_JUNK", "Parse error"
+        if too_deep and nest.kind != "calls":
+            known = "PARSE_NESTING_DEPTH_EXCEEDED", f"Nesting depth limit exceeded (max: {limit})"
+        actual = [(error.code.name, error.message) for error in result.errors]
+        dues = [("PARSE_NESTING_DEPTH_EXCEEDED", f"too many {nest.kind}")] * too_deep
+        for got, (due, cause) in zip(
+            actual, [*dues, ("PARSE_JUNK", "after junk that was too deep")], strict=True
+        ):
+            cause = cause if got == known else f"{got[0]} for {due}"
+            case.check(
+                got[0] == due, "junk has the code of its own fault", cause, source=source, actual=actual
+            )
 
 
 @fuzzer.pattern(weight=2)

@@ -3,6 +3,7 @@ from pkgutil import resolve_name
 import pytest
 
 from tests.suite.planting import finds, plant
+from tests.suite.witnesses import shows_beside
 
 pytest.importorskip("ftllexengine")
 
@@ -177,3 +178,31 @@ FAULTS = {
 def test_a_planted_fault_is_found(monkeypatch, invariant, function, old, new, pattern):
     plant(monkeypatch, resolve_name(f"ftllexengine.{function}"), old, new)
     assert finds("integrity", invariant, pattern)
+
+
+@pytest.mark.parametrize(
+    ("cause", "function", "old", "new"),
+    [
+        (
+            "at the limit",
+            BUNDLE + "_format_pattern_impl",
+            "max_depth=self._max_nesting_depth",
+            "max_depth=self._max_nesting_depth - 1",
+        ),
+        (
+            "too many calls",
+            "validation.resource_syntax:_annotation_to_diagnostic_code",
+            "[annotation_code]",
+            "['UNEXPECTED_EOF']",
+        ),
+        ("after junk", "syntax.parser.core:FluentParserV1.parse", "{context.max_nesting_depth}", "0"),
+        (
+            "over 100 nodes",
+            "syntax.reference_extraction:extract_references",
+            "Extractor()",
+            "Extractor(max_depth=99)",
+        ),
+    ],
+)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
+    assert shows_beside(monkeypatch, "integrity", cause, resolve_name(f"ftllexengine.{function}"), old, new)

@@ -1,11 +1,13 @@
 import pytest
 
 from tests.suite.planting import finds, fuzzer, plant
+from tests.suite.witnesses import shows_beside
 
 pytest.importorskip("ftllexengine")
 pytest.importorskip("fluent.syntax")
 
 from fluent.syntax import FluentParser
+from fluent.syntax.stream import FluentParserStream
 from ftllexengine.syntax import FluentParserV1
 from ftllexengine.syntax.parser import core, entries, expressions, patterns
 
@@ -76,3 +78,21 @@ def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pat
 def test_the_count_of_steps_is_the_same_on_every_run():
     first, second = [fuzzer("oom").run(b"#pattern=select_nest\n").counters["steps"] for _ in range(2)]
     assert first == second > 0
+
+
+@pytest.mark.parametrize(
+    ("cause", "function", "old", "new"),
+    [
+        # The stack is full, but of a loop that opens no level.
+        (
+            "fluent.syntax: parsing stays",
+            FluentParserStream.expect_char,
+            "self.next()",
+            "self.index > 70 and self.expect_char(ch); self.next()",
+        ),
+        # Each level takes one frame more.
+        ("with a raised limit", expressions.parse_placeable, INLINE, f"(lambda: {INLINE})()"),
+    ],
+)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
+    assert shows_beside(monkeypatch, "oom", cause, function, old, new)

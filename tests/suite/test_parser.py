@@ -4,6 +4,7 @@ import pytest
 
 from fuzz_atheris.support.fluent.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS
 from tests.suite.planting import ROOT, finds, fuzzer, known_signatures, plant
+from tests.suite.witnesses import shows_beside
 
 pytest.importorskip("ftllexengine")
 pytest.importorskip("fluent.syntax")
@@ -113,3 +114,32 @@ def test_every_quirk_is_an_accepted_finding():
     accepted = {json.loads(meta.read_bytes())["message"] for meta in ROOT.glob("known/parser/*/meta.json")}
     quirks = {"ftllexengine": FTLLEXENGINE_QUIRKS, "fluent.syntax": FLUENT_SYNTAX_QUIRKS}
     assert {f"{name}: {TREE} ({quirk})" for name in quirks for quirk in quirks[name]} <= accepted
+
+
+@pytest.mark.parametrize(
+    ("cause", "function", "old", "new"),
+    [
+        (
+            "missing for a call",
+            V1.parse,
+            'DiagnosticCode.PARSE_JUNK.name,\n                    message="Parse error',
+            "'E0003', message=\"Parse error",
+        ),
+        ("left over", V1.parse, "{context.max_nesting_depth}", "0"),
+        (
+            "a blank line inside",
+            V1.parse,
+            "tuple(entries)",
+            r"tuple(entries[: None if '\n\n' in source else -1])",
+        ),
+    ],
+)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
+    assert shows_beside(monkeypatch, "parser", cause, function, old, new)
+
+
+def test_spans_are_checked_where_a_known_bug_moves_an_entry(monkeypatch):
+    source = b"# a\n####\nb = { $c }\n"
+    assert set() < signatures(source) <= known_signatures("parser")
+    plant(monkeypatch, expressions.parse_variable_reference, "start=start_pos", "start=id_start_pos")
+    assert signatures(source) - known_signatures("parser")

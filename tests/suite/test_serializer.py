@@ -1,6 +1,7 @@
 import pytest
 
 from tests.suite.planting import finds, fuzzer, known_signatures, plant
+from tests.suite.witnesses import shows_beside
 
 pytest.importorskip("ftllexengine")
 pytest.importorskip("fluent.syntax")
@@ -101,3 +102,45 @@ def test_a_fresh_fault_is_new_even_where_a_known_bug_fires(monkeypatch):
     plant(monkeypatch, engine.serialize_pattern, '" " * leading_ws_len', '" "')
     (failure,) = [f for f in fuzzer("serializer").run(data).failures if f.signature not in known]
     assert set(failure.evidence) == {"source", "s1", "s2"}
+
+
+@pytest.mark.parametrize(
+    ("cause", "function", "old", "new"),
+    [
+        (
+            "without its equals sign",
+            FluentSerializer._serialize_message,
+            "(node.id.name)",
+            '(node.id.name + "x" * (not node.value))',
+        ),
+        (
+            "a CR in text",
+            lines._escape_text,
+            "text[run_start:pos]",
+            r'text[run_start:pos].replace("\r", "\r\r")',
+        ),
+        (
+            "a space at the end",
+            lines._escape_text,
+            "text[run_start:pos]",
+            'text[run_start:pos] + "x" * text.endswith(" ")',
+        ),
+        (
+            "a CR in a comment",
+            FluentSerializer._serialize_comment,
+            "node.content",
+            r'node.content.replace("\r", "")',
+        ),
+        ("only Python takes", fluent.indent_except_first_line, '"    ".join', '"     ".join'),
+        (
+            "junk before a comment",
+            fluent.serialize_junk,
+            "junk.content",
+            r'junk.content.replace("\n\n", "\n\n\n")',
+        ),
+        ("a select counts", FluentSerializer.serialize, "({max_depth})", "({max_depth + 1})"),
+        ("end in a newline", FluentSerializer.serialize, '"".join(output)', '"".join(output)[1:]'),
+    ],
+)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
+    assert shows_beside(monkeypatch, "serializer", cause, function, old, new)

@@ -45,7 +45,7 @@ def _read(node: Any) -> Any:
         case ast.Junk:
             return tree.Junk(node.content)
         case ast.StringLiteral:
-            return tree.StringLiteral(node.parse()["value"])
+            return tree.StringLiteral(node.parse()["value"], spelling=node.value)
         case ast.NumberLiteral:
             return tree.NumberLiteral(node.value)
         case ast.VariableReference:

@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import fluent.syntax
 import ftllexengine.syntax
 
-from fuzz_atheris.support.fluent import fluent_syntax_ast, ftllexengine_ast, triggers
+from fuzz_atheris.support.fluent import fluent_syntax_ast, ftllexengine_ast, imitations, triggers
 from fuzz_atheris.support.fluent.compare import normalised
 from fuzz_atheris.support.fluent.quirks import (
     FLUENT_SYNTAX_QUIRKS,
@@ -35,6 +35,9 @@ class Library:
     writable: Callable[[Resource], Resource]  # the nearest tree that its serializer undertakes to write
     rules: Rules
     quirks: frozenset[Quirk]
+    # The functions that it is in once for each level of nesting: what opens the level, and its frames.
+    levels: dict[str, tuple[str, int]] = field(hash=False)
+    imitation: imitations.Imitation
     miswrites: tuple[triggers.Trigger, ...]
     drifts: tuple[triggers.Trigger, ...]
 
@@ -49,6 +52,8 @@ FTLLEXENGINE = Library(
     writable=lambda resource: resource,
     rules=Rules(max_depth=100, max_junk=100, max_name=256, max_number=1000, dialect=FTLLEXENGINE_DIALECT),
     quirks=FTLLEXENGINE_QUIRKS,
+    levels={"parse_placeable": ("{", 2)},
+    imitation=imitations.Ftllexengine(),
     miswrites=triggers.FTLLEXENGINE_MISWRITES,
     drifts=triggers.FTLLEXENGINE_DRIFTS,
 )
@@ -62,6 +67,8 @@ FLUENT_SYNTAX = Library(
     writable=spelled,
     rules=Rules(),
     quirks=FLUENT_SYNTAX_QUIRKS,
+    levels={"get_placeable": ("{", 6), "get_variants": ("->", 4), "get_call_arguments": ("(", 6)},
+    imitation=imitations.FluentSyntax(),
     miswrites=triggers.FLUENT_SYNTAX_MISWRITES,
     drifts=triggers.FLUENT_SYNTAX_DRIFTS,
 )

@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import fluent.syntax
@@ -20,6 +21,7 @@ from fuzz_common import Case
 
 _REPORTED_LIMITS = {"max_source_size": 10_000_000, "max_nesting_depth": FTLLEXENGINE.rules.max_depth}
 _TOO_DEEP = "PARSE_NESTING_DEPTH_EXCEEDED"
+_PLAIN_JUNK = "PARSE_JUNK", "Parse error"
 
 
 def limited(*, max_depth: int = 100, max_junk: int = 100) -> Library:
@@ -36,17 +38,20 @@ def check_depth_limit(case: Case, library: Library, nesting: list[Level], junk_f
     if not (reading and reading.is_right):
         return
     limit = library.rules.max_depth
+    # Only a placeable sets the parser's flag, and nothing clears it.
+    is_flagged = len(nesting) > limit and nesting[limit] not in ("function", "term")
+    known = (_TOO_DEEP, f"Nesting depth limit exceeded (max: {limit})") if is_flagged else _PLAIN_JUNK
     for entry in reading.native.entries:
         if isinstance(entry, Junk):
             is_deep = entry.content.startswith("deep")
-            if is_deep:
-                cause = "missing for a call" if nesting[limit] in ("function", "term") else "missing"
+            actual = [(note.code, note.message) for note in entry.annotations]
+            if actual == [known]:
+                cause = "missing for a call" if is_deep else "left over from an earlier entry"
             else:
-                cause = "left over from an earlier entry" if len(nesting) > limit else "given for no reason"
-            says_deep = entry.annotations[0].code == _TOO_DEEP
-            case.check(
-                says_deep == is_deep, "only junk that is too deep says so", cause, source=source, limit=limit
-            )
+                cause = "missing" if is_deep else "given for no reason"
+            evidence = {"source": source, "limit": limit, "actual": actual}
+            is_right = (actual[0][0] == _TOO_DEEP) == is_deep
+            case.check(is_right, "only junk that is too deep says so", cause, **evidence)
 
 
 def refuses_size(source: str, *, stream: bool, **limits: int) -> bool:
@@ -90,12 +95,12 @@ def check_stream(case: Case, source: str) -> None:
     cause = None
     if wrong and meaning(streamed) != meaning(reference.parse(source, FTLLEXENGINE.rules)):
         blocks = re.split(r"(?:\A|\n)(?: *(?:\n|\Z))+", source.replace("\r\n", "\n"))
-        by_block = tuple(
-            entry for block in blocks for entry in FTLLEXENGINE.to_tree(FTLLEXENGINE.parse(block))
-        )
-        unexplained = difference(meaning(by_block), meaning(streamed))
+        trees = [reference.imitate(block, FTLLEXENGINE.rules, FTLLEXENGINE.quirks)[0] for block in blocks]
+        unexplained = difference(tuple(chain.from_iterable(trees)), streamed)
         cause = unexplained.cause if unexplained else "a blank line inside an entry ends it"
-    case.check(not cause, "a stream gives the entries of the whole source", cause, source=source)
+    case.check(
+        not cause, "a stream gives the entries of the whole source", cause, source=source, actual=streamed
+    )
 
 
 def check_fluent_syntax_options(case: Case, source: str) -> None:

@@ -1,5 +1,8 @@
 """The oracle for parsers: the tree is the one that the grammar gives, or a known quirk explains it."""
 
+import sys
+from collections import Counter
+from traceback import walk_stack, walk_tb
 from typing import Any, NamedTuple
 
 from fuzz_atheris.support.fluent import reference
@@ -11,8 +14,8 @@ from fuzz_atheris.support.fluent.tree import Resource, has_junk
 from fuzz_atheris.support.fluent.writer import spelled, write
 from fuzz_common import Case
 
-# Far fewer levels than it takes to use up Python's stack.
-_DEEP = 60
+# The most frames that lie above the first level of nesting and below the last.
+_OTHER_FRAMES = 40
 # These move or drop a whole entry, so the spans cannot add up.
 _SPAN_SPOILERS = {Quirk.JUNK_BEFORE_COMMENT, Quirk.CRLF_COMMENT}
 
@@ -74,9 +77,9 @@ def check_reading(
             source=source,
             **evidence,
         )
-    if _SPAN_SPOILERS.isdisjoint(quirks):
-        fault = span_fault(native, source, complete=library.name == FLUENT_SYNTAX.name)
-        case.check(not fault, "spans lie in order and hold their node's text", fault, source=source)
+    complete, in_order = library.name == FLUENT_SYNTAX.name, _SPAN_SPOILERS.isdisjoint(quirks)
+    fault = span_fault(native, source, complete=complete, in_order=in_order)
+    case.check(not fault, "spans lie in order and hold their node's text", fault, source=source)
     return Reading(native, not wrong)
 
 
@@ -84,10 +87,20 @@ def parse_within_stack(case: Case, library: Library, source: str) -> Any:
     """The library's AST, or None after a RecursionError: its frames would split one bug many ways."""
     try:
         return library.parse(source)
-    except RecursionError:
-        cause = "deep nesting" if source.count("{") + source.count("(") > _DEEP else "shallow source"
+    except RecursionError as error:
+        cause = "deep nesting" if _nesting_filled_stack(library, source, error) else "not through nesting"
         case.check(False, "parsing stays within Python's stack", cause, source=source)
         return None
+
+
+def _nesting_filled_stack(library: Library, source: str, error: RecursionError) -> bool:
+    """Whether the stack was full of levels that the source opens, each at its known cost in frames."""
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    calls = Counter([frame.f_code.co_name for frame in frames])
+    room = sys.getrecursionlimit() - len(list(walk_stack(frames[0])))
+    used = sum([calls[name] * cost for name, (_, cost) in library.levels.items()])
+    are_opened = all(calls[name] <= source.count(sign) for name, (sign, _) in library.levels.items())
+    return are_opened and abs(room - used) <= _OTHER_FRAMES
 
 
 def misreading(library: Library, source: str, tree: Resource) -> Misreading | None:

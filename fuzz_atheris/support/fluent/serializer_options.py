@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import fluent.syntax
 from ftllexengine.syntax import SerializationDepthError, SerializationValidationError, serialize
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.attempts import raises
+from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent import builders, tree
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
 from fuzz_atheris.support.fluent.scanner import NAME
@@ -17,8 +17,8 @@ from fuzz_atheris.support.fluent.writer import spelled, write
 from fuzz_common import Case
 
 
-def _refuses(native: Any, refusal: type[Exception], **options: Any) -> bool:
-    return raises(lambda: serialize(native, **options), refusal)
+def _refuses(native: Any, refusal: type[Exception]) -> bool:
+    return raises(lambda: serialize(native), refusal)
 
 
 def check_depth_limit(case: Case, nesting: list[Level], limit: int, validate: bool) -> None:
@@ -26,36 +26,42 @@ def check_depth_limit(case: Case, nesting: list[Level], limit: int, validate: bo
     resource = (tree.Message("deep", nested(nesting)),)
     options = {} if limit == FTLLEXENGINE.rules.max_depth else {"max_depth": limit}
     native = FTLLEXENGINE.from_tree(resource)
-    refused = _refuses(native, SerializationDepthError, validate=validate, **options)
-    check_depth_verdict(case, resource, limit, refused=refused, validate=validate)
+    answer = attempt(lambda: serialize(native, validate=validate, **options), SerializationDepthError)
+    check_depth_verdict(case, resource, limit, answer, validate=validate)
 
 
 def check_depth_verdict(
-    case: Case, resource: tree.Resource, limit: int, *, refused: bool, validate: bool = True
+    case: Case, resource: tree.Resource, limit: int, answer: str | Exception, *, validate: bool = True
 ) -> None:
-    if not refused:
-        cause = "too deep, but written"
-    # Validation charges a level for a select's selector and its variants; writing only for the selector.
-    elif _depth(resource, selector=1, variants=validate) > limit:
-        cause = "a select counts as two levels"
-    else:
-        cause = "refused within the limit"
-    is_right = refused == (_depth(resource) > limit)
-    source = "" if is_right else write(resource)
-    case.check(is_right, "the depth limit is the parser's", cause, source=source, limit=limit)
+    refused, cause, source = isinstance(answer, Exception), None, ""
+    if refused != (_depth(resource, "parser") > limit):
+        cause, source = "refused within the limit" if refused else "too deep, but written", write(resource)
+        if refused and str(answer) == _known_refusal(resource, limit, validate):
+            cause = "a select counts as two levels"
+    case.check(
+        not cause, "the depth limit is the parser's", cause, source=source, limit=limit, actual=str(answer)
+    )
 
 
-def _depth(node: Any, selector: int = 0, variants: int = 0) -> int:
-    """How deep placeables and calls nest, with extra levels for the two halves of a select."""
+def _known_refusal(resource: tree.Resource, limit: int, validate: bool) -> str | None:
+    if validate and _depth(resource, "validation") > limit:
+        return f"Validation depth limit exceeded (max: {limit}): Depth limit exceeded (max_depth={limit})"
+    return f"AST nesting exceeds maximum depth ({limit})" if _depth(resource, "writing") > limit else None
+
+
+def _depth(node: Any, counter: Literal["parser", "validation", "writing"]) -> int:
+    """How deep placeables and calls nest. The serializer's two passes also charge for parts of a select."""
     if isinstance(node, tree.SelectExpression):
         return max(
-            selector + _depth(node.selector, selector, variants),
-            variants + _depth(node.variants, selector, variants),
+            (counter != "parser") + _depth(node.selector, counter),
+            (counter == "validation") + _depth(node.variants, counter),
         )
+    if isinstance(node, tree.CallArguments):
+        is_level = counter == "parser" or node.positional or (counter == "writing" and node.named)
+        return bool(is_level) + _depth(node.positional, counter)
     fields = getattr(node, "__match_args__", ())
     children = node if type(node) is tuple else [getattr(node, field) for field in fields]
-    below = max([_depth(child, selector, variants) for child in children], default=0)
-    return below + isinstance(node, tree.Placeable | tree.CallArguments)
+    return max([_depth(child, counter) for child in children], default=0) + isinstance(node, tree.Placeable)
 
 
 def check_names_are_validated(case: Case, resource: tree.Resource) -> None:
@@ -75,13 +81,14 @@ def check_names_are_validated(case: Case, resource: tree.Resource) -> None:
     if changed == resource or _has_duplicate_argument(changed):
         return
     is_valid = bool(NAME.fullmatch(name)) and len(name) <= limit
-    refused = _refuses(FTLLEXENGINE.from_tree(changed), SerializationValidationError)
+    answer = attempt(lambda: serialize(FTLLEXENGINE.from_tree(changed)), SerializationValidationError)
+    refused = isinstance(answer, Exception)
     cause = f"{type(node).__name__}.{field}: {'refused' if refused else 'written'}"
-    if not refused and re.fullmatch(NAME.pattern + "\n", name) and len(name) <= limit:
+    ends_in_newline = re.fullmatch(NAME.pattern + "\n", name) and len(name) <= limit
+    if ends_in_newline and answer == FTLLEXENGINE.imitation.resource(changed):
         cause = "a name may end in a newline"
-    case.check(
-        refused != is_valid, "exactly the invalid names are refused", cause, name=repr(name), tree=changed
-    )
+    evidence = {"name": repr(name), "tree": changed, "actual": str(answer)}
+    case.check(refused != is_valid, "exactly the invalid names are refused", cause, **evidence)
 
 
 def _has_duplicate_argument(resource: tree.Resource) -> bool:

@@ -34,8 +34,11 @@ class _Fault(Exception):
     pass
 
 
-def span_fault(resource: Any, source: str, *, complete: bool) -> str | None:
-    """What is wrong, if anything. `complete` is for fluent.syntax, where every node has a span."""
+def span_fault(resource: Any, source: str, *, complete: bool, in_order: bool) -> str | None:
+    """What is wrong, if anything. `complete` is for fluent.syntax, where every node has a span.
+
+    Without `in_order`, entries may be moved or missing, so each is checked alone.
+    """
     if complete:
         entries = resource.body
         if (resource.span.start, resource.span.end) != (0, len(source)):
@@ -48,13 +51,14 @@ def span_fault(resource: Any, source: str, *, complete: bool) -> str | None:
         for entry in entries:
             comment = getattr(entry, "comment", None)
             for node in [comment, entry] if comment and not complete else [entry]:
-                gap_start, end = end, walker.visit(node, end, len(source))
-                if not _BLANK.fullmatch(source, gap_start, node.span.start):
+                gap_start, end = end, walker.visit(node, end if in_order else 0, len(source))
+                if in_order and not _BLANK.fullmatch(source, gap_start, node.span.start):
                     return f"{type(node).__name__}: text before it is in no span"
     except _Fault as fault:
         return str(fault)
     stopped_at_junk = not complete and entries and any(type(e).__name__ == "Junk" for e in entries[-2:])
-    return None if stopped_at_junk or _BLANK.fullmatch(source, end) else "Resource: its end is in no span"
+    is_covered = not in_order or stopped_at_junk or _BLANK.fullmatch(source, end)
+    return None if is_covered else "Resource: its end is in no span"
 
 
 class _Walker:

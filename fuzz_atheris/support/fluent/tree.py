@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from dataclasses import field as dataclass_field
 from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -10,6 +11,8 @@ T = TypeVar("T")
 @dataclass(frozen=True, slots=True)
 class StringLiteral:
     value: str  # with its escapes decoded
+    # With them as they were written, where the AST keeps that. Trees are compared and walked without it.
+    spelling: str = dataclass_field(default="", kw_only=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

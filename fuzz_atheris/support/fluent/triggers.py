@@ -1,6 +1,6 @@
 """What sets off each known bug of a serializer, as the smallest change that takes it out of a tree.
 
-A failure is put down to a known bug only if it goes away with that bug's trigger.
+A trigger excuses nothing. It says which bug is behind wrong text that `imitations` has predicted exactly.
 """
 
 import re

@@ -32,21 +32,36 @@ class _Trip:
     def __init__(self, library: Library, tree: Resource, native: Any = None) -> None:
         self.library = library
         self.tree = tree
-        self.s1 = library.serialize(native or library.from_tree(tree))
+        self._native = native or library.from_tree(tree)
+        self.s1 = library.serialize(self._native)
         self.miswritten = self.differs_from(reference.parse(self.s1, _portable(library.rules)))
         self._second: tuple[Resource, str] | None = None
+        self._read_back: Any = None
 
     def differs_from(self, other: Resource) -> Difference | None:
         return None if other == self.tree else difference(meaning(self.tree), meaning(other))
 
     def second_pass(self) -> tuple[Resource, str]:
         if self._second is None:
-            native = self.library.parse(self.s1)
+            self._read_back = native = self.library.parse(self.s1)
             self._second = self.library.to_tree(native), self.library.serialize(native)
         return self._second
 
     def drifts(self) -> bool:
         return self.second_pass()[1] != self.s1
+
+    def writes_as_known(self) -> bool:
+        return self.s1 == self._imitated(self._native)
+
+    def drifts_as_known(self) -> bool:
+        """Whether each of the three steps gives exactly what the library is known to give."""
+        read_back, s2 = self.second_pass()
+        wrong = misreading(self.library, self.s1, read_back)
+        reads_as_known = wrong is None or wrong.is_known
+        return self.writes_as_known() and reads_as_known and s2 == self._imitated(self._read_back)
+
+    def _imitated(self, native: Any) -> str:
+        return self.library.imitation.resource(self.library.to_exact_tree(native))
 
     def evidence(self, source: str | None) -> dict[str, str]:
         return {"source": source or write(self.tree), "s1": self.s1, "s2": self.second_pass()[1]}
@@ -91,13 +106,13 @@ def check_serializer(
 ) -> None:
     try:
         trip = _Trip(library, tree, native)
-    except SerializationDepthError:
-        check_depth_verdict(case, tree, library.rules.max_depth, refused=True)
+    except SerializationDepthError as error:
+        check_depth_verdict(case, tree, library.rules.max_depth, error)
         return
     cause, evidence = None, {}
     if trip.miswritten:
         evidence = trip.evidence(source)
-        cause, trip = _blame(trip, library.miswrites, lambda again: again.miswritten)
+        cause, trip = _blame(trip, library.miswrites, lambda again: again.miswritten, _Trip.writes_as_known)
         if trip.miswritten:
             cause, evidence = trip.miswritten.cause, trip.evidence(source)
     case.check(cause is None, "the written text means the tree", cause, **evidence)
@@ -116,7 +131,7 @@ def check_serializer(
     cause, evidence = None, {}
     if s2 != trip.s1:
         evidence = trip.evidence(source)
-        cause, trip = _blame(trip, library.drifts, _Trip.drifts)
+        cause, trip = _blame(trip, library.drifts, _Trip.drifts, _Trip.drifts_as_known)
         if trip.drifts():
             cause, evidence = _drift(trip.s1, trip.second_pass()[1], trip.tree), trip.evidence(source)
     if not case.check(cause is None, "a second pass is stable", cause, **evidence):
@@ -128,11 +143,19 @@ def check_serializer(
 
 
 def _blame(
-    trip: _Trip, triggers: tuple[Trigger, ...], fails: Callable[[_Trip], object]
+    trip: _Trip,
+    triggers: tuple[Trigger, ...],
+    fails: Callable[[_Trip], object],
+    is_known: Callable[[_Trip], bool],
 ) -> tuple[str | None, _Trip]:
-    """Take out known triggers until the failure goes. Returns the last one's cause, and the last trip."""
+    """Take out known triggers until the failure goes. Returns the last one's cause, and the last trip.
+
+    It stops, with no cause, at a trip whose text is not exactly what the known bugs give.
+    """
     for trigger in triggers:
         if (tree := trigger.remove(trip.tree)) != trip.tree:
+            if not is_known(trip):
+                break
             trip = _Trip(trip.library, tree)
             if not fails(trip):
                 return trigger.cause, trip

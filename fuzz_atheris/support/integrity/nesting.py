@@ -43,13 +43,16 @@ def nest(draws: Draws, levels: int) -> Nest:
 
 
 def depth_in_nodes(resource: ast.Resource) -> int:
-    """How deep the AST goes below an entry. The library's visitor counts a term reference twice."""
-    deepest, stack = 0, list[tuple[object, int]]([(resource.entries, 0)])
+    """How deep the library's reference finder goes in a pattern. It counts a term reference twice."""
+    entries = [entry for entry in resource.entries if isinstance(entry, ast.Message | ast.Term)]
+    stack: list[tuple[object, int]] = [(each.value, 1) for e in entries for each in (e, *e.attributes)]
+    deepest = 0
     while stack:
         node, depth = stack.pop()
         if isinstance(node, tuple):
             stack += [(item, depth) for item in node]
         elif is_dataclass(node):
             deepest, below = max(deepest, depth), depth + 1 + isinstance(node, ast.TermReference)
-            stack += [(getattr(node, field.name), below) for field in fields(node)]
+            if not isinstance(node, ast.MessageReference):
+                stack += [(getattr(node, field.name), below) for field in fields(node)]
     return deepest

@@ -92,7 +92,11 @@ def answer(case: Case, text: str, parser: FluentParserV1) -> ValidationResult | 
         deep = depth_in_nodes(parser.parse(text)) > MAX_DEPTH
         code = result.diagnostic and result.diagnostic.code.name
         cause = f"{code}, {'over' if deep else 'within'} 100 nodes"
-    case.check(not cause, "validation answers for what parses", cause, source=text)
+        if str(result) != f"Maximum nesting depth ({MAX_DEPTH}) exceeded":
+            cause += ", in other words"
+    case.check(
+        not cause, "validation answers for what parses", cause, source=text, actual=cause and str(result)
+    )
     return None if isinstance(result, Exception) else result
 
 
@@ -128,6 +132,8 @@ def check_result(
             if not _difference(reported, lint(source.resource, source.lines, earlier, granted.union(quirks))):
                 difference = quirks[0]
                 break
+        # Both come out of sets, whose order would make the evidence vary.
+        due, reported = sorted(due, key=repr), sorted(reported, key=repr)
     evidence = {
         "source": source.text or source.resource,
         "earlier": earlier,

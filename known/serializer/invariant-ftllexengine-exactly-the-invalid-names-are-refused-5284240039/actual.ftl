@@ -1,0 +1,4 @@
+-J80XjBC6 = -
+    .h
+ = { accO.b }
+a = { -qn }
