@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzloom.blackbox.judging.failures import failure_of
+from fuzzloom.blackbox.judging.failures import failures_of
 from fuzzloom.blackbox.judging.noise import denoised
 from fuzzloom.blackbox.running.outcome import Outcome
 from fuzzloom.blackbox.target import Target
@@ -15,7 +15,7 @@ ASAN = "==71==ERROR\nSUMMARY: AddressSanitizer: heap-use-after-free /src/a.c:{} 
 
 
 def failure(stderr, data="", code=1):
-    return failure_of(TARGET, data.encode(), Outcome(code, stderr=stderr.encode()))
+    return next(iter(failures_of(TARGET, data.encode(), Outcome(code, stderr=stderr.encode()))), None)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_refusal_hides_no_sanitizer_report():
 
 @given(st.binary(), st.binary(), st.integers(-64, 255).filter(lambda code: code not in (0, 3)))
 def test_any_output_gives_a_short_printable_message(data, stderr, code):
-    message = failure_of(TARGET, data, Outcome(code, stderr=stderr)).message
+    message = failures_of(TARGET, data, Outcome(code, stderr=stderr))[0].message
     assert message.isprintable()
     assert len(message) < 200
 

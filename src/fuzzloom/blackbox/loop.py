@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from fuzzloom.blackbox.inputs.schedule import Gauge, Parent, Queue
-from fuzzloom.blackbox.judging.failures import ending_of, failure_of
+from fuzzloom.blackbox.judging.failures import COULD_NOT_START, as_text, ending_of, failures_of
 from fuzzloom.blackbox.judging.noise import result_of
 from fuzzloom.blackbox.judging.watch import Watch
 from fuzzloom.blackbox.output.journal import Journal
@@ -50,9 +50,10 @@ class Loop:
         self._started = 0
         self.gauge = Gauge(settings.window, settings.epsilon, sliding=settings.sliding)
         self.began = time.monotonic()
-        self.iterations = self.passed = 0
+        self.iterations = self.passed = self.refused = 0
         self.sources: Counter[str] = Counter()
         self.endings: Counter[str] = Counter()
+        self.start_error = ""
 
     def run(self) -> Iterator[None]:
         """Yields after each step, and many times a second during a long one."""
@@ -90,15 +91,16 @@ class Loop:
         target, data, seconds = self._settings.target, job.data, time.monotonic() - lane.began
         result, ending = result_of(outcome, target.ignore), ending_of(outcome)
         rating, new = self.gauge.add(data, result)
-        failure = failure_of(target, data, outcome)
-        if failure is not None:
+        failures = failures_of(target, data, outcome)
+        for failure in failures:
             self._ledger.record(failure, data)
-        else:
-            self.passed += 1
+        if not failures:
+            self.passed += not outcome.code
+            self.refused += bool(outcome.code)
             if new and job.parent:
                 self._journal.keep(data)
         # A refusal that is new may be a step towards an input that passes; any other leads nowhere.
-        if failure or (outcome.code and not new):
+        if failures or (outcome.code and not new):
             rating = "failed"
         if job.parent:
             self._queue.learn(job.parent, data, rating)
@@ -107,6 +109,8 @@ class Loop:
         self.iterations += job.mutated
         self.sources.update(job.sources)
         self.endings[ending] += 1
+        if ending in COULD_NOT_START and not self.start_error:
+            self.start_error = as_text(outcome.stderr).strip()
         self._journal.step(("+".join(job.sources), ending, rating), seconds, self.gauge, data, result)
 
     def _consult_oracle(self, lane: _Lane, job: _Job, outcome: Outcome, result: bytes, new: bool) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from fuzzloom.blackbox.judging.failures import COULD_NOT_START
 from fuzzloom.blackbox.judging.trial import try_again
 from fuzzloom.blackbox.stopping import stoppable
 from fuzzloom.blackbox.target import Target, stored_target
@@ -19,7 +20,6 @@ from fuzzloom.terminal import one_line, say
 
 # The start of a longer one could scroll out of sight before the question.
 MAX_SHOWN = 1000
-_COULD_NOT_START = ("exit 126", "exit 127")
 
 
 def holds_command(finding: Finding) -> bool:
@@ -66,7 +66,7 @@ def replay_on(target: Target, finding: Finding, folder: Path) -> Replay:
         same, other = try_again(target, finding, inputs)
     if same:
         return Replay(finding.folder, "fails", same)
-    if other and (other.kind in FATAL_KINDS or any(words in other.message for words in _COULD_NOT_START)):
+    if other and (other.kind in FATAL_KINDS or any(words in other.message for words in COULD_NOT_START)):
         return Replay(finding.folder, "unknown", note=f"the run did not get to its end: {other.message}")
     if finding.meta.get("flaky"):
         return Replay(finding.folder, "unknown", note="it is flaky: one pass does not show that it is fixed")

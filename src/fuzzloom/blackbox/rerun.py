@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzzloom.blackbox.inputs.seeds import input_files, read_input
-from fuzzloom.blackbox.judging.failures import as_text, ending_of, failure_of
+from fuzzloom.blackbox.judging.failures import as_text, ending_of, failures_of
 from fuzzloom.blackbox.output.journal import OWN_FILES
 from fuzzloom.blackbox.replay import holds_command, replay_on
 from fuzzloom.blackbox.running.outcome import run_one
@@ -43,8 +43,8 @@ def _files(settings: Settings) -> Iterator[Replay]:
         for file in dict.fromkeys(path.absolute() for path in (*settings.seed_files, *saved)):
             data = read_input(file)
             outcome = run_one(runner, data)
-            if failure := failure_of(target, data, outcome):
-                yield Replay(file, "fails", note=failure.message)
+            if failures := failures_of(target, data, outcome):
+                yield Replay(file, "fails", note="; ".join(failure.message for failure in failures))
             else:
                 printed = as_text(outcome.stdout or outcome.stderr).strip()
                 yield Replay(file, "passes", note=f"{ending_of(outcome)}: {printed}".removesuffix(": "))

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from fuzzloom.blackbox.judging.failures import COULD_NOT_START
 from fuzzloom.blackbox.loop import Loop
 from fuzzloom.blackbox.output.journal import Journal
 from fuzzloom.blackbox.output.ledger import MAX_CAUSES, Ledger
@@ -49,6 +50,7 @@ class _Session:
         say(self._banner())
         try:
             self._follow_loop()
+            self._check_it_started()
             self._journal.checkpoint(self._report("running"))
             self._ledger.verify()
         except Stopped as stop:
@@ -77,6 +79,14 @@ class _Session:
                 if now - saved >= _CHECKPOINT_SECONDS:
                     saved = now
                     self._journal.checkpoint(self._report("running"))
+
+    def _check_it_started(self) -> None:
+        endings, said = self._loop.endings, one_line(self._loop.start_error)
+        if endings and all(ending in COULD_NOT_START for ending in endings):
+            raise FuzzloomError(
+                f"the command could not start: every input ended with {' or '.join(sorted(endings))}."
+                f" Check the programs that it runs{said and ': '}{said}"
+            )
 
     def _banner(self) -> str:
         settings = self._settings
@@ -132,5 +142,9 @@ class _Session:
             for headline, count in self._ledger.not_stored.items()
         ]
         if self._journal.steps and not self._loop.passed:
-            warnings.append("every input failed, the seeds too: check the command, or use --ok-exit")
+            warnings.append(
+                "every input was refused or failed, the seeds too: check the command and the seeds"
+                if self._loop.refused
+                else "every input failed, the seeds too: check the command, or use --ok-exit"
+            )
         return warnings

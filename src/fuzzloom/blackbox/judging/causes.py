@@ -1,17 +1,16 @@
 """The words of an error message that name its cause, without those that depend on the input."""
 
+import hashlib
 import re
 import string
+
+from fuzzloom.blackbox.judging.noise import denoised
+from fuzzloom.terminal import printable
 
 _LINE_LENGTH = 400
 _CAUSE_LENGTH = 160
 
-SANITIZER = re.compile(r"^SUMMARY: (\w+Sanitizer: \S+).*?( in \S+)?$", re.MULTILINE)
-_PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d+, in (.*)\n(?:    .*\n)*(\w[\w.]*)', re.MULTILINE)
-_LAST_WORDS = re.compile(
-    r"^.*(?:Assertion .* failed|panicked at|^panic: |internal compiler error|UNREACHABLE|what\(\):).*",
-    re.MULTILINE,
-)
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _ERROR_LINES = (
     re.compile(r"^E   +(.*)", re.MULTILINE),  # pytest
     re.compile(r"^(.*(?:error|exception|fatal):.*)", re.MULTILINE | re.IGNORECASE),
@@ -41,33 +40,40 @@ _SMALL_WORDS = frozenset(
         "with",
     }
 )
+_WORD = re.compile(r"[^\W_]+")
 _BLANKS = re.compile(r"(?<!\w)_(?:\W*_(?!\w))+")
 
 
 def readable(output: bytes) -> str:
     """Short lines, so that no search below can take long."""
-    lines = output.decode(errors="replace").split("\n")
+    lines = _COLOUR.sub("", output.decode(errors="replace")).split("\n")
     return "\n".join(line[:_LINE_LENGTH].rstrip() for line in lines).strip("\n")
 
 
-def crash_cause(text: str, data: bytes) -> str:
-    """Only words that a dying program says: any other line may be about something else."""
-    if report := SANITIZER.search(text):
-        return report[1] + (report[2] or "")
-    if last_words := _LAST_WORDS.search(text):
-        return _general(last_words[0], data)
-    return ""
-
-
 def error_cause(text: str, data: bytes) -> str:
-    if frames := _PYTHON_FRAME.findall(text):
-        file, function, exception = frames[-1]
-        message = text.rpartition(f"\n{exception}")[2].partition("\n")[0]
-        return _general(f"{exception} in {file.rpartition('/')[2]}:{function}{message}", data)
-    if cause := crash_cause(text, data):
-        return cause
+    """For output that holds no report in a known format."""
     telling = next((found[1] for pattern in _ERROR_LINES if (found := pattern.search(text))), None)
     return _general(telling or text.partition("\n")[0], data)
+
+
+def message_cause(message: str, data: bytes) -> str:
+    """A program's own message, which may hold any piece of the input, however that is delimited."""
+    echoes = set(_WORD.findall(data.decode(errors="replace"))) - _SMALL_WORDS
+    text = _QUOTED.sub("_", denoised(message.encode(), ()).decode(errors="replace"))
+    return _general(_WORD.sub(lambda word: "_" if word[0] in echoes else word[0], text), data)
+
+
+def without_values(message: str) -> str:
+    """A runtime's message, whose words are its own even if the input has them too."""
+    return _general(message, b"")
+
+
+def shortened(cause: str) -> str:
+    """Printable and short. A digest stands for what is cut off, so that two causes stay two."""
+    cause = printable(" ".join(cause.split()))
+    if len(cause) <= _CAUSE_LENGTH:
+        return cause
+    return f"{cause[: _CAUSE_LENGTH - 12]}... {hashlib.sha256(cause.encode()).hexdigest()[:8]}"
 
 
 def _general(line: str, data: bytes) -> str:

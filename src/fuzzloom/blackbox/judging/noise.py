@@ -3,7 +3,6 @@
 import os
 import re
 import tempfile
-from collections.abc import Sequence
 from functools import cache
 
 from fuzzloom.blackbox.running.outcome import Outcome
@@ -23,16 +22,19 @@ _NOISE = (
 
 
 @cache
-def _masks(ignore: Sequence[str]) -> list[re.Pattern[bytes]]:
+def _usual() -> re.Pattern[bytes]:
     folders = b"|".join(re.escape(os.fsencode(name)) for name in (tempfile.gettempdir(), "/tmp"))
-    usual = b"|".join((rb"(?:%s)/[^\s:'\"]*" % folders, *_NOISE))
-    return [*(re.compile(pattern.encode(), re.MULTILINE) for pattern in ignore), re.compile(usual)]
+    return re.compile(b"|".join((rb"(?:%s)/[^\s:'\"]*" % folders, *_NOISE)))
+
+
+def without_ignored(output: bytes, ignore: tuple[str, ...]) -> bytes:
+    for pattern in ignore:
+        output = re.sub(pattern.encode(), b" _", output, flags=re.MULTILINE)
+    return output
 
 
 def denoised(output: bytes, ignore: tuple[str, ...]) -> bytes:
-    for mask in _masks(ignore):
-        output = mask.sub(b" _", output)
-    return output
+    return _usual().sub(b" _", without_ignored(output, ignore))
 
 
 def result_of(outcome: Outcome, ignore: tuple[str, ...]) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from fuzzloom.blackbox.judging.failures import failure_of
+from fuzzloom.blackbox.judging.failures import failures_of
 from fuzzloom.blackbox.judging.noise import result_of
 from fuzzloom.blackbox.judging.watch import Watch
 from fuzzloom.blackbox.running.outcome import run_one
@@ -30,8 +30,9 @@ def try_again(
             inputs = [*inputs, *[inputs[-1]] * _REPEATS_FOR_CHANCE]
         for data in inputs:
             outcome = run_one(runner, data)
-            failure = failure_of(target, data, outcome)
-            other = sighting_of(failure, data, ".txt") if failure else None
+            failures = failures_of(target, data, outcome)
+            failures.sort(key=lambda failure: (failure.signature != finding.signature, failure.kind != kind))
+            other = sighting_of(failures[0], data, ".txt") if failures else None
             if kind == "entropy":
                 alarm = watch.observe(data, outcome, result_of(outcome, target.ignore))
                 if alarm and alarm.signature == finding.signature:

@@ -9,15 +9,19 @@ import subprocess
 import sysconfig
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import psutil
 
-from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
+from fuzzloom.blackbox.locating import ptrace
+from fuzzloom.blackbox.locating.crashes import locate_crash
+from fuzzloom.blackbox.locating.hangs import locate_hang
+from fuzzloom.blackbox.locating.stack_options import asking_for_stacks, lacks_stack
+from fuzzloom.blackbox.running.outcome import FATAL_SIGNALS, PASSED_ON, POLL_SECONDS, Outcome
 from fuzzloom.blackbox.target import INPUT_MARK, Target
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.isolation.child import die_with_parent
@@ -58,6 +62,10 @@ class _Capture:
         gap = b"\n[output left out]\n" if self.capped else b""
         return bytes(self._kept[:HEAD_BYTES] + gap + self._kept[HEAD_BYTES:])
 
+    def take(self) -> bytes:
+        kept, self._kept = self._kept, bytearray()
+        return bytes(kept)
+
 
 def _prepare_child(parent: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -65,6 +73,8 @@ def _prepare_child(parent: int) -> None:
 
 
 class CommandRunner:
+    """A run that fails is looked into before its outcome is given. One that passes is never touched."""
+
     def __init__(self, target: Target) -> None:
         program = find_program(target.argv[0])
         self._limits = target.limits
@@ -73,11 +83,75 @@ class CommandRunner:
         self._argv = [program, *(word.replace(INPUT_MARK, str(self._file)) for word in target.argv[1:])]
         self._on_stdin = not any(INPUT_MARK in word for word in target.argv[1:])
         self._process: subprocess.Popen[bytes] | None = None
+        self._steps: Generator[None, None, Outcome] | None = None
         self._captures = _Capture(), _Capture()
         self._began = self._measured = 0.0
         self.open_pipes: dict[int, _Capture] = {}
+        self.locating = False
 
     def start(self, data: bytes) -> None:
+        self.locating = False
+        self._spawn(self._argv, data)
+        self._steps = self._run(data)
+
+    def poll(self, wait: float) -> Outcome | None:
+        assert self._steps
+        if wait:
+            wait_for_any([self])
+        self._read()
+        try:
+            next(self._steps)
+        except StopIteration as done:
+            return cast(Outcome, done.value)
+        return None
+
+    def _run(self, data: bytes) -> Generator[None, None, Outcome]:
+        limit = yield from self._wait()
+        if limit == "timeout":
+            assert self._process
+            outcome = self._outcome(-signal.SIGKILL, limit)
+            self.locating = True
+            place = yield from locate_hang(self._process.pid, self._take_printed)
+            self._end()
+            return outcome._replace(place=place)
+        outcome = self._outcome(self._end(), limit)
+        if not limit and lacks_stack(outcome.stdout + outcome.stderr):
+            self._spawn(self._argv, data, asking_for_stacks(os.environ))
+            yield from self._wait()
+            second = self._outcome(self._end(), None)
+            outcome = outcome._replace(with_stacks=(second.stdout, second.stderr))
+        if not limit and (-outcome.code in FATAL_SIGNALS or outcome.code in PASSED_ON) and ptrace.SUPPORTED:
+            outcome = outcome._replace(place=(yield from self._trace(data)))
+        return outcome
+
+    def _wait(self) -> Generator[None, None, Literal["timeout", "memory"] | None]:
+        assert self._process
+        # The exit ends the run, not the end of the output: what it started may hold the pipes open.
+        while self._process.poll() is None:
+            if limit := self._limit_passed(self._process.pid):
+                return limit
+            yield
+        return None
+
+    def _trace(self, data: bytes) -> Generator[None, None, str]:
+        # The shell stops itself, so that the command is traced from its first instruction.
+        pid = self._spawn(["/bin/sh", "-c", 'kill -STOP $$; exec "$@"', "sh", *self._argv], data)
+        self.locating = True
+        place = ""
+        with suppress(OSError):
+            os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            ptrace.follow(pid)
+            os.kill(pid, signal.SIGCONT)
+            with closing(locate_crash(pid)) as steps:
+                try:
+                    while not self._limit_passed(pid):
+                        yield next(steps)
+                except StopIteration as done:
+                    place = done.value
+        self._end()
+        return place
+
+    def _spawn(self, argv: Sequence[str], data: bytes, environment: Mapping[str, str] | None = None) -> int:
         # What the last run wrote beside its input must not change this one.
         shutil.rmtree(self._file.parent, ignore_errors=True)
         self._file.parent.mkdir(exist_ok=True)
@@ -85,7 +159,8 @@ class CommandRunner:
         with (self._file if self._on_stdin else Path(os.devnull)).open("rb") as stdin:
             try:
                 self._process = process = subprocess.Popen(
-                    self._argv,
+                    argv,
+                    env=environment,
                     stdin=stdin,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
@@ -103,21 +178,16 @@ class CommandRunner:
             process.stderr.fileno(): self._captures[1],
         }
         self._began = self._measured = time.monotonic()
+        return process.pid
 
-    def poll(self, wait: float) -> Outcome | None:
-        assert self._process
-        if wait:
-            wait_for_any([self])
-        self._read()
-        limit = None
-        # The exit ends the run, not the end of the output: what it started may hold the pipes open.
-        if self._process.poll() is None and not (limit := self._limit_passed(self._process.pid)):
-            return None
-        code = self._end()
+    def _outcome(self, code: int, limit: Literal["timeout", "memory"] | None) -> Outcome:
         # The folder's name is random, and must not tell two equal results apart.
         folder = bytes(self._file.parent) + b"/"
         stdout, stderr = (capture.content().replace(folder, b"") for capture in self._captures)
         return Outcome(code, stdout, stderr, limit, any(capture.capped for capture in self._captures))
+
+    def _take_printed(self) -> str:
+        return b"".join(capture.take() for capture in self._captures).decode(errors="replace")
 
     def _read(self) -> None:
         for descriptor in select.select(list(self.open_pipes), [], [], 0)[0]:
@@ -147,6 +217,8 @@ class CommandRunner:
         return process.returncode
 
     def close(self) -> None:
+        if self._steps:
+            self._steps.close()
         if self._process:
             self._end()
         self._scratch.cleanup()
@@ -154,7 +226,8 @@ class CommandRunner:
 
 def wait_for_any(running: Sequence[CommandRunner]) -> None:
     """Sleep until one of them may have news. One whose pipes have closed is about to exit."""
-    seconds = POLL_SECONDS if all(runner.open_pipes for runner in running) else _EXIT_SECONDS
+    quiet = all(runner.open_pipes and not runner.locating for runner in running)
+    seconds = POLL_SECONDS if quiet else _EXIT_SECONDS
     select.select([pipe for runner in running for pipe in runner.open_pipes], [], [], seconds)
 
 

@@ -1,10 +1,14 @@
 """How one run ended, and what runs inputs."""
 
+import signal
 from typing import Literal, NamedTuple, Protocol
 
 from fuzzloom.blackbox.stopping import stop_if_asked
 
 POLL_SECONDS = 0.02
+FATAL_SIGNALS = (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
+# A shell passes its child's signal on as 128 + n, and a Python wrapper as 256 - n.
+PASSED_ON = {code: number.value for number in FATAL_SIGNALS for code in (128 + number, 256 - number)}
 
 
 class Outcome(NamedTuple):
@@ -13,7 +17,8 @@ class Outcome(NamedTuple):
     stderr: bytes = b""
     limit: Literal["timeout", "memory"] | None = None  # the one that ended it
     capped: bool = False  # some output was left out
-    place: str = ""  # where a worker was stuck or died
+    place: str = ""  # where it was stuck or died
+    with_stacks: tuple[bytes, bytes] | None = None  # both streams of a second run, which was asked for stacks
 
 
 class Runner(Protocol):

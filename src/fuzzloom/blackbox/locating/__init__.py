@@ -1,0 +1,1 @@
+"""Where a command is stuck or has crashed, learnt from outside once it has failed."""
