@@ -24,6 +24,7 @@ from fuzz_atheris.support.bridge.registry import BUILTINS, Modelled, bundle_with
 from fuzz_atheris.support.bridge.values import exactly
 from fuzz_atheris.support.fluent.builders import function_name
 from fuzz_atheris.support.locales import VARIED_LOCALES
+from fuzz_atheris.support.numeric.number_quirks import guessed_precision
 
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())
 fuzzer = Fuzzer("bridge")
@@ -128,11 +129,16 @@ def visible_precision(case: Case) -> None:
     )
     number = make_fluent_number(rendering.value, formatted=rendering.text)
     expected = FluentNumber(rendering.value, rendering.text, rendering.places)
-    ignored = number.precision == values.places(rendering.value)
+    right, cause = exactly(number) == exactly(expected), None
+    if not right:
+        guess = guessed_precision(rendering.value, rendering.text)
+        if exactly(number) == exactly(replace(expected, precision=guess)):
+            ignored = guess == values.places(rendering.value)
+            cause = f"{rendering.style}: the text is {'ignored' if ignored else 'misread'}"
     case.check(
-        exactly(number) == exactly(expected),
+        right,
         "precision is the count of visible fraction digits",
-        f"{rendering.style}: the text is {'ignored' if ignored else 'misread'}",
+        cause,
         expected=expected,
         actual=number,
     )

@@ -270,7 +270,7 @@ def pattern_precision(case: Case) -> None:
     else:
         got = call(value, "en", pattern="@" * count)
         right = got.precision == len(str(got).partition(".")[2])
-        cause = None if got.precision else "none counted"
+        cause = "none counted" if got.precision == 0 and got.value is value else None
         case.check(right, "significant digits after the point count as precision", cause, got=got)
 
 

@@ -134,3 +134,21 @@ def test_a_function_that_leaks_into_the_shared_registry_is_found(monkeypatch):
     monkeypatch.setattr(shared, "_functions", dict(shared._functions))
     plant(monkeypatch, resolve_name(f"ftllexengine.{REGISTRY}copy"), "_functions.copy()", "_functions")
     assert finds("bridge", "a bundle's functions stay out of the shared registry", "cacheable_functions")
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        "_infer_visible_precision",
+        "return _visible_precision_from_value(value)",
+        "return 9 if formatted.startswith('Rs.') else _visible_precision_from_value(value)",
+        "precision is the count of visible fraction digits",
+        "visible_precision",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, resolve_name(f"ftllexengine.{VALUES}{function}"), old, new)
+    assert finds("bridge", headline, pattern, runs=2000)

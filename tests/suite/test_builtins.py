@@ -177,3 +177,28 @@ def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pat
 def test_a_context_with_another_default_is_found(monkeypatch):
     monkeypatch.setitem(Context.format_number.__kwdefaults__, "maximum_fraction_digits", 2)
     assert finds("builtins", "a context formats as the function does", "through_context")
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        NUMBER,
+        "fallback = str(value)",
+        "fallback = str(value)[:20]",
+        "a long number is formatted exactly",
+        "number_edges",
+    ),
+    (
+        functions.number_format,
+        "formatted=formatted",
+        'formatted=formatted.replace("\'", "") if formatted.count("\'") == 1 else formatted',
+        ROUNDED,
+        "number_basic",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("builtins", headline, pattern, runs=500)

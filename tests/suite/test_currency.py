@@ -99,3 +99,21 @@ def test_matching_short_symbols_first_is_found(monkeypatch):
 )
 def test_the_model_cuts_at_the_first_and_longest_unit(price):
     assert prices.cut("".join(price)) == price
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        AMOUNT,
+        "str(failure_reason)",
+        "'?' if number_str[:2] == '- ' else failure_reason",
+        VALID,
+        "negative_format",
+    )
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("currency", headline, pattern)

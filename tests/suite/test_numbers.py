@@ -110,3 +110,22 @@ def test_a_known_trigger_is_blamed_only_if_the_rest_is_sound():
     assert number_quirks.trigger(" 1", repairs, str.isdigit) == "padding"
     assert number_quirks.trigger(" x", repairs, str.isdigit) is None
     assert number_quirks.trigger("1", repairs, str.isdigit) is None
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (PARSE, "str(failure_reason)", r"'?' if '\u2212' in value else failure_reason", VALID, "signed_number"),
+    (
+        value_types._infer_visible_precision,
+        "    target =",
+        "    if chr(0x200E) in formatted[1:-1]: return 9\n    target =",
+        "precision counts the fraction digits",
+        "bidi_marks",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("numbers", headline, pattern)

@@ -56,3 +56,21 @@ FAULTS = [
 def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
     plant(monkeypatch, function, old, new)
     assert finds("plural", headline, pattern, runs=500)
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        SELECT,
+        "        quantizer =",
+        "        if abs(n) > 10**28 and Decimal(10**28) + 1 == 10**28: return 'many'\n        quantizer =",
+        CLDR,
+        "extreme_inputs",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("plural", headline, pattern)

@@ -131,7 +131,9 @@ class Modelled:
                 code_of(result) == "FUNCTION_NOT_FOUND", "an unknown function is an error", got=result
             ):
                 category = getattr(result, "category", None)
-                case.check(category == "reference", "an unknown function is a reference error", category)
+                case.check(
+                    category == "reference", "an unknown function is a reference error", category, got=result
+                )
             return
         function, call = entry.function, (tuple(positional), functions.translated(entry.mapping, named))
         made, function.calls = function.calls, []

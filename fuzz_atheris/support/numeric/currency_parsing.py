@@ -7,7 +7,7 @@ from ftllexengine.parsing import is_valid_currency, parse_currency
 from fuzz_atheris.support.numeric import currency_quirks, numerals, prices, symbols
 from fuzz_atheris.support.numeric.locale_codes import respelled
 from fuzz_atheris.support.numeric.number_parsing import check_refusal
-from fuzz_atheris.support.numeric.number_quirks import trigger
+from fuzz_atheris.support.numeric.number_quirks import Refusal, trigger
 from fuzz_atheris.support.numeric.numerals import Reading, is_among, without_bidi
 from fuzz_atheris.support.numeric.prices import Options, Price
 from fuzz_common import Case
@@ -49,21 +49,25 @@ def _check(
         got=got,
     )
 
-    def misreading(currency: str) -> str | None:
-        return None if currency in codes else currency_quirks.misreading(unit, locale, options, currency)
-
     def passes(fixed: Price) -> bool:
         """A known fault in the currency may lie behind the one that was taken out."""
-        money = parse_currency(str(fixed), locale, **options)[0]
-        if money is None:
+        money = currency_quirks.imitate(str(fixed), locale, options)
+        if isinstance(money, Refusal) or not is_among(money[0], reading.values):
             return False
-        return is_among(money[0], reading.values) and (money[1] in codes or bool(misreading(money[1])))
+        return money[1] in codes or bool(currency_quirks.misreading(unit, locale, options))
+
+    def is_known() -> bool:
+        known = currency_quirks.imitate(source, locale, options)
+        if isinstance(known, Refusal):
+            return got is None and known.matches(errors)
+        return got is not None and is_among(got[0], known[:1]) and got[1] == known[1]
 
     def cause() -> str | None:
-        return trigger(price, currency_quirks.repairs(unit, locale, options, min(codes)), passes)
+        repairs = currency_quirks.repairs(unit, locale, options, min(codes))
+        return trigger(price, repairs, passes) if is_known() else None
 
     evidence: dict[str, object] = {"source": source, "locale": locale, "options": options, "got": got}
-    evidence |= {"amounts": reading.values, "currencies": sorted(codes)}
+    evidence |= {"amounts": reading.values, "currencies": sorted(codes), "errors": errors}
     if got is None:
         right = not (codes and reading.valid)
         if case.check(right, "a valid price is accepted", None if right else cause(), **evidence):
@@ -72,14 +76,16 @@ def _check(
             check_refusal(case, errors, fitting, source, spelled, "currency")
         return
 
-    case.check(errors == (), "a result comes with no error", errors=errors, **evidence)
+    case.check(errors == (), "a result comes with no error", **evidence)
     if not case.check(codes, "an unknown or ambiguous currency is refused", **evidence):
         return
     amount, currency = got
-    case.check(currency in codes, "the currency is the one that was meant", misreading(currency), **evidence)
+    meant = currency in codes
+    misreading = currency_quirks.misreading(unit, locale, options) if not meant and is_known() else None
+    case.check(meant, "the currency is the one that was meant", misreading, **evidence)
     if reading.values:
         right = is_among(amount, reading.values)
         case.check(right, "the amount is read as its value", None if right else cause(), **evidence)
     else:
-        loophole = currency_quirks.loophole(price, locale, amount)
+        loophole = currency_quirks.loophole(price, locale) if is_known() else None
         case.check(False, "a malformed amount is refused", loophole, **evidence)

@@ -1,19 +1,33 @@
-"""Known bugs in reading prices, each told apart so narrowly that it cannot hide another."""
+"""Known bugs in reading prices: the exact answer that they give together, and which one to blame for it."""
 
 import re
-from datetime import date
 from decimal import Decimal
-
-from ftllexengine.parsing import parse_decimal
 
 from fuzz_atheris.support.numeric import number_quirks, numerals, prices, symbols
 from fuzz_atheris.support.numeric.locale_codes import cldr
-from fuzz_atheris.support.numeric.number_quirks import Repair
+from fuzz_atheris.support.numeric.number_quirks import Refusal, Repair
 from fuzz_atheris.support.numeric.numerals import without_bidi
 from fuzz_atheris.support.numeric.prices import Options, Price
 
 _UNSCANNED = "locale whose symbols are not scanned"
 _SPACED_SIGN = re.compile(rf"\s*([{''.join(prices.SIGNS)}])\s+")
+_WITHDRAWN = {"bg_BG": "BGN", "hr_HR": "HRK"}
+
+
+def imitate(source: str, locale: str, options: Options) -> tuple[Decimal, str] | Refusal:
+    """Three capitals are a code, fixed tables settle a symbol, and whatever is left is the number."""
+    before, unit, after = prices.cut(source)
+    if prices.is_code_like(unit[:3]):
+        unit, after = unit[:3], unit[3:] + after
+    codes, complaint = prices.currencies_of(unit, locale, options)
+    if _is_inferred(unit, options):
+        home = symbols.home_currencies(locale) if locale in symbols.HOME_LOCALES else frozenset()
+        listed = symbols.by_convention(unit, locale) or _WITHDRAWN.get(locale)
+        codes = frozenset({listed}) if listed else home
+    if not codes:
+        return Refusal(complaint)
+    amount, _, reason = number_quirks.imitate((before + after).strip(), locale)
+    return Refusal("PARSE_AMOUNT_INVALID", reason) if amount is None else (amount, min(codes))
 
 
 def repairs(unit: str, locale: str, options: Options, code: str) -> list[Repair[Price]]:
@@ -49,28 +63,20 @@ def complaints(unit: str, locale: str, options: Options) -> list[str]:
     return ["PARSE_CURRENCY_AMBIGUOUS"] if _lacks_home_currency(unit, locale, options) else []
 
 
-def misreading(unit: str, locale: str, options: Options, got: str) -> str | None:
-    """The known reason for which a unit was taken for this wrong currency."""
+def misreading(unit: str, locale: str, options: Options) -> str | None:
+    """The known reason for which the imitation takes a unit for the wrong currency."""
     if not _is_inferred(unit, options):
         elsewhere = locale not in symbols.SCANNED_LOCALES and not prices.is_code_like(unit)
-        return (
-            _UNSCANNED
-            if elsewhere and symbols.owners().get(prices.cut(unit).unit) == frozenset({got})
-            else None
-        )
-    by_country = unit not in symbols.USUAL
-    if got == symbols.by_convention(unit, locale) or (by_country and got in symbols.home_currencies(locale)):
-        return "a fixed table overrules the locale"
-    withdrawn = by_country and got in symbols.home_currencies(locale, date.min)
-    return "a fixed table names a withdrawn currency" if withdrawn else None
+        return _UNSCANNED if elsewhere else None
+    withdrawn = unit not in symbols.USUAL and locale in _WITHDRAWN
+    return "a fixed table names a withdrawn currency" if withdrawn else "a fixed table overrules the locale"
 
 
-def loophole(price: Price, locale: str, amount: Decimal) -> str | None:
-    """The known way in which a malformed price came to have this amount."""
-    joined = without_bidi(price.before + price.after).strip()
-    if prices.splits_the_number(price) and str(amount) == str(parse_decimal(joined, locale)[0]):
+def loophole(price: Price, locale: str) -> str | None:
+    """The known way in which a malformed price comes to have an amount."""
+    if prices.splits_the_number(price):
         return "symbol inside the number"
-    return number_quirks.loophole(joined, locale, amount)
+    return number_quirks.loophole(without_bidi(price.before + price.after).strip(), locale)
 
 
 def _is_inferred(unit: str, options: Options) -> bool:

@@ -30,13 +30,19 @@ def check_like_babel(
         )
 
 
-def check_formatting_error(case: Case, got: object, fallback: Fallback, **evidence: object) -> None:
-    case.check(
+def is_formatting_error(got: object, fallback: Fallback) -> bool:
+    return (
         isinstance(got, FrozenFluentError)
         and got.category is ErrorCategory.FORMATTING
         and got.fallback_value == fallback.text
         and f"{fallback.function}()" in str(got)
-        and got.parse_type == fallback.function.lower(),
+        and got.parse_type == fallback.function.lower()
+    )
+
+
+def check_formatting_error(case: Case, got: object, fallback: Fallback, **evidence: object) -> None:
+    case.check(
+        is_formatting_error(got, fallback),
         "what cannot be formatted raises a formatting error with a fallback",
         got=got,
         fallback=fallback,

@@ -1,8 +1,9 @@
 """ftllexengine's NUMBER and CURRENCY against a model of the digits and against Babel."""
 
 import re
+import string
 from collections.abc import Callable
-from decimal import Decimal, DefaultContext, localcontext
+from decimal import Decimal, DefaultContext, InvalidOperation, localcontext
 from functools import partial
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ from ftllexengine.runtime.functions import currency_format, number_format
 from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.format_options import Options, Picture
+from fuzz_atheris.support.numeric.formatting_errors import Fallback, is_formatting_error
 from fuzz_atheris.support.numeric.locale_codes import cldr, locale_argument
 from fuzz_atheris.support.numeric.number_quirks import LOST_APOSTROPHES
 from fuzz_atheris.support.numeric.numerals import Notation
@@ -37,22 +39,29 @@ def check_number(
     picture = custom or Picture(least, most, grouping=grouping)
     evidence: Options = {"value": value, "locale": locale, "options": options}
     call = partial(number_format, value, *locale_argument(case, locale), **options)
-    got = _formatted(case, call, value, picture, evidence)
+    in_threes = picture if custom or not grouping else picture._replace(grouping=(3, 3))
+
+    def imitate(number: Number) -> str:
+        if custom:
+            return _unquoted(custom.body(number, style), number, options)
+        return _unquoted(in_threes.show(number, style), number, options)
+
+    got = _formatted(case, call, value, picture, evidence, imitate)
     if got is None:
         return
     shown, expected = _in_ascii(case, got, style, evidence), picture.show(value, style)
     if not custom and shown.startswith(("-", style.minus)):
         hyphen = "hyphen" if shown[0] == "-" else None
-        case.check(shown.startswith(style.minus), "the minus sign is the locale's", hyphen, **evidence)
+        case.check(
+            shown.startswith(style.minus), "the minus sign is the locale's", hyphen, got=got, **evidence
+        )
     shown, cause = shown.replace(style.minus, "-"), None
-    if shown != expected and picture.grouping:
-        if style.group == "'" and shown.replace("'", "") == expected.replace("'", ""):
-            cause = LOST_APOSTROPHES
-        elif not custom and shown == picture._replace(grouping=(3, 3)).show(value, style):
-            cause = "groups of three in every locale"
+    if shown != expected and shown == imitate(value):
+        lost = shown != in_threes.show(value, style)
+        cause = LOST_APOSTROPHES if lost else "groups of three in every locale"
     evidence |= {"expected": expected, "actual": shown}
     case.check(shown == expected, "NUMBER shows the rounded value", cause, **evidence)
-    _check_precision(case, got, picture.digits(value), style, evidence)
+    _check_precision(case, got, value, picture, style, evidence)
 
 
 def check_currency(
@@ -78,7 +87,7 @@ def check_currency(
         case.check(as_iso, "a currency has the minor digits of ISO 4217", cause, **evidence)
     body = picture.body(value, style)
     has_body, cause = _shows(shown, body), None
-    if not has_body and "'" in body and _shows(shown.replace("'", ""), body.replace("'", "")):
+    if not has_body and "'" in body and _shows(shown, _unquoted(body, value, options)):
         cause = LOST_APOSTROPHES
     elif not (has_body or picture.grouping) and _shows(
         shown, picture._replace(min_whole=1).body(value, style)
@@ -88,7 +97,7 @@ def check_currency(
     with localcontext(numerals.WIDE):
         expected = numerals.in_ascii_digits(babel_currency(value, locale, code, options))
     case.check(shown == expected, "CURRENCY writes what Babel does", expected=expected, **evidence)
-    _check_precision(case, got, picture.digits(value), style, evidence)
+    _check_precision(case, got, value, picture, style, evidence)
 
 
 def _currency_picture(locale: str, code: str, options: Options) -> Picture:
@@ -97,6 +106,14 @@ def _currency_picture(locale: str, code: str, options: Options) -> Picture:
     minor = numbers.get_currency_precision(code)
     least, most = (minor, minor) if options.get("currency_digits", True) else layout.frac_prec
     return Picture(least, most, grouping=layout.grouping)
+
+
+def _unquoted(number: str, value: Number, options: Options) -> str:
+    """Babel undoes a pattern's quoting after the number is in place. What a `¤` stands for is left out."""
+    if "pattern" in options:
+        pattern, signed = numbers.parse_pattern(options["pattern"]), Decimal(value).is_signed()
+        number = pattern.prefix[signed].rpartition("¤")[2] + number + pattern.suffix[signed]
+    return re.sub("'([^']*)'", lambda quoted: quoted[1] or "'", number)
 
 
 def _shows(shown: str, number: str) -> bool:
@@ -124,7 +141,12 @@ def babel_currency(value: Number, locale: str, code: str, options: Options) -> s
 
 
 def _formatted(
-    case: Case, call: Callable[[], FluentNumber], value: Number, picture: Picture, evidence: Options
+    case: Case,
+    call: Callable[[], FluentNumber],
+    value: Number,
+    picture: Picture,
+    evidence: Options,
+    imitate: Callable[[Number], str] | None = None,
 ) -> FluentNumber | None:
     """The result. Where Decimal's usual 28 digits spoil it, the one that comes with more."""
     got = narrow = attempt(call, FrozenFluentError)
@@ -136,27 +158,43 @@ def _formatted(
     if isinstance(got, Exception):
         return None
     exact = narrow == got
-    case.check(exact, "a long number is formatted exactly", "more than 28 digits", got=narrow, **evidence)
+    known = not exact and imitate and _is_cut_to_28_digits(narrow, value, picture, imitate)
+    cause = "more than 28 digits" if known else None
+    case.check(exact, "a long number is formatted exactly", cause, got=narrow, **evidence)
     case.check(repr(got.value) == repr(value), "the result keeps the value it was given", got=got, **evidence)
     case.observe(str(evidence), str(got))
     return got
 
 
+def _is_cut_to_28_digits(
+    got: object, value: Number, picture: Picture, imitate: Callable[[Number], str]
+) -> bool:
+    """NUMBER rounds to 28 digits first, and gives up if the fraction digits then make it longer again."""
+    short = DefaultContext.copy().create_decimal(value)
+    if len(numerals.rounded(short, picture.most).as_tuple().digits) <= DefaultContext.prec:
+        places = numerals.places_of(picture.digits(short))
+        return repr(got) == repr(FluentNumber(value, imitate(short), places))
+    cause = getattr(got, "__cause__", None)
+    return type(cause) is InvalidOperation and is_formatting_error(got, Fallback("NUMBER", str(value)))
+
+
 def _in_ascii(case: Case, got: FluentNumber, style: Notation, evidence: Options) -> str:
     shown = str(got)
     own = any(digit in shown for digit in numerals.in_digits("0123456789", style.system))
-    cause = None if own or not re.search("[0-9]", shown) else "ASCII digits"
+    cause = None
+    if not own and set(filter(str.isdigit, shown)) <= set(string.digits) and re.search("[0-9]", shown):
+        cause = "ASCII digits"
     case.check(own, "the digits are those of the numbering system", cause, got=got, **evidence)
     return numerals.in_ascii_digits(shown)
 
 
 def _check_precision(
-    case: Case, got: FluentNumber, digits: Decimal, style: Notation, evidence: Options
+    case: Case, got: FluentNumber, value: Number, picture: Picture, style: Notation, evidence: Options
 ) -> None:
-    places, cause = numerals.places_of(digits), None
+    places, cause = numerals.places_of(picture.digits(value)), None
     if got.precision != places and str(got).count(style.decimal) > (places > 0):
         after_last = len(re.split(r"\D", str(got).rpartition(style.decimal)[2])[0])
-        capped = "pattern" in evidence["options"] and (got.precision or 0) < after_last
-        cause = "decimal separator beside the number" if got.precision == after_last or capped else None
+        counted = min(after_last, picture.most) if "pattern" in evidence["options"] else after_last
+        cause = "decimal separator beside the number" if got.precision == counted else None
     right = got.precision == places
     case.check(right, "precision counts the fraction digits shown", cause, got=got, **evidence)

@@ -8,6 +8,7 @@ from ftllexengine.parsing import is_valid_decimal, parse_decimal, parse_fluent_n
 
 from fuzz_atheris.support.numeric import number_quirks, numerals
 from fuzz_atheris.support.numeric.locale_codes import renamed
+from fuzz_atheris.support.numeric.number_quirks import Refusal, imitate
 from fuzz_atheris.support.numeric.numerals import Reading, is_among
 from fuzz_common import Case, Draws
 
@@ -67,7 +68,7 @@ def check_number(case: Case, source: str, locale: str, value: Decimal | None = N
         "is_valid_decimal passes finite numbers only",
         got=got,
     )
-    right = _check_value(case, source, locale, reading, got)
+    right = _check_value(case, source, locale, reading, got, errors)
     if got is None:
         check_refusal(case, errors, ["PARSE_DECIMAL_FAILED"], source, spelled, "decimal")
     else:
@@ -89,21 +90,35 @@ def check_number(case: Case, source: str, locale: str, value: Decimal | None = N
         _check_precision(case, source, locale, got, number.precision)
 
 
-def _check_value(case: Case, source: str, locale: str, reading: Reading, got: Decimal | None) -> bool:
+def _check_value(
+    case: Case,
+    source: str,
+    locale: str,
+    reading: Reading,
+    got: Decimal | None,
+    errors: Sequence[FrozenFluentError],
+) -> bool:
     def is_right(value: Decimal | None) -> bool:
         return not reading.valid if value is None else is_among(value, reading.values)
 
-    right = is_right(got)
-    evidence = {"source": source, "locale": locale, "readings": reading.values, "got": got}
-    if not reading.values:
-        cause = None if got is None else number_quirks.loophole(source, locale, got)
-        return case.check(right, "a malformed number is refused", cause, **evidence)
-    cause = None
-    if not right:
+    def known_bug() -> str | None:
+        value, _, reason = imitate(source, locale)
+        if value is None:
+            same = got is None and Refusal("PARSE_DECIMAL_FAILED", reason).matches(errors)
+        else:
+            same = is_among(got, [value])
+        if not same:
+            return None
+        if not reading.values:
+            return number_quirks.loophole(source, locale)
         repairs = number_quirks.repairs(locale)
-        cause = number_quirks.trigger(
-            source, repairs, lambda fixed: is_right(parse_decimal(fixed, locale)[0])
-        )
+        return number_quirks.trigger(source, repairs, lambda fixed: is_right(imitate(fixed, locale).value))
+
+    right = is_right(got)
+    cause = None if right else known_bug()
+    evidence = {"source": source, "locale": locale, "readings": reading.values, "got": got, "errors": errors}
+    if not reading.values:
+        return case.check(right, "a malformed number is refused", cause, **evidence)
     if got is None:
         return case.check(right, "a valid number is accepted", cause, **evidence)
     return case.check(right, "a number is read as its value", cause, **evidence)
@@ -114,9 +129,9 @@ def _check_precision(case: Case, source: str, locale: str, value: Decimal, preci
     if "e" in source.lower() and value == value.to_integral_value():
         return  # nothing says how many fraction digits "1.0e1" shows
     cause = None
-    if precision != places:
-        plain = parse_fluent_number(numerals.without_bidi(source), locale)[0]
-        cause = "bidi mark among the digits" if plain and plain.precision == places else None
+    if precision != places and precision == number_quirks.guessed_precision(value, source):
+        plain = number_quirks.guessed_precision(value, numerals.without_bidi(source))
+        cause = "bidi mark among the digits" if plain == places else None
     case.check(
         precision == places,
         "precision counts the fraction digits",

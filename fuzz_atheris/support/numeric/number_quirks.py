@@ -1,16 +1,14 @@
-"""Known bugs in reading numbers, each told apart so narrowly that it cannot hide another."""
+"""Known bugs in reading numbers: the exact answer that they give together, and which one to blame for it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from decimal import Decimal
-from typing import TypeVar
-
-from babel import numbers
+from decimal import Decimal, DefaultContext, InvalidOperation
+from typing import NamedTuple, TypeVar
 
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.locale_codes import cldr
-from fuzz_atheris.support.numeric.numerals import GROUPING_SPACES, is_among
+from fuzz_atheris.support.numeric.numerals import GROUPING_SPACES, Notation
 
 T = TypeVar("T")
 # The name of a known trigger, and what takes it out of an input.
@@ -18,9 +16,75 @@ Repair = tuple[str, Callable[[T], T]]
 
 LOST_APOSTROPHES = "Babel drops pairs of apostrophes"
 
+_NUMERIC_RUN = re.compile(r"[-+()\d.,'_ \xa0\u202f\u066b\u066c]+")
+
+
+class Refusal(NamedTuple):
+    code: str
+    reason: str = ""
+
+    def matches(self, errors: Sequence[Exception]) -> bool:
+        diagnostic = getattr(errors[0], "diagnostic", None) if len(errors) == 1 else None
+        return diagnostic is not None and diagnostic.code.name == self.code and self.reason in str(errors[0])
+
+
+class Imitation(NamedTuple):
+    """The value that the known bugs give a text, and in which notation; or the words of their refusal."""
+
+    value: Decimal | None
+    style: Notation | None = None
+    reason: str = ""
+
+
+def imitate(source: str, locale: str) -> Imitation:
+    """Where the groups get past the guard, the separators are dropped and Decimal decides the rest."""
+    source, reason = numerals.without_bidi(source), "is not a valid decimal number"
+    for style in numerals.notations(locale):
+        if _is_stopped(source, locale, style):
+            reason = "group separators not at standard digit-boundary positions"
+            continue
+        any_space = style.group in GROUPING_SPACES and style.group not in source
+        bare = re.sub(f"[{GROUPING_SPACES}]" if any_space else re.escape(style.group), "", source)
+        with suppress(InvalidOperation):
+            return Imitation(Decimal(bare.replace(style.decimal, ".")), style)
+    return Imitation(None, reason=reason)
+
+
+def _is_stopped(source: str, locale: str, style: Notation) -> bool:
+    """The guard knows only a system's own separators, and judges only groups that are all digits."""
+    own = cldr(locale).number_symbols[style.system]
+    if "group" not in own:
+        return False
+    groups = source.partition(own.get("decimal", "."))[0].lstrip("+-").strip().split(style.group)
+    judged = len(groups) > 1 and all(map(str.isdigit, groups))
+    return judged and groups != numerals.groups_of("".join(groups), style)
+
+
+def guessed_precision(value: int | Decimal, text: str) -> int:
+    """The fraction digits of the first run of digits and ASCII signs that can be read as the value.
+
+    Any other character cuts the number short. If no run fits, the text is ignored.
+    """
+    for run in map(str.strip, _NUMERIC_RUN.findall(text)):
+        for point in (*re.findall("[.,\u066b]", run), None):
+            literal = "".join(["." if c == point else c for c in run if c == point or c.isdecimal()])
+            if not re.fullmatch(r"\d+\.?\d*|\.\d+", literal):
+                continue
+            read = Decimal(literal)
+            if re.match(r"[^\d+]*-", run):
+                read = read.copy_negate()
+            elif run[0] + run[-1] == "()":
+                read = DefaultContext.copy().minus(read)
+            if read == value:
+                return len(re.split(r"\D", run.rpartition(point)[2])[0]) if point else 0
+    return numerals.places_of(Decimal(value))
+
 
 def trigger(given: T, repairs: Iterable[Repair[T]], passes: Callable[[T], bool]) -> str | None:
-    """The first known trigger in `given`, provided that it passes once all of them are taken out."""
+    """The first known trigger in `given`, provided that it passes once all of them are taken out.
+
+    This only names a wrong answer. The caller has to see first that it is the imitation's.
+    """
     first = None
     for label, repair in repairs:
         given, before = repair(given), given
@@ -53,17 +117,11 @@ def repairs(locale: str) -> list[Repair[str]]:
     ]
 
 
-def loophole(source: str, locale: str, value: Decimal) -> str | None:
-    """The known way in which a malformed text gets past the library's guard and has Babel's value."""
-    source = numerals.without_bidi(source)
-    for style in numerals.notations(locale):
-        with suppress(numbers.NumberFormatError):
-            if is_among(value, [numbers.parse_decimal(source, locale, numbering_system=style.system)]):
-                return _loophole(source, locale, style)
-    return None
-
-
-def _loophole(source: str, locale: str, style: numerals.Notation) -> str | None:
+def loophole(source: str, locale: str) -> str | None:
+    """The known way in which a malformed text gets past the library's guard."""
+    source, style = numerals.without_bidi(source), imitate(source, locale).style
+    if style is None:
+        return None
     if "_" in source:
         return "underscore"
     if style.group not in source:

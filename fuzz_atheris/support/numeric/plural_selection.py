@@ -1,8 +1,10 @@
 """ftllexengine's select_plural_category against the model in `plurals`."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from decimal import Decimal, DefaultContext, InvalidOperation, localcontext
+from decimal import Decimal, DefaultContext, DivisionImpossible, InvalidOperation
+from itertools import chain
 from typing import Any, NamedTuple
 
 from babel import Locale, UnknownLocaleError
@@ -101,24 +103,43 @@ def check_query(case: Case, asked: Query, code: str | None = None) -> None:
     expected, got = asked.category(), attempt(lambda: asked.ask(code), InvalidOperation)
     case.count(expected)
     case.share("other", expected == "other")
-    cause = None if got == expected else _known_fault(asked, code, got)
+    cause = None if got == expected else _known_fault(asked, got)
     case.observe((str(asked), code), str(got))
     evidence = {"asked": asked, "code": code, "expected": expected, "actual": got}
     case.check(got == expected, "the category is CLDR's", cause, **evidence)
 
 
-def _known_fault(asked: Query, code: str, got: object) -> str | None:
+def _known_fault(asked: Query, got: object) -> str | None:
     shown = asked.shown()
-    if not shown.is_finite():
+    if not shown.is_finite() or repr(got) != repr(_imitate(asked)):
         return None
-    if max(len(shown.as_tuple().digits), shown.adjusted() + 1) > DefaultContext.prec:
-        with localcontext(numerals.WIDE):
-            got = asked.ask(code)
-        if got == asked.category():
-            return "more than 28 digits"
-    number = plurals.operands(shown)
-    if number.i == 0:
-        shortened = number._replace(v=len(str(number.f)), w=len(str(number.t)) if number.t else 0)
-        if number.v and got == plurals.evaluate(plurals.rules_of(asked.locale, asked.ordinal), shortened):
-            return "Babel does not count the zeros that begin a fraction"
-    return None
+    if isinstance(got, Exception) or len(shown.as_tuple().digits) > DefaultContext.prec:
+        return "more than 28 digits"
+    return "Babel does not count the zeros that begin a fraction"
+
+
+def _imitate(asked: Query) -> str | InvalidOperation:
+    """What the known bugs make of a finite number. Decimal keeps 28 digits, or refuses."""
+    shown, rules = asked.shown(), plurals.rules_of(asked.locale, asked.ordinal)
+    if asked.precision is None and isinstance(asked.number, int):
+        return asked.category()
+    if asked.precision is not None and len(shown.as_tuple().digits) > DefaultContext.prec:
+        return InvalidOperation([InvalidOperation])
+    number = plurals.operands(DefaultContext.copy().abs(shown))
+    if number.i == 0 and number.v:
+        number = number._replace(v=len(str(number.f)), w=len(str(number.t)) if number.t else 0)
+    for relation in _consulted(rules, number):
+        if relation.operand == "n" and 0 < relation.modulus * 10**DefaultContext.prec <= number.i:
+            return InvalidOperation([DivisionImpossible])
+    return plurals.evaluate(rules, number)
+
+
+def _consulted(rules: plurals.Rules, number: plurals.Operands) -> Iterator[plurals.Relation]:
+    """The relations that are looked at, from left to right, until the category is clear."""
+    for both in chain.from_iterable(rules.values()):
+        for relation in both:
+            yield relation
+            if not plurals.holds(((relation,),), number):
+                break
+        else:
+            return
