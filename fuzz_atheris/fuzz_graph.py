@@ -236,14 +236,16 @@ def bounded_work(case: Case) -> None:
     width = case.integer(1, 3)
     nodes = graphs.names(case, width * case.integer(1, (40, 9, 5)[width - 1]))
     graph = graphs.CountingGraph(graphs.layered(nodes, width))
-    detect_cycles(graph)
-    lookups = graph.lookups
+    found, lookups = detect_cycles(graph), graph.lookups
+    paths = sum(width**length for length in range(1, len(nodes) // width + 1))  # from the first layer
     case.check(
         lookups <= 4 * (len(graph) + sum(map(len, graph.values()))),
         "work on a DAG is in proportion to its size",
-        cause="walks every path" if width > 1 and lookups <= graphs.count_paths(graph, nodes) else "other",
-        graph=graph,
+        cause="walks every path" if (found, lookups) == ([], paths) else "other",
+        nodes=nodes,
+        width=width,
         lookups=lookups,
+        found=found,
     )
 
 

@@ -43,6 +43,7 @@ from fuzz_atheris.support.runtime.bundles import (
     FluentRuntimeBundle,
     LexBundle,
     empty_bundle,
+    kind_of,
     outcome_of,
 )
 from fuzz_atheris.support.runtime.cache_sessions import BareCache, Slot, Twins, variation
@@ -136,14 +137,13 @@ def caching(case: Case) -> None:
 
 
 def _check_replacing(case: Case, bundle: LexBundle | FluentRuntimeBundle, used: bool) -> None:
-    if used:
-        bundle.format("plain")
+    old = bundle.format("plain") if used else None
     bundle.overwrite(program_of(Message("plain", ("new",))))
     got = bundle.run(Request("plain"))
     case.check(
         got.text == "new",
         "a message that was replaced is not served",
-        "once formatted" if used else None,
+        "once formatted" if got.text != "new" and repr(got) == repr(old) else None,
         got=got,
     )
 
@@ -176,6 +176,8 @@ def concurrent(case: Case) -> None:
         )
         paused, other = results
         refused = isinstance(other, FrozenFluentError)
+        if refused and (kind_of(other), other.category) != ("REENTRANT_FORMATTING_BLOCKED", "resolution"):
+            raise other
         case.check(
             paused.plain == "<7>", "a thread is not disturbed by another", source=program.source, got=paused
         )
@@ -230,10 +232,17 @@ def security_recursion(case: Case) -> None:
         program = program_of(shapes.nest(case, depth), max_depth=limit)
         junk = attempt(lambda: empty_bundle(program).add_resource(program.source), FrozenFluentError)
         raised = isinstance(junk, FrozenFluentError)
+        known = (
+            isinstance(junk, FrozenFluentError)
+            and limit is None
+            and depth <= MAX_DEPTH
+            and (kind_of(junk), junk.category) == ("MAX_DEPTH_EXCEEDED", "resolution")
+            and junk.message == f"Maximum nesting depth ({MAX_DEPTH}) exceeded"
+        )
         case.check(
             not raised and bool(junk) == (depth > (limit or MAX_DEPTH)),
             "nesting is refused just past the limit",
-            cause="loading counts nodes, not placeables" if raised and limit is None else None,
+            cause="loading counts nodes, not placeables" if known else None,
             got=junk,
             source=program.source,
             settings=program,
@@ -394,10 +403,15 @@ def security_expansion_budget(case: Case) -> None:
             settings=bundle.program,
             got=got,
         )
+        in_proportion, cause = counted.reads <= budget + len(program.source), None
+        if not in_proportion and size == 0:
+            needed = probes.CountedArguments(args)
+            LexReference(bundle.program).format(Request("start", needed))
+            cause = "empty text is free" if counted.reads == needed.reads else None
         case.check(
-            counted.reads <= budget + len(program.source),
+            in_proportion,
             "the work stays in proportion to max_expansion_size",
-            cause="empty text is free" if size == 0 else None,
+            cause=cause,
             source=program.source,
             settings=bundle.program,
             reads=counted.reads,
@@ -516,9 +530,13 @@ def invalid_requests(case: Case) -> None:
         outcome_of(bundle, request),
         "MESSAGE_NOT_FOUND" if problem == "message id" else "INVALID_ARGUMENT",
     )
-    expected = ("{???}", [kind], strict) if problem else ("1", [], False)
+    served: object = "1", [], False
+    expected = ("{???}", [kind], strict) if problem else served
+    actual = got.text, got.kinds, got.raised
+    if problem == requests.TRAILING_NEWLINE and actual != served:
+        problem = "name"  # The known bug lets such a name through, and does nothing else.
     case.check(
-        (got.text, got.kinds, got.raised) == expected,
+        actual == expected,
         "exactly the malformed requests are refused",
         cause=problem,
         request=request,
@@ -590,10 +608,11 @@ def number_and_date_options(case: Case) -> None:
     asked = intl.moment(case) if case.integer(0, 2) == 2 else intl.number(case)
     with case.part(FluentRuntimeBundle.name):
         expected, actual = asked.expected(), FluentRuntimeBundle(case, asked.program).run(asked.request)
+        right = (actual.text, actual.errors) == (expected, ())
         case.check(
-            (actual.text, actual.errors) == (expected, ()),
+            right,
             "a value is printed as its options say",
-            cause=asked.known_bug(actual.text),
+            cause=None if right or actual.errors else asked.known_bug(actual.text),
             asked=asked,
             expected=expected,
             actual=actual.text,

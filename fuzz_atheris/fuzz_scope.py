@@ -21,7 +21,7 @@ from fuzz_atheris.support.fluent.tree import (
 )
 from fuzz_atheris.support.runtime import shapes, written
 from fuzz_atheris.support.runtime.arguments import WORDS, show, simple_value
-from fuzz_atheris.support.runtime.bundles import LIBRARIES, LexBundle, without_marks
+from fuzz_atheris.support.runtime.bundles import LIBRARIES, LexBundle, Outcome, without_marks
 from fuzz_atheris.support.runtime.programs import (
     CYCLIC,
     REFERENCES,
@@ -174,12 +174,14 @@ def bidi_isolation(case: Case) -> None:
             )
             for message in "drawn", "agrees":
                 marked, unmarked = on.format(message, author.args), off.format(message, author.args)
+                same, cause = marked.plain == unmarked.plain, None
+                if not same and message == "agrees" and gender != (key,):
+                    known = Outcome(f"{FSI}default{PDI}"), Outcome("chosen")
+                    cause = "a placeable in a term's attribute" if (marked, unmarked) == known else None
                 case.check(
-                    marked.plain == unmarked.plain,
+                    same,
                     "isolation changes nothing but the marks",
-                    cause="a placeable in a term's attribute"
-                    if message == "agrees" and gender != (key,)
-                    else None,
+                    cause=cause,
                     source=program.source,
                     marked=marked,
                     unmarked=unmarked,

@@ -117,14 +117,6 @@ def layered(nodes: Sequence[str], width: int) -> Graph:
     return {node: set(nodes[(index // width + 1) * width :][:width]) for index, node in enumerate(nodes)}
 
 
-def count_paths(graph: Edges, forward_order: Sequence[str]) -> int:
-    """How many paths an acyclic graph has, single nodes included."""
-    paths_from: dict[str, int] = {}
-    for node in reversed(forward_order):
-        paths_from[node] = 1 + sum(paths_from[target] for target in graph[node])
-    return sum(paths_from.values())
-
-
 class CountingGraph(dict[str, set[str]]):
     """Counts how often a node's edges are asked for: a measure of work that needs no clock."""
 

@@ -146,3 +146,21 @@ def test_the_reference_finder_lists_what_trying_every_walk_does(graph):
     walks = ((*nodes, nodes[0]) for size in range(1, 6) for nodes in permutations(graph, size))
     expected = [walk for walk in walks if walk[0] == min(walk) and graphs.is_cycle_of(graph, walk)]
     assert sorted(graphs.cycles(graph)) == sorted(expected)
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        QUEUE,
+        "if neighbor in rec_stack or",
+        "if len(rec_stack) > 7 or neighbor in rec_stack or",
+        "work on a DAG is in proportion to its size",
+        "bounded_work",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("graph", headline, pattern)

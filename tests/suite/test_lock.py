@@ -160,3 +160,21 @@ def test_verdicts_do_not_depend_on_when_python_switches_threads():
         assert signatures() == usual
     finally:
         sys.setswitchinterval(interval)
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        Fast.write_lock,
+        "self._writer_entries -= 1",
+        "self._writer_entries -= 1; self._writer_entries or self._pending_writers.append(0)",
+        STATE,
+        "reentrant_writes",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("lock", headline, pattern)

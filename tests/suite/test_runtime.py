@@ -267,3 +267,49 @@ FAULTS = [
 def test_a_planted_fault_is_found(monkeypatch, invariant, pattern, function, old, new):
     plant(monkeypatch, function, old, new)
     assert finds("runtime", invariant, pattern)
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        Bundle._validate_arg_key,
+        "if is_valid_identifier(arg_key):",
+        "if is_valid_identifier(arg_key):\n        return ('', ()) if arg_key.endswith(chr(10)) else None",
+        "exactly the malformed requests are refused",
+        "invalid_requests",
+    ),
+    (
+        fluent.FluentBundle.add_resource,
+        "map_[full_id] = item",
+        "map_[full_id] = item; self.use_isolating ^= full_id in self._compiled",
+        "a message that was replaced is not served",
+        "caching",
+    ),
+    (
+        Gate.format_call,
+        "ErrorCategory.RESOLUTION",
+        "ErrorCategory.REFERENCE",
+        "FrozenFluentError",
+        "concurrent",
+    ),
+    (
+        Resolver._resolve_variable_reference,
+        "return args[var_name]",
+        "return args[var_name] or args[var_name]",
+        "the work stays in proportion to max_expansion_size",
+        "security_expansion_budget",
+    ),
+    (
+        fluent.resolver.NeverIsolatingPlaceable.__call__,
+        "return inner",
+        "return self(env) if inner == 'x' else inner",
+        "formatting does not overflow the stack",
+        "core_runtime",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("runtime", headline, pattern, runs=2000)

@@ -72,3 +72,23 @@ def test_a_planted_fault_is_found(monkeypatch, invariant):
     pattern, *fault = FAULTS[invariant]
     plant(monkeypatch, *fault)
     assert finds("scope", invariant, pattern)
+
+
+# Each changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        Lex._resolve_term_reference,
+        "return self._resolve_pattern(pattern, term_args, errors, context)",
+        "text = self._resolve_pattern(pattern, term_args, errors, context); "
+        "errors += [FrozenFluentError('', ErrorCategory.RESOLUTION)] * (text[:1] == chr(0x2068)); "
+        "return text",
+        "isolation changes nothing but the marks",
+        "bidi_isolation",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("scope", headline, pattern)

@@ -64,8 +64,8 @@ class Model:
             return "reader"
         return "earlier writer" if self.kind.writers_take_turns and queue and queue[0] != thread else None
 
-    def gauges(self, thread: int) -> dict[str, object]:
-        readers, writers, queue = self.holders["read"], self.holders["write"], self.waiting_writers()
+    def gauges(self, thread: int, writers: set[int]) -> dict[str, object]:
+        readers, queue = self.holders["read"], self.waiting_writers()
         return {
             "reader_count": len(readers),
             "writer_active": bool(writers),
@@ -102,7 +102,7 @@ class _Judge:
         self.deadlines: dict[int, float] = {}
 
     def accepts(self, event: Event) -> bool:
-        step = f"{event.kind} {event.take.mode}"
+        step, out_of_turn = f"{event.kind} {event.take.mode}", ""
         match event.kind:
             case "asks":
                 self.asked_at[event.thread] = event.time
@@ -111,15 +111,20 @@ class _Judge:
             case "idle":
                 return self._idle()
             case "gives":
-                step += self._out_of_turn(event)
+                out_of_turn = self._out_of_turn(event)
                 ok = self._gives(event)
             case "gives unheld":
                 refused = type(event.error) is RuntimeError
                 ok = self.case.check(refused, "only a holder can release", step, events=self.record)
             case _:
                 ok = self._answer(event)
-        expected = self.model.gauges(event.thread)
+        writers = self.model.holders["write"]
+        expected = self.model.gauges(event.thread, writers)
         wrong = next((name for name, value in event.gauges.items() if value != expected[name]), None)
+        if wrong and out_of_turn:
+            # The known bugs let go of a write lock that is still held, or keep one that is not.
+            known = self.model.gauges(event.thread, writers ^ {event.thread})
+            step += out_of_turn if event.gauges.items() <= known.items() else ""
         return ok and self.case.check(
             not wrong, "the lock reports its true state", step, gauge=wrong, at=event, events=self.record
         )

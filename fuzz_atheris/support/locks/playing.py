@@ -27,7 +27,8 @@ class Event(NamedTuple):
     def __repr__(self) -> str:
         if self.kind == "idle":
             return f"{self.time}: no thread can run"
-        return f"{self.time}: thread {self.thread} {self.kind} {self.take} {self.error or ''} {self.gauges}"
+        error = type(self.error).__name__ if self.error else ""  # Its text may hold a thread's id.
+        return f"{self.time}: thread {self.thread} {self.kind} {self.take} {error} {self.gauges}"
 
 
 @dataclass(slots=True)

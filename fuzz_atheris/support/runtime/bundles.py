@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import fluent.runtime
 from ftllexengine import FluentBundle, FluentLocalization, FrozenFluentError
-from ftllexengine.integrity import FormattingIntegrityError
+from ftllexengine.integrity import DataIntegrityError, FormattingIntegrityError
 from ftllexengine.runtime import FunctionRegistry, create_default_registry
 
 from fuzz_atheris.support.fluent import fluent_syntax_ast
@@ -16,13 +16,14 @@ from fuzz_atheris.support.fluent.tree import rewrite_patterns
 from fuzz_atheris.support.runtime.arguments import FUNCTIONS
 from fuzz_atheris.support.runtime.programs import Program, Request, program_of
 from fuzz_atheris.support.runtime.reference import FSI, PDI, Expected, Problem, Reference, Unspecified
-from fuzz_atheris.support.runtime.reference_fluent import Cyclic, FluentReference
+from fuzz_atheris.support.runtime.reference_fluent import Cyclic, Endless, FluentReference
 from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH, LexReference
 from fuzz_common import Case
 
 # ftllexengine logs each error that it also returns.
 logging.getLogger("ftllexengine").setLevel(logging.CRITICAL)
 
+_LONE_PLACEABLES = "a cycle of lone placeables"
 _CATEGORIES = {
     "CYCLIC_REFERENCE": ("cyclic",),
     "FORMATTING_FAILED": ("formatting",),
@@ -113,9 +114,9 @@ class Bundle:
             return self._run(request)
         except RecursionError as error:  # Its frames do not tell one cause from another; `judge` does.
             return Outcome("", (error.with_traceback(None),))
-        except Exception as error:
-            # Where the stack runs out is chance, and some places break the clean-up as well.
-            if isinstance(error.__context__, RecursionError):
+        except DataIntegrityError as error:
+            # Where the stack runs out is chance. In the middle of a push, it breaks the pop as well.
+            if isinstance(error.__context__, RecursionError) and str(error).startswith("Resolution stack"):
                 return Outcome("", (error.__context__.with_traceback(None),))
             raise
 
@@ -126,7 +127,7 @@ class Bundle:
         return True
 
     def cause_of_overflow(self, request: Request) -> str | None:
-        """A known bug, if the stack holds once its trigger is taken out."""
+        """The known bug that fills the stack on this request, if there is one."""
         raise NotImplementedError
 
     def format(self, message: str, args: Any = None, attribute: str | None = None) -> Outcome:
@@ -179,6 +180,8 @@ class Bundle:
         reference = self.reference(self.program, faithful=True)
         try:
             explained = not _difference(reference.format(request), outcome)
+        except Endless:  # Only the limit on parts can have ended it.
+            explained = (outcome.text, outcome.kinds[-1:]) == ("{???}", ["ValueError"])
         except Unspecified:  # A known bug led to a variant that the reference cannot follow.
             explained = True
         return sorted(reference.bugs_met) if explained else ()
@@ -247,9 +250,15 @@ class FluentRuntimeBundle(Bundle):
         return self.bundle.has_message(request.message) and self._pattern(request) is not None
 
     def cause_of_overflow(self, request: Request) -> str | None:
-        entries = rewrite_patterns(tuple(self.program.entries), lambda pattern: (*pattern, "."))
-        padded = FluentRuntimeBundle(self.case, program_of(*entries))
-        return None if padded.run(request).overflowed else "a cycle of lone placeables"
+        try:
+            FluentReference(self.program, faithful=True).format(request)
+        except Endless:
+            return _LONE_PLACEABLES
+        except Unspecified:  # The reference cannot follow, so see whether the lone placeables are to blame.
+            entries = rewrite_patterns(tuple(self.program.entries), lambda pattern: (*pattern, "."))
+            padded = FluentRuntimeBundle(self.case, program_of(*entries))
+            return None if padded.run(request).overflowed else _LONE_PLACEABLES
+        return None
 
     def _run(self, request: Request) -> Outcome:
         args: Any = request.args

@@ -45,6 +45,10 @@ class Cyclic(Unspecified):
     """An entry needs itself. That must be reported; where the text is cut off is left open."""
 
 
+class Endless(Cyclic):
+    """The library looks for a cycle only in patterns of several parts, and this one passes through none."""
+
+
 class _TooBig(Exception):
     pass
 
@@ -74,7 +78,11 @@ class FluentReference(Reference):
     def __init__(self, program: Program, faithful: bool = False) -> None:
         super().__init__(program, faithful)
         self._parts = 0
-        self._path: dict[str, Arguments] = {}
+        self._entry_name = ""
+        self._visits: dict[
+            str, list[tuple[Arguments, int]]
+        ] = {}  # the scope, and how many patterns were open
+        self._open: set[tuple[str, int]] = set()
 
     def format(self, request: Request) -> Expected:
         self._external = request.args or {}
@@ -88,15 +96,19 @@ class FluentReference(Reference):
         self.problems.append(Problem(kind, mentions))
         return _Nothing(fallback)
 
-    def _pattern(self, pattern: Pattern, scope: Arguments) -> str:
+    def _pattern(self, pattern: Pattern, scope: Arguments) -> Any:
         fixed = [_fixed_text(element) for element in pattern]
         if None not in fixed:
             return "".join([text or "" for text in fixed])
         if len(pattern) == 1 and isinstance(pattern[0], Placeable):
             return self._text(self._value(pattern[0].expression, scope))
+        if (place := (self._entry_name, id(pattern))) in self._open:
+            return self._report("FluentCyclicReferenceError", "Cyclic reference", "???")
         if self._parts + len(pattern) > MAX_PARTS:
             raise _TooBig
+        self._open.add(place)
         texts = [self._text(item if isinstance(item, str) else self._value(item, scope)) for item in pattern]
+        self._open.remove(place)
         self._parts += len(pattern)
         return "".join(texts)
 
@@ -176,14 +188,19 @@ class FluentReference(Reference):
         if not pattern:
             kind = "attribute" if node.attribute else "term" if name[0] == "-" else "message"
             return self._report("FluentReferenceError", f"Unknown {kind}: {name}", "{" + name + "}")
-        if name in self._path:
+        visits = self._visits.setdefault(name, [])
+        for earlier, opened in visits:
             # With other arguments the second round may well end.
-            earlier = self._path[name]
             same = earlier is scope or (isinstance(node, TermReference) and earlier == scope)
-            raise Cyclic if same else Unspecified
-        self._path[name] = scope
+            if not self._faithful:
+                raise Cyclic if same else Unspecified
+            if same and opened == len(self._open):
+                raise Endless
+        visits.append((scope, len(self._open)))
+        caller, self._entry_name = self._entry_name, name
         text = self._pattern(pattern, scope)
-        del self._path[name]
+        self._entry_name = caller
+        visits.pop()
         return text
 
     def _call(self, node: FunctionReference, scope: Arguments) -> Any:

@@ -9,6 +9,7 @@ from fuzz_atheris.support.runtime.programs import Request
 from fuzz_common import Draws
 
 MAX_LOCALE_LENGTH = 1000
+TRAILING_NEWLINE = "newline after a name"
 LOCALE_SYNTAX = re.compile(r"[a-zA-Z][a-zA-Z0-9]*([_-][a-zA-Z0-9]+)*")
 
 _IDENTIFIER = re.compile(r"[a-zA-Z][a-zA-Z0-9_-]{0,255}")
@@ -40,7 +41,7 @@ def doubtful_request(draws: Draws) -> tuple[Request, str | None]:
             name = gen_ftl_identifier(draws)
             position = draws.integer(0, len(name))
             name = name[:position] + text.text(draws, 1, "_-$. \n") + name[position + draws.integer(0, 1) :]
-    problem = "newline after a name" if _IDENTIFIER.fullmatch(name.removesuffix("\n")) else "name"
+    problem = TRAILING_NEWLINE if _IDENTIFIER.fullmatch(name.removesuffix("\n")) else "name"
     return Request("m", {"x": 1, name: 1}), None if _IDENTIFIER.fullmatch(name) else problem
 
 
