@@ -1,6 +1,7 @@
 """fiscalyear's calendars and dateutil's relativedelta, against a reference model."""
 
 import operator
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -13,28 +14,32 @@ with instrument("fiscalyear", "dateutil"):
 
 from fuzz_atheris.support import fiscal, values
 from fuzz_atheris.support.attempts import attempt, raises
-from fuzz_atheris.support.fiscal import UNITS, Calendar, Period
+from fuzz_atheris.support.fiscal import UNITS, Calendar, Imitation, Period
+from fuzz_atheris.support.quirks import Quirks, explain
 
 fuzzer = Fuzzer("fiscal")
 
 COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
 
 
-def blame(calendar: Calendar, unit: str, result: object, when: date | None = None) -> str:
-    """The unit that is wrong, unless the case has the trigger and the symptom of a known bug."""
-    no_such_day = isinstance(result, ValueError) and "day" in str(result)
-    if no_such_day and unit == "month" and calendar.start_day > 28:
-        return "a month lacks the start day"
-    return "the last second of a period" if when and calendar.in_last_second(unit, when) else unit
+def blame(calendar: Calendar, unit: str, found: object, ask: Callable[[Imitation], object]) -> str:
+    """The known bug with which the model gives exactly this answer or error; else the unit that is wrong."""
+
+    def model(quirks: Quirks) -> object:
+        answer = attempt(lambda: ask(Imitation(calendar, quirks)), ValueError)
+        return repr(answer) if isinstance(answer, Exception) else answer
+
+    return explain(repr(found) if isinstance(found, Exception) else found, model, unit) or unit
 
 
 def compare_position(case: Case, calendar: Calendar, when: Any, unit: str) -> bool:
     found = attempt(lambda: getattr(when, f"fiscal_{unit}"), ValueError)
     expected = calendar.locate(unit, when)
+    right = found == expected.arguments()[-1]
     return case.check(
-        found == expected.arguments()[-1],
+        right,
         "a date is in the period that the model gives",
-        cause=blame(calendar, unit, found, when),
+        cause=right or blame(calendar, unit, found, lambda model: model.locate(unit, when).arguments()[-1]),
         calendar=calendar,
         when=when,
         found=found,
@@ -62,10 +67,12 @@ def quarter_boundaries(case: Case) -> None:
     with fiscal.using(calendar):
         built, year = period.build(), fiscalyear.FiscalYear(period.year)
         span = attempt(lambda: (built.start, built.end), ValueError)
+        right = span == (first, following - timedelta(seconds=1))
         case.check(
-            span == (first, following - timedelta(seconds=1)),
+            right,
             "a period starts and ends where the model says",
-            cause=blame(calendar, period.unit, span),
+            cause=right
+            or blame(calendar, period.unit, span, lambda model: (model.start(period), model.end(period))),
             calendar=calendar,
             period=period,
             span=span,
@@ -114,7 +121,7 @@ def calendar_identity(case: Case) -> None:
     right = (refused, seen) == ((False, [inner]) if valid else (True, []))
     case.check(right, "exactly the valid calendars take effect", outer=outer, given=given, seen=seen)
     if not valid or ending != "set up":
-        cause = ending if valid else "refusal"
+        cause = "refusal" if not valid else ending if after == inner else "a third calendar"
         case.check(after == outer, "the earlier calendar comes back", cause, outer=outer, after=after)
 
 
@@ -172,9 +179,16 @@ def delta_algebra(case: Case) -> None:
     name, amount = next(iter(one.items()))
     product = relativedelta(**{name: amount * factor})
     if name != "weeks" and getattr(product, name) == amount * factor:
-        quotient = getattr(product / factor, name)
-        cause = "rounded reciprocal" if quotient == int(amount * factor * (1 / factor)) else "other"
-        case.check(quotient == amount, "an exact quotient is exact", cause, product=product, factor=factor)
+        quotient = fiscal.amounts(product / factor)
+        truncated = dict.fromkeys(quotient, 0) | {name: int(amount * factor * (1 / factor))}
+        case.check(
+            quotient[name] == amount,
+            "an exact quotient is exact",
+            cause="rounded reciprocal" if quotient == truncated else "other",
+            product=product,
+            factor=factor,
+            quotient=quotient,
+        )
 
 
 @fuzzer.pattern(weight=8)
@@ -270,10 +284,16 @@ def convenience_oracle(case: Case) -> None:
         if unit == "day":
             wider = case.choice(("quarter", "month"))
             number = attempt(lambda: getattr(period.build(), f"fiscal_{wider}"), ValueError)
-            right = number == calendar.locate(wider, calendar.span(period)[0]).number
-            cause = blame(calendar, wider, number)
+            first = calendar.span(period)[0]
+            right = number == calendar.locate(wider, first).number
             case.check(
-                right, "a date is in the period that the model gives", cause, calendar=calendar, day=period
+                right,
+                "a date is in the period that the model gives",
+                cause=right
+                or blame(calendar, wider, number, lambda model: model.locate(wider, first).number),
+                calendar=calendar,
+                day=period,
+                found=number,
             )
 
 
@@ -293,7 +313,7 @@ def current_period(case: Case) -> None:
     with fiscal.using(calendar):
         before, found, after = date.today(), attempt(fiscal.CLASSES[unit].current, ValueError), date.today()
     right = repr(found) in [calendar.locate(unit, day).spelling() for day in (before, after)]
-    cause = blame(calendar, unit, found)
+    cause = right or blame(calendar, unit, repr(found), lambda model: model.locate(unit, before).spelling())
     case.check(right, "a date is in the period that the model gives", cause, calendar=calendar, found=found)
 
 
@@ -325,14 +345,15 @@ def containment(case: Case) -> None:
     outer = fiscal.period(case, calendar, UNITS[depth])
     unit = case.choice((None, *UNITS[depth:], None))
     when = fiscal.instant_near(case, case.choice(calendar.span(outer)))
+    inner = calendar.locate(unit, when) if unit else when
     with fiscal.using(calendar):
-        item = calendar.locate(unit, when).build() if unit else when
+        item = inner.build() if unit else when
         found = attempt(lambda: item in outer.build(), ValueError)
-    culprit = "month" if unit == "month" and isinstance(found, ValueError) else outer.unit
+    right = found == (calendar.locate(outer.unit, when) == outer)
     case.check(
-        found == (calendar.locate(outer.unit, when) == outer),
+        right,
         "a period contains what lies in it",
-        cause=blame(calendar, culprit, found, None if unit else when),
+        cause=right or blame(calendar, outer.unit, found, lambda model: model.contains(outer, inner)),
         calendar=calendar,
         outer=outer,
         item=item,
@@ -381,13 +402,14 @@ def delta_identity(case: Case) -> None:
     printed = repr(a).removeprefix("relativedelta(")[:-1].split(", ")
     case.check(sorted(printed) == sorted(shown or [""]), "a delta prints its fields", a=a, fields=fields)
     case.check(bool(a) == bool(shown), "the laws of arithmetic hold", "truth", a=a)
-    spelt_alike = one == other
     for both in one, other:
         if day := both.get("weekday"):
             both["weekday"] = (day.weekday, day.n or 1)
     case.check((a == b) == (one == other), "deltas are equal if their fields are", a=a, b=b)
-    cause = "relativedelta" if spelt_alike else "a weekday with and without +1"
-    case.check(one != other or hash(a) == hash(b), "equal values have equal hashes", cause, a=a, b=b)
+    right = one != other or hash(a) == hash(b)
+    respelt = not right and hash(a) == hash(b + relativedelta(weekday=a.weekday)) and a.weekday != b.weekday
+    cause = "a weekday with and without +1" if respelt else "relativedelta"
+    case.check(right, "equal values have equal hashes", cause, a=a, b=b)
     number, weeks = case.integer(0, 6), case.integer(-9, 9)
     case.check(
         relativedelta(weekday=number).weekday == fiscal.WEEKDAYS[number], "weekday 0 is Monday", number=number

@@ -22,9 +22,10 @@ UNPADDED = tuple(length for length in pluscodes.LENGTHS if length >= 8)
 
 def check_encoding(case: Case, point: points.Point, length: int) -> None:
     code, expected = olc.encode(*point, length), pluscodes.encodings(point, length)
-    cause = pluscodes.edge_trait(point) if pluscodes.kind(code) == "off the map" else "a wrong code"
+    right = code in expected
+    cause = right or pluscodes.overshoots(point, length).get(code, "a wrong code")
     case.observe((point, length), code)
-    if case.check(code in expected, "a point has its code", cause, point=point, code=code, expected=expected):
+    if case.check(right, "a point has its code", cause, point=point, code=code, expected=sorted(expected)):
         box = olc.decode(code)
         area = pluscodes.Area(
             box.latitudeLo, box.longitudeLo, box.latitudeHi, box.longitudeHi, box.codeLength
@@ -49,7 +50,7 @@ def check_validity(case: Case, code: str) -> None:
     case.share("valid codes", kind != "invalid")
     got = (olc.isValid(code), olc.isShort(code), olc.isFull(code))
     expected = (kind != "invalid", kind == "short", kind == "full")
-    cause = pluscodes.padding_trait(code) or kind
+    cause = got == expected or pluscodes.blame_validity(code, got)
     if not case.check(got == expected, "validity is as specified", cause, code=code, valid_short_full=got):
         return
     refused = (
@@ -101,11 +102,10 @@ def olc_shorten(case: Case) -> None:
     short = olc.shorten(code, *reference)
     case.share("shortened", len(short) < len(code))
     valid = pluscodes.kind(short) in {"short", "full"}
-    if not case.check(
-        valid, "a shortened code is valid", short == "+" and "no digit is left", code=code, short=short
-    ):
-        return
     expected = pluscodes.shortenings(code, reference)
+    cause = "no digit is left" if short == "+" and short in expected else None
+    if not case.check(valid, "a shortened code is valid", cause, code=code, short=short):
+        return
     case.check(short in expected, "shortening keeps its margin", code=code, reference=reference, short=short)
     back = olc.recoverNearest(short, *reference)
     same = back[: pluscodes.MAX_DIGITS + 1] == code.upper()[: pluscodes.MAX_DIGITS + 1]
@@ -118,11 +118,9 @@ def olc_recover(case: Case) -> None:
     cut, reference = case.choice((4, 6, 2, 8)), points.near_legal(case)
     short = pluscodes.full_code(case, UNPADDED[:2] + UNPADDED[3:] if cut == 8 else UNPADDED)[cut:]
     got = attempt(lambda: olc.recoverNearest(short, *reference), ValueError)
-    expected = pluscodes.recoveries(short, reference)
-    trait = pluscodes.edge_trait(reference) if isinstance(got, ValueError) else "a wrong code"
-    case.check(
-        got in expected, "recovery gives the nearest code", trait, short=short, reference=reference, got=got
-    )
+    right = got in pluscodes.recoveries(short, reference)
+    cause = right or pluscodes.blame_recovery(short, reference, got)
+    case.check(right, "recovery gives the nearest code", cause, short=short, reference=reference, got=got)
 
 
 @fuzzer.pattern(weight=25)

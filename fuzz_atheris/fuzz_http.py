@@ -17,6 +17,7 @@ from fuzz_atheris.support.http import fields, pooling, quirks, reference, reques
 from fuzz_atheris.support.http.requests import Call, Route
 from fuzz_atheris.support.http.responses import URL
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, Event, Server
+from fuzz_atheris.support.quirks import explain
 
 fuzzer = Fuzzer("http", hooks=["str", "RegEx"])
 
@@ -160,9 +161,13 @@ def wrong_length(case: Case) -> None:
     error, body = case.choice((1, -1, 9)), case.take(case.integer(1, 8)) + b"."
     headers = [(b"Content-Length", b"%d" % (len(body) + error))]
     call = replace(requests.call(case), headers=headers, content=body)
-    seen = attempt(lambda: requests.exchange(call, Route()), h11.LocalProtocolError)
-    cause = "h11's exception escapes" if isinstance(seen, Exception) else "it is sent"
-    refused = not isinstance(seen, Exception) and ("end", "LocalProtocolError") in seen
+    seen = requests.exchange(call, Route(), h11.LocalProtocolError)
+    refused, model = (
+        ("end", "LocalProtocolError") in seen,
+        partial(requests.escaping, call, len(body) + error),
+    )
+    known = not refused and explain(seen, lambda chosen: model(chosen.bug), "unknown") != "unknown"
+    cause = "h11's exception escapes" if known else "it is sent, or fails in another way"
     case.check(refused, "a wrong length is refused", cause, call=call, seen=seen)
 
 

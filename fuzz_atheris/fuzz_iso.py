@@ -28,15 +28,21 @@ MODEL: dict[int, Callable[..., Any]] = {2: iso.territory, 3: iso.currency}
 IN_CLDR = {2: iso.CLDR_REGIONS, 3: iso.CLDR_CURRENCIES}
 
 
-def blame(spelling: str, length: int, otherwise: object) -> object:
+def blame(spelling: str, length: int, is_answer_for: Callable[[str], object], otherwise: object) -> object:
+    """The known bug gives a look-alike exactly the answer that is right for its upper case."""
     look_alike = not spelling.isascii() and len(spelling) == length and spelling.upper() in IN_CLDR[length]
-    return "upper case of a non-ASCII letter" if look_alike else otherwise
+    return "upper case of a non-ASCII letter" if look_alike and is_answer_for(spelling.upper()) else otherwise
 
 
 def compare_lookup(case: Case, length: int, spelling: str, locale: str, name: str | None) -> Any:
     info = LOOK_UP[length](spelling, locale)
     wrong = iso.difference(info, MODEL[length](iso.canonical(spelling), name))
-    cause = blame(spelling, length, f"{KIND[length]} {wrong}")
+    cause = wrong and blame(
+        spelling,
+        length,
+        lambda code: not iso.difference(info, MODEL[length](code, name)),
+        f"{KIND[length]} {wrong}",
+    )
     case.check(
         not wrong, "a look-up gives the reference data", cause, code=spelling, locale=locale, info=info
     )
@@ -47,7 +53,7 @@ def compare_lookup(case: Case, length: int, spelling: str, locale: str, name: st
 def compare_guards(case: Case, length: int, spelling: str) -> bool:
     valid = GUARD[length](spelling)
     right = valid is (iso.canonical(spelling) in IN_CLDR[length])
-    cause = blame(spelling, length, KIND[length])
+    cause = right or blame(spelling, length, lambda _: valid is True, KIND[length])
     case.check(right, "a guard accepts the codes that can be looked up", cause, code=spelling, valid=valid)
     trimmed = spelling.strip()
     code = attempt(lambda: REQUIRE[length](spelling, "field_x"), ValueError)
@@ -63,8 +69,10 @@ def compare_guards(case: Case, length: int, spelling: str) -> bool:
 
 def compare_digits(case: Case, spelling: str) -> None:
     digits, code = target.get_currency_decimal_digits(spelling), iso.canonical(spelling)
-    cause = blame(spelling, 3, f"{code if code in iso.KNOWN[3] else 'an unknown code'} has {digits}")
-    case.check(digits == iso.MINOR_UNITS.get(code), "minor units are ISO 4217's", cause, code=spelling)
+    symptom = f"{code if code in iso.KNOWN[3] else 'an unknown code'} has {digits!r}"
+    right = digits == iso.MINOR_UNITS.get(code)
+    cause = right or blame(spelling, 3, lambda upper: digits == iso.MINOR_UNITS.get(upper), symptom)
+    case.check(right, "minor units are ISO 4217's", cause, code=spelling, digits=digits)
 
 
 def check_value_object(case: Case, info: Any) -> None:
@@ -200,7 +208,8 @@ def invalid_input_stress(case: Case) -> None:
     else:
         found = target.get_territory_currencies(spelling)
         right = found == iso.tender(iso.canonical(spelling), date.today())
-        case.check(right, "currencies are today's legal tender", blame(spelling, 2, None), code=spelling)
+        cause = right or blame(spelling, 2, lambda code: found == iso.tender(code, date.today()), None)
+        case.check(right, "currencies are today's legal tender", cause, code=spelling, found=found)
     stranger: Any = case.choice((None, 840, spelling.encode(), list(spelling), tuple(spelling)))
     refused = GUARD[length](stranger) is False and raises(lambda: REQUIRE[length](stranger, "x"), TypeError)
     case.check(refused, "only a str is a code", KIND[length], value=stranger)

@@ -110,10 +110,11 @@ def block_boundary(case: Case) -> None:
     # A long comment in front moves the end of a block to just before raster[cut].
     padded = header + b"\n#" + b"-" * (blocks * ImageFile.SAFEBLOCK - cut - 2) + b"\n" + raster
     whole, split = outcome_of(PILLOW.read, data), outcome_of(PILLOW.read, padded)
+    right = whole == split or (isinstance(whole, Exception) and isinstance(split, Exception))
     case.check(
-        whole == split or (isinstance(whole, Exception) and isinstance(split, Exception)),
+        right,
         "the end of a block changes nothing",
-        cause=judge.block_cause(raster, cut),
+        cause=None if right else judge.block_cause(data, cut, whole, split),
         file=data,
         block_ends_before=raster[cut:],
         whole=whole,
@@ -124,15 +125,16 @@ def block_boundary(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def related_format(case: Case) -> None:
     """PAM, PFM, PGX, XV and Pillow's own formats hold the samples that they were built from."""
-    name, decoder, data, frame = relatives.sample(case)
-    with case.part(decoder.name):
-        outcome = outcome_of(decoder.read, data)
+    sample = relatives.sample(case)
+    with case.part(sample.decoder.name):
+        outcome = outcome_of(sample.decoder.read, sample.data)
+        right = outcome == decoders.Decoded((sample.frame,))
         case.check(
-            outcome == decoders.Decoded((frame,)),
+            right,
             "a related format gives its samples",
-            cause=name,
-            file=data,
-            expected=frame,
+            cause=None if right else sample.blame(outcome),
+            file=sample.data,
+            expected=sample.frame,
             decoded=outcome,
         )
 
@@ -168,18 +170,16 @@ def netpbmfile_writes(case: Case) -> None:
 def check_job(case: Case, job: writing.Job) -> None:
     data = outcome_of(job.write)
     if isinstance(data, Exception):
-        case.check(
-            not job.fits, "an array that fits is written", cause=job.refusal_trait(), job=job, error=data
-        )
+        cause = job.blame(data) if job.fits else None
+        case.check(not job.fits, "an array that fits is written", cause, job=job, error=data)
         return
     read = outcome_of(job.read_back, data)
     right = job.fits and read == job.as_read(data)
     reading = reference.decode(data)
     if right and job.is_standard(reading):
         right = isinstance(reading, Valid) and reading.images == (job.expected_image(reading.images[0]),)
-    case.check(
-        right, "a written file holds the array", cause=job.trait(data, read), job=job, file=data, read=read
-    )
+    cause = None if right else job.blame(data, read)
+    case.check(right, "a written file holds the array", cause, job=job, file=data, read=read)
 
 
 @fuzzer.pattern(weight=3)

@@ -10,6 +10,7 @@ import fiscalyear
 from dateutil.relativedelta import FR, MO, SA, SU, TH, TU, WE, relativedelta
 
 from fuzz_atheris.support import values
+from fuzz_atheris.support.quirks import Quirks
 from fuzz_common import Draws
 
 WEEKDAYS: tuple[Any, ...] = (MO, TU, WE, TH, FR, SA, SU)
@@ -104,14 +105,48 @@ class Calendar(NamedTuple):
             return Period(unit, year, (day - self.month_start(year, 0)).days + 1)
         return Period(unit, year, month // MONTHS_IN[unit] + 1)
 
-    def in_last_second(self, unit: str, when: date) -> bool:
-        """Whether it is after 23:59:59.0 on a period's last day, where the library's periods end."""
-        following = self.span(self.locate(unit, when))[1]
-        return isinstance(when, datetime) and following - when < timedelta(seconds=1)
-
     def neighbour(self, period: Period, step: int) -> Period:
         first, following = self.span(period)
         return self.locate(period.unit, following if step > 0 else first - timedelta(1))
+
+
+class Imitation(NamedTuple):
+    """fiscalyear's answers, with its known bugs as switches. It works out an end only when it needs it."""
+
+    calendar: Calendar
+    quirks: Quirks
+
+    def start(self, period: Period) -> datetime:
+        first = self.calendar.span(period)[0]
+        clamps = period.unit == "month" and first.day < self.calendar.start_day
+        if clamps and self.quirks.bug("a month lacks the start day"):
+            return first.replace(day=self.calendar.start_day)  # raises ValueError
+        return first
+
+    def end(self, period: Period) -> datetime:
+        return self.start(period._replace(number=period.number + 1)) - timedelta(seconds=1)
+
+    def contains(self, outer: Period, item: Period | date) -> bool:
+        if isinstance(item, Period):
+            if item.unit == outer.unit:
+                return item == outer
+            return self.start(outer) <= self.start(item) and self.end(item) <= self.end(outer)
+        when = as_datetime(item)
+        if when < self.start(outer):
+            return False
+        late = when - self.end(outer)
+        if timedelta(0) < late < timedelta(seconds=1):
+            return not self.quirks.bug("the last second of a period")
+        return late <= timedelta(0)
+
+    def locate(self, unit: str, when: date) -> Period:
+        """The first period that contains it, or else the last that is tried."""
+        years = (year for year in (when.year, when.year + 1) if self.contains(Period("year", year), when))
+        year = Period("year", next(years, when.year - 1))
+        if unit == "day":
+            return Period(unit, year.year, (as_datetime(when) - self.start(year)).days + 1)
+        periods = [Period(unit, year.year, index + 1) for index in range(12 // MONTHS_IN[unit])]
+        return next((period for period in periods if self.contains(period, when)), periods[-1])
 
 
 def midnight(when: date) -> datetime:

@@ -121,3 +121,42 @@ def test_the_model_places_a_day_inside_the_span_of_its_period(start_year, start,
     calendar = model.Calendar(start_year, start.month, start.day)
     first, following = calendar.span(calendar.locate(unit, day))
     assert first.date() <= day < following.date()
+
+
+# Each fault changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        fy._FiscalMixin.fiscal_quarter.fget,
+        "return quarter",
+        "return quarter if fiscal_self in q else 0",
+        PLACED,
+        "calendar_invariants",
+    ),
+    (
+        Month.start.fget,
+        "month, START_DAY)",
+        "month, START_DAY if START_DAY < 31 else 32)",
+        "a period starts and ends where the model says",
+        "quarter_boundaries",
+    ),
+    (
+        Quarter.__contains__,
+        "self.start <= item <= self.end",
+        "int('x') if 0 < (item - self.end).total_seconds() < 1 else self.start <= item <= self.end",
+        "a period contains what lies in it",
+        "containment",
+    ),
+    (
+        fy.fiscal_calendar,
+        "    yield",
+        "    try: yield\n    except OSError: setup_fiscal_calendar(start_day=1); raise",
+        "the earlier calendar comes back",
+        "calendar_identity",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "invariant", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, function, old, new, invariant, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("fiscal", invariant, pattern, runs=2000)

@@ -81,3 +81,29 @@ def test_the_model_of_plus_codes_gives_the_specifications_example():
 def test_the_model_of_h3_has_the_documented_number_of_cells():
     bases = [hexagons.Cell(base, ()) for base in range(hexagons.BASE_CELLS)]
     assert [sum(len(base.children(depth)) for base in bases) for depth in (1, 2)] == [842, 5882]
+
+
+# Each fault changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        "olc_encode",
+        "a point has its code",
+        olc.encode,
+        "code = ''",
+        "code = ''; longitude *= latitude + 90 < 180",
+    ),
+    ("olc_recover", "recovery gives the nearest code", olc.decode, "str(code))", "str(code)[1:])"),
+    (
+        "olc_damaged_code",
+        "validity is as specified",
+        olc.isShort,
+        "sep >= 0 and",
+        "'0' in code and code[7] != '0' or",
+    ),
+]
+
+
+@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, pattern, invariant, function, old, new):
+    plant(monkeypatch, function, old, new)
+    assert finds("geocode", invariant, pattern, runs=2000)

@@ -2,7 +2,7 @@ import socket
 
 import httpcore
 import pytest
-from h11 import _headers, _readers, _receivebuffer
+from h11 import _headers, _readers, _receivebuffer, _writers
 from httpcore import _models
 from httpcore._sync import http11, http_proxy
 from httpcore._trace import Trace
@@ -125,3 +125,21 @@ def test_the_reference_reads_a_chunked_response():
 def test_the_reference_tells_invalid_from_unspecified(rest, error):
     with pytest.raises(error):
         reference.read("GET", b"HTTP/1.1 200 OK\r\n" + rest)
+
+
+# Each fault changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        "wrong_length",
+        "a wrong length is refused",
+        _writers.ContentLengthWriter.send_data,
+        "if self._length < 0:",
+        "if self._length < -1:",
+    ),
+]
+
+
+@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, pattern, invariant, function, old, new):
+    plant(monkeypatch, function, old, new)
+    assert finds("http", invariant, pattern, runs=200)

@@ -141,3 +141,35 @@ def test_another_default_locale_is_found(monkeypatch):
 def test_a_result_that_can_be_changed_is_found(monkeypatch):
     monkeypatch.setattr(iso.CurrencyInfo, "__setattr__", object.__setattr__)
     assert finds("iso", "a result is frozen and hashable", "currency_lookup")
+
+
+# Each fault changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    (
+        iso.get_territory,
+        "code.upper()",
+        "code.upper().replace('S', 'F', not code.isascii())",
+        DATA,
+        "invalid_input_stress",
+    ),
+    (
+        iso.get_currency_decimal_digits,
+        "DIGITS.get(code_upper",
+        "DIGITS.get(code_upper if code.isascii() else 'CLF'",
+        "minor units are ISO 4217's",
+        "invalid_input_stress",
+    ),
+    (
+        cldr._get_babel_official_languages,
+        "(territory))",
+        "(territory))[: 1 if territory == 'BA' else None]",
+        DATA,
+        "territory_lookup",
+    ),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new", "invariant", "pattern"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, function, old, new, invariant, pattern):
+    plant(monkeypatch, function, old, new)
+    assert finds("iso", invariant, pattern, runs=2000)

@@ -60,3 +60,52 @@ def test_a_planted_fault_is_found(monkeypatch, pattern, invariant, function, old
 def test_a_shifted_pixel_limit_is_found(monkeypatch):
     plant(monkeypatch, pillow.Image._decompression_bomb_check, "pixels > 2", "pixels >= 2")
     assert finds("ppm", "the pixel limit is exact", "huge_size")
+
+
+WRITTEN = "a written file holds the array"
+# Each fault changes only an answer that a known bug already gets wrong.
+BESIDE_KNOWN_BUGS = [
+    ("valid_file", READ, Netpbm.__init__, "raise ValueError(msg) from exc", "raise OSError(msg)"),
+    ("valid_file", READ, Netpbm._read_data, "i.isdigit()", "i.isdigit() and (len(i) < 2 or not bilevel)"),
+    ("valid_file", READ, Netpbm._read_pnm_header, "'ignore')", "'ignore')[:: 2 - regroups[0].isascii()]"),
+    ("several_images", READ, Netpbm._read_data, "rawdata[:size]", "rawdata[:size].replace(b'\\nP', b'\\nQ')"),
+    ("valid_file", READ, File._open, "raise SyntaxError", "raise OSError"),
+    ("valid_file", READ, Plain._decode_bitonal, "raise ValueError", "raise OSError"),
+    ("foreign_number", READ, Plain._decode_blocks, "int(token)", "int(token) // (1 + token.count(b'_'))"),
+    (
+        "related_format",
+        "a related format gives its samples",
+        Netpbm._read_pf_header,
+        "offset = len(regroups[0])",
+        "offset = len(regroups[0]) - regroups[0][-2:].isspace()",
+    ),
+    (
+        "block_boundary",
+        "the end of a block changes nothing",
+        Plain._ignore_comments,
+        "block = block[comment_end + 1 :]",
+        "block = b'x' if comment_end > 1 and block[0] in b'\\r\\n' else block[comment_end + 1 :]",
+    ),
+    (
+        "netpbmfile_writes",
+        "an array that fits is written",
+        Netpbm.fromdata,
+        "numpy.max(numpy.abs(data))",
+        "numpy.max(numpy.abs(data)) if numpy.abs(data).min() >= 0 else 1 << 32",
+    ),
+    ("netpbmfile_writes", WRITTEN, Netpbm.fromdata, "data.astype('bool', copy=False)", "data == 1"),
+    ("netpbmfile_writes", WRITTEN, Netpbm._header, "comment[:66]", "comment[:66].replace('\\r', '\\r9')"),
+    (
+        "netpbmfile_writes",
+        WRITTEN,
+        Netpbm.fromdata,
+        "data.astype(dtype, copy=False)",
+        "(data >> (magicnumber == 'PG' and data.dtype == 'u2' and maxval > 255)).astype(dtype)",
+    ),
+]
+
+
+@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, pattern, invariant, function, old, new):
+    plant(monkeypatch, function, old, new)
+    assert finds("ppm", invariant, pattern, runs=2000)

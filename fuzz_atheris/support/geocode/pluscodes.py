@@ -51,7 +51,7 @@ def kind(code: str) -> str:
         return "invalid"
     if code.index("+") < 8:
         return "short"
-    return "full" if code[0].upper() in ALPHABET[:9] and code[1].upper() in ALPHABET[:18] else "off the map"
+    return "full" if _on_map(code) else "off the map"
 
 
 def is_length(length: int) -> bool:
@@ -70,9 +70,8 @@ def decode(code: str) -> Area:
 
 def encodings(point: Point, length: int) -> set[str]:
     """The point's code. Within rounding error of an edge, but not on it, either side will do."""
-    rows = {min(180 * _NORTH - 1, max(0, row + 90 * _NORTH)) for row in _cells(point[0], _NORTH)}
-    columns = {(column + 180 * _EAST) % (360 * _EAST) for column in _cells(point[1], _EAST)}
-    return {_code(row, column, min(length, MAX_DIGITS)) for row in rows for column in columns}
+    rows, columns = _rows(point[0]), _columns(point[1])
+    return {_code(row, column, length) for row in rows for column in columns}
 
 
 def recoveries(short: str, reference: Point) -> set[str]:
@@ -119,19 +118,45 @@ def damaged_code(draws: Draws) -> str:
     return code
 
 
-def padding_trait(code: str) -> str | None:
-    """Names the codes whose only flaw is that more digits follow their zeros."""
-    return "digits follow the padding" if _PADDED_INSIDE.fullmatch(code) else None
+def blame_validity(code: str, valid_short_full: tuple[bool, bool, bool]) -> str:
+    """The known bug takes digits after the zeros for valid, and then judges the first two as usual."""
+    if _PADDED_INSIDE.fullmatch(code) and valid_short_full == (True, False, _on_map(code)):
+        return "digits follow the padding"
+    return kind(code)
 
 
-def edge_trait(point: Point) -> str:
-    """Where a point lies, as far as that tells one bug from another."""
-    latitude, longitude = point[0], math.fmod(point[1], 360)
-    if 90 - TOLERANCE < latitude < 90:
-        return "just short of the north pole"
-    if 0 < (180 - longitude) % 360 < TOLERANCE or 180 - TOLERANCE < longitude < 180:
-        return "just short of the antimeridian"
-    return "at or past a pole" if abs(latitude) >= 90 else "wrapped" if abs(point[1]) >= 180 else "on the map"
+def overshoots(point: Point, length: int) -> dict[str, str]:
+    """The codes off the map that the known bugs give, where a sum of floats rounds up to the far edge."""
+    longitude = math.remainder(point[1], 360)
+    north = point[0] < 90 and round((point[0] + 90) * _NORTH, 6) == 180 * _NORTH
+    east = longitude < 180 and round((longitude + 180) * _EAST, 6) == 360 * _EAST
+    if not north and not east:
+        return {}
+    rows = {180 * _NORTH} if north else _rows(point[0])
+    columns = {360 * _EAST} if east else _columns(point[1])
+    bug = "just short of the north pole" if north else "just short of the antimeridian"
+    return {_code(row, column, length): bug for row in rows for column in columns}
+
+
+def blame_recovery(short: str, reference: Point, got: object) -> str:
+    """The known bugs put the start of the reference's code in front, and then refuse the result."""
+    for code, bug in overshoots(reference, 10).items():
+        whole = code[: 8 - short.index("+")] + short.upper()
+        if repr(got) == repr(ValueError(f"Passed Open Location Code is not a valid full code - {whole}")):
+            return bug
+    return "a refusal" if isinstance(got, Exception) else "a wrong code"
+
+
+def _on_map(code: str) -> bool:
+    return code[0].upper() not in ALPHABET[9:] and code[1].upper() not in ALPHABET[18:]
+
+
+def _rows(latitude: float) -> set[int]:
+    return {min(180 * _NORTH - 1, max(0, row + 90 * _NORTH)) for row in _cells(latitude, _NORTH)}
+
+
+def _columns(longitude: float) -> set[int]:
+    return {(column + 180 * _EAST) % (360 * _EAST) for column in _cells(longitude, _EAST)}
 
 
 def _piece(draws: Draws) -> str:

@@ -1,7 +1,7 @@
 """Requests, the routes that they take, and what a server must then see (RFC 9110 and RFC 9112)."""
 
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpcore
@@ -115,7 +115,7 @@ def proxied(draws: Draws) -> Route:
     return route
 
 
-def exchange(sent: Call, route: Route) -> list[Event]:
+def exchange(sent: Call, route: Route, *escapes: type[Exception]) -> list[Event]:
     """What the server sees, then how the call ends."""
     server, options = Server([EMPTY_ANSWER]), dict(route.options)
     server.failures.extend(route.failures)
@@ -132,6 +132,8 @@ def exchange(sent: Call, route: Route) -> list[Event]:
             ending = type(error).__name__
         except httpcore.ProxyError as error:
             ending = f"ProxyError: {error}"
+        except escapes as error:
+            ending = f"escapes: {error}"
     return [*server.log, ("end", ending), ("left open", sum(stream.open for stream in server.streams))]
 
 
@@ -139,6 +141,15 @@ def expected(sent: Call, route: Route, imitates: Imitates) -> list[Event]:
     events, failure = _connecting(sent, route, imitates)
     events += [("end", failure)] if failure else _talking(sent, route, imitates)
     return [*events, ("left open", 0)]
+
+
+def escaping(sent: Call, declared: int, imitates: Imitates) -> list[Event]:
+    """The known bug on a body that is not of the declared length: h11's error, and no byte too many."""
+    assert isinstance(sent.content, bytes)
+    short = len(sent.content) < declared
+    events = expected(sent if short else replace(sent, content=b""), Route(), imitates)
+    ending = f"escapes: Too {'little' if short else 'much'} data for declared Content-Length"
+    return [*events[:-3], ("end", ending), events[-1]]
 
 
 def _connecting(sent: Call, route: Route, imitates: Imitates) -> tuple[list[Event], str | None]:

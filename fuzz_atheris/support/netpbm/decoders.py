@@ -18,6 +18,7 @@ T = TypeVar("T")
 # Pillow's documented guard for untrusted files. At its default, a 20-byte header may cost over a gigabyte.
 Pillow.MAX_IMAGE_PIXELS = 1 << 18
 PILLOW_MAX_PIXELS = 2 * Pillow.MAX_IMAGE_PIXELS  # up to twice the setting, it only warns
+NETPBMFILE_MAX_HEADER = 4096
 warnings.simplefilter("ignore", Pillow.DecompressionBombWarning)
 logging.getLogger("netpbmfile").setLevel(logging.ERROR)
 
@@ -56,8 +57,14 @@ def outcome_of(call: Callable[..., T], *args: Any, **options: Any) -> T | Except
         return error
 
 
+class _File(io.BytesIO):
+    def __repr__(self) -> str:
+        """Pillow quotes this in an error, and evidence must hold no address."""
+        return "<file>"
+
+
 def open_with_pillow(data: bytes) -> Any:
-    return Pillow.open(io.BytesIO(data), formats=["PPM"])
+    return Pillow.open(_File(data), formats=["PPM"])
 
 
 def _read_with_pillow(data: bytes) -> Decoded:

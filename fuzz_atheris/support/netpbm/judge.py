@@ -1,16 +1,21 @@
-"""Whether a decoder read a file as the reference does, and if not, what in the file is to blame."""
+"""Whether a decoder read a file as the reference does, and if not, which known bug gives just that answer."""
 
 import re
-from collections.abc import Callable
 
 from fuzz_atheris.support.attempts import attempt
-from fuzz_atheris.support.netpbm import reference
-from fuzz_atheris.support.netpbm.decoders import Decoded, Decoder, Frame, outcome_of
+from fuzz_atheris.support.netpbm import misreading, reference
+from fuzz_atheris.support.netpbm.decoders import (
+    NETPBMFILE_MAX_HEADER,
+    PILLOW,
+    Decoded,
+    Decoder,
+    Frame,
+    outcome_of,
+)
 from fuzz_atheris.support.netpbm.reference import (
     BILEVEL,
     COMMENT,
     GAP,
-    PLAIN,
     Flaw,
     Image,
     Invalid,
@@ -19,10 +24,6 @@ from fuzz_atheris.support.netpbm.reference import (
 )
 
 Outcome = Decoded | Exception
-Remedy = Callable[[bytes], bytes]
-
-# The format has no such limits, but the decoders set them on purpose: past one, a refusal is right.
-_LONG_NUMBER, _LONG_HEADER = _LIMITS = "a number has over ten digits", "the header is over 4096 bytes"
 
 _FIELD = GAP.pattern + rb"[^\s#]*"
 _BILEVEL_HEADER = re.compile(rb"(?s).{,2}(?:%b){2}" % _FIELD)
@@ -36,28 +37,26 @@ def read(decoder: Decoder, data: bytes, reading: Reading) -> Outcome:
 
 
 def verdict(decoder: Decoder, data: bytes, reading: Reading, outcome: Outcome) -> str | None:
-    """None if the decoder is right. Else odd traits are taken out of the file in turn, to name the cause."""
+    """None if the decoder is right; else the known bug that gives exactly this outcome; else the symptom."""
     symptom = _fault(decoder, _lenient(reading), outcome)
-    if symptom is None:
+    if symptom is None or (isinstance(outcome, ValueError) and _past_limit(decoder, data)):
         return None
-    for trait, remedy in _REMEDIES[decoder.name].items():
-        if (simpler := remedy(data)) != data:
-            data, refused = simpler, isinstance(outcome, Exception)
-            reading = _lenient(reference.decode(data))
-            outcome = read(decoder, data, reading)
-            symptom = _fault(decoder, reading, outcome)
-            if symptom is None:
-                return None if refused and trait in _LIMITS else trait
-    return symptom
+    blame = _blame_pillow if decoder is PILLOW else misreading.blame
+    return blame(data, outcome) or symptom
 
 
-def block_cause(raster: bytes, cut: int) -> str:
-    """What lies where one of Pillow's blocks ends."""
-    if not re.search(rb"#[^\r\n]*\Z", raster[:cut]):
+def block_cause(data: bytes, cut: int, whole: Outcome, in_blocks: Outcome) -> str:
+    """Why `data` is read otherwise when one of Pillow's blocks ends `cut` bytes into its raster."""
+    raster, reading = split(data)[1][1:], _lenient(reference.decode(data))
+    before, after = raster[:cut], raster[cut:]
+    if not re.search(rb"#[^\r\n]*\Z", before):
         return "outside a comment"
-    after = raster[cut:]
-    if after[:1] in b"\r\n" and b"\r" in after and b"\n" in after:
-        return "a comment ends with the block, and both CR and LF follow"
+    swallowed = re.match(rb"\r[^\n]*\n|\n[^\r]*\r", after)
+    first = reading.images[0] if isinstance(reading, Valid) else getattr(reading, "first", None)
+    if swallowed and first and not _fault(PILLOW, reading, whole):
+        left = COMMENT.sub(b"", before) + COMMENT.sub(b"", after[swallowed.end() :])
+        if repr(in_blocks) == repr(_refusal_of_short_raster(first, left)):
+            return "a comment ends with the block, and both CR and LF follow"
     return "inside a comment"
 
 
@@ -103,81 +102,38 @@ def _difference(decoder: Decoder, image: Image, frame: Frame) -> str | None:
     return None if decoder.shows(image, frame.samples) else f"wrong {image.magic.decode()} pixels"
 
 
-def _in_header(pattern: bytes, replacement: bytes | Callable[[re.Match[bytes]], bytes]) -> Remedy:
-    compiled = re.compile(pattern)
-
-    def remedy(data: bytes) -> bytes:
-        header, rest = split(data)
-        return compiled.sub(replacement, header) + rest
-
-    return remedy
+def _numbers(data: bytes) -> tuple[bytes, bytes]:
+    """The part of the file that holds decimal numbers, and the rest."""
+    return (data, b"") if data[:2] in {b"P2", b"P3"} else split(data)
 
 
-def _short_numbers(data: bytes) -> bytes:
-    header, rest = split(data)
-    zeros = re.compile(rb"(?<!\d)(?=\d{11})0+(?=\d)")
-    return zeros.sub(b"", header) + (zeros.sub(b"", rest) if data[:2] in {b"P2", b"P3"} else rest)
+def _past_limit(decoder: Decoder, data: bytes) -> bool:
+    """The format has no such limits, but the decoders set them on purpose: past one, a refusal is right."""
+    if decoder is PILLOW:
+        return bool(re.search(rb"\d{11}", COMMENT.sub(b" ", _numbers(data)[0])))
+    return len(split(data)[0]) >= NETPBMFILE_MAX_HEADER
 
 
-def _short_header(data: bytes) -> bytes:
-    header, rest = split(data)
-    return data if len(header) < 4096 else GAP.sub(lambda gap: b" " if gap[0] else b"", header) + rest
+def _blame_pillow(data: bytes, outcome: Outcome) -> str | None:
+    if not isinstance(outcome, Exception):
+        # Taking an underscore is known, but all else must be as in the file without it.
+        numbers, rest = _numbers(data)
+        respelled = re.sub(rb"(?<=\d)_(?=\d)", b"", numbers) + rest
+        return _fault(PILLOW, _lenient(reference.decode(respelled)), outcome)
+    if data[2:3] == b"#" and repr(outcome) == "UnidentifiedImageError('cannot identify image file <file>')":
+        return "a comment touches the magic number"
+    junk = data[:2] == b"P1" and re.search(rb"[^01\s]", COMMENT.sub(b"", split(data)[1]))
+    if junk and repr(outcome) == repr(ValueError(b"Invalid token for this mode: " + junk[0])):
+        return "junk follows a plain bitmap"
+    return None
 
 
-def _first_image_only(data: bytes) -> bytes:
-    reading = reference.decode(data)
-    if not isinstance(reading, Valid) or len(reading.images) == 1:
-        return data
-    header, rest = split(data)
-    return header + rest[: 1 + len(reference.raster(reading.images[0]))]
-
-
-def _no_junk_after_bits(data: bytes) -> bytes:
-    reading = _lenient(reference.decode(data))
-    if data[:2] != b"P1" or not isinstance(reading, Valid):
-        return data
-    header, rest = split(data)
-    bits = re.match(rb"(?:%b[01]){%d}\s*" % (GAP.pattern, len(reading.images[0].samples)), rest)
-    return header + bits[0] if bits else data
-
-
-def _spaced_bits(data: bytes) -> bytes:
-    """Only where some bits touch but not the first two: netpbmfile guesses the layout from those."""
-    header, rest = split(data)
-    if data[:2] != b"P1" or rest.strip()[1:2] in {b"0", b"1"}:
-        return data
-    return header + re.sub(rb"(?<=[01])(?=[01])", b" ", rest)
-
-
-def _ends_at_bad_sample(data: bytes) -> bytes:
-    """Cut the raster at the first word that is no sample, so that a decoder cannot read past it."""
-    if data[:2] not in PLAIN:
-        return data
-    header, rest = split(data)
-    sample = rb"[01]" if data[:2] == b"P1" else rb"\d++(?![^\s#])"
-    good = re.match(rb"(?:%b%b)*+%b" % (GAP.pattern, sample, GAP.pattern), rest)
-    return header + good[0] if good else data
-
-
-_REMEDIES: dict[str, dict[str, Remedy]] = {
-    "pillow": {
-        "a comment touches the magic number": _in_header(rb"^(P\d)#", rb"\1 #"),
-        _LONG_NUMBER: _short_numbers,
-        "junk follows a plain bitmap": _no_junk_after_bits,
-    },
-    "netpbmfile": {
-        _LONG_HEADER: _short_header,
-        "a comment touches a field": _in_header(
-            rb"(?<=\S)(%b)|%b" % (COMMENT.pattern, COMMENT.pattern), lambda m: b" " + m[0] if m[1] else m[0]
-        ),
-        "whitespace parts two comments": _in_header(rb"(#[^\r\n]*(?:\r\n|\r|\n))(?:\s+(?=#))?", rb"\1"),
-        "a comment ends with CR": _in_header(rb"(#[^\r\n]*+)\r(?!\n)", rb"\1\n"),
-        "a comment is not ASCII": _in_header(
-            COMMENT.pattern, lambda m: m[0].decode("ascii", "ignore").encode()
-        ),
-        "the file holds several images": _first_image_only,
-        "a plain bitmap spaces only some bits": _spaced_bits,
-        "the raster holds a word that is no sample": _ends_at_bad_sample,
-        "junk follows a plain bitmap": _no_junk_after_bits,
-    },
-}
+def _refusal_of_short_raster(image: Image, raster: bytes) -> ValueError | None:
+    """Pillow's error for a plain raster that has lost a stretch, which may have joined two samples."""
+    words = re.findall(rb"\S" if image.magic in BILEVEL else rb"\S+", raster)
+    for word in words:
+        if len(word) > 10:
+            return ValueError(b"Token too long found in data: " + word[:11])
+        if int(word) > image.maxval:
+            return ValueError(f"Channel value too large for this mode: {int(word)}")
+    return ValueError("not enough image data") if len(words) < len(image.samples) else None

@@ -1,10 +1,11 @@
 """Files of the formats beside P1 to P6, each with the result that it has by construction."""
 
+import re
 import struct
 from typing import NamedTuple
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.netpbm import build, reference
+from fuzz_atheris.support.netpbm import build, misreading, reference
 from fuzz_atheris.support.netpbm.decoders import NETPBMFILE, PILLOW, Decoder, Frame
 from fuzz_common import Draws
 
@@ -18,6 +19,16 @@ class Sample(NamedTuple):
     decoder: Decoder
     data: bytes
     frame: Frame
+
+    def blame(self, outcome: object) -> str:
+        """The format, unless the outcome is exactly that of a raster whose first bytes went to the header."""
+        if (self.format, self.decoder) == ("PFM", NETPBMFILE):
+            width, height, _, values = self.frame
+            raster, shape = self.data[-4 * len(values) :], (height, width, len(values) // (height * width))
+            eaten = re.match(rb"\s*[\r\n]", raster)
+            if eaten and repr(outcome) == repr(misreading.shortage(raster[eaten.end() :], 4, shape)):
+                return "PFM whose raster starts with a line break"
+        return self.format
 
 
 def sample(draws: Draws) -> Sample:
@@ -80,13 +91,7 @@ def _netpbmfile_pfm(draws: Draws) -> Sample:
     magic = draws.choice(tuple(_FLOAT_DEPTHS))
     data, width, height, _, values = _pfm(draws, magic)
     labels = _labels(magic, 0, "", "f", height, width, _FLOAT_DEPTHS[magic])
-    raster = data[-4 * len(values) :]
-    name = (
-        "PFM whose raster starts with a line break"
-        if raster.lstrip(b" \t\v\f")[:1] in {b"\r", b"\n"}
-        else "PFM"
-    )
-    return Sample(name, NETPBMFILE, data, Frame(width, height, labels, values))
+    return Sample("PFM", NETPBMFILE, data, Frame(width, height, labels, values))
 
 
 def _pgx(draws: Draws) -> Sample:

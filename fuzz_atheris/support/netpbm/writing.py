@@ -1,6 +1,7 @@
 """What to give the two writers, and what their files must then hold."""
 
 import io
+import math
 import struct
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +11,15 @@ import numpy
 from PIL import Image as Pillow
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.netpbm import build, relatives
-from fuzz_atheris.support.netpbm.reference import Image, Reading, Unspecified
+from fuzz_atheris.support.attempts import attempt
+from fuzz_atheris.support.netpbm import build, reference, relatives
+from fuzz_atheris.support.netpbm.misreading import comparable
+from fuzz_atheris.support.netpbm.reference import BILEVEL, PLAIN, Image, Reading, Unspecified
+from fuzz_atheris.support.quirks import Quirks, explain
 from fuzz_common import Draws
 
 _DTYPES = ("u1", "<u2", ">u2", "<i2", ">i2", "i1", "<u4", "<i4", "<i8", "?")
+_TUPLE_TYPES = ("GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA")
 
 
 def pillow_picture(draws: Draws) -> tuple[Pillow.Image, Image | bytes]:
@@ -72,7 +77,8 @@ class Job:
         """Whether the format and maxval that were asked for can hold the samples."""
         magic, samples = self.options["magicnumber"], self.samples
         maxval = self.options["maxval"] or (1 if magic in {"P1", "P4"} else (1 << 32) - 1)
-        if min(samples) < 0:
+        # PGX takes its sign from the array's type.
+        if min(samples) < 0 or (magic == "PG" and self.array.dtype.kind == "i"):
             maxval = min(maxval, (1 << 31) - 1)
             return magic in {"PG", None} and -maxval - 1 <= min(samples) and max(samples) <= maxval
         return max(samples) <= maxval
@@ -104,33 +110,72 @@ class Job:
         wide = (self.options["maxval"] or max(self.samples)) > 65535
         return not (wide or self.options["byteorder"] == "<" or reading == Unspecified("another format"))
 
-    def refusal_trait(self) -> str:
-        return (
-            "the least value of a signed type" if self._abs_overflows() else str(self.options["magicnumber"])
-        )
+    def blame(self, data: bytes | Exception, read: object = None) -> str:
+        """The known bug that gives exactly this refusal, or this file and this reading; else the format."""
 
-    def _abs_overflows(self) -> bool:
-        least = -(1 << 8 * self.array.itemsize - 1)
-        return self.options["maxval"] is None and min(self.samples) == least
+        def model(quirks: Quirks) -> object:
+            return comparable(attempt(lambda: self._imitate(quirks), ValueError))
 
-    def trait(self, data: bytes, read: object) -> str:
-        """What sets this job apart, for naming a finding."""
-        magic, dtype = data[:2].decode(), self.array.dtype
-        if read == self.as_read(data) and not self.fits:
-            return "a sample is above maxval"
-        if magic == "PG" and dtype.byteorder == "=" and dtype.kind == "u":
-            return "PGX from unsigned native integers"
-        if not self.fits and magic not in {"P1", "P4"} and min(self.samples) < 0:
-            return "a negative sample does not fit the file"
-        if not self.fits:
-            return "a bit is above 1" if magic in {"P1", "P4"} else "a sample is too wide for the file"
-        if self._abs_overflows():
-            return "the least value of a signed type"
-        if data.startswith((b"PG LM -33 ", b"PG ML -33 ")) and min(self.samples) == -(1 << 31):
-            return "the least 32-bit value is given 33 bits"
-        if magic != "PG" and "\r" in (self.options["comment"] or "").split("\n")[0].strip()[:66]:
-            return "the comment holds a CR"
-        return magic
+        actual = repr(data) if isinstance(data, Exception) else (data, comparable(read))
+        return explain(actual, model, "") or str(self.options["magicnumber"])
+
+    def _imitate(self, quirks: Quirks) -> tuple[bytes, object] | None:
+        """The file and what is read back from it. None stands for a refusal that is right."""
+        samples, maxval = self.samples, self.options["maxval"] or self._derived_maxval(quirks)
+        height, width, depth = (*self.array.shape, 1)[:3]
+        usual = {1: "P5" if maxval > 1 else "P4", 3: "P6"}.get(depth, "P7")
+        magic = (self.options["magicnumber"] or ("PG" if min(samples) < 0 else usual)).encode()
+        signed = magic == b"PG" and self.array.dtype.kind == "i"
+        if not self.fits and not quirks.bug(
+            "a bit is above 1" if magic in BILEVEL else "a sample is above maxval"
+        ):
+            return None
+        if magic in BILEVEL:
+            samples = tuple(int(sample > 0) for sample in samples)
+        size = reference.sample_bytes(maxval << signed)
+        least = -signed << 8 * size - 1
+        if not least <= min(samples) <= max(samples) < least + 256**size:
+            raise ValueError(f"data samples out of range for maxval={maxval}")
+        if magic == b"PG":
+            return self._pgx(maxval.bit_length() + signed, size, quirks, signed=signed)
+        image = Image(magic, width, height, maxval, samples)
+        if magic in PLAIN:
+            raster = (b" ".join([b"%d"] * depth) + b"\n") * (width * height) % samples
+        elif self.options["byteorder"] == "<":
+            raster = b"".join(sample.to_bytes(size, "little") for sample in samples)
+        else:
+            raster = reference.raster(image)
+        return self._header(image, depth, quirks) + raster, (self.array.shape, samples)
+
+    def _derived_maxval(self, quirks: Quirks) -> int:
+        samples, least = self.samples, -1 << 8 * self.array.itemsize - 1
+        overflows = least in samples and quirks.bug("the least value of a signed type")
+        peak = max(sample if overflows and sample == least else abs(sample) for sample in samples)
+        if peak == 1 or set(samples) == {0}:
+            return 1
+        if peak == -min(samples) == 1 << 31 and not quirks.bug("the least 32-bit value is given 33 bits"):
+            return (1 << 31) - 1
+        return max(255, (1 << math.ceil(math.log2(peak + 1))) - 1)
+
+    def _header(self, image: Image, depth: int, quirks: Quirks) -> bytes:
+        comment = (self.options["comment"] or "").partition("\n")[0].strip().encode("ascii", "replace")[:66]
+        if b"\r" in comment and not quirks.bug("the comment holds a CR"):
+            comment = comment.partition(b"\r")[0]
+        start = image.magic + (b"\n# %b\n" % comment if comment else b"\n" if image.magic == b"P7" else b" ")
+        if image.magic != b"P7":
+            return start + b" ".join(b"%d" % field for field in reference.header_fields(image)) + b"\n"
+        kind = _TUPLE_TYPES[depth - 1].replace("GRAYSCALE", "BLACKANDWHITE", image.maxval == 1)
+        fields = f"HEIGHT {image.height}\nWIDTH {image.width}\nDEPTH {depth}\nMAXVAL {image.maxval}\n"
+        return start + f"{fields}TUPLTYPE {kind}\nENDHDR\n".encode()
+
+    def _pgx(self, bits: int, size: int, quirks: Quirks, *, signed: bool) -> tuple[bytes, object]:
+        order = "<" if self.array.dtype.byteorder in "<=" else ">"
+        swapped = order == "<" and not signed and quirks.bug("PGX from unsigned native integers")
+        kind, (height, width) = f"{'i' if signed else 'u'}{size}", self.array.shape[-2:]
+        raster = self.array.astype((">" if swapped else order) + kind).tobytes()
+        header = f"PG {'LM' if order == '<' else 'ML'} {'-' * signed}{bits} {width} {height}\n".encode()
+        read = self.as_read(header)[0], tuple(numpy.frombuffer(raster, order + kind).tolist())
+        return header + raster, repr(ValueError(f"bitdepth={bits} out of range")) if bits > 32 else read
 
 
 def netpbmfile_job(draws: Draws) -> Job:
