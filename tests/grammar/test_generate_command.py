@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import pytest
@@ -68,3 +69,13 @@ def test_python_needs_its_flag(generate, capsys):
     assert generate(spec) == 2
     assert "my spec.fan:1:1: Python code needs --allow-python" in capsys.readouterr().err
     assert generate(spec, "--allow-python", "-o", "out") == 0
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda file: file.symlink_to("nowhere")])
+def test_it_replaces_no_link_and_reads_no_fifo(generate, tmp_path, capsys, make):
+    (tmp_path / "out").mkdir()
+    make(mine := tmp_path / "out/1-000000")
+    before = mine.lstat()
+    assert generate("<start> ::= 'a'", "-o", "out") == 2
+    assert "holds something else" in capsys.readouterr().err
+    assert (mine.lstat().st_ino, list(mine.parent.iterdir())) == (before.st_ino, [mine])

@@ -26,9 +26,9 @@ def configure(parser: ArgumentParser) -> None:
         type=duration,
         default=SECONDS,
         metavar="TIME",
-        help="CPU time for one input (default: 4s)",
+        help="CPU time for loading, and for one input (default: 4s)",
     )
-    add("--allow-python", action="store_true", help="let the spec run any code")
+    add("--allow-python", action="store_true", help="let the spec run any code and include any file")
 
 
 def execute(args: Namespace) -> int:

@@ -4,6 +4,7 @@ Each draws from the stream `s` and appends to the list `o`; `d` is what is left 
 No text of the spec enters the source: every constant is passed by a name.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -24,6 +25,7 @@ _LIGHT = 4096  # what can cost no more than this is not metered
 _RAREST = 1 / 1024  # a table would make rarer values much likelier than the grammar does
 _INLINE_DEPTH = 4
 _INLINE_SIZE = 24
+_MAX_ITEMS = 256  # of a sequence in one function, since compiling one cannot be stopped midway
 _OVERDRAFT = 20
 
 
@@ -36,8 +38,9 @@ class Code:
         self._names |= {"islice": islice, "below": drawing.below, "character": drawing.character}
         self._names |= {"otherwise": _otherwise}
         self._functions: dict[tuple[Expr, bool], str] = {}
-        self._pending: list[tuple[Expr, bool]] = []
-        self._lists: list[str] = []
+        self._pending: deque[tuple[Expr, bool]] = deque()
+        self._lists: list[tuple[str, list[str]]] = []
+        self._parts: set[Seq] = set()  # of long sequences
         self._tables: dict[int, str] = {}
         self._fallible = plan.graph.above(rule for rule in plan.graph.rules if rule.clauses or rule.generator)
         self._spirals: set[Expr] = set()  # the parts of recursive rules that lead on to recursive rules
@@ -59,14 +62,17 @@ class Code:
             expr, counted = key = self._pending[0]
             if isinstance(expr, Repeat) and counted:
                 lines = ["meter.spend(n0 // 8)", *self._turns(expr, "n0", "d", 0, optional=False)]
+            elif isinstance(expr, Seq) and expr in self._parts:
+                lines = list(self._items(expr.items, "d", 0))
             else:
                 lines = list(self._lines(expr, "d", 0))
             METER.spend(50 * len(lines))
             head = f"def {self._functions[key]}(s, o, d, n0=0):"
             exec("\n".join([head, *_indented(lines)]), self._names)
-            del self._pending[0]
+            self._pending.popleft()
         while self._lists:
-            exec(self._lists.pop(), self._names)
+            constant, functions = self._lists.pop()
+            self._names[constant] = [self._names[function] for function in functions]
         return self._names[name]
 
     def _function(self, expr: Expr, counted: bool = False) -> str:
@@ -81,6 +87,7 @@ class Code:
 
     def _entries(self, expr: Expr) -> list[Entry] | None:
         entries = self._domains.of(expr)
+        METER.spend(2 + len(entries or ()) // 8)
         uneven = (
             entries and isinstance(expr, Seq | Choice | Repeat) and min(e.weight for e in entries) < _RAREST
         )
@@ -152,8 +159,17 @@ class Code:
     def _sequence(self, seq: Seq, d: str, depth: int) -> Iterator[str]:
         sharing = sum(item in self._spirals for item in seq.items)
         d = f"({d}) // {sharing}" if sharing > 1 else d
+        if len(seq.items) <= _MAX_ITEMS:
+            yield from self._items(seq.items, d, depth)
+            return
+        for start in range(0, len(seq.items), _MAX_ITEMS):
+            part = Seq(seq.items[start : start + _MAX_ITEMS])
+            self._parts.add(part)
+            yield f"{self._function(part)}(s, o, {d})"
+
+    def _items(self, items: Sequence[Expr], d: str, depth: int) -> Iterator[str]:
         elements: list[str] = []
-        for item in seq.items:
+        for item in items:
             element = self._element(item, d)
             if element is None:
                 yield from _append(elements)
@@ -192,7 +208,7 @@ class Code:
                 yield from _indented(list(self._lines(option, d, depth + 1)))
             return
         functions = self._constant(None)
-        self._lists.append(f"{functions} = [{', '.join(map(self._function, options))}]")
+        self._lists.append((functions, [self._function(option) for option in options]))
         call = f"{functions}[{picked}](s, o, {d})"
         rescue = f"otherwise({functions}, {picked}, s, o, {d}, mark)"
         yield from ["mark = len(o)", f"try: {call}", f"except Stuck: {rescue}"] if fallible else [call]

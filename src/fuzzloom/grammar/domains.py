@@ -23,7 +23,8 @@ class Domains:
 
     def of(self, expr: Expr) -> Domain:
         if expr not in self._known:
-            self._known[expr] = self._enumerate(expr)
+            self._known[expr] = domain = self._enumerate(expr)
+            METER.spend(2 + len(domain or ()))
         return self._known[expr]
 
     def _enumerate(self, expr: Expr) -> Domain:

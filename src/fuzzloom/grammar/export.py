@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import track
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.files import ensure_writable, write_atomically
+from fuzzloom.files import ensure_writable
 from fuzzloom.grammar.batch import Batch
 from fuzzloom.grammar.decoders import Decoder
 from fuzzloom.terminal import printable
@@ -49,7 +49,18 @@ def export(
 
 
 def _keep(file: Path, output: bytes) -> None:
-    if not file.exists():
-        write_atomically(file, output)
-    elif file.read_bytes() != output:
-        raise FuzzloomError(f"{file} exists and holds something else; choose another folder or seed")
+    """Creating a file exclusively replaces nothing: no broken link, and no file that has only just come."""
+    try:
+        new = file.open("xb")
+    except FileExistsError:
+        if not (file.is_file() and file.stat().st_size == len(output) and file.read_bytes() == output):
+            raise FuzzloomError(
+                f"{file} exists and holds something else; choose another folder or seed"
+            ) from None
+        return
+    try:
+        with new:
+            new.write(output)
+    except BaseException:
+        file.unlink()  # half an output would stop the next run
+        raise

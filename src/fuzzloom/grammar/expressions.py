@@ -7,7 +7,13 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from keyword import iskeyword
 
-from fuzzloom.grammar.limits import MAX_EXPRESSION_DEPTH, MAX_NESTING, MAX_SELECTORS
+from fuzzloom.grammar.limits import (
+    MAX_EXPRESSION_CHARACTERS,
+    MAX_EXPRESSION_DEPTH,
+    MAX_NESTING,
+    MAX_SELECTORS,
+    METER,
+)
 from fuzzloom.grammar.problems import Demand, GrammarError, Place
 from fuzzloom.grammar.selectors import Child, Descendant, Mode, Selector, Step
 from fuzzloom.grammar.tokens import Cursor, Token, parse_python, spell, string_value, tokenize
@@ -35,6 +41,10 @@ def read_expression(tokens: list[Token]) -> Expression:
     if len(tokens) < 2:
         raise Cursor(tokens).unexpected("an expression")
     demand = Demand(tokens[0].place, spell(tokens[:-1]))
+    if len(demand.text) > MAX_EXPRESSION_CHARACTERS:
+        message = f"this expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters"
+        raise GrammarError(demand.place, message)
+    METER.spend(100)
     selectors: dict[str, Selector] = {}
     starts, offset = [], 0
     words = _translate(Cursor(tokens), selectors, 0)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
+from time import thread_time
 from typing import Any, TypeVar
 
 from fuzzloom.grammar.drawing import Source, seeded, steered
@@ -17,7 +18,7 @@ from fuzzloom.grammar.pieces import Trace
 from fuzzloom.grammar.planning import Plan, make_plan
 from fuzzloom.grammar.problems import GrammarError, OutOfTime, Place
 from fuzzloom.grammar.python import Python
-from fuzzloom.grammar.reader import read_file, read_spec
+from fuzzloom.grammar.reader import Spec, read_file, read_spec
 from fuzzloom.grammar.solver import Solver
 
 T = TypeVar("T")
@@ -28,8 +29,8 @@ _TURN = RLock()
 class Grammar:
     """A compiled spec. Every output matches its rules and meets its constraints.
 
-    `allow_python` lets the spec run any code. `seconds` is the CPU time after which loading, or making
-    one output, ends in a GrammarError.
+    `allow_python` lets the spec run any code and include any file. `seconds` is the CPU time after which
+    loading, or making one output, ends in a GrammarError.
     """
 
     def __init__(
@@ -38,8 +39,10 @@ class Grammar:
         """A spec without a `path` can include no file."""
         self._file = Place(str(path or "(spec)"), 1, 1)
         self._allow_python = allow_python
-        self._seconds = seconds
-        self._plan = self._loading(self._read, text, path)
+        self._seconds = self._seconds_to_load = seconds
+        spec = self._loading(read_spec, text, path, not allow_python)
+        python = self._limited(self._run_python, spec)
+        self._plan: Plan = self._loading(make_plan, spec, python)
         self._solver = self._loading(self._compile, False)
 
     @classmethod
@@ -78,28 +81,35 @@ class Grammar:
     def _tracing_solver(self) -> Solver:
         return self._loading(self._compile, True)
 
-    def _read(self, text: str, path: Path | None) -> Plan:
-        spec = read_spec(text, path)
+    def _run_python(self, spec: Spec) -> Python:
         if self._allow_python:
             random.seed(0)
-        return make_plan(spec, Python(spec.code, allowed=self._allow_python))
+        return Python(spec.code, allowed=self._allow_python)
 
     def _compile(self, traced: bool) -> Solver:
         return Solver(self._plan, traced=traced, seeds_random=self._allow_python)
 
     def _loading(self, step: Callable[..., T], *arguments: Any) -> T:
+        """All the steps of loading share one time limit."""
+        began = thread_time()
         try:
-            return self._limited(step, *arguments)
+            result = self._limited(step, *arguments, seconds=self._seconds_to_load)
         except OutOfTime:
-            raise GrammarError(self._file, f"the spec takes more than {self._seconds:g} s to load") from None
+            raise GrammarError(
+                self._file,
+                f"the spec takes more than the limit of {self._seconds:g} s to load:"
+                " make it smaller, or raise --give-up (seconds=)",
+            ) from None
         except RecursionError:
             raise GrammarError(self._file, "the spec is nested too deeply to load") from None
+        self._seconds_to_load -= thread_time() - began
+        return result
 
-    def _limited(self, step: Callable[..., T], *arguments: Any) -> T:
+    def _limited(self, step: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
         with _TURN:
             frames = sys.getrecursionlimit()
             state = random.getstate() if self._allow_python else None
-            METER.start(self._seconds)
+            METER.start(self._seconds if seconds is None else seconds)
             sys.setrecursionlimit(frames + MAX_FRAMES)
             try:
                 return step(*arguments)

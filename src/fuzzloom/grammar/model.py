@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fuzzloom.grammar.limits import METER
 from fuzzloom.grammar.pieces import Piece, Trace
 from fuzzloom.grammar.problems import Demand, Place
 
@@ -154,11 +155,13 @@ def walk(expr: Expr) -> Iterator[Expr]:
     """The expression and all within it, from left to right, without following references."""
     pending = [expr]
     while pending:
+        METER.spend(1)
         yield (expr := pending.pop())
         pending += reversed(parts_of(expr))
 
 
 def map_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    METER.spend(1)
     match expr:
         case Seq(parts) | Choice(parts):
             return type(expr)(tuple([change(part) for part in parts]))
@@ -169,6 +172,7 @@ def map_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 def sequence(*items: Expr) -> Expr:
     flat = [part for item in items for part in (item.items if isinstance(item, Seq) else [item])]
+    METER.spend(len(flat) // 16)
     return flat[0] if len(flat) == 1 else Seq(tuple(flat))
 
 

@@ -7,6 +7,7 @@ from math import ceil, floor, inf
 
 from fuzzloom.grammar.formulas import ROOT, Atom, Clause, ForEachCount, atoms
 from fuzzloom.grammar.graph import Costs, Graph, postorder
+from fuzzloom.grammar.limits import METER
 from fuzzloom.grammar.model import Kind, Rule
 from fuzzloom.grammar.selectors import Mode
 from fuzzloom.grammar.views import View
@@ -119,6 +120,9 @@ def _by_dependency(clauses: Sequence[Clause], graph: Graph) -> list[Clause]:
             *(each.symbol for part in atoms(clause.formula) for each in part.selectors if each is not changed)
         )
         exposed[clause] = {*graph.below(reads), *graph.above(reads + changes[clause])} - {*changes[clause]}
-    return postorder(
-        clauses, lambda clause: [c for c in clauses if not exposed[clause].isdisjoint(changes[c])]
-    )
+
+    def earlier(clause: Clause) -> list[Clause]:
+        METER.spend(len(clauses))
+        return [other for other in clauses if not exposed[clause].isdisjoint(changes[other])]
+
+    return postorder(clauses, earlier)

@@ -9,7 +9,7 @@ from fuzzloom.grammar.domains import Domains
 from fuzzloom.grammar.expressions import Expression
 from fuzzloom.grammar.formulas import ROOT, Clause, atoms, holds, selectors_of
 from fuzzloom.grammar.graph import Costs, Graph, postorder
-from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER
 from fuzzloom.grammar.model import Counted, Kind, Literal, Mark, Ref, Regex, Rule, Table, walk
 from fuzzloom.grammar.ordering import arrange
 from fuzzloom.grammar.problems import Demand, GrammarError, Place, unsatisfied
@@ -31,6 +31,7 @@ class Plan:
 
 def make_plan(spec: Spec, python: Python) -> Plan:
     for expression in _expressions(spec):
+        METER.spend(20 * len(expression.demand.text))
         python.check(expression)
     homed = replace_counts(Graph(spec.rules.values()), python)
     homed += [each for expression in spec.constraints for each in read_clauses(expression, python)]
@@ -152,6 +153,7 @@ def _filter_values(rule: Rule, domains: Domains) -> list[Demand]:
         return []
     blamed = []
     for clause in rule.clauses:
+        METER.spend(10 * len(entries))
         left = [entry for entry in entries if holds(clause.formula, {}, {ROOT: Node(rule, [entry.value])})]
         blamed += [clause.demand] if len(left) < len(entries) else []
         entries = left

@@ -10,7 +10,7 @@ from typing import Any
 
 from fuzzloom.grammar import guards, sandbox
 from fuzzloom.grammar.expressions import RESERVED, Expression
-from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, METER
+from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACTERS, METER
 from fuzzloom.grammar.problems import GrammarError, Place, describe
 from fuzzloom.grammar.reader import Code
 from fuzzloom.terminal import one_line
@@ -37,10 +37,11 @@ class Python:
     def _run(self, code: Code) -> None:
         file = code.place.file
         try:
-            tree = ast.parse(code.text, file)
             if self.allowed:
-                exec(compile(tree, file, "exec", dont_inherit=True), self._names)
+                exec(compile(code.text, file, "exec", dont_inherit=True), self._names)
                 return
+            if len(code.text) <= MAX_EXPRESSION_CHARACTERS:
+                ast.parse(code.text, file)  # a mistyped rule gets a better message
         except SyntaxError as error:
             place = Place(file, error.lineno or code.place.line, error.offset or 1)
             message = f"this is not a rule, a `where` clause or Python: {one_line(error.msg)}"

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 
 from fuzzloom.grammar.expressions import Expression, read_expression
-from fuzzloom.grammar.limits import MAX_FILES, MAX_SPEC_BYTES
+from fuzzloom.grammar.limits import MAX_FILES, MAX_SPEC_BYTES, METER
 from fuzzloom.grammar.model import Counted, Generator, Rule, walk
 from fuzzloom.grammar.predefined import PREDEFINED
 from fuzzloom.grammar.problems import GrammarError, Place
 from fuzzloom.grammar.productions import read_body
 from fuzzloom.grammar.tokens import Cursor, Token, logical_lines, string_value
+from fuzzloom.terminal import one_line
 
 START = "<start>"
+_MAX_NAME = 4096
 _BUILT_IN = "(predefined)"
 _UNSUPPORTED = {
     "minimizing": "soft constraints are not supported",
@@ -56,11 +61,16 @@ def read_file(path: Path, place: Place | str) -> str:
         ) from None
 
 
-def read_spec(text: str, path: Path | None) -> Spec:
-    """A spec without a path can include nothing."""
-    reader = _Reader(Spec(str(path or "(spec)")))
+def read_spec(text: str, path: Path | None, confined: bool) -> Spec:
+    """A spec without a path can include nothing, and one that is `confined` nothing outside its folder."""
+    reader = _Reader(Spec(str(path or "(spec)")), _real(path.parent) if path and confined else None)
     reader.read(text, [path] if path else [])
     return reader.finish()
+
+
+def _real(path: Path) -> Path:
+    """Before Python 3.13, `Path.resolve` raises on a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def _check_size(size: int, place: Place | str) -> None:
@@ -71,8 +81,8 @@ def _check_size(size: int, place: Place | str) -> None:
 
 
 class _Reader:
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
+    def __init__(self, spec: Spec, folder: Path | None) -> None:
+        self._spec, self._folder = spec, folder
         self._mentioned: dict[str, Rule] = {}
         self._files: set[Path] = set()
         self._size = 0
@@ -144,10 +154,7 @@ class _Reader:
         cursor.skip(";")
         if not cursor.done:
             raise cursor.unexpected("the end of the line")
-        try:
-            path = next(path for spec in reversed(paths) if (path := spec.parent / name).is_file())
-        except (StopIteration, OSError):
-            raise GrammarError(place, f"cannot find {name!r} beside the spec") from None
+        path = self._find(name, paths, place)
         if path.resolve() in map(Path.resolve, paths):
             raise GrammarError(place, f"{name!r} includes itself")
         if len(self._files) >= MAX_FILES:
@@ -155,6 +162,23 @@ class _Reader:
         if path.resolve() not in self._files:
             self._files.add(path.resolve())
             self.read(read_file(path, place), [*paths, path])
+
+    def _find(self, name: str, paths: list[Path], place: Place) -> Path:
+        """The error does not tell whether a file outside the folder exists."""
+        shown, problem = one_line(repr(name)), "cannot find {} beside the spec"
+        METER.spend(1000)
+        for spec in reversed(paths) if len(name) <= _MAX_NAME else ():
+            path = spec.parent / name
+            with suppress(OSError, ValueError):
+                if self._folder and not _real(path).is_relative_to(self._folder):
+                    problem = (
+                        "{} leads out of the spec's folder: move the file into it, or use --allow-python"
+                    )
+                elif path.is_file():
+                    return path
+                elif path.exists():  # reading a FIFO or a device may never end
+                    problem = "{} is not a regular file"
+        raise GrammarError(place, problem.format(shown))
 
     def _statements(self, cursor: Cursor) -> None:
         while not cursor.done:
@@ -182,7 +206,8 @@ class _Reader:
 
 
 def undefined(name: str, place: Place, rules: dict[str, Rule]) -> GrammarError:
-    close = get_close_matches(name[:100], [*rules, *PREDEFINED], n=1, cutoff=0.75)
+    # Comparing names is slow, so only the first rules of a huge spec are candidates.
+    close = get_close_matches(name[:100], [*islice(rules, 500), *PREDEFINED], n=1, cutoff=0.75)
     return GrammarError(place, f"{name} is not defined" + "".join(f"; did you mean {c}?" for c in close))
 
 

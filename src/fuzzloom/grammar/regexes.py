@@ -8,7 +8,7 @@ from itertools import groupby
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from fuzzloom.grammar.limits import MAX_NESTING
+from fuzzloom.grammar.limits import MAX_CLASS_MEMBERS, MAX_NESTING, MAX_REGEX_CHARACTERS, METER
 from fuzzloom.grammar.model import EMPTY, Chars, Expr, Kind, Regex, Repeat, choice, sequence, walk
 from fuzzloom.grammar.problems import GrammarError, Place
 from fuzzloom.terminal import one_line
@@ -29,6 +29,11 @@ _UNSUPPORTED = {
 
 
 def read_regex(pattern: str | bytes, place: Place) -> Regex:
+    if len(pattern) > MAX_REGEX_CHARACTERS:
+        raise GrammarError(
+            place, f"this regex is longer than the limit of {MAX_REGEX_CHARACTERS:,} characters"
+        )
+    METER.spend(len(pattern))
     try:
         # Fandango knows sets such as [[:alpha:]], which `re` would silently read as something else.
         if re.search(r"\[:\^?[a-z]+:\]", str(pattern)):
@@ -50,6 +55,7 @@ def _convert(items: Any, flags: int, binary: bool, first: bool, last: bool, dept
         raise RecursionError
     parts = []
     for index, (code, argument) in enumerate(items):
+        METER.spend(3)
         ends = first and index == 0, last and index == len(items) - 1
         match code.name:
             case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
@@ -76,12 +82,17 @@ def _convert(items: Any, flags: int, binary: bool, first: bool, last: bool, dept
 
 @lru_cache(maxsize=1024)
 def _character(code: Any, argument: Any, flags: int, binary: bool) -> Chars:
+    members = argument if code.name == "IN" else [(code, argument)]
+    # `re` visits each member of each range, up to U+FFFF.
+    size = sum(len(range(a[0], min(a[1], 0xFFFF) + 1)) for c, a in members if c.name == "RANGE")
+    if size > MAX_CLASS_MEMBERS:
+        raise re.error(f"the ranges of a class add up to more than the limit of {MAX_CLASS_MEMBERS:,}")
+    METER.spend(200 + size // 16)
     state = _parser.State()
     state.flags = flags
     pattern = _compiler.compile(_parser.SubPattern(state, [(code, argument)]))
     if binary:
         return _chars(pattern, _runs([c for c in range(256) if pattern.match(bytes([c]))]), Kind.BYTES)
-    members = argument if code.name == "IN" else [(code, argument)]
     named = [(a, a) if c.name == "LITERAL" else a for c, a in members if c.name in ("LITERAL", "RANGE")]
     if members[0][0].name == "NEGATE":
         named = []

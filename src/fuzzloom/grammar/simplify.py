@@ -3,6 +3,7 @@
 from math import inf
 
 from fuzzloom.grammar.graph import Costs
+from fuzzloom.grammar.limits import METER
 from fuzzloom.grammar.model import (
     EMPTY,
     Choice,
@@ -41,6 +42,7 @@ def as_loop(rule: Rule) -> Expr:
 
 def _split(expr: Expr, rule: Rule, end: int) -> tuple[list[Expr], list[Expr]]:
     """The ways that have `rule` at this end, with it taken off, and the other ways."""
+    METER.spend(2)
     match expr:
         case Ref() if expr.rule is rule:
             return [EMPTY], []

@@ -54,7 +54,7 @@ class Solver:
         self._editor.steered, self._repairs.patience, self._working_on = steered, 1, None
         if self._blamed:
             self._blamed.clear()
-        attempt, problem = 0, "no output could be made in time"
+        attempt, problem = 0, "no output could be made within the time limit (--give-up, seconds=)"
         try:
             while True:
                 try:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fuzzloom.grammar.limits import MAX_NESTING
+from fuzzloom.grammar.limits import MAX_NESTING, METER
 from fuzzloom.grammar.problems import GrammarError, Place
 from fuzzloom.terminal import one_line
 
@@ -42,6 +42,7 @@ class Token(NamedTuple):
 def tokenize(text: str, start: Place) -> Iterator[Token]:
     line, line_start, spaced = start.line, 1 - start.column, False
     for found in _TOKEN.finditer(text):
+        METER.spend(3)
         kind, word = found.lastgroup or "", found.group()
         if kind != "space":
             yield Token(kind, word, Place(start.file, line, found.start() - line_start + 1), spaced)
@@ -112,11 +113,13 @@ class Cursor:
     def take(self) -> Token:
         if self.done:
             raise self.unexpected("more")
+        METER.spend(10)
         self.position += 1
         return self.tokens[self.position - 1]
 
     def skip(self, *texts: str) -> bool:
         found = not self.done and self.peek().text in texts
+        METER.spend(1)
         self.position += found
         return found
 
