@@ -3,10 +3,11 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 NEEDS_UV := $(filter .tools/%,$(UV))
 GROUPS := --group dev --group fandango
 FUZZ_TIME ?= 60s
+JOBS ?= auto
 # The tests of the kit that need no target library.
-KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness metrics)
+KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness metrics test_plugin.py)
 
-.PHONY: setup fuzz test test-3.11 lint docs bench bench-bugs clusterfuzz constraints
+.PHONY: setup fuzz test test-3.11 test-lowest lint docs bench bench-bugs clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -28,13 +29,23 @@ fuzz: setup
 # The hash seed is the one that fuzzers run with: what they find can depend on the order of a set.
 test: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris/support
-	PYTHONHASHSEED=0 $(BIN)/pytest -q --numprocesses auto
+	PYTHONHASHSEED=0 $(BIN)/pytest -q --numprocesses $(JOBS)
 
 test-3.11: | $(NEEDS_UV)
 	"$(UV)" venv --quiet --allow-existing --python 3.11 .tools/py311
 	"$(UV)" pip install --quiet --python .tools/py311 --compile-bytecode --editable . atheris==3.0.0 --group dev
 	.tools/py311/bin/python -m compileall -q src
-	.tools/py311/bin/pytest -q --numprocesses auto $(KIT_TESTS)
+	.tools/py311/bin/pytest -q --numprocesses $(JOBS) $(KIT_TESTS)
+
+# The test tools have no lower bounds, so they come second, around what is already installed.
+test-lowest: | $(NEEDS_UV)
+	"$(UV)" venv --quiet --clear --python 3.11 .tools/lowest
+	"$(UV)" pip install --quiet --python .tools/lowest --compile-bytecode --resolution lowest-direct --editable .
+	"$(UV)" pip freeze --python .tools/lowest --exclude-editable > .tools/lowest/versions.txt
+	"$(UV)" pip install --quiet --python .tools/lowest --constraints .tools/lowest/versions.txt \
+		hypothesis junitparser pytest-xdist scipy
+	.tools/lowest/bin/python -m compileall -q src
+	PYTHONHASHSEED=0 .tools/lowest/bin/pytest -q --numprocesses $(JOBS) $(KIT_TESTS)
 
 lint: setup
 	$(BIN)/ruff check

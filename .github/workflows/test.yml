@@ -19,3 +19,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: make test-3.11
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: make test-lowest

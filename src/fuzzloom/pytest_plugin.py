@@ -1,5 +1,8 @@
 """Under pytest, each seed, corpus entry and finding of a harness is a test. Atheris is not needed."""
 
+# pytest.TerminalReporter came with pytest 8.4, so annotations must not be evaluated.
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
 
