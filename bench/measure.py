@@ -26,6 +26,12 @@ def cpu_seconds(folder: Path, *arguments: object) -> float:
     return after.children_user + after.children_system - before.children_user - before.children_system
 
 
+def environment(copy: Path) -> dict[str, str]:
+    """For a process that imports `copy` in place of the installed library."""
+    kept = {name: value for name, value in os.environ.items() if name != "FUZZLOOM_DIR"}
+    return kept | {"PYTHONPATH": f"{copy}{os.pathsep}{ROOT}"}
+
+
 def family_cpu_seconds(pid: int) -> float:
     """So far, of a running process and all that it has started."""
     import psutil  # here, so that the peers' start-up does not pay for it

@@ -11,7 +11,7 @@ from threading import Event
 
 from bench.bugs import summary
 from bench.bugs.judge import Judge
-from bench.bugs.manifest import GROUPS, Bug, Copies, all_bugs, copies_of
+from bench.bugs.manifest import COPIES, GROUPS, Bug, Copies, all_bugs, copies_of
 from bench.bugs.trial import OURS, PEERS, Result, run_trial, warm_hypothesis
 from bench.measure import ROOT
 
@@ -90,11 +90,10 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    store = ROOT / ".bench" / "copies"
-    for folder in options.out, store:
+    for folder in options.out, COPIES:
         folder.mkdir(parents=True, exist_ok=True)
     warm_hypothesis()
-    benchmark, copies = Benchmark(options), [copies_of(bug, store) for bug in options.bugs]
+    benchmark, copies = Benchmark(options), [copies_of(bug, COPIES) for bug in options.bugs]
     with ThreadPoolExecutor(options.jobs) as pool:
         try:
             list(pool.map(benchmark.hunt, options.bugs, copies))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.bugs.manifest import Copies
 from bench.bugs.peers.entries import Peer
-from bench.measure import ROOT, SUITE
+from bench.measure import SUITE, environment
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.store import Candidate
 from fuzzloom.findings.triage import candidates_of, reproduce
@@ -18,11 +18,6 @@ from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.limits import Limits
 
 HANG_SECONDS = 5
-
-
-def environment(copy: Path) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name != "FUZZLOOM_DIR"}
-    return kept | {"PYTHONPATH": f"{copy}{os.pathsep}{ROOT}"}
 
 
 class Replayer:

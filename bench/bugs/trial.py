@@ -1,25 +1,22 @@
 """One contender on one broken copy, until it has found the bug or used its CPU time."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.bugs.judge import HANG_SECONDS, Judge, environment
+from bench.bugs.judge import HANG_SECONDS, Judge
 from bench.bugs.manifest import Bug
-from bench.measure import ROOT, family_cpu_seconds, seeds_only_project
+from bench.bugs.watch import running, watch
+from bench.measure import ROOT, environment, seeds_only_project
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.harness.project import OUTPUT_FOLDER
 
 OURS = {"fuzzloom": "auto", "fuzzloom-full": "full", "fuzzloom-lean": "lean"}
 PEERS = ("crash-only", "atheris", "hypothesis")
 HYPOTHESIS_CACHE = ROOT / ".bench" / "hypothesis"
-_LOOK_SECONDS = 0.03
 
 
 class Result(NamedTuple):
@@ -54,38 +51,8 @@ def run_trial(bug: Bug, broken: Path, judge: Judge, contender: str, seed: int, l
         else:
             command = ["-m", "bench.bugs.peers", contender, bug.fuzzer, str(seed), str(HANG_SECONDS)]
             settings |= {"PYTHONHASHSEED": "0", "HYPOTHESIS_STORAGE_DIRECTORY": str(HYPOTHESIS_CACHE)}
-        with (project / "log").open("wb") as log:
-            process = subprocess.Popen(
-                [sys.executable, *command], cwd=project, env=settings, stdout=log, stderr=log, process_group=0
-            )
-        try:
-            seconds, finding = _watch(
-                process, project / OUTPUT_FOLDER / bug.fuzzer / "findings", judge, limit
-            )
-        except ChildProcessError:
-            ending = (project / "log").read_text(errors="replace")[-2000:]
-            raise ChildProcessError(f"{contender} ended early on {bug.name}:\n{ending}") from None
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        findings = project / OUTPUT_FOLDER / bug.fuzzer / "findings"
+        with running(f"{contender} on {bug.name}", command, project, settings) as process:
+            seconds, folder = watch(process, findings, judge.is_the_bug, limit)
+        finding = read_finding(folder).meta["message"][:200] if folder else ""
     return Result(bug.name, contender, seed, round(seconds, 2), finding)
-
-
-def _watch(process: subprocess.Popen[bytes], findings: Path, judge: Judge, limit: float) -> tuple[float, str]:
-    judged: set[Path] = set()
-    seconds = 0.0
-    while process.poll() is None:
-        time.sleep(_LOOK_SECONDS + seconds / 100)
-        fresh = sorted(set(findings.glob("[!.]*")) - judged)
-        seconds = family_cpu_seconds(process.pid)
-        if seconds > limit:
-            return limit, ""
-        if fresh:
-            os.killpg(process.pid, signal.SIGSTOP)
-            for folder in fresh:
-                if judge.is_the_bug(folder):
-                    return seconds, read_finding(folder).meta["message"][:200]
-            judged.update(fresh)
-            os.killpg(process.pid, signal.SIGCONT)
-    raise ChildProcessError
