@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 import pytest
 
 from bench.bugs import summary
-from bench.bugs.judge import Judge, environment
+from bench.bugs.judge import Judge
 from bench.bugs.manifest import Copies, all_bugs, edited
 from bench.bugs.trial import Result
-from bench.measure import seeds_only_project
+from bench.masked.faults import all_faults
+from bench.measure import environment, seeds_only_project
 
 BUGS = all_bugs()
 PLANTED = [bug for bug in BUGS if bug.group == "planted"]
@@ -23,6 +24,13 @@ def test_a_fault_still_fits_the_pinned_library(bug):
     source = distribution(bug.package).locate_file(bug.file).read_text("utf-8")
     assert edited(bug, source) != source
     compile(edited(bug, source), bug.file, "exec")
+
+
+@pytest.mark.parametrize("fault", all_faults(), ids=lambda fault: fault.name)
+def test_a_masked_fault_fits_the_pinned_library_in_one_place(fault):
+    source = distribution(fault.package).locate_file(fault.file).read_text("utf-8")
+    assert source.count(fault.old) == 1
+    compile(edited(fault, source), fault.file, "exec")
 
 
 def test_a_bug_counts_as_found_only_within_the_limit_and_with_most_seeds():

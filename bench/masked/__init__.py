@@ -1,0 +1,1 @@
+"""Whether an accepted finding hides other bugs."""
