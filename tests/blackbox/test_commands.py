@@ -14,6 +14,7 @@ from fuzzloom.blackbox.output import ledger
 from fuzzloom.blackbox.running.command import HEAD_BYTES, TAIL_BYTES
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.known import accept
+from fuzzloom.findings.trust import layout_for
 
 
 def eventually(condition):
@@ -68,7 +69,7 @@ def test_errors_past_the_cap_are_counted_and_hide_no_crash(blackbox, monkeypatch
 
 def test_a_known_finding_is_counted_and_fails_no_run(blackbox):
     finding = read_finding(blackbox(sh="kill -SEGV $$").folder)
-    accept(finding, Path("known/blackbox-sh"), "reported")
+    accept(finding, layout_for(finding), "reported")
     run = blackbox(sh="kill -SEGV $$")
     assert (run.code, run.report["findings"][0]["known"]) == (0, True)
 

@@ -48,7 +48,7 @@ def test_a_night_in_small(project):
     assert (done.returncode, f"{folder.name} is fixed" in done.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGUSR1, signal.SIGKILL])
 def test_it_leaves_a_report_and_no_process(project, number):
     project.harness(QUIET)
     project.harness(QUIET, "other")
@@ -59,9 +59,10 @@ def test_it_leaves_a_report_and_no_process(project, number):
     process.send_signal(number)
     process.wait(60)
     wait_until(lambda: all(map(is_gone, family)))
-    stopped = number == signal.SIGINT
+    stopped = number != signal.SIGKILL
     assert project.report()["status"] == ("stopped" if stopped else "running")
-    assert (project.output().parent / "report.html").exists() == stopped
+    junit = JUnitXml.fromfile(str(project.output().parent / "junit.xml"))
+    assert junit.errors == (0 if stopped else 2)
 
 
 def test_shards_merge_into_one_corpus_and_one_report(project):

@@ -25,7 +25,7 @@ def test_it_survives_every_kind_and_keeps_one_folder_for_each_cause(project):
     by_kind = {meta_of(folder)["kind"]: folder for folder in project.findings()}
     assert len(project.findings()) == 5
     assert (by_kind["exception"] / "input").read_bytes().endswith(b"raise")
-    assert meta_of(by_kind["timeout"])["message"] == "hang (toylib.py:spin)"
+    assert meta_of(by_kind["timeout"])["message"] == "hang (toylib.py:spin `while True: step()`)"
 
 
 def test_a_restart_keeps_to_the_budget(project):

@@ -78,7 +78,7 @@ def test_meta_json_as_people_save_it_and_as_it_gets_damaged(project):
         text.encode("utf-16"): (1, "IndexError"),
         text[:40].encode(): (2, "is damaged"),
         b"[" * 100_000: (2, "is damaged"),
-        json.dumps(meta | {"format": 2}).encode(): (2, "upgrade"),
+        json.dumps(meta | {"format": 99}).encode(): (2, "upgrade"),
         json.dumps(meta | {"signature": "../../x"}).encode(): (2, '"signature"'),
         json.dumps(meta | {"evidence": ["../secret"]}).encode(): (2, '"evidence"'),
     }

@@ -94,6 +94,8 @@ class Loop:
         failures = failures_of(target, data, outcome)
         for failure in failures:
             self._ledger.record(failure, data)
+        if SEED in job.sources:
+            self._ledger.record_seed(failures, data)
         if not failures:
             self.passed += not outcome.code
             self.refused += bool(outcome.code)

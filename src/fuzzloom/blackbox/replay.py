@@ -14,8 +14,8 @@ from fuzzloom.blackbox.stopping import stoppable
 from fuzzloom.blackbox.target import Target, stored_target
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding
-from fuzzloom.findings.replay import Replay
-from fuzzloom.harness.failure import FATAL_KINDS
+from fuzzloom.findings.replay import FLAKY, Replay
+from fuzzloom.findings.symptoms import standing_for
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line, say
 
@@ -64,11 +64,13 @@ def _confirm(argv: tuple[str, ...], folder: Path) -> bool:
 def replay_on(target: Target, finding: Finding, folder: Path) -> Replay:
     inputs = [*finding.history, finding.input]
     with stoppable(), chdir(folder):
-        same, other = try_again(target, finding, inputs)
-    if same:
+        seen = try_again(target, finding, inputs)
+    if same := standing_for(finding, seen):
         return Replay(finding.folder, "fails", same)
-    if other and (other.kind in FATAL_KINDS or any(words in other.message for words in COULD_NOT_START)):
-        return Replay(finding.folder, "unknown", note=f"the run did not get to its end: {other.message}")
+    for other in seen:
+        if other.claim.endswith(COULD_NOT_START):
+            return Replay(finding.folder, "unknown", note=f"the command could not start: {other.message}")
+        return Replay(finding.folder, "differs", other)
     if finding.meta.get("flaky"):
-        return Replay(finding.folder, "unknown", note="it is flaky: one pass does not show that it is fixed")
-    return Replay(finding.folder, "passes", note=f"it fails in another way: {other.message}" if other else "")
+        return Replay(finding.folder, "unknown", note=FLAKY)
+    return Replay(finding.folder, "passes")

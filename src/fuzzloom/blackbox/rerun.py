@@ -32,7 +32,8 @@ def rerun(settings: Settings) -> int:
     if not outcomes:
         raise FuzzloomError("there is no input to replay in the folders of -i, -o and -c")
     counts = Counter(outcomes)
-    print(f"{counts['fails']} failing, {counts['passes']} passing, {counts['unknown']} undecided")
+    failing = counts["fails"] + counts["differs"]
+    print(f"{failing} failing, {counts['passes']} passing, {counts['unknown']} undecided")
     return exit_code(outcomes)
 
 

@@ -18,7 +18,6 @@ from fuzzloom.blackbox.stopping import Stopped, stoppable
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import shell_path
-from fuzzloom.findings.known import known_findings
 from fuzzloom.metrics.console import closing_lines, summary_json
 from fuzzloom.metrics.report import FORMAT, Report, Status
 from fuzzloom.terminal import one_line, say
@@ -32,7 +31,7 @@ def fuzz(settings: Settings) -> int:
     with ExitStack() as stack:
         stack.enter_context(stoppable())
         runners = [stack.enter_context(closing(runner_for(target))) for _ in range(settings.jobs)]
-        ledger = Ledger(target, settings.crashes, known_findings(settings.layout))
+        ledger = Ledger(target, settings.crashes, settings.layout)
         ensure_writable(settings.crashes)
         journal = stack.enter_context(closing(Journal(settings.output, target)))
         return _Session(settings, Loop(settings, runners, journal, ledger), journal, ledger).run()
@@ -49,6 +48,8 @@ class _Session:
         self._journal.checkpoint(self._report("running"))
         say(self._banner())
         try:
+            self._ledger.recheck_accepted()
+            self._loop.began = time.monotonic()
             self._follow_loop()
             self._check_it_started()
             self._journal.checkpoint(self._report("running"))

@@ -1,8 +1,9 @@
 """Signals end a run between two steps of its own, so that no process is left and the report is whole."""
 
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from fuzzloom.isolation.signals import noting_signals
 
 _received: list[int] = []
 
@@ -14,16 +15,11 @@ class Stopped(KeyboardInterrupt):
 
 @contextmanager
 def stoppable() -> Iterator[None]:
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        numbers.append(signal.SIGHUP)
-    before = {n: signal.signal(n, lambda number, _: _received.append(number)) for n in numbers}
     try:
-        yield
+        with noting_signals(_received):
+            yield
     finally:
         _received.clear()
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def stop_if_asked() -> None:

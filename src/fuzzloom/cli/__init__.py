@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.harness.project import start_here
 from fuzzloom.terminal import say
 
 COMMANDS = (
@@ -25,13 +26,14 @@ COMMANDS = (
     "doctor",
     "build",
 )
+_RUN_PROGRAMS = ("blackbox", "generate", "replay")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="fuzzloom", description="Run fuzzers and work with their findings.")
     parser.add_argument("--version", action="version", version=f"fuzzloom {version('fuzzloom')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    argv = list(sys.argv[1:] if argv is None else argv)
+    own_process, argv = argv is None, list(sys.argv[1:] if argv is None else argv)
     # One command does not pay for the imports of the others.
     for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
@@ -40,6 +42,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.configure(command)
         command.set_defaults(execute=module.execute)
     args = parser.parse_args(argv)
+    start_here()
+    if own_process and argv[0] in _RUN_PROGRAMS:
+        from fuzzloom.isolation.guarded import under_guard
+
+        return under_guard(lambda: _execute(args))
+    return _execute(args)
+
+
+def _execute(args: argparse.Namespace) -> int:
     try:
         return int(args.execute(args))
     except BrokenPipeError:

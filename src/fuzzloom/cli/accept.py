@@ -27,7 +27,7 @@ def execute(args: Namespace) -> int:
     accepted: dict[Path, list[Finding]] = {}
     for finding in only_findings(args.paths):
         layout = layout_for(finding, harness)
-        folder = accept(finding, layout.known[-1], args.reason)
+        folder = accept(finding, layout, args.reason)
         print(printable(f"accepted: {shell_path(folder)}"))
         if "command" not in finding.meta:
             accepted.setdefault(layout.harness, []).append(read_finding(folder))

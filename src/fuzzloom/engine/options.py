@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.harness.project import started_in
 from fuzzloom.isolation.limits import Limits
 
 DEFAULT_FLAGS = {"rss_limit_mb": "4096", "timeout": "10"}
@@ -86,9 +86,9 @@ def parse_options(program: str, description: str, arguments: Sequence[str]) -> O
         if name in flags and not re.fullmatch(r"-?\d+", flags[name]):
             raise FuzzloomError(f"-{name} takes a whole number, not {flags[name]!r}")
     # The target may change the current folder.
-    flags |= {name: os.path.join(STARTED_IN, flags[name]) for name in PATH_FLAGS if flags.get(name)}  # noqa: PTH118
+    flags |= {name: os.path.join(started_in(), flags[name]) for name in PATH_FLAGS if flags.get(name)}  # noqa: PTH118
     if flags.get("artifact_prefix") == "":
-        flags["artifact_prefix"] = f"{STARTED_IN}/"
+        flags["artifact_prefix"] = f"{started_in()}/"
     options = Options(flags, **vars(_parser(program, description).parse_intermixed_args(others)))
     missing = [path for path in options.paths if not path.exists()]
     if missing and not options.number("create_missing_dirs"):
@@ -116,7 +116,7 @@ def _parser(program: str, description: str) -> argparse.ArgumentParser:
     add(
         "paths",
         nargs="*",
-        type=STARTED_IN.joinpath,
+        type=started_in().joinpath,
         metavar="DIR | FILE",
         help="corpus folders, or inputs to run once each",
     )

@@ -27,7 +27,7 @@ from fuzzloom.findings.known import Rechecker
 from fuzzloom.findings.trial import run_inputs
 from fuzzloom.findings.trust import remember
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.project import FROZEN, STARTED_IN
+from fuzzloom.harness.project import FROZEN, started_in
 from fuzzloom.isolation.signals import noting_signals
 from fuzzloom.metrics.console import banner, closing_lines, summary_json
 from fuzzloom.metrics.merging import Snapshot, merge
@@ -47,11 +47,12 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     if options.crew and not options.crew.is_dir():
         return EXIT_TERMINATED
     ensure_writable(harness.layout.output)
-    refuse_foreign(options.report or harness.layout.output / "report.json", REPORT_MARK)
+    if not options.crew:
+        refuse_foreign(options.report or harness.layout.output / "report.json", REPORT_MARK)
     if not FROZEN:
         remember(harness.path)
     if options.job == "lead":
-        os.chdir(STARTED_IN)  # for libFuzzer's logs. Its workers import the harness anew
+        os.chdir(started_in())  # for libFuzzer's logs. Its workers import the harness anew
     # Not a TemporaryDirectory: a child that leaves through `exit` would remove it.
     scratch = Path(tempfile.mkdtemp(prefix="fuzzloom-"))
     try:

@@ -19,7 +19,7 @@ _ROW = re.compile(r"([0-9a-f]{12}) (pass|fail)")
 
 
 def key_of(pattern: PatternName, data: bytes) -> Key:
-    return hashlib.sha1(pattern.encode() + b"\0" + data).hexdigest()[:12]
+    return hashlib.sha1(pattern.encode(errors="replace") + b"\0" + data).hexdigest()[:12]
 
 
 def read_baseline(layout: Layout) -> dict[Key, bool]:
@@ -29,8 +29,10 @@ def read_baseline(layout: Layout) -> dict[Key, bool]:
 
 def note_locally(layout: Layout, results: Mapping[Key, bool]) -> None:
     """Remember inputs that were added after the committed baseline was written."""
-    with suppress(OSError), locked(layout.output):
-        _write(_local(layout), dict(_rows(_local(layout))) | dict(results))
+    with suppress(OSError):
+        layout.output.mkdir(parents=True, exist_ok=True)
+        with locked(layout.output):
+            _write(_local(layout), dict(_rows(_local(layout))) | dict(results))
 
 
 def commit_baseline(layout: Layout, results: Mapping[Key, bool]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.trust import harness_for
-from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.harness.project import started_in
 from fuzzloom.terminal import printable
 
 _MAX_LINES = 40
@@ -83,7 +83,7 @@ def _capped(lines: list[str], keep_end: bool = False) -> Iterator[str]:
 
 def shell_path(path: Path) -> str:
     """The path as a user would type it from here."""
-    path, here = STARTED_IN / path, STARTED_IN
+    path, here = started_in() / path, started_in()
     text = str(path.relative_to(here) if path.is_relative_to(here) else path)
     return shlex.quote(re.sub(r"^-", "./-", text))
 

@@ -29,6 +29,7 @@ _OPTIONAL = {
     "command": dict,
     "identity": dict,
     "draws": dict,
+    "seeds": dict,
     "python_flags": list,
 }
 
@@ -126,6 +127,7 @@ def _check(meta: Any) -> None:
                 type(f) is str and SAFE_FLAG.fullmatch(f) for f in meta.get("python_flags", [])
             ),
             "identity": _has(meta.get("identity"), claim=str, cause=str),
+            "seeds": _has(meta.get("seeds"), passed=str, failed=str),
             "draws": _has(meta.get("draws"), count=int, values=str, lines=str),
         }
         wrong = [key for key, ok in sound.items() if not ok]

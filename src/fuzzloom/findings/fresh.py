@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.loader import load_harness
-from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.harness.project import started_in
 from fuzzloom.isolation.child import Child, Outbox
 from fuzzloom.isolation.limits import IMPORT_SECONDS
 from fuzzloom.isolation.sharing import Relaunch, serve_if_relaunched
@@ -43,7 +43,7 @@ class Fresh(Generic[T]):
         # -P, because the current folder may be a stranger's finding.
         command = [sys.executable, *interpreter.flags, "-P", "-c", _SERVE]
         work = partial(_work, harness, interpreter.search_path, load, task, arguments)
-        self._child = Child(work, Relaunch(command, self, str(STARTED_IN), interpreter.environment))
+        self._child = Child(work, Relaunch(command, self, str(started_in()), interpreter.environment))
 
     def poll(self, wait: float = 0) -> bool:
         """Whether it is still running."""

@@ -1,5 +1,6 @@
 """Accepted findings: where they are kept, running them again, and accepting one more."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from fuzzloom.isolation.limits import Limits
 
 SLOW_KINDS = ("timeout", "memory")
 _SLOW_AT_ONCE = 4
+_KEY = re.compile(r"\b[0-9a-f]{12}\b")
 # An input that takes longer than this is left out of the baseline.
 _BASELINE_LIMITS = Limits(seconds=2)
 
@@ -97,14 +99,17 @@ class Rechecker:
             child.close()
 
 
-def accept(finding: Finding, known: Path, reason: str) -> Path:
+def accept(finding: Finding, layout: Layout, reason: str) -> Path:
     """Copy the finding into a fuzzer's folder of known ones."""
     if not reason.strip():
         raise FuzzloomError("a known finding needs a reason: name the spec or the doc that the target breaks")
-    folder = known / finding.signature
+    folder = layout.known[-1] / finding.signature
     # Known findings are committed, so they hold no path of this machine.
-    meta = {key: value for key, value in finding.meta.items() if key not in ("project", "fixed")}
+    meta = {key: value for key, value in finding.meta.items() if key not in ("project", "fixed", "seeds")}
     copy_without_pending(finding, folder, meta | {"reason": reason.strip()})
+    if seeds := finding.meta.get("seeds"):
+        noted = {key: side == "passed" for side in ("passed", "failed") for key in _KEY.findall(seeds[side])}
+        commit_baseline(layout, read_baseline(layout) | noted)
     return folder
 
 

@@ -18,7 +18,7 @@ from fuzzloom.findings.trial import Trial, quarry_of, run_inputs
 from fuzzloom.findings.trust import by_process
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.interpreter import Interpreter
-from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.harness.project import started_in
 from fuzzloom.harness.recording import same_values
 from fuzzloom.isolation.limits import Limits
 
@@ -110,7 +110,7 @@ def _replay_folders(harness: Harness, folders: Sequence[Path], limits: Limits) -
 
     for folder in folders:
         try:
-            yield _replay_one(harness, read_finding(STARTED_IN / folder), limits, excuses)
+            yield _replay_one(harness, read_finding(started_in() / folder), limits, excuses)
         except FuzzloomError as error:
             yield Replay(folder, "unknown", note=str(error))
 
@@ -143,6 +143,6 @@ def _doubt(finding: Finding, trial: Trial) -> str:
 
 def _replay_files(harness: Harness, files: Sequence[Path], limits: Limits) -> Iterator[Replay]:
     for file in files:
-        seen = run_inputs(harness, [(STARTED_IN / file).read_bytes()], limits).sightings
+        seen = run_inputs(harness, [(started_in() / file).read_bytes()], limits).sightings
         others = "; ".join(other.message for other in seen[1:])
         yield Replay(file, "fails", seen[0], others and f"also: {others}") if seen else Replay(file, "passes")

@@ -2,7 +2,7 @@
 
 import platform
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.sighting import Sighting
@@ -18,7 +18,19 @@ _NOISE = re.compile(
     rb"0x[0-9a-f]{8,}|\b\d{14,15}\b|(?<![\w/:])/(?:[^/\n'\"]+/)+(?:tmp\w+)?|\b(?:__main__|harness_\w+)\."
 )
 _NOISE_IN_MESSAGE = re.compile(rb"\w+(?=\(\))|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d[.\d]*|\b[12]\d{9}\b[.\d]*")
+_COMMAND_FUNCTIONS = re.compile(r" in (?:\S+(?: < |, ))*\S+(?=: \S)")
+_WORD = re.compile(r"[A-Za-z]{2,}")
 _FRAME = re.compile(r'File ".*", line \d+, in (.*)')
+
+
+def standing_for(finding: Finding, sightings: Sequence[Sighting]) -> Sighting | None:
+    """The one that shows the finding, if any does."""
+    same = [sighting for sighting in sightings if is_same_bug(finding, sighting)]
+    if not same and finding.meta.get("verified") is False:
+        # A death is seen less clearly while fuzzing, so the first fresh run says where it is.
+        kin = ("crash",) if finding.kind == "crash" else ("timeout", "memory")
+        same = [sighting for sighting in sightings if finding.kind in kin and sighting.kind in kin]
+    return min(same, key=lambda sighting: sighting.signature != finding.plain_signature, default=None)
 
 
 def is_same_bug(finding: Finding, sighting: Sighting) -> bool:
@@ -26,6 +38,8 @@ def is_same_bug(finding: Finding, sighting: Sighting) -> bool:
     kind = finding.meta["kind"]
     if sighting.signature == finding.plain_signature:
         return True
+    if "command" in finding.meta and kind != "entropy":
+        return _is_same_for_command(finding, sighting)
     # Which limit a runaway loop meets first depends on the machine.
     if kind != sighting.kind and {kind, sighting.kind} != {"timeout", "memory"}:
         return False
@@ -41,6 +55,22 @@ def is_same_bug(finding: Finding, sighting: Sighting) -> bool:
         claim == sighting.claim and _expressions(cause) == _expressions(sighting.cause)
     )
     return same_text and _is_there_or_renamed(functions[0], sighting.cause, sighting)
+
+
+def _is_same_for_command(finding: Finding, sighting: Sighting) -> bool:
+    if "identity" in finding.meta:
+        # A renamed function leaves the line of source that follows it.
+        then, now = (
+            _COMMAND_FUNCTIONS.subn("", c) for c in (finding.meta["identity"]["cause"], sighting.cause)
+        )
+        return finding.meta["identity"]["claim"] == sighting.claim and then[1] > 0 and then == now
+    # Format 1 knew the ending and some words of the output, and left out those of a panic.
+    claim, _, words = finding.meta["message"].partition(" (")
+    printed = b"\n".join(finding.evidence.values()).decode(errors="replace")
+    words += " ".join(re.findall(r"panicked at .*:\n(.*)", printed))
+    today = b"\n".join(sighting.evidence.values()).decode(errors="replace") + f" {sighting.cause} in"
+    same_ending = claim == sighting.claim or ("Sanitizer" in words and sighting.kind == "crash")
+    return same_ending and set(_WORD.findall(words)) <= set(_WORD.findall(today))
 
 
 def _expressions(cause: str) -> list[str]:
@@ -95,7 +125,7 @@ def _endings(evidence: Mapping[str, bytes]) -> Iterator[tuple[str, str, str, str
 def symptom_of(failure: Finding | Sighting) -> dict[str, bytes]:
     """What it says and shows: an exception's message, or a wrong answer's evidence."""
     kind = failure.kind
-    if kind in ("invariant", "entropy"):
+    if kind == "invariant":
         return {name: _quiet(content) for name, content in failure.evidence.items()}
     texts = [text for _, _, name, text in _endings(failure.evidence) if name != "RecursionError"]
     return {f"message {n}": _NOISE_IN_MESSAGE.sub(b"", _quiet(text.encode())) for n, text in enumerate(texts)}

@@ -11,7 +11,7 @@ from fuzzloom.findings.sighting import Sighting
 from fuzzloom.findings.store import Candidate, origin_of, settle, waiting
 from fuzzloom.findings.trial import Quarry, quarry_of
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.project import STARTED_IN
+from fuzzloom.harness.project import started_in
 from fuzzloom.isolation.limits import Limits
 
 _HISTORY_SECONDS = 10
@@ -59,7 +59,7 @@ def minimize(
     """Shrink each finding in place, for up to `seconds`."""
     for folder in folders:
         try:
-            finding, tried = read_finding(STARTED_IN / folder), waiting(STARTED_IN / folder)
+            finding, tried = read_finding(started_in() / folder), waiting(started_in() / folder)
             quarry = quarry_of(harness, finding, limits)
             before = len(finding.input) + sum(map(len, finding.history))
             seen = reproduce(quarry, candidates_of(finding))

@@ -10,7 +10,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.deaths import fatal_failure
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.sighting import Sighting, sighting_of
-from fuzzloom.findings.symptoms import is_same_bug
+from fuzzloom.findings.symptoms import standing_for
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, Kind, PatternName, Signature
 from fuzzloom.harness.harness import Harness
@@ -128,16 +128,9 @@ class Quarry:
         return run_inputs(self.harness, inputs, self.limits, REPEATS_FOR_CHANCE if by_chance else 1, quick)
 
     def among(self, sightings: Sequence[Sighting]) -> Sighting | None:
-        exact = (sighting for sighting in sightings if sighting.signature == self.signature)
-        return next(exact, None) or next(filter(self._stands_for_it, sightings), None)
-
-    def _stands_for_it(self, sighting: Sighting) -> bool:
-        if self.stored and self.stored.meta.get("verified") is not False:
-            return is_same_bug(self.stored, sighting)
-        # A death is seen less clearly under libFuzzer, so the first fresh run says where it is.
-        kinds = {sighting.kind, self.kind}
-        fatal = kinds == {"crash"} or kinds <= {"timeout", "memory"}
-        return fatal or bool(self.stored and is_same_bug(self.stored, sighting))
+        if self.stored:
+            return standing_for(self.stored, sightings)
+        return next((sighting for sighting in sightings if sighting.signature == self.signature), None)
 
     def shown_by(self, inputs: Sequence[bytes]) -> Sighting | None:
         return self.among(self.run(inputs).sightings)

@@ -11,7 +11,7 @@ from fuzzloom.harness.blame import failures_from
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
-from fuzzloom.harness.project import STARTED_IN, Layout
+from fuzzloom.harness.project import Layout, started_in
 from fuzzloom.harness.tags import split_tag
 from fuzzloom.harness.targets import current_targets
 from fuzzloom.harness.verdict import Verdict
@@ -55,7 +55,7 @@ class Harness:
     @property
     def path(self) -> Path:
         return Path(
-            getattr(sys, "_MEIPASS", STARTED_IN), self.filename
+            getattr(sys, "_MEIPASS", started_in()), self.filename
         ).resolve()  # PyInstaller unpacks there
 
     @property
@@ -125,7 +125,7 @@ class Harness:
     def relaunch(self) -> Relaunch | None:
         """A fork has no other thread, so a target that starts one at import is imported in each child."""
         return (
-            Relaunch(self.command, self, str(STARTED_IN)) if self.command and fork_loses_threads() else None
+            Relaunch(self.command, self, str(started_in())) if self.command and fork_loses_threads() else None
         )
 
 

@@ -17,7 +17,7 @@ SUITE_PACKAGE = "fuzz_atheris"
 _NOT_INPUT = re.compile(r"\.git(keep|ignore|attributes)?|\..*\.tmp")
 
 
-def _started_in() -> Path:
+def _first_folder() -> Path:
     """A harness or its target may change the current folder, even above the import of the kit."""
     script, given = (
         getattr(sys.modules.get("__main__"), "__file__", None) or "",
@@ -29,7 +29,17 @@ def _started_in() -> Path:
     return Path.cwd()
 
 
-STARTED_IN = _started_in()
+_started_in = _first_folder()
+
+
+def started_in() -> Path:
+    """The folder in which the user started the run."""
+    return _started_in
+
+
+def start_here() -> None:
+    global _started_in
+    _started_in = Path.cwd()
 
 
 @cache
@@ -70,7 +80,7 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def output_root() -> Path:
-    return STARTED_IN / (os.environ.get("FUZZLOOM_DIR") or (_private_folder() if FROZEN else OUTPUT_FOLDER))
+    return started_in() / (os.environ.get("FUZZLOOM_DIR") or (_private_folder() if FROZEN else OUTPUT_FOLDER))
 
 
 def _private_folder() -> Path:
@@ -131,7 +141,7 @@ class Layout:
         """The folders of accepted findings. New ones go to the last."""
         projects = [self.project]
         if is_installed_suite(self.project):
-            projects.append(project_root(STARTED_IN))
+            projects.append(project_root(started_in()))
         return [project / "known" / self.name for project in projects]
 
     @property

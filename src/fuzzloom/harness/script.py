@@ -8,7 +8,7 @@ from typing import Any
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
 from fuzzloom.harness.interpreter import hash_seed
-from fuzzloom.harness.project import FROZEN, STARTED_IN, suite_folder
+from fuzzloom.harness.project import FROZEN, started_in, suite_folder
 from fuzzloom.terminal import say
 
 _earlier_hooks: list[Any] = []
@@ -31,7 +31,7 @@ def prepare_script(file: str) -> None:
     can_restart = is_the_script and started_as_script and not (FROZEN or sys.flags.ignore_environment)
     if can_restart and hash_seed() is None:
         sys.stdout.flush()
-        os.chdir(STARTED_IN)
+        os.chdir(started_in())
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
 
 

@@ -30,11 +30,12 @@ def input_files(root: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
     skipped = {path.resolve() for path in skip}
     if root.is_file():
         yield root
-    for folder, inner, files in os.walk(root):
+    for folder, inner, files in os.walk(root, followlinks=True):
         here = Path(folder)
         if META in files and "input" in files:
             inner.clear()
             continue
+        skipped.add(here.resolve())  # a link may lead back to it
         inner[:], files = (
             sorted(name for name in names if name[0] != "." and (here / name).resolve() not in skipped)
             for names in (inner, files)
