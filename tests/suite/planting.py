@@ -26,9 +26,7 @@ def known_signatures(name):
 
 def stored_inputs(name):
     files = [*sorted(ROOT.glob(f"seeds/{name}/**/*")), *sorted(ROOT.glob(f"corpus/{name}/*"))]
-    return [
-        file.read_bytes() for file in files if file.is_file() and file.suffix not in {".dict", ".fan", ".md"}
-    ]
+    return [file.read_bytes() for file in files if file.is_file() and file.suffix not in {".dict", ".fan"}]
 
 
 def random_inputs(patterns, runs):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fuzzloom.harness.blame import portable
 from fuzzloom.harness.failure import Failure, Kind, PatternName, Signature
 
 MAX_EVIDENCE_BYTES = 1 << 20
@@ -26,6 +27,7 @@ class Sighting:
     cause: str = ""
     functions: frozenset[str] = frozenset()  # as in a Failure
     draws: Mapping[str, Any] | None = None
+    final_evidence: Mapping[str, bytes] = field(default_factory=dict)  # as it was when the case had ended
 
 
 def sighting_of(failure: Failure, data: bytes, suffix: str, recent: tuple[bytes, ...] = ()) -> Sighting:
@@ -34,7 +36,7 @@ def sighting_of(failure: Failure, data: bytes, suffix: str, recent: tuple[bytes,
         failure.signature,
         failure.kind,
         failure.pattern,
-        failure.message[:_MAX_MESSAGE],
+        portable(failure.message)[:_MAX_MESSAGE],
         data,
         evidence,
         failure.needs,

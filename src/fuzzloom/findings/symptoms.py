@@ -17,7 +17,9 @@ _LAYOUT = re.compile(r"\w+(?=\()|,(?=\s*[)\]}])|[\s'\"()]")
 _NOISE = re.compile(
     rb"0x[0-9a-f]{8,}|\b\d{14,15}\b|(?<![\w/:])/(?:[^/\n'\"]+/)+(?:tmp\w+)?|\b(?:__main__|harness_\w+)\."
 )
-_NOISE_IN_MESSAGE = re.compile(rb"\w+(?=\(\))|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d[.\d]*|\b[12]\d{9}\b[.\d]*")
+_NOISE_IN_MESSAGE = re.compile(
+    rb"[\w.-]*/|\w+(?=\(\))|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d[.\d]*|\b[12]\d{9}\b[.\d]*"
+)
 _COMMAND_FUNCTIONS = re.compile(r" in (?:\S+(?: < |, ))*\S+(?=: \S)")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _FRAME = re.compile(r'File ".*", line \d+, in (.*)')
@@ -145,4 +147,10 @@ def changed_parts(finding: Finding, sighting: Sighting | Finding) -> set[str]:
     ):
         return set()
     then, now = symptom_of(finding), symptom_of(sighting)
-    return {name for name in then.keys() & now.keys() if then[name] != now[name]}
+    # Format 1 wrote a list or the like as it was at the end of the case, and not at the check.
+    final = sighting.final_evidence if isinstance(sighting, Sighting) and finding.meta["format"] == 1 else {}
+    return {
+        name
+        for name in then.keys() & now.keys()
+        if then[name] not in (now[name], name in final and _quiet(final[name]))
+    }

@@ -52,10 +52,15 @@ class _Runner(Verdict):
                 self._strays.flush(self._limits.seconds)
             case.absorb_strays(self._strays)
             self._trial.draws[pattern.name] = self._log.draws
+        for number, failure in enumerate(self.failures if not self._quick else ()):
+            final = sighting_of(failure, data, self._harness.suffix).evidence
+            self._trial.sightings[number] = replace(self._trial.sightings[number], final_evidence=final)
+        self.failures.clear()
         return self._trial
 
     def failed(self, failure: Failure) -> bool:
         if all(failure.signature != earlier.signature for earlier in self._trial.sightings):
+            self.failures.append(failure)
             sighting = sighting_of(failure, self._data, self._harness.suffix)
             self._trial.sightings.append(sighting if self._quick else _with_draws(sighting, self._log))
         return False

@@ -26,11 +26,15 @@ class Traceback:
         self._error = error
 
     def __repr__(self) -> str:
-        text = "".join(traceback.format_exception(self._error, limit=-50))
-        # Accepted findings are committed, and must not carry one machine's folders.
-        for folder in sorted(filter(None, sys.path), key=len, reverse=True):
-            text = text.replace(f'File "{folder}{os.sep}', 'File "')
-        return text.rstrip()
+        return portable("".join(traceback.format_exception(self._error, limit=-50))).rstrip()
+
+
+def portable(text: str) -> str:
+    """Accepted findings are committed, and must not carry one machine's folders."""
+    for folder in sorted((folder for folder in sys.path if len(folder) > 1), key=len, reverse=True):
+        for quote in "'\"":
+            text = text.replace(f"{quote}{folder}{os.sep}", quote)
+    return text
 
 
 class _Step(NamedTuple):
@@ -71,7 +75,10 @@ def failures_from(error: BaseException, targets: Targets, harness: str) -> list[
     for root, root_steps in _roots(error, steps, _MAX_CHAIN):
         cause, file = _cause(root, root_steps, targets, harness)
         # A handler that raises an error of its own, with no `from`, may be wrapping this one.
-        if (handled := root.__context__) and root_steps and root_steps[0].is_raise and _steps(handled):
+        meant = (
+            root_steps and root_steps[0].is_raise and not targets.is_standard(root_steps[0].code.co_filename)
+        )
+        if meant and (handled := root.__context__) and _steps(handled):
             inner, _ = _cause(handled, _steps(handled), targets, harness)
             cause += f", after {type(handled).__qualname__} in {inner}"
         failure = Failure("exception", type(root).__qualname__, cause, detail=_text_of(root))
