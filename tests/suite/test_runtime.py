@@ -1,5 +1,16 @@
+from decimal import Decimal
+from unittest.mock import Mock
+
 import pytest
 
+from fuzz_atheris.support.fluent.tree import (
+    Message,
+    MessageReference,
+    NumberLiteral,
+    SelectExpression,
+    VariableReference,
+    Variant,
+)
 from tests.suite.planting import finds, plant
 
 lex = pytest.importorskip("ftllexengine")
@@ -8,6 +19,8 @@ keys = pytest.importorskip("ftllexengine.runtime.cache_keys")
 limits = pytest.importorskip("ftllexengine.core._limits")
 locales = pytest.importorskip("ftllexengine.core.locale_utils")
 resolver = pytest.importorskip("ftllexengine.runtime.resolver")
+bundles = pytest.importorskip("fuzz_atheris.support.runtime.bundles")
+programs = pytest.importorskip("fuzz_atheris.support.runtime.programs")
 Cache = pytest.importorskip("ftllexengine.runtime.cache").IntegrityCache
 Gate = pytest.importorskip("ftllexengine.runtime._resolution_gate").ResolutionReentryGate
 Bundle, Error, Resolver = lex.FluentBundle, lex.FrozenFluentError, resolver.FluentResolver
@@ -313,3 +326,16 @@ BESIDE_KNOWN_BUGS = [
 def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
     plant(monkeypatch, function, old, new)
     assert finds("runtime", headline, pattern, runs=2000)
+
+
+def test_a_known_bug_that_leads_past_a_cycle_is_blamed_for_it():
+    variants = (
+        Variant(NumberLiteral("0"), programs.pattern(".", MessageReference("m"))),
+        Variant("x", ("end",), True),
+    )
+    case = Mock()
+    program = programs.program_of(
+        Message("m", programs.pattern(SelectExpression(VariableReference("x"), variants)))
+    )
+    bundles.FluentRuntimeBundle(case, program).format("m", {"x": Decimal(0)})
+    assert [call.kwargs["cause"] for call in case.check.call_args_list] == ["a Decimal selects no variant"]

@@ -1,7 +1,6 @@
 """ftllexengine's NUMBER and CURRENCY against a model of the digits and against Babel."""
 
 import re
-import string
 from collections.abc import Callable
 from decimal import Decimal, DefaultContext, InvalidOperation, localcontext
 from functools import partial
@@ -24,6 +23,7 @@ from fuzz_common import Case
 
 Number = int | Decimal
 
+_NOT_ASCII = re.compile(r"(?![0-9])\d")
 _ISO_DIGITS = {money.code: money.exponent for money in iso4217.Currency if money.exponent is not None}
 
 
@@ -78,7 +78,9 @@ def check_currency(
     got = _formatted(case, call, value, picture, evidence)
     if got is None:
         return
-    evidence["actual"] = shown = _in_ascii(case, got, style, evidence)
+    with localcontext(numerals.WIDE):
+        from_babel = babel_currency(value, locale, code, options)
+    evidence["actual"] = shown = _in_ascii(case, got, style, evidence, from_babel)
     minor = _ISO_DIGITS.get(code, picture.most)
     if minor != picture.most and not custom and options.get("currency_digits", True):
         bare = shown.replace(style.group, "")
@@ -94,8 +96,7 @@ def check_currency(
     ):
         cause = "leading zeros go with the grouping"
     case.check(has_body, "CURRENCY shows the rounded amount", cause, amount=body, **evidence)
-    with localcontext(numerals.WIDE):
-        expected = numerals.in_ascii_digits(babel_currency(value, locale, code, options))
+    expected = numerals.in_ascii_digits(from_babel)
     case.check(shown == expected, "CURRENCY writes what Babel does", expected=expected, **evidence)
     _check_precision(case, got, value, picture, style, evidence)
 
@@ -178,11 +179,12 @@ def _is_cut_to_28_digits(
     return type(cause) is InvalidOperation and is_formatting_error(got, Fallback("NUMBER", str(value)))
 
 
-def _in_ascii(case: Case, got: FluentNumber, style: Notation, evidence: Options) -> str:
+def _in_ascii(case: Case, got: FluentNumber, style: Notation, evidence: Options, from_babel: str = "") -> str:
+    """Babel's text may have digits of any system in the name of a currency."""
     shown = str(got)
     own = any(digit in shown for digit in numerals.in_digits("0123456789", style.system))
     cause = None
-    if not own and set(filter(str.isdigit, shown)) <= set(string.digits) and re.search("[0-9]", shown):
+    if not own and re.search("[0-9]", shown) and _NOT_ASCII.findall(shown) == _NOT_ASCII.findall(from_babel):
         cause = "ASCII digits"
     case.check(own, "the digits are those of the numbering system", cause, got=got, **evidence)
     return numerals.in_ascii_digits(shown)

@@ -154,16 +154,21 @@ class Bundle:
         case.share("errors", outcome.errors)
         if not self.check_stack(request, outcome):
             return
+        expected: Expected | None = None
         try:
             expected = self.reference(program).format(request)
+            difference = _difference(expected, outcome)
         except Cyclic:
             reported = {"FluentCyclicReferenceError", "ValueError"} & set(outcome.kinds)
-            case.check(reported, "a cycle is reported", source=program.source, request=request, got=outcome)
-            return
+            if reported or not self.known_bugs(request, outcome):
+                case.check(
+                    reported, "a cycle is reported", source=program.source, request=request, got=outcome
+                )
+                return
+            difference = "errors"  # A known bug chose a variant that leads past the cycle.
         except Unspecified:
             case.count("unspecified")
             return
-        difference = _difference(expected, outcome)
         for cause in self.known_bugs(request, outcome) or [difference] if difference else [None]:
             case.check(
                 not difference,
