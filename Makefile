@@ -7,7 +7,7 @@ JOBS ?= auto
 # The tests of the kit that need no target library.
 KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness metrics test_plugin.py)
 
-.PHONY: setup fuzz test test-3.11 test-lowest lint docs bench bench-bugs clusterfuzz constraints
+.PHONY: setup fuzz test test-3.11 test-lowest lint docs bench bench-bugs bench-masked clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -64,6 +64,10 @@ bench: setup
 bench-bugs: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris bench
 	UV="$(UV)" $(BIN)/python -m bench.bugs $(BUGS)
+
+bench-masked: setup
+	$(BIN)/python -m compileall -q src fuzz_atheris bench
+	UV="$(UV)" $(BIN)/python -m bench.masked
 
 # ClusterFuzz is a cloud client too, so it runs with no network.
 clusterfuzz: setup

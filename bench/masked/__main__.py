@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -18,8 +17,6 @@ from bench.masked.faults import Fault, all_faults
 from bench.measure import SUITE, environment
 
 REQUIRED_PERCENT = 90
-# The kit's names for news under a known signature. The input of such a finding may fail without the fault.
-_NEWS = re.compile(r"-(changed|regressed)-[0-9a-f]{8}$")
 
 
 class Result(NamedTuple):
@@ -29,12 +26,9 @@ class Result(NamedTuple):
 
 
 def is_due_to_fault(folder: Path, harness: Path, unbroken: Path, project: Path) -> bool:
-    if _NEWS.search(folder.name):
-        return True
-    command = [sys.executable, "-m", "fuzzloom", "replay", str(folder), "--harness", str(harness)]
-    return (
-        subprocess.run(command, cwd=project, env=environment(unbroken), capture_output=True).returncode != 1
-    )
+    """Without the fault, its input must give nothing new."""
+    command = [sys.executable, str(harness), str(folder / "input")]
+    return not subprocess.run(command, cwd=project, env=environment(unbroken), capture_output=True).returncode
 
 
 def run_trial(fault: Fault, copies: Copies, seed: int, limit: float) -> Result:

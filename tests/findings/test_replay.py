@@ -109,3 +109,72 @@ def test_a_finding_of_format_1_opens(project):
     project.write("old/meta.json", json.dumps(meta | {"message": "", "harness": "fuzz_toy.py"}))
     project.write("old/input", b"#pattern=echo\nraise")
     assert project.cli("replay", "old").returncode == 1
+
+
+DRAWS = """
+@fuzzer.pattern()
+def drawn(case):
+    n = case.integer(0, 255)
+    word = case.choice(["raise", "other"])
+    toylib.work(word.encode() if n == 200 else b"")
+    case.boolean()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("    n =", "    extra = case.integer(0, 255)\n    n =", 2),
+        ('["raise", "other"]', '["other", "raise"]', 2),
+        ("def drawn", "def renamed", 2),
+        ("    n =", "    # A comment.\n    n =", 0),
+        ("    case.boolean()", "    case.integer(0, 9)", 0),
+    ],
+    ids=["a draw in front", "other options", "no such pattern", "a comment", "a later draw"],
+)
+def test_fixed_means_that_the_same_values_pass(project, old, new, code):
+    project.harness(DRAWS)
+    folder = find(project, b"#pattern=drawn\n\xc8")
+    project.library(FIXED_LIBRARY)
+    project.harness(DRAWS.replace(old, new))
+    assert project.cli("replay", folder).returncode == code
+
+
+def test_failing_in_another_way_is_not_fixed(project):
+    folder = find(project, b"raise")
+    project.library("Refusal = OSError\ndef work(data): raise KeyError")
+    done = project.cli("replay", folder)
+    assert (done.returncode, done.stdout.startswith("FAILS IN ANOTHER WAY")) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("statement", "found_with", "replayed_with"),
+    [
+        ("assert data != b'x'", {}, {"PYTHONOPTIMIZE": "1"}),
+        ("data == b'x' and warnings.warn('x')", {"PYTHONWARNINGS": "error::UserWarning"}, {}),
+        ("data == b'x' and str(10**5000)", {}, {"PYTHONINTMAXSTRDIGITS": "0"}),
+    ],
+)
+def test_the_interpreters_flags_hide_nothing(project, statement, found_with, replayed_with):
+    project.library(f"import warnings\nRefusal = OSError\ndef work(data):\n {statement}\n return data")
+    project.seeds(b"x")
+    assert project.fuzz("-runs=0", env=found_with).returncode == 77
+    assert project.cli("replay", project.output(), env=replayed_with).returncode == 1
+
+
+def test_a_project_that_was_never_run_here_needs_harness(project, tmp_path):
+    folder = find(project, b"raise")
+    stranger = {"env": {"XDG_STATE_HOME": str(tmp_path / "another home")}}
+    done = project.cli("replay", folder, cwd=tmp_path, **stranger)
+    assert (done.returncode, "--harness" in done.stdout) == (2, True)
+    assert project.cli("replay", folder, **stranger).returncode == 1
+
+
+def test_a_strangers_finding_lifts_no_limit_and_imports_nothing(project):
+    folder = find(project, b"hang")
+    meta = meta_of(folder)
+    for seconds in 0, 4_000_000:
+        (folder / "meta.json").write_text(json.dumps(meta | {"limits": {"seconds": seconds}}))
+        assert project.cli("replay", folder, "--timeout", "0.5").returncode == 1
+    (folder / "meta.json").write_text(json.dumps(meta | {"python_flags": ["-Wignore::this.Warning"]}))
+    assert '"python_flags" is missing or not valid' in project.cli("replay", folder).stdout

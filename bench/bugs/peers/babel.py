@@ -9,7 +9,7 @@ from babel.messages import pofile
 from bench.bugs.peers.arguments import AMOUNT, MOMENT, TEXT, choice, document, integer
 from bench.bugs.peers.entries import Entry
 from fuzz_atheris import fuzz_babel
-from fuzz_atheris.support.catalogs import entries, po, triggers
+from fuzz_atheris.support.catalogs import blame, entries, po, triggers
 from fuzz_atheris.support.cldr import compact, currencies, release, typed
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
@@ -90,14 +90,12 @@ def write_po(msgid: str, msgstr: str) -> None:
 
 
 def check_po_writing(case: Case, msgid: str, msgstr: str) -> None:
-    for trigger, given in triggers.stages([entries.Entry((msgid or "a",), (msgstr,))], "utf-8"):
+    for _, given in triggers.stages([entries.Entry((msgid or "a",), (msgstr,))], "utf-8"):
         data = entries.written(pofile.write_po, entries.build(given))
-        wrong = entries.difference(
-            (po.read(po.as_text_mode_gives(data.decode())) or [])[1:], [each.bare() for each in given]
-        )
-        if case.check(not wrong, "a PO file holds its entries", trigger or wrong):
+        wrong = blame.writing((po.read(po.as_text_mode_gives(data.decode())) or [])[1:], given, 76)
+        if case.check(not wrong, "a PO file holds its entries", wrong):
             wrong = entries.difference(entries.of_catalog(pofile.read_po(BytesIO(data))), given)
-            case.check(not wrong, "a PO file is read back", trigger or wrong)
+            case.check(not wrong, "a PO file is read back", wrong)
         if wrong:
             return
 

@@ -70,7 +70,8 @@ class HarnessFile(pytest.File):
             (layout,) = Fresh(self.path, self._interpreter, _layout_of)
             known = known_findings(layout)
             stored = map(read_finding, finding_folders(layout.output / "findings"))
-            new = [finding for finding in stored if finding.signature not in known]
+            pinned = {(finding.signature, finding.input) for finding in known.values()}
+            new = [finding for finding in stored if (finding.signature, finding.input) not in pinned]
             inputs = [
                 ("seed", layout.seeds, layout.seed_files),
                 ("corpus", layout.committed_corpus, layout.committed_files),

@@ -71,9 +71,12 @@ class Standing:
         layout, findings, errors = Layout(name, self.harness), [], []
         shown = set(new_folders(snapshot)) if snapshot else set()
         try:
-            accepted = known_findings(layout)
+            silent = snapshot["silent"] if snapshot else []
+            accepted = {
+                name for name, known in known_findings(layout).items() if str(known.folder) not in silent
+            }
         except FuzzloomError:  # the fuzzer itself has said so
-            accepted = {}
+            accepted = set()
         for folder in finding_folders(layout.output / "findings"):
             try:
                 if folder not in shown and (finding := read_finding(folder)).signature not in accepted:
@@ -114,6 +117,11 @@ class Standing:
                 report["fixed"].append(folder.name)
             elif result and result.outcome == "unknown":
                 report["warnings"].append(f"the known finding {folder.name} did not show, but {result.note}")
+            elif result and result.outcome == "differs":
+                report["warnings"].append(
+                    f"the known finding {folder.name} excuses nothing: {result.summary}"
+                )
+        report["fixed"] = list(dict.fromkeys(report["fixed"]))
         if report["errors"]:
             report["status"] = "stopped"
         elif report["status"] == "completed" and not all(finding["known"] for finding in report["findings"]):
