@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from fuzzloom.api import Fuzzer, instrument
 from fuzzloom.harness.case import Case
-from fuzzloom.harness.draws import Draws
-from fuzzloom.metrics.state import BaseFuzzerState
+from fuzzloom.reports.counting.state import BaseFuzzerState
+from fuzzloom.values.draws import Draws
 
 __all__ = ["BaseFuzzerState", "Case", "Draws", "Fuzzer", "Grammar", "instrument"]
 

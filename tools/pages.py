@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from fuzzloom.campaign.discovery import harness_paths
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.loader import load_harness
+from fuzzloom.project.discovery import harness_paths
 from tools.invariants import invariants_of
 
 ROOT = Path(__file__).parents[1]

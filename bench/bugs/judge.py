@@ -10,10 +10,10 @@ from pathlib import Path
 from bench.bugs.manifest import Copies
 from bench.bugs.peers.entries import Peer
 from bench.measure import SUITE, environment
+from fuzzloom.findings.checking.triage import candidates_of, reproduce
+from fuzzloom.findings.execution.harness_executor import Reproducer
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.store import Candidate
-from fuzzloom.findings.triage import candidates_of, reproduce
-from fuzzloom.findings.trial import Quarry
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.limits import Limits
 
@@ -72,7 +72,7 @@ def serve(fuzzer: str, side: str) -> None:
     harness = Peer(fuzzer).harness if side == "peers" else load_harness(SUITE / f"fuzz_{fuzzer}.py")
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         signature, kind, candidates = pickle.load(sys.stdin.buffer)
-        seen = reproduce(Quarry(harness, signature, kind, Limits(HANG_SECONDS)), candidates)
+        seen = reproduce(Reproducer(harness, signature, kind, Limits(HANG_SECONDS)), candidates)
         pickle.dump(seen and Candidate(seen.input, seen.history), answers)
         answers.flush()
 

@@ -12,7 +12,7 @@ from bench.bugs.manifest import Bug
 from bench.bugs.watch import running, watch
 from bench.measure import ROOT, environment, seeds_only_project
 from fuzzloom.findings.folder import read_finding
-from fuzzloom.harness.project import OUTPUT_FOLDER
+from fuzzloom.harness.layout import OUTPUT_FOLDER
 
 OURS = {"fuzzloom": "auto", "fuzzloom-full": "full", "fuzzloom-lean": "lean"}
 PEERS = ("crash-only", "atheris", "hypothesis")

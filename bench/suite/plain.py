@@ -9,7 +9,7 @@ from types import CodeType
 import atheris
 
 from bench.hangs import Hang, HangGuard
-from fuzzloom.findings.known import known_findings
+from fuzzloom.findings.accepted.known import known_findings
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.tags import tag_for

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from types import FrameType
 
-from fuzzloom.harness.targets import current_targets
+from fuzzloom.harness.target.packages import current_targets
 
 _SAMPLE_SECONDS = 0.005
 _WAITING = (threading.__file__, str(Path(threading.__file__).with_name("queue.py")))

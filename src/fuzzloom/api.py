@@ -12,13 +12,13 @@ from typing import NoReturn, Self
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.layout import FROZEN
 from fuzzloom.harness.loader import Loaded
-from fuzzloom.harness.project import FROZEN
 from fuzzloom.harness.script import missing_library, prepare_script, show_mistakes_plainly
-from fuzzloom.harness.source import source_lines
-from fuzzloom.harness.targets import check_names, current_targets
+from fuzzloom.harness.target.packages import check_names, current_targets
+from fuzzloom.harness.target.source import source_lines
 from fuzzloom.isolation.sharing import serve_if_relaunched
-from fuzzloom.metrics.state import BaseFuzzerState
+from fuzzloom.reports.counting.state import BaseFuzzerState
 
 
 class instrument:
@@ -69,7 +69,7 @@ class Fuzzer(Harness):
         options = parse_options(self.path.name, f"The fuzzer {self.name}.", sys.argv[1:])
         self._check(sys._getframe(1))
         try:
-            from fuzzloom.engine.session import fuzz
+            from fuzzloom.engine.supervisor.session import fuzz
         except ImportError as error:
             raise FuzzloomError(
                 f"fuzzing needs Atheris, which has wheels for Linux on x86-64: {error}"

@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from fuzzloom.blackbox.output import ledger
+from fuzzloom.blackbox.output import findings as ledger
 from fuzzloom.blackbox.running.command import HEAD_BYTES, TAIL_BYTES
+from fuzzloom.findings.accepted.known import accept
 from fuzzloom.findings.folder import read_finding
-from fuzzloom.findings.known import accept
 from fuzzloom.findings.trust import layout_for
 
 

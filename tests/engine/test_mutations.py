@@ -3,8 +3,8 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzloom.engine.tokens import mutate_token
-from fuzzloom.harness.draws import Draws, at_boundary
+from fuzzloom.engine.mutation.tokens import mutate_token
+from fuzzloom.values.draws import Draws, at_boundary
 
 
 def test_tokens_change_whole():

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzloom.findings.checking.shrink import _delete_runs
 from fuzzloom.findings.display import evidence_lines
-from fuzzloom.findings.shrink import _delete_runs
 
 
 @given(st.integers(0, 200).flatmap(lambda n: st.tuples(st.just(n), st.sets(st.integers(0, n), max_size=4))))

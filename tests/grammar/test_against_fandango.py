@@ -6,7 +6,7 @@ import re
 import pytest
 
 from fuzzloom.grammar import Grammar
-from fuzzloom.harness.draws import Draws
+from fuzzloom.values.draws import Draws
 from tests.grammar.examples import SPECS, first
 
 fandango = pytest.importorskip("fandango")

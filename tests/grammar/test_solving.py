@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fuzzloom.grammar import Grammar, GrammarError
 from fuzzloom.grammar.sizes import Sizes
-from fuzzloom.harness.draws import Draws
+from fuzzloom.values.draws import Draws
 from tests.grammar.examples import SPECS, first
 
 HEADER = re.compile(rb"(P[36])((?:\s|#[^\n]*\n)+\d+){3}")

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzloom.harness.draws import Draws
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.tags import split_tag, tag_for
+from fuzzloom.values.draws import Draws
 
 
 @given(st.binary(), st.integers(), st.integers(0, 2**70))

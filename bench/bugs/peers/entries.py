@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from bench.bugs.peers.arguments import Argument
 from bench.hangs import Hang, HangGuard
-from fuzzloom.findings.known import known_findings
-from fuzzloom.findings.sighting import Sighting
+from fuzzloom.findings.accepted.known import known_findings
+from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.store import store
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.project import Layout
+from fuzzloom.harness.layout import Layout
 from fuzzloom.harness.tags import tag_for
 from fuzzloom.harness.verdict import Verdict
 
@@ -89,6 +89,6 @@ class Hunt:
             if failure.signature not in self._seen and failure.kind != "entropy":
                 self._seen.add(failure.signature)
                 data = tag_for(name) + pickle.dumps(values)
-                sighting = Sighting(failure.signature, failure.kind, name, failure.message, data)
+                occurrence = Occurrence(failure.signature, failure.kind, name, failure.message, data)
                 origin = {"fuzzer": self.layout.name, "harness": "peer"}
-                store(self.layout.output / "findings", sighting, origin, to_check=False)
+                store(self.layout.output / "findings", occurrence, origin, to_check=False)

@@ -10,8 +10,8 @@ from fuzzloom.blackbox.inputs.schedule import Gauge, Parent, Queue
 from fuzzloom.blackbox.judging.failures import COULD_NOT_START, as_text, ending_of, failures_of
 from fuzzloom.blackbox.judging.noise import result_of
 from fuzzloom.blackbox.judging.watch import Watch
+from fuzzloom.blackbox.output.findings import Ledger
 from fuzzloom.blackbox.output.journal import Journal
-from fuzzloom.blackbox.output.ledger import Ledger
 from fuzzloom.blackbox.running.outcome import Outcome, Runner
 from fuzzloom.blackbox.running.runners import poll_all
 from fuzzloom.blackbox.settings import Settings

@@ -13,9 +13,9 @@ from fuzzloom.blackbox.judging.trial import try_again
 from fuzzloom.blackbox.stopping import stoppable
 from fuzzloom.blackbox.target import Target, stored_target
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.checking.replay import FLAKY, Replay
 from fuzzloom.findings.folder import Finding
-from fuzzloom.findings.replay import FLAKY, Replay
-from fuzzloom.findings.symptoms import standing_for
+from fuzzloom.findings.identity.symptoms import standing_for
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line, say
 

@@ -15,9 +15,9 @@ from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.settings import Settings
 from fuzzloom.blackbox.stopping import stoppable
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.checking.replay import Replay, exit_code
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.folder import finding_folders, read_finding
-from fuzzloom.findings.replay import Replay, exit_code
 from fuzzloom.terminal import one_line
 
 
@@ -27,7 +27,7 @@ def rerun(settings: Settings) -> int:
         for result in results:
             outcomes.append(result.outcome)
             path = one_line(shell_path(result.path), 4096)
-            note = one_line(result.sighting.message if result.sighting else result.note)
+            note = one_line(result.occurrence.message if result.occurrence else result.note)
             print(f"{result.outcome:8}{path}  {note}".rstrip(), flush=True)
     if not outcomes:
         raise FuzzloomError("there is no input to replay in the folders of -i, -o and -c")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fuzzloom.blackbox.judging.failures import COULD_NOT_START
 from fuzzloom.blackbox.loop import Loop
+from fuzzloom.blackbox.output.findings import MAX_CAUSES, Ledger
 from fuzzloom.blackbox.output.journal import Journal
-from fuzzloom.blackbox.output.ledger import MAX_CAUSES, Ledger
 from fuzzloom.blackbox.output.progress import progress
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.settings import Settings
@@ -18,8 +18,8 @@ from fuzzloom.blackbox.stopping import Stopped, stoppable
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import shell_path
-from fuzzloom.metrics.console import closing_lines, summary_json
-from fuzzloom.metrics.report import FORMAT, Report, Status
+from fuzzloom.reports.console import closing_lines, summary_json
+from fuzzloom.reports.report import FORMAT, Report, Status
 from fuzzloom.terminal import one_line, say
 
 _SHOW_SECONDS = 0.2

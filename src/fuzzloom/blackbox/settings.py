@@ -16,7 +16,7 @@ from fuzzloom.blackbox.names import look_up
 from fuzzloom.blackbox.output.journal import CORPUS, OWN_FILES
 from fuzzloom.blackbox.target import Target, resolve
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.project import Layout
+from fuzzloom.harness.layout import Layout
 from fuzzloom.isolation.limits import Limits
 
 Number = TypeVar("Number", int, float)

@@ -1,1 +1,1 @@
-"""Many fuzzers: time sharing, corpus upkeep, coverage, reports, and builds for OSS-Fuzz."""
+"""Sharing time among fuzzers."""

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import psutil
 
-from fuzzloom.campaign.member import Member
+from fuzzloom.campaign.fuzzer import CampaignFuzzer
+from fuzzloom.campaign.process import FuzzerProcess
 from fuzzloom.campaign.settings import Settings
 from fuzzloom.campaign.sharing import turn_seconds, weight
-from fuzzloom.campaign.standing import Standing
-from fuzzloom.metrics.report import Report
+from fuzzloom.reports.report import Report
 
 Progress = Callable[[list[Report], set[str], float], None]  # the reports, who is fuzzing, seconds left
 
@@ -53,19 +53,22 @@ class _Campaign:
         arguments = ["--keep-going", "--checkpoint-interval=1", "-verbosity=0"]
         if self._share < _SHARE_FOR_FULL_TRACING and len(harnesses) > 2 * settings.jobs:
             arguments.append("--trace=lean")
-        self._standings = [
-            Standing(
+        self._fuzzers = [
+            CampaignFuzzer(
                 path,
-                [Member(path, scratch / f"{n}-{c}", arguments + settings.flags) for c in range(copies)],
+                [
+                    FuzzerProcess(path, scratch / f"{n}-{c}", arguments + settings.flags)
+                    for c in range(copies)
+                ],
                 settings.limits,
             )
             for n, path in enumerate(harnesses)
         ]
-        self._members = [standing.members[c] for c in range(copies) for standing in self._standings]
+        self._members = [fuzzer.members[c] for c in range(copies) for fuzzer in self._fuzzers]
         self._shrink_seconds = max(_SHRINK_SECONDS[0], min(_SHRINK_SECONDS[1], self._share / 20))
         self._deadline = time.monotonic() + settings.time
         self._shown = 0.0
-        self._reports: dict[Standing, Report] = {}
+        self._reports: dict[CampaignFuzzer, Report] = {}
 
     @property
     def interrupts(self) -> int:
@@ -83,16 +86,14 @@ class _Campaign:
             member.read()
             member.note_ending()
         self._check_the_rest()
-        reports = [
-            standing.report("stopped" if self.interrupts else "completed") for standing in self._standings
-        ]
+        reports = [fuzzer.report("stopped" if self.interrupts else "completed") for fuzzer in self._fuzzers]
         for report in reports:
             if [other["fuzzer"] for other in reports].count(report["fuzzer"]) > 1:
                 report["errors"].append(
                     "two harnesses have this name, and so share their folders: rename one"
                 )
-        for standing, report in zip(self._standings, reports, strict=True):
-            standing.save(report)
+        for fuzzer, report in zip(self._fuzzers, reports, strict=True):
+            fuzzer.save(report)
         return reports
 
     def _fuzz(self) -> None:
@@ -105,13 +106,13 @@ class _Campaign:
             now = time.monotonic()
             overtime = now >= self._deadline
             # However short the time, each fuzzer gets its first turn.
-            first = [standing.members[0] for standing in self._standings]
+            first = [fuzzer.members[0] for fuzzer in self._fuzzers]
             due = [m for m in able if not overtime or (m in first and not m.turns)]
             waiting = [member for member in due if member.turn_began is None]
             if not (waiting or self._active):
                 return
             holding = sum(self._holds_core(member, now) for member in self._active)
-            free = self._settings.jobs - holding - sum(s.checking for s in self._standings)
+            free = self._settings.jobs - holding - sum(s.checking for s in self._fuzzers)
             for member in sorted(waiting, key=lambda member: member.clock)[: max(0, free)]:
                 member.begin_turn()
             for member in self._active:
@@ -123,15 +124,15 @@ class _Campaign:
             self._show()
             time.sleep(_POLL_SECONDS)
 
-    def _holds_core(self, member: Member, now: float) -> bool:
+    def _holds_core(self, member: FuzzerProcess, now: float) -> bool:
         began = member.turn_began or 0
         return now < began + _HOLD_SECONDS or (now < self._deadline + _HOLD_SECONDS and member.has_started)
 
     @property
-    def _active(self) -> list[Member]:
+    def _active(self) -> list[FuzzerProcess]:
         return [member for member in self._members if member.turn_began is not None]
 
-    def _end_turn(self, member: Member) -> None:
+    def _end_turn(self, member: FuzzerProcess) -> None:
         seconds = time.monotonic() - (member.turn_began or 0)
         member.turn_began = None
         member.turns += 1
@@ -144,20 +145,20 @@ class _Campaign:
             member.dismiss()
             while member.alive:
                 time.sleep(_POLL_SECONDS)
-        standing = next(standing for standing in self._standings if member in standing.members)
-        self._reports.pop(standing, None)
+        fuzzer = next(fuzzer for fuzzer in self._fuzzers if member in fuzzer.members)
+        self._reports.pop(fuzzer, None)
         # A short campaign fuzzes first, and checks afterwards.
         if self._share >= _SHARE_FOR_FULL_TRACING and time.monotonic() < self._deadline:
-            standing.start_check(self._shrink_seconds)
+            fuzzer.start_check(self._shrink_seconds)
 
     def _check_the_rest(self) -> None:
         interrupts = self.interrupts
         patience = max(_CHECK_SECONDS, self._settings.time * _SHARE_FOR_LAST_CHECKS)
         deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if interrupts else patience)
-        left = list(self._standings)
+        left = list(self._fuzzers)
         while self.interrupts == interrupts < 2 and time.monotonic() < deadline:
-            busy = [standing for standing in self._standings if standing.checking]
-            ready = [standing for standing in left if standing not in busy]
+            busy = [fuzzer for fuzzer in self._fuzzers if fuzzer.checking]
+            ready = [fuzzer for fuzzer in left if fuzzer not in busy]
             if ready and len(busy) < self._settings.jobs:
                 left.remove(ready[0])
                 ready[0].start_check(0 if interrupts else self._shrink_seconds, last=True)
@@ -172,23 +173,23 @@ class _Campaign:
             return
         self._shown = now
         fuzzing = set()
-        for standing in self._standings:
-            active = _read(member for member in standing.members if member.turn_began is not None)
-            if active or standing not in self._reports:
-                report = self._reports[standing] = standing.report("running")
-                standing.save(report)
+        for fuzzer in self._fuzzers:
+            active = _read(member for member in fuzzer.members if member.turn_began is not None)
+            if active or fuzzer not in self._reports:
+                report = self._reports[fuzzer] = fuzzer.report("running")
+                fuzzer.save(report)
                 fuzzing |= {report["fuzzer"]} if active else set()
-        self._progress([self._reports[s] for s in self._standings], fuzzing, max(0, self._deadline - now))
+        self._progress([self._reports[s] for s in self._fuzzers], fuzzing, max(0, self._deadline - now))
 
     def close(self) -> None:
         for member in self._members:
             member.close()
-        for standing in self._standings:
-            if standing.check:
-                standing.check.close()
+        for fuzzer in self._fuzzers:
+            if fuzzer.check:
+                fuzzer.check.close()
 
 
-def _read(members: Iterable[Member]) -> bool:
+def _read(members: Iterable[FuzzerProcess]) -> bool:
     members = list(members)
     for member in members:
         member.read()

@@ -10,7 +10,7 @@ from typing import Any
 
 from fuzzloom.engine.options import parse_options
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.project import project_root
+from fuzzloom.harness.layout import project_root
 from fuzzloom.isolation.limits import Limits
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}

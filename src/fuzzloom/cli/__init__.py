@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
-from fuzzloom.harness.project import start_here
+from fuzzloom.harness.layout import start_here
 from fuzzloom.terminal import say
 
 COMMANDS = (

@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.campaign.discovery import one_harness
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.accepted.known import accept, update_baseline
+from fuzzloom.findings.checking.replay import only_findings
 from fuzzloom.findings.display import shell_path
+from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.findings.folder import Finding, read_finding
-from fuzzloom.findings.fresh import Fresh
-from fuzzloom.findings.known import accept, update_baseline
-from fuzzloom.findings.replay import only_findings
 from fuzzloom.findings.trust import layout_for
-from fuzzloom.harness.interpreter import Interpreter
+from fuzzloom.isolation.interpreter import Interpreter
+from fuzzloom.project.discovery import one_harness
 from fuzzloom.terminal import printable, say
 
 
@@ -33,7 +33,7 @@ def execute(args: Namespace) -> int:
             accepted.setdefault(layout.harness, []).append(read_finding(folder))
     for path, findings in accepted.items():
         try:
-            list(Fresh(path, Interpreter.strict(), update_baseline, findings))
+            list(InterpreterTask(path, Interpreter.strict(), update_baseline, findings))
         except FuzzloomError as error:
             say(f"fuzzloom: warning: the next run, and not this command, will note which seeds pass: {error}")
     return 0

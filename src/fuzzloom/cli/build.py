@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.campaign.discovery import harness_paths, short_name
-from fuzzloom.campaign.ossfuzz import build
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.project.discovery import harness_paths, short_name
+from fuzzloom.project.ossfuzz import build
 from fuzzloom.terminal import printable, say
 
 

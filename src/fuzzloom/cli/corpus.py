@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.campaign.corpus import prune
-from fuzzloom.campaign.discovery import describe, harness_paths
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.findings.display import next_steps, shell_path
+from fuzzloom.project.corpus import prune
+from fuzzloom.project.discovery import describe, harness_paths
 from fuzzloom.terminal import printable, say
 
 

@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.campaign.coverage import Covered, measure
-from fuzzloom.campaign.discovery import harness_paths, short_name
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.display import shell_path
-from fuzzloom.harness.project import output_root
+from fuzzloom.harness.layout import output_root
+from fuzzloom.project.coverage import Covered, measure
+from fuzzloom.project.discovery import harness_paths, short_name
 from fuzzloom.terminal import printable, say
 
 

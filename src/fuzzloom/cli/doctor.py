@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from fuzzloom.campaign.doctor import examine
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR
+from fuzzloom.project.doctor import examine
 from fuzzloom.terminal import one_line
 
 configure = add_fuzzers

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fuzzloom.campaign.scaffold import write_harness
+from fuzzloom.scaffold.writer import write_harness
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from fuzzloom.campaign.discovery import describe, harness_paths
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR
+from fuzzloom.project.discovery import describe, harness_paths
 from fuzzloom.terminal import say
 
 

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.campaign.discovery import one_harness
 from fuzzloom.cli.arguments import add_limits, duration, limits_in
 from fuzzloom.errors import EXIT_ERROR
+from fuzzloom.findings.checking.replay import only_findings
+from fuzzloom.findings.checking.triage import minimize
 from fuzzloom.findings.display import shell_path
-from fuzzloom.findings.fresh import Fresh
-from fuzzloom.findings.replay import only_findings
-from fuzzloom.findings.triage import minimize
+from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.findings.trust import by_process
+from fuzzloom.project.discovery import one_harness
 from fuzzloom.terminal import printable, say
 
 
@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     groups, errors = by_process(only_findings(args.paths), one_harness(args.harness))
     for (harness, interpreter), folders in groups.items():
-        for result in Fresh(harness, interpreter, minimize, folders, args.time, limits_in(args)):
+        for result in InterpreterTask(harness, interpreter, minimize, folders, args.time, limits_in(args)):
             if result.error:
                 errors[result.folder] = result.error
             else:

@@ -12,11 +12,11 @@ from pathlib import Path
 from fuzzloom.blackbox.arguments import take_command_after_dashes
 from fuzzloom.blackbox.replay import holds_command, replay_commands
 from fuzzloom.blackbox.settings import COMMAND_SECONDS
-from fuzzloom.campaign.discovery import one_harness
 from fuzzloom.cli.arguments import add_limits, limits_in
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.checking.replay import Replay, exit_code, gather, replay, replay_files
 from fuzzloom.findings.display import evidence_lines, shell_path
-from fuzzloom.findings.replay import Replay, exit_code, gather, replay, replay_files
+from fuzzloom.project.discovery import one_harness
 from fuzzloom.terminal import one_line
 
 _HEADINGS = {
@@ -61,10 +61,14 @@ def execute(args: Namespace) -> int:
     ):
         outcomes.append(result.outcome)
         print(f"{_HEADINGS[result.outcome]}  {one_line(shell_path(result.path), 4096)}")
-        for text in filter(None, (result.sighting.message if result.sighting else "", result.note)):
+        for text in filter(None, (result.occurrence.message if result.occurrence else "", result.note)):
             print(f"  {one_line(text, 1000)}")
-        if result.sighting and not args.brief:
-            print(*evidence_lines(result.sighting.evidence or {"input": result.sighting.input}), "", sep="\n")
+        if result.occurrence and not args.brief:
+            print(
+                *evidence_lines(result.occurrence.evidence or {"input": result.occurrence.input}),
+                "",
+                sep="\n",
+            )
     counts = Counter(outcomes)
     failing = counts["fails"] + counts["differs"]
     print(f"{failing} still failing, {counts['passes']} passing, {counts['unknown']} undecided")

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.campaign.results import read_accounts
-from fuzzloom.campaign.summaries import write_reports
 from fuzzloom.findings.display import shell_path
-from fuzzloom.harness.project import output_root
+from fuzzloom.harness.layout import output_root
+from fuzzloom.project.outputs import read_accounts
+from fuzzloom.reports.summaries import write_reports
 from fuzzloom.terminal import printable, say
 
 

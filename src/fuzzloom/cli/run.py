@@ -11,19 +11,19 @@ from contextlib import suppress
 from rich.console import Console
 
 from fuzzloom.campaign.campaign import run_campaign
-from fuzzloom.campaign.discovery import harness_paths
-from fuzzloom.campaign.results import accounts_of
 from fuzzloom.campaign.settings import load_settings
 from fuzzloom.campaign.sharing import shard
-from fuzzloom.campaign.summaries import write_reports
-from fuzzloom.campaign.table import closing_lines, new_findings, showing_progress, table_of
 from fuzzloom.cli.arguments import add_fuzzers, duration, positive
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import shell_path
-from fuzzloom.harness.project import output_root
+from fuzzloom.harness.layout import output_root
 from fuzzloom.isolation.signals import noting_signals
-from fuzzloom.metrics.report import Report
+from fuzzloom.project.discovery import harness_paths
+from fuzzloom.project.outputs import accounts_of
+from fuzzloom.reports.report import Report
+from fuzzloom.reports.summaries import write_reports
+from fuzzloom.reports.table import closing_lines, new_findings, showing_progress, table_of
 from fuzzloom.terminal import printable
 
 

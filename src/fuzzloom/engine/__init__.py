@@ -1,1 +1,1 @@
-"""Flags, tracing, schedule, mutator and supervisor. The only importer of Atheris."""
+"""Driving libFuzzer. The only importer of Atheris."""

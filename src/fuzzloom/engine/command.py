@@ -16,9 +16,9 @@ from fuzzloom.engine.options import PATH_FLAGS, Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.interpreter import Interpreter
-from fuzzloom.harness.project import FROZEN, files_under
+from fuzzloom.harness.layout import FROZEN, files_under
 from fuzzloom.harness.tags import tag_for
+from fuzzloom.isolation.interpreter import Interpreter
 
 _PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
 _SUPERVISORS_SIGNALS = ("handle_int", "handle_usr1", "handle_usr2")

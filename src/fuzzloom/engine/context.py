@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from fuzzloom.engine.command import Command
+from fuzzloom.engine.coverage.tracer import Tracer
 from fuzzloom.engine.options import Options
-from fuzzloom.engine.tracing import Tracer
-from fuzzloom.findings.excuses import Excuses
+from fuzzloom.findings.accepted.excuses import Excuses
 from fuzzloom.harness.failure import Signature
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.sharing import integers
-from fuzzloom.metrics.state import BaseFuzzerState
+from fuzzloom.reports.counting.state import BaseFuzzerState
 
 REST_POLL_SECONDS = 0.1
 ASKED_TO_REST, RESTING = 1, 2

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from fuzzloom.engine.hooks import dictionary_words
+from fuzzloom.engine.coverage.hooks import dictionary_words
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from fuzzloom.harness.project import files_under
+from fuzzloom.harness.layout import files_under
 
 _LIBFUZZER_MAX_LEN = 1 << 20
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.project import started_in
+from fuzzloom.harness.layout import started_in
 from fuzzloom.isolation.limits import Limits
 
 DEFAULT_FLAGS = {"rss_limit_mb": "4096", "timeout": "10"}

@@ -1,1 +1,1 @@
-"""The folder format, known findings, replay and shrinking."""
+"""Findings: what identifies them, how they are stored, accepted, replayed and shrunk."""

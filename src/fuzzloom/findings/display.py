@@ -9,7 +9,7 @@ from pathlib import Path
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.trust import harness_for
-from fuzzloom.harness.project import started_in
+from fuzzloom.harness.layout import started_in
 from fuzzloom.terminal import printable
 
 _MAX_LINES = 40

@@ -10,7 +10,7 @@ from typing import Any, cast, get_args
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.failure import Kind, Signature
 from fuzzloom.harness.harness import FUZZER_NAME
-from fuzzloom.harness.interpreter import SAFE_FLAG, Interpreter
+from fuzzloom.isolation.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
 
 FORMAT = 2

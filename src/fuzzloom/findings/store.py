@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import locked, write_json
 from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
-from fuzzloom.findings.sighting import Sighting
+from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.interpreter import Interpreter, hash_seed
+from fuzzloom.isolation.interpreter import Interpreter, hash_seed
 from fuzzloom.isolation.limits import Limits
 
 PENDING = "pending"
@@ -61,15 +61,15 @@ def _versions(packages: tuple[str, ...]) -> dict[str, str]:
     return versions
 
 
-def store(root: Path, sighting: Sighting, origin: Mapping[str, Any], *, to_check: bool = True) -> Path:
+def store(root: Path, occurrence: Occurrence, origin: Mapping[str, Any], *, to_check: bool = True) -> Path:
     """Make the finding's folder under `root`, or offer the input to the folder that is there."""
-    folder = root / sighting.signature
+    folder = root / occurrence.signature
     root.mkdir(parents=True, exist_ok=True)
     with locked(root):
         if not (folder / META).exists() or _was_fixed(folder):
-            _write(folder, sighting, _described(sighting, {**origin, "verified": False, "flaky": False}))
+            _write(folder, occurrence, _described(occurrence, {**origin, "verified": False, "flaky": False}))
         if to_check:
-            _offer(folder / PENDING, Candidate(sighting.input, sighting.history, sighting.recent))
+            _offer(folder / PENDING, Candidate(occurrence.input, occurrence.history, occurrence.recent))
     return folder
 
 
@@ -87,18 +87,18 @@ def mark_fixed(folder: Path, fixed: bool) -> None:
             write_json(folder / META, meta | {"fixed": fixed})
 
 
-def _described(sighting: Sighting, meta: Mapping[str, Any]) -> dict[str, Any]:
+def _described(occurrence: Occurrence, meta: Mapping[str, Any]) -> dict[str, Any]:
     described = {
         "format": FORMAT,
         "fuzzer": meta["fuzzer"],
-        "pattern": sighting.pattern,
-        "kind": sighting.kind,
-        "signature": sighting.signature,
-        "message": sighting.message,
-        "identity": {"claim": sighting.claim, "cause": sighting.cause},
-        "evidence": list(sighting.evidence),
+        "pattern": occurrence.pattern,
+        "kind": occurrence.kind,
+        "signature": occurrence.signature,
+        "message": occurrence.message,
+        "identity": {"claim": occurrence.claim, "cause": occurrence.cause},
+        "evidence": list(occurrence.evidence),
     }
-    return described | dict(meta) | described | ({"draws": sighting.draws} if sighting.draws else {})
+    return described | dict(meta) | described | ({"draws": occurrence.draws} if occurrence.draws else {})
 
 
 def _offer(pending: Path, candidate: Candidate) -> None:
@@ -122,8 +122,10 @@ def waiting(folder: Path) -> dict[Path, Candidate]:
     return {file: _read_candidate(file) for file in sorted((folder / PENDING).glob("*.json"))}
 
 
-def settle(finding: Finding, best: Sighting | None, tried: Mapping[Path, Candidate], **changes: Any) -> None:
-    """Record what a fresh process showed: the sighting that reproduces, or that none did."""
+def settle(
+    finding: Finding, best: Occurrence | None, tried: Mapping[Path, Candidate], **changes: Any
+) -> None:
+    """Record what a fresh process showed: the occurrence that reproduces, or that none did."""
     folder = finding.folder.resolve()
     with locked(folder.parent):
         meta = read_finding(folder).meta
@@ -142,7 +144,7 @@ def settle(finding: Finding, best: Sighting | None, tried: Mapping[Path, Candida
 
 
 def copy_without_pending(finding: Finding, folder: Path, meta: Mapping[str, Any]) -> None:
-    sighting = Sighting(
+    occurrence = Occurrence(
         finding.signature,
         meta["kind"],
         meta["pattern"],
@@ -153,26 +155,26 @@ def copy_without_pending(finding: Finding, folder: Path, meta: Mapping[str, Any]
     )
     folder.parent.mkdir(parents=True, exist_ok=True)
     with locked(folder.parent):
-        _write(folder, sighting, meta)
+        _write(folder, occurrence, meta)
 
 
-def _write(folder: Path, sighting: Sighting, meta: Mapping[str, Any]) -> None:
+def _write(folder: Path, occurrence: Occurrence, meta: Mapping[str, Any]) -> None:
     """Replace the folder in one step. Files that are not ours, such as a user's notes, stay."""
     draft = folder.with_name(f".{folder.name}.tmp")
     shutil.rmtree(draft, ignore_errors=True)
     try:
         if folder.exists():
-            ours = {"input", "history", META, *sighting.evidence}
+            ours = {"input", "history", META, *occurrence.evidence}
             with suppress(FuzzloomError):
                 ours.update(read_finding(folder).meta.get("evidence", []))
             shutil.copytree(
                 folder, draft, symlinks=True, ignore=lambda at, _: ours if Path(at) == folder else ()
             )
         draft.mkdir(exist_ok=True)
-        history = {f"history/{number:06}": data for number, data in enumerate(sighting.history, 1)}
+        history = {f"history/{number:06}": data for number, data in enumerate(occurrence.history, 1)}
         if history:
             (draft / "history").mkdir()
-        for name, content in {"input": sighting.input, **sighting.evidence, **history}.items():
+        for name, content in {"input": occurrence.input, **occurrence.evidence, **history}.items():
             (draft / name).write_bytes(content)
         write_json(draft / META, dict(meta))
         _put_in_place(draft, folder)

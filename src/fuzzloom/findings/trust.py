@@ -10,9 +10,9 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import META, Finding
-from fuzzloom.harness.interpreter import Interpreter
+from fuzzloom.harness.layout import SUITE_PACKAGE, Layout, project_root, suite_folder
 from fuzzloom.harness.loader import looks_like_harness
-from fuzzloom.harness.project import SUITE_PACKAGE, Layout, project_root, suite_folder
+from fuzzloom.isolation.interpreter import Interpreter
 
 
 def _record_of(harness: Path) -> Path:

@@ -8,8 +8,8 @@ from types import TracebackType
 from typing import Protocol
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.draws import Draws
 from fuzzloom.harness.failure import Failure, PatternName
+from fuzzloom.values.draws import Draws
 
 
 class Listener(Protocol):

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.blame import failures_from
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, PatternName
+from fuzzloom.harness.layout import Layout, started_in
 from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
-from fuzzloom.harness.project import Layout, started_in
 from fuzzloom.harness.tags import split_tag
-from fuzzloom.harness.targets import current_targets
+from fuzzloom.harness.target.blame import failures_from
+from fuzzloom.harness.target.packages import current_targets
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.sharing import Relaunch, fork_loses_threads
 

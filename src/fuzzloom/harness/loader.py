@@ -9,9 +9,9 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.interpreter import Interpreter
 from fuzzloom.harness.script import missing_library
-from fuzzloom.harness.targets import start_new_targets
+from fuzzloom.harness.target.packages import start_new_targets
+from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.sharing import serve_if_relaunched
 
 _USES_KIT = re.compile(rb"\b(fuzz_common|fuzzloom)\b|\bimport\b.*\binstrument\b(?!_)")

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from fuzzloom.harness.case import Case, Listener
 from fuzzloom.harness.failure import PatternName
-from fuzzloom.harness.source import source_lines
-from fuzzloom.harness.targets import KIT_FOLDER
+from fuzzloom.harness.target.packages import KIT_FOLDER
+from fuzzloom.harness.target.source import source_lines
 from fuzzloom.isolation.sharing import integers
 
 Draw: TypeAlias = tuple[int, int]  # hashes of the line that drew, and of the value

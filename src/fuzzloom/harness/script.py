@@ -7,8 +7,8 @@ from types import TracebackType
 from typing import Any
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
-from fuzzloom.harness.interpreter import hash_seed
-from fuzzloom.harness.project import FROZEN, started_in, suite_folder
+from fuzzloom.harness.layout import FROZEN, started_in, suite_folder
+from fuzzloom.isolation.interpreter import hash_seed
 from fuzzloom.terminal import say
 
 _earlier_hooks: list[Any] = []

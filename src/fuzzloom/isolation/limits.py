@@ -34,7 +34,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Death:
+class Exit:
     """How and where a process ended before its work did."""
 
     kind: Literal["timeout", "memory", "crash"]
@@ -56,7 +56,7 @@ def crash_cause(fatal_error: str, exit_code: int) -> str:
 
 def run_limited(
     steps: Callable[[], Iterator[Any]], limits: Limits, relaunch: Relaunch | None = None
-) -> tuple[list[Any], Death | None]:
+) -> tuple[list[Any], Exit | None]:
     """Collect what `steps` yields in a silent child. The time limit holds for each step."""
     stacks = StackWatch()
     with closing(stacks), closing(Child(partial(_work, steps, limits, stacks), relaunch)) as child:
@@ -83,13 +83,13 @@ def _work(steps: Callable[[], Iterator[Any]], limits: Limits, stacks: StackWatch
     outbox.send(("done", None))
 
 
-def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any], Death | None]:
+def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any], Exit | None]:
     results: list[Any] = []
     baseline = growth_before = 0.0
     began = time.monotonic()
 
-    def out_of_memory() -> Death:
-        return Death("memory", stacks.stacks(), gradual=growth_before > limits.growth_mb / 2)
+    def out_of_memory() -> Exit:
+        return Exit("memory", stacks.stacks(), gradual=growth_before > limits.growth_mb / 2)
 
     while child.exit_code is None:
         messages = child.poll(_POLL_SECONDS)
@@ -113,8 +113,8 @@ def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any],
         elif 0 < limits.growth_mb < child.rss_mb() - baseline:
             return results, out_of_memory()
         elif 0 < limits.seconds < time.monotonic() - began:
-            return results, Death("timeout", stacks.stacks())
+            return results, Exit("timeout", stacks.stacks())
         elif time.monotonic() - began >= _POLL_SECONDS:
             stacks.sample(child)
     last_words = stacks.stacks() if stacks.fatal_error else []
-    return results, Death("crash", last_words, crash_cause(stacks.fatal_error, child.exit_code))
+    return results, Exit("crash", last_words, crash_cause(stacks.fatal_error, child.exit_code))

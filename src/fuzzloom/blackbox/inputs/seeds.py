@@ -8,7 +8,7 @@ from pathlib import Path
 from fuzzloom.blackbox.target import SUFFIX
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import META
-from fuzzloom.harness.project import project_root, suite_folder
+from fuzzloom.harness.layout import project_root, suite_folder
 from fuzzloom.terminal import say
 
 MAX_INPUT_BYTES = 1 << 20

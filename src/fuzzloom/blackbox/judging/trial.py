@@ -10,12 +10,12 @@ from fuzzloom.blackbox.running.outcome import run_one
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.target import Target
 from fuzzloom.entropy.oracle import NONDETERMINISM
+from fuzzloom.findings.execution.harness_executor import REPEATS_FOR_CHANCE
 from fuzzloom.findings.folder import Finding
-from fuzzloom.findings.sighting import Sighting, sighting_of
-from fuzzloom.findings.trial import REPEATS_FOR_CHANCE
+from fuzzloom.findings.occurrence import Occurrence, occurrence_of
 
 
-def try_again(target: Target, finding: Finding, inputs: Sequence[bytes]) -> list[Sighting]:
+def try_again(target: Target, finding: Finding, inputs: Sequence[bytes]) -> list[Occurrence]:
     """The failures of the last input, or the finding's own alarm."""
     watch, failures = Watch(target), []
     with closing(runner_for(target)) as runner:
@@ -28,7 +28,7 @@ def try_again(target: Target, finding: Finding, inputs: Sequence[bytes]) -> list
             if finding.kind == "entropy":
                 alarm = watch.observe(data, outcome, result_of(outcome, target.ignore))
                 if alarm and alarm.signature == finding.signature:
-                    return [sighting_of(alarm, data, ".txt")]
+                    return [occurrence_of(alarm, data, ".txt")]
                 if outcome.limit:
                     break
-    return [sighting_of(failure, data, ".txt") for failure in failures]
+    return [occurrence_of(failure, data, ".txt") for failure in failures]

@@ -11,8 +11,8 @@ from fuzzloom.blackbox.output.plot import plot
 from fuzzloom.blackbox.target import Target
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, write_atomically, write_json
-from fuzzloom.metrics.report import Report
-from fuzzloom.metrics.series import Thinned
+from fuzzloom.reports.counting.series import Thinned
+from fuzzloom.reports.report import Report
 
 REPORT, STEPS, PLOT = OWN_FILES = "report.json", "steps.csv", "entropy.svg"
 CORPUS = "corpus"

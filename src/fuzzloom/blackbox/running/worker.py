@@ -12,11 +12,11 @@ from fuzzloom.blackbox.names import library
 from fuzzloom.blackbox.running.functions import Function
 from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.deaths import fatal_failure
-from fuzzloom.harness.blame import Traceback
-from fuzzloom.harness.targets import Targets
+from fuzzloom.findings.identity.fatal import fatal_failure
+from fuzzloom.harness.target.blame import Traceback
+from fuzzloom.harness.target.packages import Targets
 from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.limits import Death, Limits
+from fuzzloom.isolation.limits import Exit, Limits
 from fuzzloom.isolation.stacks import StackWatch
 
 EXIT_REFUSED, EXIT_RAISED = 1, 2
@@ -109,7 +109,7 @@ class WorkerRunner:
 
     def _end(self, worker: _Worker, limit: Literal["timeout", "memory"] | None) -> Outcome:
         worker.stacks.read()
-        place = fatal_failure(self._targets, Death(limit or "crash", worker.stacks.stacks()), "").cause
+        place = fatal_failure(self._targets, Exit(limit or "crash", worker.stacks.stacks()), "").cause
         self.close()
         return Outcome(worker.child.exit_code or EXIT_RAISED, limit=limit, place=place)
 

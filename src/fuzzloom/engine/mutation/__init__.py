@@ -1,0 +1,1 @@
+"""Choosing the next pattern and parent, and making the next input."""

@@ -1,0 +1,1 @@
+"""The parent process: it watches the worker, restarts it, and writes the report."""

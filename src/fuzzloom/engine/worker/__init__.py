@@ -1,0 +1,1 @@
+"""The child process: it runs libFuzzer's inputs, and says what happened."""

@@ -1,0 +1,259 @@
+"""The fuzzing process: libFuzzer, and what happens to each of its inputs."""
+
+import atexit
+import ctypes
+import gc
+import sys
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from os import _exit  # before it is replaced, to tell a target's exits from ours
+from time import perf_counter_ns
+from types import FrameType, FunctionType
+from typing import NoReturn
+
+import atheris
+
+from fuzzloom.engine.context import Context
+from fuzzloom.engine.history import History
+from fuzzloom.engine.mutation.mutator import Mutator, keeping_tag
+from fuzzloom.engine.worker.listener import WorkerListener
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.harness.case import Abandoned, Case
+from fuzzloom.harness.failure import Failure
+from fuzzloom.harness.pattern import Pattern
+from fuzzloom.harness.strays import Strays
+from fuzzloom.isolation.child import Outbox
+from fuzzloom.isolation.limits import peak_rss_mb
+from fuzzloom.isolation.signals import obey_signals
+from fuzzloom.isolation.stacks import StackWatch
+from fuzzloom.reports.counting.state import (
+    BETWEEN_RUNS,
+    COLLECTIONS,
+    CUT_SHORT,
+    FAILED_RUNS,
+    ITERATIONS,
+    LOADED,
+    RUNNING,
+)
+from fuzzloom.terminal import one_line
+
+ROUND = 256
+_SLOW_NANOSECONDS = 2_000_000
+_GC_SHARE = 0.01
+
+
+class NewFinding(Exception):
+    """Handed to Atheris, so that libFuzzer writes its artifact and ends as it does for any crash."""
+
+
+class _CutShort(Abandoned):
+    """The supervisor has recognised a hang or a blow-up that is already recorded."""
+
+
+def fuzz(context: Context, history: History, stacks: StackWatch, argv: Sequence[str], outbox: Outbox) -> None:
+    vars(context.harness)["state"] = context.state  # a relaunched harness has made one of its own
+    Runner(context, history, stacks, outbox).fuzz(argv)
+
+
+class Runner:
+    def __init__(self, context: Context, history: History, stacks: StackWatch, outbox: Outbox) -> None:
+        self._context, self._history, self._stacks = context, history, stacks
+        self._state, self._totals = context.state, context.state.totals
+        self._patterns = list(context.harness.patterns.values())
+        self._wrapped = [pattern.is_wrapped for pattern in self._patterns]
+        self._mutator = Mutator(context, self._abort)
+        self._listener = WorkerListener(context, history, self._mutator, outbox)
+        self._index_of = {pool.tag[:-1]: pool.index for pool in self._mutator.pools}
+        self._first = self._totals[ITERATIONS] + 1
+        self._next_collection = 0.0
+        self._watched = False
+        self._tracer = context.tracer
+        self._loaded_lean: dict[bytes, None] = {}
+        self._strays = Strays(context.harness.module)
+        self._unrun = context.command.committed - context.fatal_inputs
+        self._at_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: self._flush_strays())
+
+    def fuzz(self, argv: Sequence[str]) -> None:
+        obey_signals()
+        # At the end of its budget libFuzzer leaves through C's `exit`, and Python's handlers do not run.
+        ctypes.CDLL(None)["__cxa_atexit"](self._at_exit, None, None)
+        self._context.tracer.start()
+        gc.freeze()
+        self._listener.send(("ready", None))
+        mutate = keeping_tag if self._context.options.job == "minimize" else self._mutator.mutate
+        atheris.Setup(list(argv), self._test_one, custom_mutator=mutate)
+        try:
+            atheris.Fuzz()
+        except SystemExit as ending:
+            # With -atheris_runs, coverage.py counts on the exit handlers of the process that ran the inputs.
+            self._flush_strays()
+            atexit._run_exitfuncs()
+            sys.stdout.flush()
+            if self._listener.stopper:
+                ctypes.PyDLL(None).exit(1)  # libFuzzer writes its artifact from an exit handler of C
+            _exit(ending.code if isinstance(ending.code, int) else 0)
+
+    def _test_one(self, data: bytes) -> None:
+        totals, mutator = self._totals, self._mutator
+        try:
+            if not mutator.started:
+                data = self._context.command.oversized.whole(data)
+                if not self._admit(data):
+                    return
+            iteration = totals[ITERATIONS] + 1
+            self._history.push(iteration, data)
+            totals[ITERATIONS] = iteration
+            head, newline, payload = data.partition(b"\n")
+            index = self._index_of.get(head)
+            if index is not None and newline:
+                self._run(index, payload, data)
+            else:
+                self._run_untagged(data)
+            if not iteration % ROUND:
+                self._end_round()
+            if self._tracer.opening and self._tracer.leave_opening():
+                # libFuzzer has dropped those that brought no new line, though they may bring an edge.
+                mutator.backlog = list(self._loaded_lean)[::-1]
+        except BaseException as error:
+            self._abort(error)
+        if self._listener.stopper:
+            _crash_with(self._listener.stopper)
+
+    def _run_untagged(self, data: bytes) -> None:
+        patterns, payload = self._context.harness.route(data)
+        for pattern in patterns:
+            if not self._listener.stopper:
+                self._run(self._patterns.index(pattern), payload, data)
+
+    def _run(self, index: int, payload: bytes, data: bytes) -> None:
+        state, pattern, mutator = self._state, self._patterns[index], self._mutator
+        case = Case(payload, pattern.name, self._listener)
+        state.runs[index] += 1
+        self._totals[RUNNING] = index + 1
+        began = perf_counter_ns()
+        try:
+            if not mutator.started:
+                self._listener.starting = data
+            try:
+                pattern.run(case)
+            finally:
+                self._listener.starting = b""  # a stray exception may be an earlier input's
+            if self._strays:
+                case.absorb_strays(self._strays)
+        except _CutShort:
+            self._totals[CUT_SHORT] += 1
+            self._totals[FAILED_RUNS] += 1
+            mutator.avoided.add(hash(data))
+        except Abandoned:
+            pass
+        mutator.run_ended = ended = perf_counter_ns()
+        elapsed = ended - began
+        if elapsed > _SLOW_NANOSECONDS:
+            self._after_slow_run(index, elapsed)
+        self._totals[RUNNING] = BETWEEN_RUNS
+        state.record(index, elapsed, data)
+        mutator.appetite, mutator.boundaries = case.appetite, case.boundaries
+        if case.checks:
+            state.checks[index] += case.checks
+        elif self._wrapped[index] and mutator.appetite == 0:
+            state.unread[index] += 1
+        if case.refused:
+            state.refused[index] += 1
+        if not mutator.started:
+            self._after_loading(index, payload[: case.appetite], data)
+
+    def _admit(self, data: bytes) -> bool:
+        """Whether to run an input that did not come from the mutator."""
+        if not self._watched:
+            # Not earlier: libFuzzer sets no handler for a signal that has one, and its own must run too.
+            self._watched = True
+            self._stacks.answer(self._cut_if_asked)
+        options = self._context.options
+        restarted = self._first > 1 and options.job == "fuzz" and self._totals[LOADED]
+        over_budget = restarted and 0 < options.number("runs") <= self._totals[ITERATIONS]
+        return not over_budget and hash(data) not in self._context.fatal_inputs
+
+    def _after_loading(self, index: int, payload: bytes, data: bytes) -> None:
+        if hash(data) in self._context.command.committed:
+            self._unrun.discard(hash(data))
+            self._totals[LOADED] |= not self._unrun
+            if hash(data) not in self._mutator.avoided:
+                self._listener.after_committed_input(self._patterns[index].name, data)
+        if data and hash(data) not in self._mutator.avoided:
+            self._mutator.pools[index].add(payload)
+            if self._tracer.opening:
+                self._loaded_lean[data] = None
+        self._context.tracer.follow_imports()
+
+    def _flush_strays(self) -> None:
+        """What the last inputs have left behind is put down to the very last."""
+        if self._watched and self._totals[RUNNING] == BETWEEN_RUNS and not self._listener.stopper:
+            try:
+                self._strays.flush(self._context.options.limits.seconds)
+                for data in self._history.up_to(self._totals[ITERATIONS], 1):
+                    case = Case(data, self._context.harness.route(data)[0][-1].name, self._listener)
+                    with suppress(Abandoned):
+                        case.absorb_strays(self._strays)
+            except BaseException as error:
+                self._abort(error)
+
+    def _cut_if_asked(self, stack: list[FrameType]) -> None:
+        asked = self._context.cut[0] == self._totals[ITERATIONS]
+        in_pattern = any(frame.f_code is Pattern.run.__code__ for frame in stack)
+        if asked and in_pattern and not self._listener.sending.locked():
+            self._context.cut[0] = 0
+            raise _CutShort
+
+    def _after_slow_run(self, index: int, elapsed: int) -> None:
+        self._stacks.release_frames()
+        if 0 < self._context.options.number("rss_limit_mb") < peak_rss_mb():
+            # libFuzzer looks once a second, and would blame whichever input was running then.
+            self._listener.send(("over_memory", None))
+            time.sleep(3600)
+        self._mutator.schedule.note_slow_run(index, elapsed)
+        if elapsed > 10 * _SLOW_NANOSECONDS:
+            self._mutator.schedule.review()
+
+    def _end_round(self) -> None:
+        context, mutator = self._context, self._mutator
+        context.tracer.follow_imports()
+        context.tracer.end_round(ROUND, mutator.started and not mutator.backlog)
+        mutator.schedule.review()
+        self._state.refresh_outlier_limit()
+        began = time.monotonic()
+        if began >= self._next_collection:
+            gc.collect()
+            self._totals[COLLECTIONS] += 1
+            self._next_collection = began + (time.monotonic() - began) / _GC_SHARE
+        loaded = self._totals[ITERATIONS] - self._first
+        # Under -fork, a worker's inputs are listed in a file and not in a folder.
+        countable = context.options.job == "fuzz" and "seed_inputs" not in context.options.flags
+        if countable and not mutator.started and loaded > 2 * context.command.inputs + ROUND:
+            self._listener.warn(
+                "libFuzzer does not call the custom mutator, as happens under LD_PRELOAD: every pattern is"
+                " still reached, from a seed with its tag, but weights are not kept"
+            )
+            mutator.started = True
+            self._totals[LOADED] = 1
+
+    def _abort(self, error: BaseException) -> NoReturn:
+        """An error of the kit or of a mutator must not reach Atheris, which would call it a crash."""
+        text = str(error)
+        if not isinstance(error, FuzzloomError):
+            text = "this is a fault in fuzzloom, not in the target:\n" + "".join(
+                traceback.format_exception(error)
+            )
+        self._listener.send(("error", text))
+        _exit(EXIT_ERROR)
+
+
+def _crash_with(failure: Failure) -> None:
+    """ClusterFuzz tells crashes apart by their innermost frames, so one is named after the signature."""
+
+    def crash(error: Exception) -> None:
+        raise error
+
+    code = crash.__code__.replace(co_name=failure.signature.replace("-", "_"))
+    FunctionType(code, {})(NewFinding(one_line(failure.message)))

@@ -1,0 +1,1 @@
+"""Accepted findings, and what they excuse."""

@@ -1,0 +1,1 @@
+"""Running stored findings again: triage, replay and shrinking."""

@@ -1,0 +1,75 @@
+"""Checking stored findings in a fresh process: which input shows each, and what must run before it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.findings.checking.shrink import shrink
+from fuzzloom.findings.execution.harness_executor import Reproducer, reproducer_of
+from fuzzloom.findings.folder import Finding, read_finding
+from fuzzloom.findings.occurrence import Occurrence
+from fuzzloom.findings.store import Candidate, origin_of, settle, waiting
+from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.layout import started_in
+from fuzzloom.isolation.limits import Limits
+
+_HISTORY_SECONDS = 10
+_RECENT_TRIED = (32, 512, None)
+
+
+def reproduce(reproducer: Reproducer, candidates: Iterable[Candidate]) -> Occurrence | None:
+    """Try the smallest first, and only then with more and more of what ran before."""
+    ordered = sorted(candidates, key=lambda c: (len(c.history), len(c.input)))
+    tries = [(*c.history, c.input) for c in ordered]
+    for count in _RECENT_TRIED:
+        tries += [(*c.history, *c.recent[-count if count else 0 :], c.input) for c in ordered if c.recent]
+    return next(filter(None, map(reproducer.shown_by, dict.fromkeys(tries))), None)
+
+
+def candidates_of(finding: Finding) -> list[Candidate]:
+    return [Candidate(finding.input, finding.history), *waiting(finding.folder).values()]
+
+
+def triage(harness: Harness, folders: Sequence[Path], limits: Limits) -> Iterable[None]:
+    """Settle each finding's pending inputs. The results are on disk."""
+    for folder in folders:
+        finding, tried = read_finding(folder), waiting(folder)
+        if tried:
+            reproducer = reproducer_of(harness, finding, limits)
+            best = reproduce(reproducer, candidates_of(finding))
+            if best and best.history:
+                # Stored first, so that an interrupted search leaves a finding that replays.
+                settle(finding, best, {})
+                best = shrink(reproducer, best, _HISTORY_SECONDS, history_only=True)
+            settle(read_finding(folder), best, tried, **origin_of(harness, reproducer.limits))
+    return ()
+
+
+class Minimized(NamedTuple):
+    folder: Path
+    before: int
+    after: int = 0
+    error: str = ""
+
+
+def minimize(
+    harness: Harness, folders: Sequence[Path], seconds: float, limits: Limits
+) -> Iterator[Minimized]:
+    """Shrink each finding in place, for up to `seconds`."""
+    for folder in folders:
+        try:
+            finding, tried = read_finding(started_in() / folder), waiting(started_in() / folder)
+            reproducer = reproducer_of(harness, finding, limits)
+            before = len(finding.input) + sum(map(len, finding.history))
+            seen = reproduce(reproducer, candidates_of(finding))
+            if seen is None:
+                if tried:
+                    settle(finding, None, tried)
+                raise FuzzloomError("it does not reproduce, so there is nothing to keep while shrinking")
+            # Shrunk, a regression would be no more than the known finding.
+            best = shrink(reproducer, seen, seconds) if finding.signature == finding.plain_signature else seen
+            settle(finding, best, tried, minimized=True)
+            yield Minimized(folder, before, len(best.input) + sum(map(len, best.history)))
+        except FuzzloomError as error:
+            yield Minimized(folder, 0, error=str(error))

@@ -1,0 +1,1 @@
+"""Running inputs away from the fuzzing process, to see how they end."""

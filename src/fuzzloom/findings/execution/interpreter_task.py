@@ -1,0 +1,105 @@
+"""Running a task on a harness in a new interpreter, which has never loaded Atheris or run an input."""
+
+import os
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.layout import started_in
+from fuzzloom.harness.loader import load_harness
+from fuzzloom.isolation.child import Child, Outbox
+from fuzzloom.isolation.interpreter import Interpreter
+from fuzzloom.isolation.limits import IMPORT_SECONDS
+from fuzzloom.isolation.sharing import Relaunch, serve_if_relaunched
+
+T = TypeVar("T")
+
+_SERVE = f"from {serve_if_relaunched.__module__} import serve_if_relaunched as serve; serve(None)"
+
+
+class InterpreterTask(Generic[T]):
+    """Starts `task(harness, *arguments)` at once. Iterate for what it yields.
+
+    Without `load`, the task gets the harness's path, and loads it itself.
+    """
+
+    def __init__(
+        self,
+        harness: Path,
+        interpreter: Interpreter,
+        task: Callable[..., Iterable[T]],
+        *arguments: Any,
+        load: bool = True,
+    ) -> None:
+        self._harness = harness
+        self._results: deque[T] = deque()
+        self._error: FuzzloomError | None = None
+        self._loaded_by, self._done = time.monotonic() + IMPORT_SECONDS, False
+        # -P, because the current folder may be a stranger's finding.
+        command = [sys.executable, *interpreter.flags, "-P", "-c", _SERVE]
+        work = partial(_work, harness, interpreter.search_path, load, task, arguments)
+        self._child = Child(work, Relaunch(command, self, str(started_in()), interpreter.environment))
+
+    def poll(self, wait: float = 0) -> bool:
+        """Whether it is still running."""
+        for topic, content in self._child.poll(wait) if self._child.exit_code is None else ():
+            self._loaded_by = float("inf")
+            if topic == "result":
+                self._results.append(content)
+            elif topic == "done":
+                self._done, self._error = True, content
+        if time.monotonic() > self._loaded_by:
+            self._error = FuzzloomError(
+                f"{self._harness} did not get through its imports in {IMPORT_SECONDS} s"
+            )
+            self.close()
+        return self._child.exit_code is None
+
+    def ready(self) -> Iterator[T]:
+        """What it has yielded so far."""
+        while self._results:
+            yield self._results.popleft()
+
+    def __iter__(self) -> Iterator[T]:
+        try:
+            while self.poll(1):
+                yield from self.ready()
+            yield from self.ready()
+        finally:
+            self.close()
+        if self._error or not self._done:
+            code = self._child.exit_code
+            raise self._error or FuzzloomError(f"the process that ran {self._harness} ended with code {code}")
+
+    def close(self) -> None:
+        self._child.close()
+
+
+def _work(
+    harness: Path,
+    search_path: Sequence[str],
+    load: bool,
+    task: Callable[..., Iterable[object]],
+    arguments: Sequence[object],
+    outbox: Outbox,
+) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a harness prints must not mix with a command's output
+    sys.path[:0] = search_path
+    error = None
+    try:
+        subject = load_harness(harness) if load else harness
+        outbox.send(("loaded", None))
+        for result in task(subject, *arguments):
+            outbox.send(("result", result))
+    except FuzzloomError as failure:
+        error = failure
+    except OSError as failure:
+        error = FuzzloomError(str(failure))
+    sys.stdout.flush()
+    outbox.send(("done", error))

@@ -1,0 +1,1 @@
+"""The code under test: its packages, its source, and the places in it where exceptions arise."""

@@ -1,1 +1,0 @@
-"""BaseFuzzerState and the JSON report."""

@@ -1,0 +1,1 @@
+"""The counters of a running fuzzer, in memory that outlives its process."""

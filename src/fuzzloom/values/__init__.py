@@ -1,0 +1,1 @@
+"""Values drawn from an input's bytes."""
