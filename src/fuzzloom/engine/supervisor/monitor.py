@@ -1,4 +1,4 @@
-"""Watching the run that is in monitor, from outside, for a hang or a blow-up."""
+"""Watching the run that is in flight, from outside, for a hang or a blow-up."""
 
 import time
 from collections.abc import Container

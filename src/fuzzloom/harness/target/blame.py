@@ -59,11 +59,9 @@ def _steps(error: BaseException) -> list[_Step]:
 def failures_from(error: BaseException, targets: Targets, harness: str) -> list[Failure]:
     """One for each root cause of the target's exception. The kit's own is raised as a FuzzloomError."""
     steps = _steps(error)
-    if (
-        steps
-        and targets.is_kit(steps[0].code.co_filename)
-        and not isinstance(error, RecursionError | MemoryError)
-    ):
+    file = steps[0].code.co_filename if steps else ""
+    ours = targets.is_kit(file) if isinstance(error, FuzzloomError) else targets.is_kits_fault(file)
+    if ours and not isinstance(error, RecursionError | MemoryError):
         reason = str(error) if isinstance(error, FuzzloomError) else f"{type(error).__name__}: {error}"
         calls = [
             step for step in traceback.extract_tb(error.__traceback__) if not targets.is_kit(step.filename)

@@ -11,6 +11,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import FROZEN
 
 KIT_FOLDER = str(Path(sys._getframe().f_code.co_filename).parents[2]) + os.sep
+_ORACLES_FOLDER = f"{KIT_FOLDER}oracles{os.sep}"
 _STANDARD_FOLDER = str(Path(os.__file__).parent) + os.sep
 
 
@@ -58,6 +59,10 @@ class Targets:
 
     def is_kit(self, filename: str) -> bool:
         return filename.startswith(KIT_FOLDER) and not self.label(filename)
+
+    def is_kits_fault(self, filename: str) -> bool:
+        """For an exception raised there. Oracles call the target, or stand in for what it calls."""
+        return self.is_kit(filename) and not filename.startswith(_ORACLES_FOLDER)
 
     def is_standard(self, filename: str) -> bool:
         """Whether it is Python's own, or made by `exec`, and not a target."""
