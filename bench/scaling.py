@@ -21,7 +21,7 @@ def with_findings(folder: Path, count: int) -> dict[str, float]:
     for text in map(str, range(count)):
         failure = Failure("invariant", "never", text, pattern="only", evidence={"s1": text, "s2": "other"})
         origin = {"fuzzer": "bench", "harness": "fuzz_bench.py"}
-        store(findings, occurrence_of(failure, text.encode(), ".txt"), origin, to_check=False)
+        store(findings, occurrence_of(failure, text.encode(), ".txt"), origin)
     return {
         "replay": cpu_seconds(folder, *FUZZLOOM, "replay", findings),
         "report": cpu_seconds(folder, *FUZZLOOM, "report"),

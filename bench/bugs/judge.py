@@ -11,8 +11,9 @@ from bench.bugs.manifest import Copies
 from bench.bugs.peers.entries import Peer
 from bench.measure import SUITE, environment
 from fuzzloom.findings.checking.triage import candidates_of, reproduce
-from fuzzloom.findings.execution.harness_executor import Reproducer
-from fuzzloom.findings.folder import read_finding
+from fuzzloom.findings.execution.executor import Reproducer
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
+from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.store import Candidate
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.limits import Limits
@@ -31,9 +32,9 @@ class Replayer:
             env=environment(copy) | {"PYTHONHASHSEED": "0"},
         )
 
-    def shows(self, signature: str, kind: str, candidates: Sequence[Candidate]) -> Candidate | None:
+    def shows(self, finding: Finding, candidates: Sequence[Candidate]) -> Candidate | None:
         assert self._process.stdin and self._process.stdout
-        pickle.dump((signature, kind, candidates), self._process.stdin)
+        pickle.dump((finding, candidates), self._process.stdin)
         self._process.stdin.flush()
         answer: Candidate | None = pickle.load(self._process.stdout)
         return answer
@@ -53,7 +54,7 @@ class Judge:
         def shows(copy: Path, *candidates: Candidate) -> Candidate | None:
             if copy not in self._replayers:
                 self._replayers[copy] = Replayer(self._fuzzer, self._of_peers, copy)
-            return self._replayers[copy].shows(finding.signature, finding.meta["kind"], candidates)
+            return self._replayers[copy].shows(finding, candidates)
 
         # Asked first, because most findings are other bugs.
         if shows(self._copies.fixed[0], Candidate(finding.input, finding.history)):
@@ -71,8 +72,8 @@ def serve(fuzzer: str, side: str) -> None:
     os.dup2(2, 1)
     harness = Peer(fuzzer).harness if side == "peers" else load_harness(SUITE / f"fuzz_{fuzzer}.py")
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        signature, kind, candidates = pickle.load(sys.stdin.buffer)
-        seen = reproduce(Reproducer(harness, signature, kind, Limits(HANG_SECONDS)), candidates)
+        finding, candidates = pickle.load(sys.stdin.buffer)
+        seen = reproduce(Reproducer(HarnessExecutor(harness), finding, Limits(HANG_SECONDS)), candidates)
         pickle.dump(seen and Candidate(seen.input, seen.history), answers)
         answers.flush()
 

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from types import FrameType
 
-from fuzzloom.harness.target.packages import current_targets
+from fuzzloom.harness.target.packages import targets_being_named
 
 _SAMPLE_SECONDS = 0.005
 _WAITING = (threading.__file__, str(Path(threading.__file__).with_name("queue.py")))
@@ -17,13 +17,15 @@ _WAITING = (threading.__file__, str(Path(threading.__file__).with_name("queue.py
 
 def owner(frame: FrameType) -> str:
     """`target` inside any call to a library under test; else our innermost function."""
-    packages = tuple(f"/site-packages/{name.partition('.')[0]}" for name in current_targets().names)
+    packages = tuple(f"/site-packages/{name.partition('.')[0]}" for name in targets_being_named().names)
     codes = [each.f_code for each, _ in traceback.walk_stack(frame)]
     files = [code.co_filename for code in codes]
-    if any(current_targets().label(file) or any(part in file for part in packages) for file in set(files)):
+    if any(
+        targets_being_named().label(file) or any(part in file for part in packages) for file in set(files)
+    ):
         return "target"
     ours = next(code for code in codes if "/fuzz" in code.co_filename)
-    side = "kit" if current_targets().is_kit(ours.co_filename) else "harness"
+    side = "kit" if targets_being_named().is_kit(ours.co_filename) else "harness"
     return f"{side} {Path(ours.co_filename).name}:{ours.co_name}"
 
 

@@ -15,7 +15,7 @@ from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN
 from fuzzloom.harness.loader import Loaded
 from fuzzloom.harness.script import missing_library, prepare_script, show_mistakes_plainly
-from fuzzloom.harness.target.packages import check_names, current_targets
+from fuzzloom.harness.target.packages import check_names, targets_being_named
 from fuzzloom.harness.target.source import source_lines
 from fuzzloom.isolation.sharing import serve_if_relaunched
 from fuzzloom.reports.counting.state import BaseFuzzerState
@@ -38,7 +38,7 @@ class instrument:
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         try:
             for package in self._packages if error is None else ():
-                current_targets().add(package)
+                targets_being_named().add(package)
         except ModuleNotFoundError as missing:
             error = missing
         if isinstance(error, ModuleNotFoundError):

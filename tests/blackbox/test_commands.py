@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from fuzzloom.blackbox.output import findings as ledger
 from fuzzloom.blackbox.running.command import HEAD_BYTES, TAIL_BYTES
+from fuzzloom.findings import recorder
 from fuzzloom.findings.accepted.known import accept
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.trust import layout_for
@@ -60,7 +60,7 @@ def test_one_finding_for_each_error_with_signals_and_hangs_first(blackbox):
 
 
 def test_errors_past_the_cap_are_counted_and_hide_no_crash(blackbox, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_CAUSES", 2)
+    monkeypatch.setattr(recorder, "MAX_CAUSES", 2)
     script = 'grep -q z "$0" && kill -SEGV $$; tr a-y b-z < "$0"; exit 1'
     run = blackbox("--oracles", "none", sh=script, seeds=["cc", "dd", "ee", "z"])
     assert [finding["kind"] for finding in run.report["findings"]] == ["crash", "exception", "exception"]

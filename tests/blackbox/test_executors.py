@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from fuzz_atheris import blackbox as functions
 from fuzzloom.blackbox.inputs.seeds import locate
-from fuzzloom.blackbox.running import functions
 from fuzzloom.blackbox.running.outcome import run_one
 from fuzzloom.blackbox.running.worker import WorkerRunner
 from fuzzloom.isolation.limits import Limits

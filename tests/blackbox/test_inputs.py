@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from openlocationcode import openlocationcode as olc
 
 from fuzzloom.blackbox.inputs.c_mutators import c_parser
-from fuzzloom.blackbox.inputs.generators import generate
 from fuzzloom.blackbox.inputs.mutators import MUTATORS, Mutators
 from fuzzloom.blackbox.inputs.schedule import MAX_OFFSPRING, Gauge, Queue
 from fuzzloom.blackbox.inputs.seeds import locate
+from fuzzloom.blackbox.plugins import generate
 from fuzzloom.errors import MissingLibraryError
 
 

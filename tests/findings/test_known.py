@@ -20,7 +20,7 @@ def scan(d): return d[99] if d == b"bug" else d
 def other(d): return d
 def work(d): return other(scan(d))
 """
-WRONG = "def work(d): return b'wrong' if d == b'bug' else d"
+WRONG = 'def work(d): return b"wrong" if d == b"bug" else d'
 HANGS = """
 import time
 def scan(d):

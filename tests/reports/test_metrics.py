@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzloom.reports.building import memory_in
 from fuzzloom.reports.counting.latency import percentile
 from fuzzloom.reports.counting.series import Thinned
 from fuzzloom.reports.counting.state import BaseFuzzerState
 from fuzzloom.reports.counting.tables import OTHERS, Counters
-from fuzzloom.reports.report import _memory
 
 
 @given(st.lists(st.integers(1000, 10**10), min_size=1, max_size=30))
@@ -30,8 +30,8 @@ def test_outliers_and_runs_over_budget_are_counted():
 
 
 def test_a_leak_is_told_from_a_cache_that_fills():
-    assert _memory([50 + step for step in range(100)], 150)["leak_suspected"]
-    assert not _memory([50 + min(step * 5, 100) for step in range(100)], 150)["leak_suspected"]
+    assert memory_in([50 + step for step in range(100)], 150).leak_suspected
+    assert not memory_in([50 + min(step * 5, 100) for step in range(100)], 150).leak_suspected
 
 
 @given(st.integers(1, 2000))

@@ -91,4 +91,4 @@ class Hunt:
                 data = tag_for(name) + pickle.dumps(values)
                 occurrence = Occurrence(failure.signature, failure.kind, name, failure.message, data)
                 origin = {"fuzzer": self.layout.name, "harness": "peer"}
-                store(self.layout.output / "findings", occurrence, origin, to_check=False)
+                store(self.layout.output / "findings", occurrence, origin)

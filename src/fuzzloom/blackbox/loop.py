@@ -1,4 +1,4 @@
-"""The fuzzing loop: keep every lane busy, and learn from each outcome."""
+"""The fuzzing loop: keep every slot busy, and learn from each outcome."""
 
 import time
 from collections import Counter, deque
@@ -7,15 +7,15 @@ from random import Random
 from typing import NamedTuple
 
 from fuzzloom.blackbox.inputs.schedule import Gauge, Parent, Queue
+from fuzzloom.blackbox.judging.entropy import EntropyJudge
 from fuzzloom.blackbox.judging.failures import COULD_NOT_START, as_text, ending_of, failures_of
 from fuzzloom.blackbox.judging.noise import result_of
-from fuzzloom.blackbox.judging.watch import Watch
-from fuzzloom.blackbox.output.findings import Ledger
+from fuzzloom.blackbox.output.findings import Findings
 from fuzzloom.blackbox.output.journal import Journal
 from fuzzloom.blackbox.running.outcome import Outcome, Runner
 from fuzzloom.blackbox.running.runners import poll_all
 from fuzzloom.blackbox.settings import Settings
-from fuzzloom.blackbox.stopping import stop_if_asked
+from fuzzloom.isolation.signals import stop_if_asked
 
 SEED, RERUN = "seed", "rerun"
 # A result that is random is always new, so new results are run again, in up to one step of this many.
@@ -29,9 +29,9 @@ class _Job(NamedTuple):
     mutated: bool = False
 
 
-class _Lane:
-    def __init__(self, runner: Runner, watch: Watch) -> None:
-        self.runner, self.watch = runner, watch
+class _Slot:
+    def __init__(self, runner: Runner, judge: EntropyJudge) -> None:
+        self.runner, self.judge = runner, judge
         self.job: _Job | None = None
         self.began = 0.0
         self.reruns: deque[bytes] = deque()
@@ -40,10 +40,10 @@ class _Lane:
 
 class Loop:
     def __init__(
-        self, settings: Settings, runners: Sequence[Runner], journal: Journal, ledger: Ledger
+        self, settings: Settings, runners: Sequence[Runner], journal: Journal, findings: Findings
     ) -> None:
-        self._settings, self._journal, self._ledger = settings, journal, ledger
-        self._lanes = [_Lane(runner, Watch(settings.target)) for runner in runners]
+        self._settings, self._journal, self._findings = settings, journal, findings
+        self._slots = [_Slot(runner, EntropyJudge(settings.target)) for runner in runners]
         self._random = Random(settings.random_seed)
         self._queue = Queue(settings.seeds, settings.window)
         self._unrun_seeds = deque(self._queue.parents)
@@ -55,28 +55,28 @@ class Loop:
         self.endings: Counter[str] = Counter()
         self.start_error = ""
 
-    def run(self) -> Iterator[None]:
+    def run(self, signals: Sequence[int]) -> Iterator[None]:
         """Yields after each step, and many times a second during a long one."""
         while True:
-            stop_if_asked()
-            for lane in self._lanes:
-                if lane.job is None and (job := self._next_job(lane)):
-                    lane.job, lane.began = job, time.monotonic()
-                    lane.runner.start(job.data)
-            busy = [lane for lane in self._lanes if lane.job]
+            stop_if_asked(signals)
+            for slot in self._slots:
+                if slot.job is None and (job := self._next_job(slot)):
+                    slot.job, slot.began = job, time.monotonic()
+                    slot.runner.start(job.data)
+            busy = [slot for slot in self._slots if slot.job]
             if not busy:
                 return
-            for lane, outcome in zip(busy, poll_all([lane.runner for lane in busy]), strict=True):
-                if outcome and (job := lane.job):
-                    lane.job = None
-                    self._learn(lane, job, outcome)
+            for slot, outcome in zip(busy, poll_all([slot.runner for slot in busy]), strict=True):
+                if outcome and (job := slot.job):
+                    slot.job = None
+                    self._learn(slot, job, outcome)
             yield
 
-    def _next_job(self, lane: _Lane) -> _Job | None:
+    def _next_job(self, slot: _Slot) -> _Job | None:
         if time.monotonic() - self.began >= self._settings.seconds:
             return None
-        if lane.reruns:
-            return _Job(lane.reruns.popleft(), [RERUN])
+        if slot.reruns:
+            return _Job(slot.reruns.popleft(), [RERUN])
         if self._unrun_seeds:
             seed = self._unrun_seeds.popleft()
             return _Job(seed.data, [SEED], seed)
@@ -87,15 +87,12 @@ class Loop:
         data, mutators = self._settings.mutators.mutate(parent.data, self._random)
         return _Job(data, mutators or ["unchanged"], parent, mutated=True)
 
-    def _learn(self, lane: _Lane, job: _Job, outcome: Outcome) -> None:
-        target, data, seconds = self._settings.target, job.data, time.monotonic() - lane.began
+    def _learn(self, slot: _Slot, job: _Job, outcome: Outcome) -> None:
+        target, data, seconds = self._settings.target, job.data, time.monotonic() - slot.began
         result, ending = result_of(outcome, target.ignore), ending_of(outcome)
         rating, new = self.gauge.add(data, result)
         failures = failures_of(target, data, outcome)
-        for failure in failures:
-            self._ledger.record(failure, data)
-        if SEED in job.sources:
-            self._ledger.record_seed(failures, data)
+        self._findings.record(failures, data, is_seed=SEED in job.sources)
         if not failures:
             self.passed += not outcome.code
             self.refused += bool(outcome.code)
@@ -107,7 +104,7 @@ class Loop:
         if job.parent:
             self._queue.learn(job.parent, data, rating)
         if self._settings.oracle:
-            self._consult_oracle(lane, job, outcome, result, new)
+            self._consult_oracle(slot, job, outcome, result, new)
         self.iterations += job.mutated
         self.sources.update(job.sources)
         self.endings[ending] += 1
@@ -115,13 +112,13 @@ class Loop:
             self.start_error = as_text(outcome.stderr).strip()
         self._journal.step(("+".join(job.sources), ending, rating), seconds, self.gauge, data, result)
 
-    def _consult_oracle(self, lane: _Lane, job: _Job, outcome: Outcome, result: bytes, new: bool) -> None:
+    def _consult_oracle(self, slot: _Slot, job: _Job, outcome: Outcome, result: bytes, new: bool) -> None:
         # A first run may fill a cache, and say so.
-        if lane.warm and (alarm := lane.watch.observe(job.data, outcome, result)):
-            self._ledger.record(alarm, job.data)
+        if slot.warm and (alarm := slot.judge.observe(job.data, outcome, result)):
+            self._findings.record([alarm], job.data)
         affordable = self.sources[RERUN] < _RERUN_SHARE + self._journal.steps / _RERUN_SHARE
-        if (wanted := lane.watch.take_rerun()) is not None:
-            lane.reruns.append(wanted)
-        elif job.parent and not outcome.limit and (not lane.warm or (new and affordable)):
-            lane.reruns.append(job.data)
-        lane.warm = True
+        if (wanted := slot.judge.take_rerun()) is not None:
+            slot.reruns.append(wanted)
+        elif job.parent and not outcome.limit and (not slot.warm or (new and affordable)):
+            slot.reruns.append(job.data)
+        slot.warm = True

@@ -1,21 +1,24 @@
-"""Replaying findings that hold a command. A stranger's command is data until the user says otherwise."""
+"""Replaying and shrinking findings that hold a command.
+
+A stranger's command is data until the user says otherwise.
+"""
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import chdir
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from fuzzloom.blackbox.executor import CommandExecutor
 from fuzzloom.blackbox.judging.failures import COULD_NOT_START
-from fuzzloom.blackbox.judging.trial import try_again
-from fuzzloom.blackbox.stopping import stoppable
-from fuzzloom.blackbox.target import Target, stored_target
+from fuzzloom.blackbox.target import stored_target
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.checking.replay import FLAKY, Replay
+from fuzzloom.findings.checking.replay import Replay, replay_on
+from fuzzloom.findings.checking.triage import Minimized, minimize
 from fuzzloom.findings.folder import Finding
-from fuzzloom.findings.identity.symptoms import standing_for
+from fuzzloom.harness.layout import started_in
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line, say
 
@@ -27,25 +30,43 @@ def holds_command(finding: Finding) -> bool:
     return "command" in finding.meta
 
 
-def replay_commands(findings: Iterable[Finding], given: Sequence[str], limits: Limits) -> Iterator[Replay]:
+class StoredCommands:
     """`given` is run in place of each stored command."""
-    confirmed = cache(_confirm)
-    for finding in findings:
+
+    def __init__(self, given: Sequence[str], limits: Limits) -> None:
+        self._given, self._limits, self._confirmed = given, limits, cache(_confirm)
+
+    def replay(self, finding: Finding) -> Replay:
         try:
-            target, folder = stored_target(finding, limits), Path.cwd()
-            if target.argv and given:
-                target = replace(target, argv=tuple(given))
-            elif target.argv:
-                if (project := Path(finding.meta.get("project", ""))).is_dir():
-                    folder = project.absolute()
-                if not confirmed(target.argv, folder):
-                    raise FuzzloomError(
-                        "its stored command was not run. If you trust it, confirm it at a terminal,"
-                        " or give it again: fuzzloom replay PATH -- COMMAND"
-                    )
-            yield replay_on(target, finding, folder)
+            with self._executor_for(finding) as executor:
+                return replay_command(
+                    executor, replace(finding, folder=started_in() / finding.folder), self._limits
+                )
         except (FuzzloomError, OSError) as error:
-            yield Replay(finding.folder, "unknown", note=str(error))
+            return Replay(finding.folder, "unknown", note=str(error))
+
+    def minimize(self, finding: Finding, seconds: float) -> Minimized:
+        try:
+            with self._executor_for(finding) as executor:
+                return minimize(executor, finding.folder, seconds, self._limits)
+        except (FuzzloomError, OSError) as error:
+            return Minimized(finding.folder, error=str(error))
+
+    @contextmanager
+    def _executor_for(self, finding: Finding) -> Iterator[CommandExecutor]:
+        target, folder = stored_target(finding, self._limits), Path.cwd()
+        if target.argv and self._given:
+            target = replace(target, argv=tuple(self._given))
+        elif target.argv:
+            if (project := Path(finding.meta.get("project", ""))).is_dir():
+                folder = project.absolute()
+            if not self._confirmed(target.argv, folder):
+                raise FuzzloomError(
+                    "its stored command was not run. If you trust it, confirm it at a terminal,"
+                    " or give it again after the path: PATH -- COMMAND"
+                )
+        with chdir(folder):
+            yield CommandExecutor(target)
 
 
 def _confirm(argv: tuple[str, ...], folder: Path) -> bool:
@@ -61,16 +82,14 @@ def _confirm(argv: tuple[str, ...], folder: Path) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def replay_on(target: Target, finding: Finding, folder: Path) -> Replay:
-    inputs = [*finding.history, finding.input]
-    with stoppable(), chdir(folder):
-        seen = try_again(target, finding, inputs)
-    if same := standing_for(finding, seen):
-        return Replay(finding.folder, "fails", same)
-    for other in seen:
-        if other.claim.endswith(COULD_NOT_START):
-            return Replay(finding.folder, "unknown", note=f"the command could not start: {other.message}")
-        return Replay(finding.folder, "differs", other)
-    if finding.meta.get("flaky"):
-        return Replay(finding.folder, "unknown", note=FLAKY)
-    return Replay(finding.folder, "passes")
+def replay_command(executor: CommandExecutor, finding: Finding, limits: Limits) -> Replay:
+    result = replay_on(executor, finding, limits)
+    if (
+        result.outcome == "differs"
+        and result.occurrence
+        and result.occurrence.claim.endswith(COULD_NOT_START)
+    ):
+        return Replay(
+            finding.folder, "unknown", note=f"the command could not start: {result.occurrence.message}"
+        )
+    return result

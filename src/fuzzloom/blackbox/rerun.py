@@ -1,21 +1,19 @@
 """Fuzz3's `--replay 1`: run the seeds, the corpus and the findings once more, and write nothing."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
+from fuzzloom.blackbox.executor import CommandExecutor
 from fuzzloom.blackbox.inputs.seeds import input_files, read_input
 from fuzzloom.blackbox.judging.failures import as_text, ending_of, failures_of
 from fuzzloom.blackbox.output.journal import OWN_FILES
-from fuzzloom.blackbox.replay import holds_command, replay_on
+from fuzzloom.blackbox.replay import holds_command, replay_command
 from fuzzloom.blackbox.running.outcome import run_one
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.settings import Settings
-from fuzzloom.blackbox.stopping import stoppable
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.checking.replay import Replay, exit_code
+from fuzzloom.findings.checking.replay import Replay, exit_code, tally
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.folder import finding_folders, read_finding
 from fuzzloom.terminal import one_line
@@ -31,16 +29,14 @@ def rerun(settings: Settings) -> int:
             print(f"{result.outcome:8}{path}  {note}".rstrip(), flush=True)
     if not outcomes:
         raise FuzzloomError("there is no input to replay in the folders of -i, -o and -c")
-    counts = Counter(outcomes)
-    failing = counts["fails"] + counts["differs"]
-    print(f"{failing} failing, {counts['passes']} passing, {counts['unknown']} undecided")
+    print(tally(outcomes, "failing"))
     return exit_code(outcomes)
 
 
 def _files(settings: Settings) -> Iterator[Replay]:
     target, ours = settings.target, [settings.output / name for name in OWN_FILES]
     saved = [file for folder in (settings.output, settings.crashes) for file in input_files(folder, ours)]
-    with stoppable(), closing(runner_for(target)) as runner:
+    with closing(runner_for(target)) as runner:
         for file in dict.fromkeys(path.absolute() for path in (*settings.seed_files, *saved)):
             data = read_input(file)
             outcome = run_one(runner, data)
@@ -61,6 +57,6 @@ def _findings(settings: Settings) -> Iterator[Replay]:
             target = settings.target
             if target.argv:  # the name is part of the signature, and a fixed build may have another
                 target = replace(target, name=finding.meta["pattern"])
-            yield replay_on(target, finding, Path.cwd())
+            yield replay_command(CommandExecutor(target), finding, target.limits)
         except FuzzloomError as error:
             yield Replay(folder, "unknown", note=str(error))

@@ -1,25 +1,25 @@
 """A run from start to end. It is reported however it ends."""
 
 import shlex
-import sys
 import time
-from contextlib import ExitStack, closing, suppress
-from datetime import UTC, datetime
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+from fuzzloom.blackbox.executor import CommandExecutor
 from fuzzloom.blackbox.judging.failures import COULD_NOT_START
 from fuzzloom.blackbox.loop import Loop
-from fuzzloom.blackbox.output.findings import MAX_CAUSES, Ledger
+from fuzzloom.blackbox.output.findings import Findings
 from fuzzloom.blackbox.output.journal import Journal
 from fuzzloom.blackbox.output.progress import progress
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.settings import Settings
-from fuzzloom.blackbox.stopping import Stopped, stoppable
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable
+from fuzzloom.findings.checking.checker import mark_flaky
 from fuzzloom.findings.display import shell_path
-from fuzzloom.reports.console import closing_lines, summary_json
-from fuzzloom.reports.report import FORMAT, Report, Status
+from fuzzloom.isolation.signals import Stopped, noting_signals
+from fuzzloom.reports.console import announce, banner
+from fuzzloom.reports.report import PatternReport, Report, Status
 from fuzzloom.terminal import one_line, say
 
 _SHOW_SECONDS = 0.2
@@ -27,51 +27,51 @@ _CHECKPOINT_SECONDS = 2
 
 
 def fuzz(settings: Settings) -> int:
-    target = settings.target
+    target, signals = settings.target, list[int]()
     with ExitStack() as stack:
-        stack.enter_context(stoppable())
+        stack.enter_context(noting_signals(signals))
         runners = [stack.enter_context(closing(runner_for(target))) for _ in range(settings.jobs)]
-        ledger = Ledger(target, settings.crashes, settings.layout)
+        findings = Findings(CommandExecutor(target, signals), settings.crashes, settings.layout)
         ensure_writable(settings.crashes)
         journal = stack.enter_context(closing(Journal(settings.output, target)))
-        return _Session(settings, Loop(settings, runners, journal, ledger), journal, ledger).run()
+        return _Session(settings, Loop(settings, runners, journal, findings), journal, findings).run(signals)
 
 
 class _Session:
-    def __init__(self, settings: Settings, loop: Loop, journal: Journal, ledger: Ledger) -> None:
-        self._settings, self._loop, self._journal, self._ledger = settings, loop, journal, ledger
+    def __init__(self, settings: Settings, loop: Loop, journal: Journal, findings: Findings) -> None:
+        self._settings, self._loop, self._journal, self._findings = settings, loop, journal, findings
         self._seconds = 0.0
 
-    def run(self) -> int:
+    def run(self, signals: list[int]) -> int:
         status: Status = "completed"
         code, error = 0, ""
         self._journal.checkpoint(self._report("running"))
         say(self._banner())
         try:
-            self._ledger.recheck_accepted()
+            self._findings.recheck_accepted()
             self._loop.began = time.monotonic()
-            self._follow_loop()
+            self._follow_loop(signals)
             self._check_it_started()
             self._journal.checkpoint(self._report("running"))
-            self._ledger.verify()
+            self._findings.conclude()
         except Stopped as stop:
             status, code = "stopped", stop.exit_code
         except (FuzzloomError, OSError) as failure:
             status, code, error = "stopped", EXIT_ERROR, str(failure)
-        if not error and not all(finding["known"] for finding in self._ledger.listed()):
-            status, code = "stopped" if code else "finding", EXIT_FINDING
-        report = self._report(status) | {"exit_code": code, "errors": [error] if error else []}
-        with suppress(OSError):  # the terminal may be what has gone
-            sys.stderr.write(summary_json(report))
-            say("\n".join(closing_lines(report, self._next_steps)))
+        report = self._report(status)
+        if report.new_findings and not error:
+            report.status, code = "stopped" if code else "finding", EXIT_FINDING
+        report.exit_code, report.errors = code, [error] if error else []
+        mark_flaky(report)
+        announce(report, self._next_steps)
         self._journal.checkpoint(report)
         return code
 
-    def _follow_loop(self) -> None:
+    def _follow_loop(self, signals: list[int]) -> None:
         settings, loop = self._settings, self._loop
         shown = saved = 0.0
         with progress() as show:
-            for _ in loop.run():
+            for _ in loop.run(signals):
                 self._seconds = now = time.monotonic() - loop.began
                 if now - shown >= _SHOW_SECONDS:
                     shown = now
@@ -99,13 +99,13 @@ class _Session:
             "output": shell_path(settings.output),
             "findings": shell_path(settings.crashes),
         }
-        return "\n".join([f"fuzzloom: {settings.target.fuzzer}", *(f"  {k:9}{v}" for k, v in rows.items())])
+        return banner(settings.target.fuzzer, rows)
 
     def _figures(self) -> str:
         gauge, steps = self._loop.gauge, self._journal.steps
         return (
             f"{steps:,} steps, {steps / self._seconds:,.0f}/s, bits in {gauge.input_entropy:.2f}"
-            f" out {gauge.output_entropy:.2f}, {len(self._ledger)} findings"
+            f" out {gauge.output_entropy:.2f}, {len(self._findings.listed())} findings"
         )
 
     def _next_steps(self, folder: Path) -> list[str]:
@@ -115,32 +115,29 @@ class _Session:
     def _report(self, status: Status) -> Report:
         target, loop, journal = self._settings.target, self._loop, self._journal
         seconds = round(self._seconds, 3)
-        return {
-            "format": FORMAT,
-            "fuzzer": target.fuzzer,
-            "status": status,
-            "iterations": loop.iterations,
-            "steps": journal.steps,
-            "seconds": seconds,
-            "written": datetime.now(UTC).isoformat(timespec="seconds"),
-            "executions_per_second": round(journal.steps / seconds, 1) if seconds else 0.0,
-            "seed": self._settings.random_seed,
-            "command": target.stored(),
-            "findings": self._ledger.listed(),
-            "patterns": {target.name: {"weight": 1, "runs": loop.iterations, "seconds": seconds}},
-            "sources": dict(loop.sources),
-            "endings": dict(loop.endings),
-            "kept": journal.kept,
-            "entropy": {target.name: journal.curve},
-            "warnings": self._warnings(),
-            "errors": [],
-        }
+        return Report(
+            fuzzer=target.fuzzer,
+            status=status,
+            iterations=loop.iterations,
+            steps=journal.steps,
+            seconds=seconds,
+            executions_per_second=round(journal.steps / seconds, 1) if seconds else 0.0,
+            seed=self._settings.random_seed,
+            command=target.stored(),
+            findings=self._findings.listed(),
+            patterns={target.name: PatternReport(1, loop.iterations, seconds)},
+            sources=dict(loop.sources),
+            endings=dict(loop.endings),
+            kept=journal.kept,
+            entropy={target.name: journal.curve},
+            warnings=self._warnings(),
+        )
 
     def _warnings(self) -> list[str]:
         warnings = [
-            f"{headline} has over {MAX_CAUSES} distinct messages, and {count} more inputs were not stored:"
-            " use --ok-exit if it is a refusal, or --ignore for the part that varies"
-            for headline, count in self._ledger.not_stored.items()
+            f"{limit}, so {count} more inputs were not stored: use --ok-exit if it is a refusal, or --ignore"
+            " for the part that varies"
+            for limit, count in self._findings.not_stored.items()
         ]
         if self._journal.steps and not self._loop.passed:
             warnings.append(

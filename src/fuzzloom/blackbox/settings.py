@@ -9,11 +9,11 @@ from pathlib import Path
 from random import Random, SystemRandom
 from typing import TypeVar
 
-from fuzzloom.blackbox.inputs.generators import generate
 from fuzzloom.blackbox.inputs.mutators import Mutators
 from fuzzloom.blackbox.inputs.seeds import input_files, locate, read_input, usual_suffix
 from fuzzloom.blackbox.names import look_up
 from fuzzloom.blackbox.output.journal import CORPUS, OWN_FILES
+from fuzzloom.blackbox.plugins import generate
 from fuzzloom.blackbox.target import Target, resolve
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import Layout

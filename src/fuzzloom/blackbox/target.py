@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fuzzloom.blackbox.names import look_up
-from fuzzloom.blackbox.running.functions import FUNCTIONS
+from fuzzloom.blackbox.plugins import functions
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import META, Finding
 from fuzzloom.isolation.limits import Limits
@@ -18,9 +18,12 @@ INPUT_MARK = "@@"
 SUFFIX = re.compile(r"(\.\w[\w+]{0,15}){0,2}", re.ASCII)
 
 _COMMANDS = ("script", "c_compiler", "clang_format")
-EXECUTORS = {f"{name}_executor": name for name in (*_COMMANDS, *FUNCTIONS)} | {
-    "output_formatter_clang_format": "clang_format"
-}
+
+
+def executors() -> dict[str, str]:
+    """The name of the target that each value of --executor stands for."""
+    names = {f"{name}_executor": name for name in (*_COMMANDS, *functions())}
+    return names | {"output_formatter_clang_format": "clang_format"}
 
 
 @dataclass(frozen=True)
@@ -84,21 +87,21 @@ def stored_target(finding: Finding, most: Limits) -> Target:
 
 def _can_be_run(name: str, argv: Sequence[str]) -> bool:
     # Of the surrogates, only those that stand for a byte can be passed to a program.
-    return not re.search("[\0\ud800-\udc7f\udd00-\udfff]", "".join(argv)) if argv else name in FUNCTIONS
+    return not re.search("[\0\ud800-\udc7f\udd00-\udfff]", "".join(argv)) if argv else name in functions()
 
 
 def resolve(executor: str | None, arguments: str, command: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     """The target's name and command line, from --executor, --executor-args and what follows `--`."""
     name = executor or "script"
-    if name not in EXECUTORS.values():
-        name = look_up("executor", name, EXECUTORS)
+    if name not in executors().values():
+        name = look_up("executor", name, executors())
     try:
         words = shlex.split(arguments)
     except ValueError as error:
         raise FuzzloomError(f"cannot split --executor-args {arguments!r}: {error}") from None
     if command and (words or name != "script"):
         raise FuzzloomError("give either a command after -- or an executor with its arguments, not both")
-    if name in FUNCTIONS:
+    if name in functions():
         if words:
             raise FuzzloomError(f"{name}_executor takes no --executor-args")
         return name, ()

@@ -3,7 +3,7 @@
 import math
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -14,8 +14,7 @@ from fuzzloom.campaign.process import FuzzerProcess
 from fuzzloom.campaign.settings import Settings
 from fuzzloom.campaign.sharing import turn_seconds, weight
 from fuzzloom.reports.report import Report
-
-Progress = Callable[[list[Report], set[str], float], None]  # the reports, who is fuzzing, seconds left
+from fuzzloom.reports.table import Progress
 
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 2
@@ -29,7 +28,7 @@ _SHARE_FOR_LAST_CHECKS = 0.1
 _SHRINK_SECONDS = 2, 20
 _CHECK_SECONDS, _CHECK_SECONDS_WHEN_STOPPED = 20, 5
 # Below this much free memory, a fuzzer is stopped after its turn and started again for the next.
-_MEMORY_TO_REST = 1 << 30
+_MEMORY_TO_PAUSE = 1 << 30
 
 
 def run_campaign(
@@ -64,7 +63,7 @@ class _Campaign:
             )
             for n, path in enumerate(harnesses)
         ]
-        self._members = [fuzzer.members[c] for c in range(copies) for fuzzer in self._fuzzers]
+        self._processes = [fuzzer.processes[c] for c in range(copies) for fuzzer in self._fuzzers]
         self._shrink_seconds = max(_SHRINK_SECONDS[0], min(_SHRINK_SECONDS[1], self._share / 20))
         self._deadline = time.monotonic() + settings.time
         self._shown = 0.0
@@ -77,21 +76,19 @@ class _Campaign:
     def run(self) -> list[Report]:
         self._show()
         self._fuzz()
-        for member in self._members:
-            member.dismiss()
-        while self.interrupts < 2 and [member for member in self._members if member.alive]:
+        for process in self._processes:
+            process.dismiss()
+        while self.interrupts < 2 and [process for process in self._processes if process.alive]:
             time.sleep(_POLL_SECONDS)
-        for member in self._members:
-            member.kill()
-            member.read()
-            member.note_ending()
+        for process in self._processes:
+            process.kill()
+            process.read()
+            process.note_ending()
         self._check_the_rest()
         reports = [fuzzer.report("stopped" if self.interrupts else "completed") for fuzzer in self._fuzzers]
         for report in reports:
-            if [other["fuzzer"] for other in reports].count(report["fuzzer"]) > 1:
-                report["errors"].append(
-                    "two harnesses have this name, and so share their folders: rename one"
-                )
+            if [other.fuzzer for other in reports].count(report.fuzzer) > 1:
+                report.errors.append("two harnesses have this name, and so share their folders: rename one")
         for fuzzer, report in zip(self._fuzzers, reports, strict=True):
             fuzzer.save(report)
         return reports
@@ -99,53 +96,56 @@ class _Campaign:
     def _fuzz(self) -> None:
         turn = turn_seconds(self._share)
         while not self.interrupts:
-            for member in self._active:
-                if member.turn_is_over:
-                    self._end_turn(member)
-            able = [member for member in self._members if not (member.finished or member.error)]
+            for process in self._active:
+                if process.turn_is_over:
+                    self._end_turn(process)
+            able = [process for process in self._processes if not (process.finished or process.error)]
             now = time.monotonic()
             overtime = now >= self._deadline
             # However short the time, each fuzzer gets its first turn.
-            first = [fuzzer.members[0] for fuzzer in self._fuzzers]
+            first = [fuzzer.processes[0] for fuzzer in self._fuzzers]
             due = [m for m in able if not overtime or (m in first and not m.turns)]
-            waiting = [member for member in due if member.turn_began is None]
+            waiting = [process for process in due if process.turn_began is None]
             if not (waiting or self._active):
                 return
-            holding = sum(self._holds_core(member, now) for member in self._active)
-            free = self._settings.jobs - holding - sum(s.checking for s in self._fuzzers)
-            for member in sorted(waiting, key=lambda member: member.clock)[: max(0, free)]:
-                member.begin_turn()
-            for member in self._active:
-                began = member.turn_began or 0
+            holding = sum(self._holds_core(process, now) for process in self._active)
+            free = self._settings.jobs - holding - sum(s.checker.busy for s in self._fuzzers)
+            for process in sorted(waiting, key=lambda process: process.clock)[: max(0, free)]:
+                process.begin_turn()
+            for process in self._active:
+                began = process.turn_began or 0
                 if now > max(self._deadline, began) + _GRACE_SECONDS:
-                    member.cut_off()
+                    process.cut_off()
                 elif overtime or now - began >= turn:
-                    member.ask_to_rest()
+                    process.ask_to_pause()
             self._show()
             time.sleep(_POLL_SECONDS)
 
-    def _holds_core(self, member: FuzzerProcess, now: float) -> bool:
-        began = member.turn_began or 0
-        return now < began + _HOLD_SECONDS or (now < self._deadline + _HOLD_SECONDS and member.has_started)
+    def _holds_core(self, process: FuzzerProcess, now: float) -> bool:
+        began = process.turn_began or 0
+        return now < began + _HOLD_SECONDS or (now < self._deadline + _HOLD_SECONDS and process.has_started)
 
     @property
     def _active(self) -> list[FuzzerProcess]:
-        return [member for member in self._members if member.turn_began is not None]
+        return [process for process in self._processes if process.turn_began is not None]
 
-    def _end_turn(self, member: FuzzerProcess) -> None:
-        seconds = time.monotonic() - (member.turn_began or 0)
-        member.turn_began = None
-        member.turns += 1
-        member.read()
-        member.note_ending()
-        earned = sum(row["earned"] for snapshot in member.snapshots for row in snapshot["patterns"].values())
-        member.gain, member.earned = (earned - member.earned) / seconds, earned
-        member.clock += seconds / weight(member.gain, max(other.gain for other in self._members))
-        if psutil.virtual_memory().available < _MEMORY_TO_REST and len(self._members) > self._settings.jobs:
-            member.dismiss()
-            while member.alive:
+    def _end_turn(self, process: FuzzerProcess) -> None:
+        seconds = time.monotonic() - (process.turn_began or 0)
+        process.turn_began = None
+        process.turns += 1
+        process.read()
+        process.note_ending()
+        earned = sum(row["earned"] for snapshot in process.snapshots for row in snapshot["patterns"].values())
+        process.gain, process.earned = (earned - process.earned) / seconds, earned
+        process.clock += seconds / weight(process.gain, max(other.gain for other in self._processes))
+        if (
+            psutil.virtual_memory().available < _MEMORY_TO_PAUSE
+            and len(self._processes) > self._settings.jobs
+        ):
+            process.dismiss()
+            while process.alive:
                 time.sleep(_POLL_SECONDS)
-        fuzzer = next(fuzzer for fuzzer in self._fuzzers if member in fuzzer.members)
+        fuzzer = next(fuzzer for fuzzer in self._fuzzers if process in fuzzer.processes)
         self._reports.pop(fuzzer, None)
         # A short campaign fuzzes first, and checks afterwards.
         if self._share >= _SHARE_FOR_FULL_TRACING and time.monotonic() < self._deadline:
@@ -157,7 +157,7 @@ class _Campaign:
         deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if interrupts else patience)
         left = list(self._fuzzers)
         while self.interrupts == interrupts < 2 and time.monotonic() < deadline:
-            busy = [fuzzer for fuzzer in self._fuzzers if fuzzer.checking]
+            busy = [fuzzer for fuzzer in self._fuzzers if fuzzer.checker.busy]
             ready = [fuzzer for fuzzer in left if fuzzer not in busy]
             if ready and len(busy) < self._settings.jobs:
                 left.remove(ready[0])
@@ -174,23 +174,22 @@ class _Campaign:
         self._shown = now
         fuzzing = set()
         for fuzzer in self._fuzzers:
-            active = _read(member for member in fuzzer.members if member.turn_began is not None)
+            active = _read(process for process in fuzzer.processes if process.turn_began is not None)
             if active or fuzzer not in self._reports:
                 report = self._reports[fuzzer] = fuzzer.report("running")
                 fuzzer.save(report)
-                fuzzing |= {report["fuzzer"]} if active else set()
+                fuzzing |= {report.fuzzer} if active else set()
         self._progress([self._reports[s] for s in self._fuzzers], fuzzing, max(0, self._deadline - now))
 
     def close(self) -> None:
-        for member in self._members:
-            member.close()
+        for process in self._processes:
+            process.close()
         for fuzzer in self._fuzzers:
-            if fuzzer.check:
-                fuzzer.check.close()
+            fuzzer.checker.close()
 
 
-def _read(members: Iterable[FuzzerProcess]) -> bool:
-    members = list(members)
-    for member in members:
-        member.read()
-    return bool(members)
+def _read(processes: Iterable[FuzzerProcess]) -> bool:
+    processes = list(processes)
+    for process in processes:
+        process.read()
+    return bool(processes)

@@ -1,4 +1,4 @@
-"""One fuzzing process of a campaign. It starts once, and rests between its turns."""
+"""One fuzzing process of a campaign. It starts once, and is paused between its turns."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from fuzzloom.engine.supervisor.coordination import Leader
+from fuzzloom.engine.supervisor.coordination import Coordinator
 from fuzzloom.errors import EXIT_FINDING
 from fuzzloom.harness.layout import output_root
 from fuzzloom.isolation.child import Child, Outbox
@@ -23,7 +23,7 @@ class FuzzerProcess:
     def __init__(self, harness: Path, folder: Path, arguments: list[str]) -> None:
         self.harness, self._folder, self._arguments = harness, folder, arguments
         folder.mkdir()
-        self._leader = Leader(folder)
+        self._coordinator = Coordinator(folder)
         self._process: Child | None = None
         self._give_up_at = float("inf")
         self._asked = self._dismissed = False
@@ -36,12 +36,12 @@ class FuzzerProcess:
 
     def begin_turn(self) -> None:
         self.turn_began, self._asked, self._dismissed = time.monotonic(), False, False
-        self._leader.wake()
+        self._coordinator.wake()
         if not self._runs():
             self._start()
 
     def _start(self) -> None:
-        self._leader.lead()
+        self._coordinator.lead()
         self._process = Child(self._become_fuzzer)
         self._give_up_at = time.monotonic() + IMPORT_SECONDS
 
@@ -56,7 +56,7 @@ class FuzzerProcess:
             sys.executable,
             *interpreter.flags,
             str(self.harness),
-            f"--crew={self._folder}",
+            f"--coordinator={self._folder}",
             "--managed",
         ]
         environment = interpreter.environment | {"FUZZLOOM_DIR": str(output_root())}
@@ -70,7 +70,7 @@ class FuzzerProcess:
     @property
     def has_started(self) -> bool:
         """Whether it has got through its imports."""
-        return bool(self.snapshots or self._leader.snapshots())
+        return bool(self.snapshots or self._coordinator.snapshots())
 
     def cut_off(self) -> None:
         """The campaign's time is up, and it has not ended its turn."""
@@ -79,15 +79,15 @@ class FuzzerProcess:
             self.kill()
         self.dismiss()
 
-    def ask_to_rest(self) -> None:
+    def ask_to_pause(self) -> None:
         if not self._asked:
             self._asked = True
-            self._leader.ask_to_rest()
+            self._coordinator.ask_to_pause()
 
     def dismiss(self) -> None:
         if not self._dismissed:
             self._dismissed = True
-            self._leader.dismiss()
+            self._coordinator.dismiss()
             self._give_up_at = time.monotonic() + _STOP_SECONDS
 
     @property
@@ -107,10 +107,10 @@ class FuzzerProcess:
 
     @property
     def turn_is_over(self) -> bool:
-        return not self.alive or (self._asked and self._leader.rests)
+        return not self.alive or (self._asked and self._coordinator.paused)
 
     def read(self) -> None:
-        self.snapshots = self._leader.snapshots() or self.snapshots
+        self.snapshots = self._coordinator.snapshots() or self.snapshots
         log = self._folder / "log"
         # A crash that fires all night prints each time.
         if log.exists() and log.stat().st_size > _LOG_BYTES and self.alive:
@@ -142,4 +142,4 @@ class FuzzerProcess:
 
     def close(self) -> None:
         self.kill()
-        self._leader.close()
+        self._coordinator.close()

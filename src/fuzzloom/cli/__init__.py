@@ -26,7 +26,8 @@ COMMANDS = (
     "doctor",
     "build",
 )
-_RUN_PROGRAMS = ("blackbox", "generate", "replay")
+_TAKE_A_COMMAND = ("blackbox", "minimize", "replay")
+_RUN_PROGRAMS = (*_TAKE_A_COMMAND, "generate")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,13 +42,26 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=module.__doc__)
         module.configure(command)
         command.set_defaults(execute=module.execute)
-    args = parser.parse_args(argv)
+    own, command_line = _split(argv) if argv and argv[0] in _TAKE_A_COMMAND else (argv, [])
+    args = parser.parse_args(own, argparse.Namespace(command=command_line))
     start_here()
     if own_process and argv[0] in _RUN_PROGRAMS:
         from fuzzloom.isolation.guarded import under_guard
 
         return under_guard(lambda: _execute(args))
     return _execute(args)
+
+
+def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Our own arguments, and all that follows `--`, which argparse would mix with the positionals."""
+    own, words = [], iter(argv)
+    for word in words:
+        if word == "--":
+            break
+        own.append(
+            f"{word}={next(words, '')}" if word == "--executor-args" else word
+        )  # it may start with a dash
+    return own, list(words)
 
 
 def _execute(args: argparse.Namespace) -> int:

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.accepted.known import accept, update_baseline
-from fuzzloom.findings.checking.replay import only_findings
 from fuzzloom.findings.display import shell_path
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
-from fuzzloom.findings.folder import Finding, read_finding
+from fuzzloom.findings.folder import Finding, only_findings, read_finding
 from fuzzloom.findings.trust import layout_for
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.project.discovery import one_harness

@@ -36,3 +36,16 @@ def add_fuzzers(parser: ArgumentParser) -> None:
     parser.add_argument(
         "fuzzers", nargs="*", metavar="NAME|PATH", help="default: this project's harnesses, else the suite"
     )
+
+
+def exit_codes(text: str) -> list[int]:
+    codes = text.split(",")
+    if not all(code.isdecimal() and int(code) < 256 for code in codes):
+        raise ArgumentTypeError(f"{text!r} is not an exit code from 0 to 255, or several with commas")
+    return [int(code) for code in codes]
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)

@@ -7,9 +7,8 @@ comes on standard input. Exits 77 if there is a new finding.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fuzzloom.blackbox.arguments import count, exit_codes, take_command_after_dashes
-from fuzzloom.blackbox.inputs.generators import GENERATORS
 from fuzzloom.blackbox.inputs.mutators import DEFAULT_MUTATORS, MUTATORS
+from fuzzloom.blackbox.plugins import generators
 from fuzzloom.blackbox.rerun import rerun
 from fuzzloom.blackbox.session import fuzz
 from fuzzloom.blackbox.settings import (
@@ -20,12 +19,11 @@ from fuzzloom.blackbox.settings import (
     ORACLES,
     settings_of,
 )
-from fuzzloom.blackbox.target import EXECUTORS
-from fuzzloom.cli.arguments import duration, positive
+from fuzzloom.blackbox.target import executors
+from fuzzloom.cli.arguments import count, duration, exit_codes, positive
 
 
 def configure(parser: ArgumentParser) -> None:
-    take_command_after_dashes(parser, verbatim="--executor-args")
     parser.usage = "%(prog)s [options] [-- CMD ... @@]"
 
     add = parser.add_argument_group("folders").add_argument
@@ -34,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add("-c", "--crashes", type=Path, metavar="DIR", help="for the findings (default: findings/ in -o)")
 
     add = parser.add_argument_group("the target").add_argument
-    add("--executor", metavar="NAME", help=", ".join(EXECUTORS))
+    add("--executor", metavar="NAME", help=", ".join(executors()))
     add("--executor-args", default="", metavar="WORDS", help="the executor's command or flags, as one string")
     add("--suffix", help="of the input file (default: that of most seeds)")
     seconds = f"{COMMAND_SECONDS}; {FUNCTION_SECONDS} for a Python executor"
@@ -43,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("inputs").add_argument
     add("-m", "--mutators", nargs="+", default=DEFAULT_MUTATORS, metavar="NAME", help=", ".join(MUTATORS))
-    add("-g", "--generators", nargs="+", default=[], metavar="NAME", help=", ".join(GENERATORS))
+    add("-g", "--generators", nargs="+", default=[], metavar="NAME", help=", ".join(generators()))
     add("-sn", "--seedsno", type=count, default=200, metavar="N", help="seeds to generate (default: 200)")
     add("--seed", type=int, metavar="N", help="of the random choices (default: a new one)")
 

@@ -5,17 +5,16 @@ A command that a finding holds is shown, and runs only if you confirm it or give
 """
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from itertools import chain
 from pathlib import Path
 
-from fuzzloom.blackbox.arguments import take_command_after_dashes
-from fuzzloom.blackbox.replay import holds_command, replay_commands
+from fuzzloom.blackbox.replay import StoredCommands, holds_command
 from fuzzloom.blackbox.settings import COMMAND_SECONDS
 from fuzzloom.cli.arguments import add_limits, limits_in
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.checking.replay import Replay, exit_code, gather, replay, replay_files
+from fuzzloom.findings.checking.replay import Replay, exit_code, replay, replay_files, tally
 from fuzzloom.findings.display import evidence_lines, shell_path
+from fuzzloom.findings.folder import gather
 from fuzzloom.project.discovery import one_harness
 from fuzzloom.terminal import one_line
 
@@ -28,7 +27,6 @@ _HEADINGS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    take_command_after_dashes(parser)
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="PATH", help="a finding, a folder of them, or a plain input")
     add("--harness", metavar="NAME|PATH", help="the harness to run, in place of the one that meta.json names")
@@ -56,7 +54,7 @@ def execute(args: Namespace) -> int:
     for result in chain(
         unread,
         harnessed,
-        replay_commands(commands, args.command, limits_in(args, COMMAND_SECONDS)),
+        map(StoredCommands(args.command, limits_in(args, COMMAND_SECONDS)).replay, commands),
         replay_files(files, harness, limits_in(args)),
     ):
         outcomes.append(result.outcome)
@@ -69,7 +67,5 @@ def execute(args: Namespace) -> int:
                 "",
                 sep="\n",
             )
-    counts = Counter(outcomes)
-    failing = counts["fails"] + counts["differs"]
-    print(f"{failing} still failing, {counts['passes']} passing, {counts['unknown']} undecided")
+    print(tally(outcomes, "still failing"))
     return exit_code(outcomes)

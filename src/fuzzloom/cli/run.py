@@ -16,14 +16,14 @@ from fuzzloom.campaign.sharing import shard
 from fuzzloom.cli.arguments import add_fuzzers, duration, positive
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING
 from fuzzloom.files import ensure_writable
-from fuzzloom.findings.display import shell_path
+from fuzzloom.findings.display import next_steps, shell_path
 from fuzzloom.harness.layout import output_root
 from fuzzloom.isolation.signals import noting_signals
 from fuzzloom.project.discovery import harness_paths
 from fuzzloom.project.outputs import accounts_of
 from fuzzloom.reports.report import Report
 from fuzzloom.reports.summaries import write_reports
-from fuzzloom.reports.table import closing_lines, new_findings, showing_progress, table_of
+from fuzzloom.reports.table import closing_lines, showing_progress, table_of
 from fuzzloom.terminal import printable
 
 
@@ -60,7 +60,7 @@ def execute(args: Namespace) -> int:
 
     def follow(reports: list[Report], fuzzing: set[str], left: float) -> None:
         # From the start on, so that not even `kill -9` leaves last night's green page.
-        if written != (news := [len(new_findings(report)) for report in reports]):
+        if written != (news := [len(report.new_findings) for report in reports]):
             written[:] = news
             with suppress(OSError):
                 write(reports)
@@ -74,10 +74,10 @@ def execute(args: Namespace) -> int:
         finally:
             with suppress(OSError):  # the terminal may be what has gone
                 console.print(table_of(reports))
-                print(*map(printable, closing_lines(reports, harnesses)), sep="\n")
+                print(*map(printable, closing_lines(reports, harnesses, next_steps)), sep="\n")
                 print(printable(f"The page: {shell_path(root / 'report.html')}"), flush=True)
-    if any(map(new_findings, reports)):
+    if any(report.new_findings for report in reports):
         return EXIT_FINDING
-    if any(report["errors"] for report in reports):
+    if any(report.errors for report in reports):
         return EXIT_ERROR
-    return 130 if any(report["status"] == "stopped" for report in reports) else 0
+    return 130 if any(report.status == "stopped" for report in reports) else 0

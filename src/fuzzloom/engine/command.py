@@ -34,7 +34,7 @@ class Command:
         self.committed: set[int] = (
             set()
         )  # hashes of the seeds and the committed corpus, if it starts from them
-        if options.crew is None or options.managed:
+        if options.coordinator is None or options.managed:
             self._fill_in_defaults()
         files = [file for path in self.paths for file in ([path] if path.is_file() else files_under(path))]
         self.inputs = len(files)

@@ -1,18 +1,16 @@
-"""What a supervisor and each of its fuzzing processes have in common."""
+"""What a supervisor and each of its workers have in common."""
 
 from dataclasses import dataclass, field
 
 from fuzzloom.engine.command import Command
 from fuzzloom.engine.coverage.tracer import Tracer
 from fuzzloom.engine.options import Options
+from fuzzloom.engine.pause import Pause
 from fuzzloom.findings.accepted.excuses import Excuses
 from fuzzloom.harness.failure import Signature
 from fuzzloom.harness.harness import Harness
 from fuzzloom.isolation.sharing import integers
 from fuzzloom.reports.counting.state import BaseFuzzerState
-
-REST_POLL_SECONDS = 0.1
-ASKED_TO_REST, RESTING = 1, 2
 
 
 @dataclass
@@ -23,11 +21,9 @@ class Context:
     command: Command
     tracer: Tracer
     excuses: Excuses
-    smallest: dict[Signature, int] = field(default_factory=dict)  # input size of each finding of this run
     fatal_inputs: set[int] = field(default_factory=set)  # hashes; a restart skips them
-    first_fatal_inputs: set[int] = field(default_factory=set)  # only these keep libFuzzer's artifact
     cut: "memoryview[int]" = field(default_factory=lambda: integers(1))  # the iteration to abandon
-    rest: "memoryview[int]" = field(default_factory=lambda: integers(1))  # 0, or one of the two above
+    pause: Pause = field(default_factory=Pause)
 
     def stops_run(self, signature: Signature) -> bool:
         if self.options.goal:

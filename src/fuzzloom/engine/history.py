@@ -23,11 +23,11 @@ class History:
             self._ring.write(data[fits:])
         self._ends[iteration % (KEPT_INPUTS + 1)] = self._written = self._written + len(data)
 
-    def up_to(self, iteration: int, count: int = KEPT_INPUTS) -> tuple[bytes, ...]:
-        """Oldest first."""
+    def up_to(self, iteration: int, count: int = 0) -> tuple[bytes, ...]:
+        """The last `count`, or all that are kept. Oldest first."""
         size, slots, inputs = len(self._ring), KEPT_INPUTS + 1, []
         newest = self._ends[iteration % slots]
-        for number in range(max(self._first, iteration - count + 1), iteration + 1):
+        for number in range(max(self._first, iteration - (count or KEPT_INPUTS) + 1), iteration + 1):
             start, end = self._ends[(number - 1) % slots], self._ends[number % slots]
             if newest - start <= size:
                 head = self._ring[start % size : start % size + end - start]

@@ -46,7 +46,7 @@ class Options:
     seed_corpus_size: int
     trace: Literal["auto", "lean", "full"]
     rare_results: bool
-    crew: Path | None  # set in the workers of a run
+    coordinator: Path | None  # its folder, where this is one of several processes of a run
     managed: bool  # by a campaign, which gives it turns
     report: Path | None  # in place of report.json
     goal: str | None  # the signature that -minimize_crash must keep
@@ -147,7 +147,7 @@ def _parser(program: str, description: str) -> argparse.ArgumentParser:
         default=True,
         help="keep an input whose observed result is rare, as if it were new coverage",
     )
-    add("--crew", type=Path, help=argparse.SUPPRESS)
+    add("--coordinator", type=Path, help=argparse.SUPPRESS)
     add("--managed", action="store_true", help=argparse.SUPPRESS)
     add("--report", type=Path, help=argparse.SUPPRESS)
     add("--goal", help=argparse.SUPPRESS)

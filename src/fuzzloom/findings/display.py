@@ -10,6 +10,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.trust import harness_for
 from fuzzloom.harness.layout import started_in
+from fuzzloom.reports.account import OpenFinding
 from fuzzloom.terminal import printable
 
 _MAX_LINES = 40
@@ -39,7 +40,7 @@ def evidence_lines(evidence: Mapping[str, bytes]) -> Iterator[str]:
         )
 
 
-def finding_lines(finding: Finding) -> list[str]:
+def _finding_lines(finding: Finding) -> list[str]:
     """A stored finding's evidence, or its input if it has none."""
     try:
         return list(evidence_lines(finding.evidence or {"input": finding.input}))
@@ -86,6 +87,13 @@ def shell_path(path: Path) -> str:
     path, here = started_in() / path, started_in()
     text = str(path.relative_to(here) if path.is_relative_to(here) else path)
     return shlex.quote(re.sub(r"^-", "./-", text))
+
+
+def open_finding(finding: Finding) -> OpenFinding:
+    meta, evidence = finding.meta, _finding_lines(finding)
+    marks = bool(meta.get("flaky")), bool(meta.get("verified"))
+    described = finding.kind, meta["pattern"], meta["message"]
+    return OpenFinding(*described, *marks, len(finding.input), evidence, next_steps(finding.folder))
 
 
 def next_steps(folder: Path, harness: Path | None = None) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast, get_args
@@ -156,3 +156,32 @@ def finding_folders(root: Path) -> Iterator[Path]:
 
 
 _NEVER_HOLD_FINDINGS = frozenset({".git", ".venv", "__pycache__", "node_modules"})
+
+
+def gather(paths: Iterable[Path]) -> tuple[list[Finding], list[Path], dict[Path, str]]:
+    """Sort paths into findings, plain input files, and what cannot be read."""
+    findings, files, unreadable = {}, [], {}
+    for path in paths:
+        if path.is_file() and not (path.parent / META).is_file():
+            files.append(path)
+            continue
+        folders = [path.parent] if path.is_file() else list(finding_folders(path))
+        if not path.exists():
+            unreadable[path] = "there is no such file or folder"
+        elif not folders and (path / "input").exists():
+            unreadable[path] = f"it has no {META}"
+        for folder in folders:
+            try:
+                findings[folder.resolve()] = read_finding(folder)
+            except FuzzloomError as error:
+                unreadable[folder] = str(error)
+    return list(findings.values()), files, unreadable
+
+
+def only_findings(paths: Sequence[Path]) -> list[Finding]:
+    findings, files, unreadable = gather(paths)
+    for path, reason in (unreadable | dict.fromkeys(files, "it is a plain file, not a finding")).items():
+        raise FuzzloomError(f"{path}: {reason}")
+    if not findings:
+        raise FuzzloomError(f"there is no finding in {', '.join(map(str, paths))}")
+    return findings

@@ -3,14 +3,12 @@
 import ctypes
 import json
 import os
-import platform
 import shutil
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +16,6 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import locked, write_json
 from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
-from fuzzloom.harness.harness import Harness
-from fuzzloom.isolation.interpreter import Interpreter, hash_seed
-from fuzzloom.isolation.limits import Limits
 
 PENDING = "pending"
 _AT_CURRENT_FOLDER, _RENAME_EXCHANGE = -100, 2
@@ -34,42 +29,14 @@ class Candidate(NamedTuple):
     recent: tuple[bytes, ...] = ()
 
 
-def origin_of(harness: Harness, limits: Limits) -> dict[str, Any]:
-    """The part of meta.json that tells how to run a finding again."""
-    return {
-        "fuzzer": harness.name,
-        "harness": harness.layout.portable_harness,
-        "project": str(harness.layout.project),
-        "versions": _versions(tuple(harness.targets.names)),
-        **({} if hash_seed() is None else {"hash_seed": hash_seed()}),
-        "python_flags": list(Interpreter.current().flags),
-        "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
-    }
-
-
-@cache
-def _versions(packages: tuple[str, ...]) -> dict[str, str]:
-    from importlib.metadata import distributions  # slow to import, and few runs need it
-
-    wanted = {"fuzzloom", "atheris"} | {name.partition(".")[0] for name in packages}
-    versions = {"python": platform.python_version()}
-    for installed in distributions():
-        files = (installed.read_text("RECORD") or "").splitlines()
-        tops = {line.partition(",")[0].partition("/")[0].partition(".")[0] for line in files}
-        if wanted & tops or (any("fuzzloom" in top for top in tops) and installed.name == "fuzzloom"):
-            versions.setdefault(installed.name, installed.version)
-    return versions
-
-
-def store(root: Path, occurrence: Occurrence, origin: Mapping[str, Any], *, to_check: bool = True) -> Path:
+def store(root: Path, occurrence: Occurrence, origin: Mapping[str, Any]) -> Path:
     """Make the finding's folder under `root`, or offer the input to the folder that is there."""
     folder = root / occurrence.signature
     root.mkdir(parents=True, exist_ok=True)
     with locked(root):
         if not (folder / META).exists() or _was_fixed(folder):
             _write(folder, occurrence, _described(occurrence, {**origin, "verified": False, "flaky": False}))
-        if to_check:
-            _offer(folder / PENDING, Candidate(occurrence.input, occurrence.history, occurrence.recent))
+        _offer(folder / PENDING, Candidate(occurrence.input, occurrence.history, occurrence.recent))
     return folder
 
 
@@ -80,11 +47,9 @@ def _was_fixed(folder: Path) -> bool:
         return False
 
 
-def mark_fixed(folder: Path, fixed: bool) -> None:
+def amend(folder: Path, **fields: object) -> None:
     with locked(folder.parent):
-        meta = read_finding(folder).meta
-        if bool(meta.get("fixed")) != fixed:
-            write_json(folder / META, meta | {"fixed": fixed})
+        write_json(folder / META, read_finding(folder).meta | fields)
 
 
 def _described(occurrence: Occurrence, meta: Mapping[str, Any]) -> dict[str, Any]:

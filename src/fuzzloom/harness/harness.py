@@ -13,7 +13,7 @@ from fuzzloom.harness.layout import Layout, started_in
 from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
 from fuzzloom.harness.tags import split_tag
 from fuzzloom.harness.target.blame import failures_from
-from fuzzloom.harness.target.packages import current_targets
+from fuzzloom.harness.target.packages import targets_being_named
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.sharing import Relaunch, fork_loses_threads
 
@@ -48,7 +48,7 @@ class Harness:
         self.warn_above = dict(warn_above or {})
         self.patterns: dict[PatternName, Pattern] = {}
         self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
-        self.targets = current_targets()
+        self.targets = targets_being_named()
         self.filename, self.module = _being_imported()
         self.command: list[str] = []  # makes this harness again, in a new interpreter
 

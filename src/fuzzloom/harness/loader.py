@@ -10,7 +10,7 @@ from pathlib import Path
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.script import missing_library
-from fuzzloom.harness.target.packages import start_new_targets
+from fuzzloom.harness.target.packages import TARGETS, Targets
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.sharing import serve_if_relaunched
 
@@ -44,7 +44,7 @@ def load_harness(path: Path) -> Harness:
     spec = spec_from_loader(loader.name, loader)
     assert spec is not None
     module = sys.modules[loader.name] = module_from_spec(spec)
-    start_new_targets().loading = True
+    vars(module)[TARGETS] = Targets(loading=True)
     try:
         # Compiled afresh, as a script is: a cached copy can miss an edit made within the same second.
         exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))

@@ -1,24 +1,21 @@
-"""Running a function in a child, under limits of time and memory."""
+"""Limits of time and memory for one input, and the watchdog that holds a process to them."""
 
-import os
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, Literal
+from typing import Literal, TypeAlias
 
-from fuzzloom.errors import FuzzloomError
-from fuzzloom.isolation.child import Child, Outbox
+from fuzzloom.isolation.child import Child
 from fuzzloom.isolation.sampler import Stack
-from fuzzloom.isolation.sharing import Relaunch
-from fuzzloom.isolation.signals import obey_signals
 from fuzzloom.isolation.stacks import EXITED, StackWatch
 
+ExitKind: TypeAlias = Literal["timeout", "memory", "crash"]
+
 IMPORT_SECONDS = 120
-_POLL_SECONDS = 0.01
+# A longer gap between two looks is a suspended machine or Ctrl-Z, not the target's time.
+_LONGEST_GAP = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,86 +32,82 @@ class Limits:
 
 @dataclass(frozen=True)
 class Exit:
-    """How and where a process ended before its work did."""
+    """How and where a process ended before its input did."""
 
-    kind: Literal["timeout", "memory", "crash"]
+    kind: ExitKind
     stacks: list[Stack] = field(default_factory=list)
     cause: str = ""
-    gradual: bool = False  # memory that many steps took, not this one
+    gradual: bool = False  # memory that many inputs took, not this one
 
 
 def peak_rss_mb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def crash_cause(fatal_error: str, exit_code: int) -> str:
-    """The same words whether or not libFuzzer caught the signal and made an exit code of it."""
-    if fatal_error:
-        return fatal_error
-    return f"signal {-exit_code}" if exit_code < 0 else EXITED
+class Watchdog:
+    """Call `begin` for each input, and `look` while it runs. Memory counts from `floor_mb`."""
+
+    def __init__(self, limits: Limits, rss_mb: Callable[[], float], floor_mb: float = 0) -> None:
+        self._limits, self._rss_mb, self._floor_mb = limits, rss_mb, floor_mb
+        self._looked = time.monotonic()
+        self.seconds = 0.0
+        self.rss = self.first_rss = self._rss_before = floor_mb
+
+    def begin(self) -> None:
+        self._looked, self.seconds, self._rss_before = time.monotonic(), 0.0, self.rss
+
+    def look(self, measure: bool = True) -> Exit | None:
+        """The limit that has been passed, if any."""
+        now = time.monotonic()
+        self.seconds, self._looked = self.seconds + min(_LONGEST_GAP, now - self._looked), now
+        if measure:
+            self.rss = self._rss_mb() or self.rss
+        if 0 < self._limits.growth_mb < self.rss - self._floor_mb:
+            return self.out_of_memory()
+        return self.hang() if 0 < self._limits.seconds <= self.seconds else None
+
+    @property
+    def growth_mb(self) -> float:
+        """Of the running input."""
+        return self.rss - self._rss_before
+
+    def hang(self) -> Exit:
+        return Exit("timeout", self._stacks())
+
+    def out_of_memory(self) -> Exit:
+        room = self._floor_mb + self._limits.growth_mb - self.first_rss
+        return Exit("memory", self._stacks(), gradual=self._rss_before - self.first_rss > room / 2)
+
+    def _stacks(self) -> list[Stack]:
+        return []
 
 
-def run_limited(
-    steps: Callable[[], Iterator[Any]], limits: Limits, relaunch: Relaunch | None = None
-) -> tuple[list[Any], Exit | None]:
-    """Collect what `steps` yields in a silent child. The time limit holds for each step."""
-    stacks = StackWatch()
-    with closing(stacks), closing(Child(partial(_work, steps, limits, stacks), relaunch)) as child:
-        outcome = _watch(child, stacks, limits)
-    return run_limited(steps, limits, relaunch) if stacks.died_of_sampling else outcome
+class PythonWatchdog(Watchdog):
+    """For a child of our own, whose stack is sampled while an input is slow."""
 
+    def __init__(self, limits: Limits, child: Child, stacks: StackWatch, floor_mb: float) -> None:
+        super().__init__(limits, child.rss_mb, floor_mb)
+        self._child, self._samples = child, stacks
+        self.rss = self.first_rss = self._rss_before = floor_mb or child.rss_mb()
+        self._sampled = False
 
-def _work(steps: Callable[[], Iterator[Any]], limits: Limits, stacks: StackWatch, outbox: Outbox) -> None:
-    silence = os.open(os.devnull, os.O_RDWR)
-    for descriptor in range(3):
-        os.dup2(silence, descriptor)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    obey_signals()
-    stacks.answer()
-    baseline = peak_rss_mb()
-    outbox.send(("start", baseline))
-    for result in steps():
-        # A peak can come and go between two of the parent's looks.
-        if 0 < limits.growth_mb < peak_rss_mb() - baseline:
-            outbox.send(("memory", None))
-            return
-        stacks.release_frames()
-        outbox.send(("step", result))
-    outbox.send(("done", None))
+    def begin(self) -> None:
+        super().begin()
+        if self._sampled:
+            self._sampled = False
+            self._samples.restart()
 
+    def sample(self) -> None:
+        self._sampled = True
+        self._samples.sample(self._child)
 
-def _watch(child: Child, stacks: StackWatch, limits: Limits) -> tuple[list[Any], Exit | None]:
-    results: list[Any] = []
-    baseline = growth_before = 0.0
-    began = time.monotonic()
+    def crash(self) -> Exit:
+        """In the same words whether or not libFuzzer caught the signal and made an exit code of it."""
+        stacks, code = self._stacks(), self._child.exit_code or 0
+        if self._samples.fatal_error:
+            return Exit("crash", stacks, self._samples.fatal_error)
+        return Exit("crash", cause=f"signal {-code}" if code < 0 else EXITED)
 
-    def out_of_memory() -> Exit:
-        return Exit("memory", stacks.stacks(), gradual=growth_before > limits.growth_mb / 2)
-
-    while child.exit_code is None:
-        messages = child.poll(_POLL_SECONDS)
-        stacks.read()
-        for topic, content in messages:
-            if topic == "done":
-                return results, None
-            if topic == "memory":
-                return results, out_of_memory()
-            if topic == "step":
-                results.append(content)
-                growth_before = max(growth_before, child.rss_mb() - baseline)
-            else:
-                baseline = content
-            began = time.monotonic()
-        if not baseline:
-            if child.exit_code is not None or time.monotonic() - began > IMPORT_SECONDS:
-                raise FuzzloomError("a new process did not get through the harness's imports")
-        elif messages and child.exit_code is None:
-            stacks.restart()
-        elif 0 < limits.growth_mb < child.rss_mb() - baseline:
-            return results, out_of_memory()
-        elif 0 < limits.seconds < time.monotonic() - began:
-            return results, Exit("timeout", stacks.stacks())
-        elif time.monotonic() - began >= _POLL_SECONDS:
-            stacks.sample(child)
-    last_words = stacks.stacks() if stacks.fatal_error else []
-    return results, Exit("crash", last_words, crash_cause(stacks.fatal_error, child.exit_code))
+    def _stacks(self) -> list[Stack]:
+        self._samples.read()
+        return self._samples.stacks()

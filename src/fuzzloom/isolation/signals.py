@@ -1,10 +1,20 @@
 """The signals that ask a run to stop."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
+
+
+class Stopped(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        self.exit_code = 128 + number
+
+
+def stop_if_asked(received: Sequence[int]) -> None:
+    if received:
+        raise Stopped(received[0])
 
 
 @contextmanager

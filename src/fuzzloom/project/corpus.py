@@ -1,7 +1,6 @@
 """Pruning and merging corpora with libFuzzer's -merge."""
 
 import hashlib
-import json
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from fuzzloom.isolation.limits import Limits
 from fuzzloom.project.discovery import Entry
 from fuzzloom.project.outputs import fuzzer_folders
 from fuzzloom.project.pruning import with_lines_of_their_own
+from fuzzloom.reports.report import read_report
 
 
 @dataclass
@@ -65,9 +65,9 @@ def _merge(entry: Entry, corpus: Path, extra: list[Path], flags: list[str], prun
         if done.returncode or not any(kept.iterdir()):
             last = done.stderr.decode("utf-8", "replace").strip().splitlines()[-1:]
             raise FuzzloomError(f"the merge failed, and {corpus} is as it was: {''.join(last)}")
-        findings = json.loads(report.read_bytes())["findings"]
+        findings = read_report(report).new_findings
         chosen = {file.name for file in kept.iterdir()}
-    news = [Path(finding["path"]) for finding in findings if not finding["known"]]
+    news = [Path(finding.path) for finding in findings]
     pruned.new_findings += news
     files = [*before, *(file for folder in extra for file in files_under(folder))]
     names = {file: hashlib.sha1(file.read_bytes()).hexdigest() for file in files if file.exists()}

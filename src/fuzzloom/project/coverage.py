@@ -16,7 +16,8 @@ from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import files_under
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.interpreter import Interpreter
-from fuzzloom.isolation.limits import Limits, run_limited
+from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.steps import run_limited
 
 _BATCH = 1000
 

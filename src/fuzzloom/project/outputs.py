@@ -1,71 +1,17 @@
 """Reading output folders, of one machine or of several shards, into one account of each fuzzer."""
 
-import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.accepted.known import known_findings
+from fuzzloom.findings.display import open_finding
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.identity.symptoms import changed_parts
 from fuzzloom.findings.trust import layout_for
 from fuzzloom.harness.failure import Signature
-from fuzzloom.reports.report import FORMAT, Report
-
-MAX_REPORT_BYTES = 64 << 20
-_UNFINISHED = {
-    "killed": "its process was killed",
-    "running": "the run has not ended, or was killed",
-}
-_FIELDS = {
-    "fuzzer": str,
-    "status": str,
-    "iterations": int,
-    "seconds": int | float,
-    "patterns": dict,
-    "findings": list,
-}
-
-
-@dataclass
-class Account:
-    name: str
-    reports: list[Report] = field(default_factory=list)
-    new: dict[Signature, Finding] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
-
-    @property
-    def report(self) -> Report:
-        """The longest run's, for the details that do not add up."""
-        return max(self.reports, key=lambda report: report["iterations"], default={})
-
-    def total(self, key: str) -> Any:
-        return sum(report[key] for report in self.reports)
-
-    def listed(self, key: str) -> list[str]:
-        return list(dict.fromkeys(str(text) for report in self.reports for text in report.get(key, [])))
-
-    @property
-    def errors(self) -> list[str]:
-        statuses = {report["status"] for report in self.reports}
-        listed = self.listed("errors")
-        unfinished = [text for status, text in _UNFINISHED.items() if status in statuses and not listed]
-        return listed + unfinished + self.problems
-
-    @property
-    def seen(self) -> dict[Signature, dict[str, Any]]:
-        """The findings that fired in the reported runs, with their counts added up."""
-        seen: dict[Signature, dict[str, Any]] = {}
-        for finding in (finding for report in self.reports for finding in report["findings"]):
-            earlier = seen.get(finding["signature"], {}).get("count", 0)
-            seen[finding["signature"]] = finding | {"count": finding["count"] + earlier}
-        return seen
-
-    @property
-    def known(self) -> list[dict[str, Any]]:
-        return [finding for signature, finding in self.seen.items() if signature not in self.new]
+from fuzzloom.reports.account import Account
+from fuzzloom.reports.report import Report, read_report
 
 
 def fuzzer_folders(root: Path, depth: int = 3) -> Iterator[Path]:
@@ -81,12 +27,12 @@ def accounts_of(reports: Iterable[Report]) -> list[Account]:
     """Of one campaign, and nothing that lies in its folder from other runs."""
     accounts: dict[str, Account] = {}
     for report in reports:
-        account = accounts.setdefault(report["fuzzer"], Account(report["fuzzer"]))
+        account = accounts.setdefault(report.fuzzer, Account(report.fuzzer))
         account.reports.append(report)
-        for entry in report["findings"]:
+        for entry in report.findings:
             try:
-                if not entry["known"]:
-                    account.new[entry["signature"]] = read_finding(Path(entry["path"]))
+                if not entry.known:
+                    account.new[entry.signature] = open_finding(read_finding(Path(entry.path)))
             except FuzzloomError as error:
                 account.problems.append(str(error))
     return list(accounts.values())
@@ -108,10 +54,10 @@ def read_accounts(roots: Iterable[Path]) -> list[Account]:
 def _read_into(account: Account, folder: Path) -> None:
     try:
         if (folder / "report.json").exists():
-            account.reports.append(_read_report(folder / "report.json"))
+            account.reports.append(read_report(folder / "report.json"))
     except FuzzloomError as error:
         account.problems.append(str(error))
-    known = {signature for signature, finding in account.seen.items() if finding["known"]}
+    known = {signature for signature, finding in account.seen.items() if finding.known}
     accepted: dict[str, dict[Signature, Finding]] = {}
     for inner in finding_folders(folder / "findings"):
         try:
@@ -125,13 +71,13 @@ def _read_into(account: Account, folder: Path) -> None:
                 pinned = None
             if not (finding.signature in known or pinned or finding.meta.get("fixed")):
                 rival = account.new.get(finding.signature)
-                if rival is None or size < len(rival.input):
-                    account.new[finding.signature] = finding
+                if rival is None or size < rival.size:
+                    account.new[finding.signature] = open_finding(finding)
         except FuzzloomError as error:
             account.problems.append(str(error))
     for signature, finding_seen in account.seen.items():
         stored = (folder / "findings" / signature).is_dir() or signature in account.new
-        if not (finding_seen["known"] or stored or any(signature in each for each in accepted.values())):
+        if not (finding_seen.known or stored or any(signature in each for each in accepted.values())):
             account.problems.append(f"the report names the finding {signature}, whose folder is missing")
 
 
@@ -141,26 +87,3 @@ def _accepted_since(finding: Finding) -> dict[Signature, Finding]:
     except FuzzloomError:
         return {}
     return known_findings(layout)
-
-
-def _read_report(file: Path) -> Report:
-    try:
-        if file.stat().st_size > MAX_REPORT_BYTES:
-            raise ValueError(f"it is over {MAX_REPORT_BYTES} bytes")
-        report: Report = json.loads(file.read_bytes())
-        if report["format"] > FORMAT:
-            raise FuzzloomError(
-                f"{file} has format {report['format']}, newer than this fuzzloom reads: upgrade it"
-            )
-        wrong = [key for key, kind in _FIELDS.items() if not isinstance(report[key], kind)]
-        for finding in report["findings"]:
-            wrong += [
-                key
-                for key, kind in (("signature", str), ("count", int), ("known", bool))
-                if type(finding[key]) is not kind
-            ]
-        if wrong:
-            raise ValueError(f"its field {wrong[0]!r} is not valid")
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise FuzzloomError(f"{file} is damaged: {type(error).__name__}: {error}") from None
-    return report

@@ -11,7 +11,8 @@ from types import FrameType
 from typing import Any, TypeAlias
 
 from fuzzloom.harness.harness import Harness
-from fuzzloom.isolation.limits import Limits, run_limited
+from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.steps import run_limited
 
 Arc: TypeAlias = tuple[str, int, int]  # a file, a line, and the line that ran next
 

@@ -11,10 +11,12 @@ import pytest
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.accepted.excuses import Excuses
-from fuzzloom.findings.accepted.known import Rechecker, known_findings
+from fuzzloom.findings.accepted.known import known_findings
+from fuzzloom.findings.accepted.recheck import Rechecker
 from fuzzloom.findings.checking.replay import Replay, replay
 from fuzzloom.findings.display import evidence_lines, shell_path
-from fuzzloom.findings.execution.harness_executor import run_inputs
+from fuzzloom.findings.execution.executor import run_last
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.occurrence import Occurrence
@@ -49,15 +51,12 @@ def _layout_of(harness: Harness) -> Iterator[Layout]:
 
 
 def _run(harness: Harness, files: Sequence[Path]) -> Iterator[_Run]:
-    rechecker = Rechecker(harness, Limits())
-    rechecker.run_quick_ones()
-    rechecker.start_slow_ones()
-    while rechecker.poll(0.01):
-        pass
+    executor = HarnessExecutor(harness)
+    rechecker = Rechecker(executor, harness.layout, Limits())
     excuses = rechecker.excuses
-    news = {result.finding.folder: excuses.news_in(result) for result in rechecker.finished()}
+    news = {result.finding.folder: excuses.news_in(result) for result in rechecker.run_all()}
     for file in files:
-        seen = run_inputs(harness, [file.read_bytes()], Limits()).occurrences
+        seen = run_last(executor, [file.read_bytes()], Limits()).occurrences
         news[file] = list(filter(None, map(excuses.as_news, seen)))
     yield _Run(excuses, news)
 

@@ -5,26 +5,33 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, TemplateError
+from markupsafe import Markup
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.display import finding_lines, next_steps
-from fuzzloom.project.outputs import Account
-from fuzzloom.reports.charts import HEIGHT, WIDTH, Chart, chart
+from fuzzloom.reports.account import Account
+from fuzzloom.reports.charts import line_chart
 from fuzzloom.reports.report import Report
 from fuzzloom.terminal import printable
 
 _ENTROPY_CHARTS = 4
+_OVER_TIME = {
+    "Lines reached": "lines",
+    "Corpus entries earned": "corpus_earned",
+    "Executions": "iterations",
+    "Memory, MB": "rss_mb",
+}
 
 
-def _charts(report: Report) -> Iterator[Chart | None]:
-    timeline = report.get("timeline", [])
-    yield chart("Lines reached", timeline, "seconds", ["lines"])
-    yield chart("Corpus entries earned", timeline, "seconds", ["corpus_earned"])
-    yield chart("Executions", timeline, "seconds", ["iterations"])
-    yield chart("Memory, MB", timeline, "seconds", ["rss_mb"])
-    curves = sorted(report.get("entropy", {}).items(), key=lambda item: -len(item[1]))
+def _charts(report: Report) -> Iterator[Markup]:
+    timeline = report.timeline or []
+    for title, name in _OVER_TIME.items():
+        if len(timeline) > 1 and any(point[name] for point in timeline):
+            yield Markup(line_chart(title, timeline, "seconds", [name]))
+    curves = sorted(report.entropy.items(), key=lambda item: -len(item[1]))
     for stream, curve in curves[:_ENTROPY_CHARTS]:
-        yield chart(f"Entropy, bits: {stream}", curve, "observations", ["input", "output"], logarithmic=True)
+        if len(curve) > 1:
+            title = f"Entropy, bits: {stream}"
+            yield Markup(line_chart(title, curve, "observations", ["input", "output"], logarithmic=True))
 
 
 def render_page(accounts: list[Account]) -> str:
@@ -41,12 +48,8 @@ def render_page(accounts: list[Account]) -> str:
     try:
         return environment.get_template("page.html").render(
             accounts=accounts,
-            charts=lambda report: filter(None, _charts(report)),
-            finding_lines=finding_lines,
-            next_steps=next_steps,
+            charts=_charts,
             written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-            width=WIDTH,
-            height=HEIGHT,
         )
-    except (TemplateError, AttributeError, KeyError, TypeError, ValueError) as error:
+    except (TemplateError, ArithmeticError, KeyError, TypeError, ValueError) as error:
         raise FuzzloomError(f"a report.json holds a value that cannot be shown: {error!r}") from None

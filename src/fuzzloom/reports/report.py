@@ -1,170 +1,132 @@
-"""Turning a snapshot into the JSON report. docs/report.md describes each field."""
+"""The report of a run, as report.json holds it. docs/report.md describes each field."""
 
-import sys
-from collections.abc import Iterator, Mapping
+import json
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from statistics import fmean
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from fuzzloom.reports.counting.latency import BUCKETS, percentile
-from fuzzloom.reports.counting.merging import Snapshot
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import refuse_foreign, write_json
 
 FORMAT = 1
-REPORT_MARK = b'"fuzzer"'
+MAX_REPORT_BYTES = 64 << 20
 Status: TypeAlias = Literal["running", "completed", "finding", "stopped", "killed"]
-Report: TypeAlias = dict[str, Any]
-
-SKEW_FACTOR = 3
-# Below this many runs, a share says little.
-_ENOUGH_RUNS = 100
-_LEAK_MB = 10
+Series: TypeAlias = list[dict[str, float]]
 
 
-def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
-    outline = snapshot["outline"]
-    patterns = _patterns(outline["weights"], snapshot["patterns"])
-    added = sum(pattern["pool"]["added"] for pattern in patterns.values())
-    evicted = sum(pattern["pool"]["evicted"] for pattern in patterns.values())
-    report = {
-        "format": FORMAT,
-        "fuzzer": outline["fuzzer"],
-        "status": status,
-        "iterations": snapshot["iterations"],
-        "seconds": round(seconds, 3),
-        "written": datetime.now(UTC).isoformat(timespec="seconds"),
-        "errors": errors_in(snapshot, ended=status != "running"),
-        "trace": outline["trace"],
-        "executions_per_second": round(_ratio(snapshot["iterations"], seconds), 1),
-        "restarts": snapshot["restarts"],
-        "findings": [
-            {"signature": signature, **finding, "count": snapshot["finding_counts"].get(signature, 1)}
-            for signature, finding in sorted(snapshot["findings"].items(), key=lambda item: item[1]["known"])
-        ],
-        "patterns": patterns,
-        "lines_reached": snapshot["lines"] if sys.version_info >= (3, 12) else None,
-        "lean_runs": snapshot["lean_runs"],
-        "cut_short": snapshot["cut_short"],
-        "latency_ms": _latency(snapshot),
-        "slowest": snapshot["slowest"],
-        "outliers": {
-            "count": snapshot["outlier_count"],
-            "latest": sorted(snapshot["outliers"], key=lambda run: run["time"]),
-        },
-        "memory": _memory(snapshot["rss"], snapshot["peak_mb"]),
-        "pools": {"added": added, "evicted": evicted, "churn": _ratio(evicted, added)},
-        "gc_collections": snapshot["collections"],
-        "counters": dict(sorted(snapshot["counters"].items())),
-        "shares": _shares(snapshot["share_hits"], snapshot["share_totals"], "hits"),
-        "parts": _shares(snapshot["part_refusals"], snapshot["part_runs"], "refused"),
-        "timeline": snapshot["timeline"],
-        "entropy": snapshot["entropy"],
-    }
-    report["warnings"] = [*snapshot["warnings"], *_warnings(report, outline["warn_above"])]
-    if outline["fuzzes"] and snapshot["iterations"] > 1:
-        report["warnings"] += _untested(snapshot)
-    return report
+@dataclass
+class ReportedFinding:
+    signature: str
+    kind: str
+    pattern: str
+    message: str
+    known: bool
+    path: str
+    count: int = 0
+    flaky: bool = False
+    replay: str | None = None  # why one from an earlier run is still open
 
 
-def errors_in(snapshot: Snapshot, ended: bool = True) -> list[str]:
-    failing = {finding["pattern"] for finding in snapshot["findings"].values()}
-    skipped = [
-        f"the body of pattern {name} never ran: no run read the input. Check its decorators"
-        for name, row in snapshot["patterns"].items()
-        if ended
-        and name in snapshot["outline"]["wrapped"]
-        and name not in failing
-        and row["unread"] == row["runs"] > 0
-    ]
-    return [*snapshot["errors"], *skipped]
+@dataclass(frozen=True)
+class PatternReport:
+    """A command has only the first three."""
+
+    weight: float
+    runs: int
+    seconds: float
+    intended_share: float | None = None
+    share: float | None = None
+    skewed: bool | None = None
+    moving_average_ms: float | None = None
+    over_budget: int | None = None
+    held_back: bool | None = None
+    checks: int | None = None
+    refused: int | None = None
+    refused_share: float | None = None
+    corpus_earned: int | None = None
+    pool: dict[str, int] | None = None
 
 
-def _untested(snapshot: Snapshot) -> list[str]:
-    runs, refused = (sum(row[key] for row in snapshot["patterns"].values()) for key in ("runs", "refused"))
-    failed = snapshot["failed_runs"]
-    if refused + failed < runs:
-        return []
-    how = "failed or was refused" if refused and failed else "failed" if failed else "was refused"
-    return [f"every input {how}, so little was tested: fix what fails, or add a seed that the target takes"]
+@dataclass(frozen=True)
+class Memory:
+    peak_mb: float
+    last_mb: float
+    quartile_means_mb: list[float]
+    growth_mb: float
+    leak_suspected: bool
 
 
-def _ratio(part: float, whole: float) -> float:
-    return round(part / whole, 6) if whole else 0.0
+@dataclass(kw_only=True)
+class Report:
+    """A field that is None does not apply to the run, and is not written."""
+
+    format: int = FORMAT
+    fuzzer: str
+    status: Status
+    iterations: int = 0
+    seconds: float = 0.0
+    written: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    executions_per_second: float = 0.0
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    findings: list[ReportedFinding] = field(default_factory=list)
+    patterns: dict[str, PatternReport] = field(default_factory=dict)
+    entropy: dict[str, Series] = field(default_factory=dict)
+    # Of a campaign.
+    fixed: list[str] | None = None
+    # Of a harness.
+    trace: str | None = None
+    restarts: int | None = None
+    lines_reached: int | None = None
+    lean_runs: int | None = None
+    cut_short: int | None = None
+    latency_ms: dict[str, float] | None = None
+    slowest: list[dict[str, Any]] | None = None
+    outliers: dict[str, Any] | None = None
+    memory: Memory | None = None
+    pools: dict[str, float] | None = None
+    gc_collections: int | None = None
+    counters: dict[str, int] | None = None
+    shares: dict[str, dict[str, float]] | None = None
+    parts: dict[str, dict[str, float]] | None = None
+    timeline: Series | None = None
+    # Of a command.
+    steps: int | None = None
+    seed: int | None = None
+    command: dict[str, Any] | None = None
+    sources: dict[str, int] | None = None
+    endings: dict[str, int] | None = None
+    kept: int | None = None
+    exit_code: int | None = None
+
+    @property
+    def new_findings(self) -> list[ReportedFinding]:
+        return [finding for finding in self.findings if not finding.known]
+
+    def as_json(self) -> dict[str, Any]:
+        plain = asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
+        # Python 3.11 counts no lines, and says so with a null.
+        return plain | {"lines_reached": self.lines_reached} if self.trace else plain
+
+    def save(self, file: Path) -> None:
+        check_is_report(file)
+        write_json(file, self.as_json())
 
 
-def _patterns(weights: Mapping[str, float], counts: Mapping[str, Any]) -> dict[str, Any]:
-    all_weight = sum(weights.values())
-    all_runs = sum(row["runs"] for row in counts.values())
-    patterns = {}
-    for name, row in counts.items():
-        weight = weights[name]
-        due = all_runs * weight / all_weight
-        patterns[name] = {
-            "weight": weight,
-            "runs": row["runs"],
-            "seconds": round(row["nanoseconds"] / 1e9, 6),
-            "intended_share": _ratio(weight, all_weight),
-            "share": _ratio(row["runs"], all_runs),
-            "skewed": due >= _ENOUGH_RUNS and not due / SKEW_FACTOR <= row["runs"] <= due * SKEW_FACTOR,
-            "moving_average_ms": round(row["moving_average"] / 1e6, 6),
-            "over_budget": row["over_budget"],
-            "held_back": bool(row["held_back"]) and row["runs"] < due * 0.99,
-            "checks": row["checks"],
-            "refused": row["refused"],
-            "refused_share": _ratio(row["refused"], row["runs"]),
-            "corpus_earned": row["earned"],
-            "pool": {"added": row["pool_added"], "evicted": row["pool_evicted"]},
-        }
-    return patterns
+def check_is_report(file: Path) -> None:
+    refuse_foreign(file, b'"fuzzer"')
 
 
-def _latency(snapshot: Snapshot) -> dict[str, float]:
-    histogram = [snapshot["histogram"].get(str(bucket), 0) for bucket in range(BUCKETS)]
-    least = snapshot["fastest"] / 1e6
-    most = max((run["ms"] for run in snapshot["slowest"]), default=least)
-    total = sum(row["nanoseconds"] for row in snapshot["patterns"].values()) / 1e6
-    middle = {
-        name: round(min(most, max(least, percentile(histogram, fraction) / 1e6)), 6)
-        for name, fraction in (("median", 0.5), ("p95", 0.95), ("p99", 0.99))
-    }
-    return {"min": least, "mean": _ratio(total, sum(histogram)), **middle, "max": most}
+def read_report(file: Path) -> Report:
+    import msgspec  # here, so that no harness pays for the import
 
-
-def _memory(rss: list[float], peak: float) -> dict[str, Any]:
-    size = len(rss) // 4
-    means = [round(fmean(rss[-size * n :][:size]), 1) for n in (4, 3, 2, 1)] if size > 1 else []
-    # A cache fills ever more slowly; a leak keeps its pace through the last three quarters.
-    growth = round(means[3] - means[1], 1) if means else 0.0
-    leaking = size > 3 and growth > _LEAK_MB and 0.4 < (means[3] - means[2]) / growth < 0.75
-    return {
-        "peak_mb": round(peak, 1),
-        "last_mb": round(rss[-1], 1) if rss else 0.0,
-        "quartile_means_mb": means,
-        "growth_mb": growth,
-        "leak_suspected": leaking,
-    }
-
-
-def _shares(hits: Mapping[str, int], totals: Mapping[str, int], word: str) -> dict[str, Any]:
-    return {
-        name: {word: hits.get(name, 0), "total": total, "share": _ratio(hits.get(name, 0), total)}
-        for name, total in sorted(totals.items())
-    }
-
-
-def _warnings(report: Report, warn_above: Mapping[str, float]) -> Iterator[str]:
-    for name, pattern in report["patterns"].items():
-        shares = f"{pattern['share']:.1%} of the runs, where its weight is {pattern['intended_share']:.1%}"
-        if pattern["held_back"]:
-            yield f"pattern {name} was held back, since it starved the others: it has {shares}"
-        elif pattern["skewed"]:
-            yield f"weight skew: pattern {name} has {shares}"
-        if pattern["refused"] == pattern["runs"] >= _ENOUGH_RUNS / 5:
-            yield f"pattern {name} never got past a refusal in {pattern['runs']} runs: give it a valid seed"
-    for name, limit in warn_above.items():
-        share = report["shares"].get(name)
-        if share and share["total"] >= _ENOUGH_RUNS and share["share"] > limit:
-            yield f"the share of {name} is {share['share']:.0%}, above {limit:.0%}"
-    if report["lines_reached"] == 0 and report["iterations"] >= _ENOUGH_RUNS and report["trace"] != "none":
-        yield "no line of the packages named in `instrument` ran, so the fuzzer was blind"
-    if report["memory"]["leak_suspected"]:
-        yield f"possible memory leak: RSS kept growing, by {report['memory']['growth_mb']} MB after warm-up"
+    try:
+        if file.stat().st_size > MAX_REPORT_BYTES:
+            raise ValueError(f"it is over {MAX_REPORT_BYTES} bytes")
+        plain = json.loads(file.read_bytes())
+        if (newer := plain["format"]) > FORMAT:
+            raise FuzzloomError(f"{file} has format {newer}, newer than this fuzzloom reads: upgrade it")
+        return msgspec.convert({"written": ""} | plain, Report)
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
+        raise FuzzloomError(f"{file} is damaged: {type(error).__name__}: {error}") from None

@@ -7,9 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fuzzloom.files import ensure_writable, refuse_foreign, write_atomically
-from fuzzloom.findings.display import finding_lines, next_steps
-from fuzzloom.findings.folder import Finding
-from fuzzloom.project.outputs import Account
+from fuzzloom.reports.account import Account, OpenFinding
 from fuzzloom.reports.page import render_page
 from fuzzloom.terminal import one_line, printable
 
@@ -26,8 +24,8 @@ def write_reports(accounts: list[Account], page: Path, junit: Path, markdown: Pa
         write_atomically(file, text.encode())
 
 
-def _details(finding: Finding) -> str:
-    return printable("\n".join([*finding_lines(finding), "", *next_steps(finding.folder)]))
+def _details(finding: OpenFinding) -> str:
+    return printable("\n".join([*finding.evidence, "", *finding.commands]))
 
 
 def render_junit(accounts: list[Account]) -> str:
@@ -50,10 +48,10 @@ def render_junit(accounts: list[Account]) -> str:
             SubElement(suite, "testcase", classname=name, name=one_line(signature))
         for signature, finding in account.new.items():
             case = SubElement(suite, "testcase", classname=name, name=signature)
-            message = one_line(finding.meta["message"], 1000)
-            SubElement(case, "failure", message=message, type=finding.meta["kind"]).text = _details(finding)
+            message = one_line(finding.message, 1000)
+            SubElement(case, "failure", message=message, type=finding.kind).text = _details(finding)
         for known in account.known:
-            case = SubElement(suite, "testcase", classname=name, name=one_line(known["signature"]))
+            case = SubElement(suite, "testcase", classname=name, name=one_line(known.signature))
             SubElement(case, "skipped", message="a known finding")
     for element in (suites, *suites):
         tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -67,18 +65,18 @@ def render_markdown(accounts: list[Account]) -> str:
 
 
 def _markdown_lines(accounts: list[Account]) -> Iterator[str]:
-    new = [(account, finding) for account in accounts for finding in account.new.values()]
+    new = [(account, *item) for account in accounts for item in account.new.items()]
     broken = sum(bool(account.errors) for account in accounts)
     yield f"# fuzzloom: {len(new)} new findings" + (f", {broken} fuzzers with errors" if broken else "")
     yield "\n| fuzzer | status | seconds | runs | new | known | fixed |\n|---|---|--:|--:|--:|--:|--:|"
     for account in accounts:
         numbers = account.total("seconds"), account.total("iterations"), len(account.new), len(account.known)
-        cells = [_cell(account.name), "error" if account.errors else _cell(account.report.get("status", ""))]
+        cells = [_cell(account.name), account.status]
         yield f"| {' | '.join([*cells, *(f'{n:,.0f}' for n in numbers)])} | {len(account.listed('fixed'))} |"
-    for account, finding in islice(new, _FINDINGS_IN_MARKDOWN):
-        flaky = " (flaky)" if finding.meta.get("flaky") else ""
-        yield f"\n## {_cell(account.name)}: {_cell(finding.signature)}{flaky}\n"
-        yield _block(f"{one_line(finding.meta['message'], 1000)}\n\n{_details(finding)}")
+    for account, signature, finding in islice(new, _FINDINGS_IN_MARKDOWN):
+        flaky = " (flaky)" if finding.flaky else ""
+        yield f"\n## {_cell(account.name)}: {_cell(signature)}{flaky}\n"
+        yield _block(f"{one_line(finding.message, 1000)}\n\n{_details(finding)}")
     if len(new) > _FINDINGS_IN_MARKDOWN:
         yield f"\n{len(new) - _FINDINGS_IN_MARKDOWN} more findings are on the HTML page."
     for account in accounts:

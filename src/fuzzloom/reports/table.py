@@ -1,7 +1,7 @@
 """A campaign on the terminal: a live table, or plain lines where there is no terminal."""
 
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,26 +10,22 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from fuzzloom.campaign.campaign import Progress
-from fuzzloom.findings.display import next_steps
 from fuzzloom.reports.report import Report
 from fuzzloom.terminal import one_line
+
+Progress = Callable[[list[Report], set[str], float], None]  # the reports, who is fuzzing, seconds left
 
 _LINE_SECONDS = 10
 
 
-def new_findings(report: Report) -> list[Report]:
-    return [finding for finding in report["findings"] if not finding["known"]]
-
-
 def _state(report: Report, fuzzing: Container[str]) -> Text:
-    if report["errors"]:
+    if report.errors:
         return Text("ERROR", "red")
-    if report["status"] == "running":
-        return Text("fuzzing", "cyan") if report["fuzzer"] in fuzzing else Text("waiting", "dim")
-    if new_findings(report):
+    if report.status == "running":
+        return Text("fuzzing", "cyan") if report.fuzzer in fuzzing else Text("waiting", "dim")
+    if report.new_findings:
         return Text("FINDINGS", "bold red")
-    return Text("stopped", "yellow") if report["status"] == "stopped" else Text("clean", "green")
+    return Text("stopped", "yellow") if report.status == "stopped" else Text("clean", "green")
 
 
 def table_of(reports: list[Report], fuzzing: Container[str] = (), caption: str | None = None) -> Table:
@@ -37,19 +33,17 @@ def table_of(reports: list[Report], fuzzing: Container[str] = (), caption: str |
     for heading in ("seconds", "runs", "runs/s", "lines", "corpus +", "new", "known"):
         table.add_column(heading, justify="right")
     for report in reports:
-        new = len(new_findings(report))
+        new = len(report.new_findings)
         numbers = (
-            report["seconds"],
-            report["iterations"],
-            report.get("executions_per_second", 0),
-            report.get("lines_reached") or 0,
-            sum(pattern["corpus_earned"] for pattern in report["patterns"].values()),
+            report.seconds,
+            report.iterations,
+            report.executions_per_second,
+            report.lines_reached or 0,
+            sum(pattern.corpus_earned or 0 for pattern in report.patterns.values()),
             new,
-            len(report["findings"]) - new,
+            len(report.findings) - new,
         )
-        table.add_row(
-            Text(one_line(report["fuzzer"])), _state(report, fuzzing), *(f"{n:,.0f}" for n in numbers)
-        )
+        table.add_row(Text(one_line(report.fuzzer)), _state(report, fuzzing), *(f"{n:,.0f}" for n in numbers))
     return table
 
 
@@ -82,30 +76,32 @@ class _PlainLines:
         self._next_line = 0.0
 
     def show(self, reports: list[Report], fuzzing: set[str], left: float) -> None:
-        news = [f"{r['fuzzer']}: new finding {f['signature']}" for r in reports for f in new_findings(r)]
-        news += [f"{r['fuzzer']}: error: {one_line(error, 500)}" for r in reports for error in r["errors"]]
+        news = [f"{r.fuzzer}: new finding {f.signature}" for r in reports for f in r.new_findings]
+        news += [f"{r.fuzzer}: error: {one_line(error, 500)}" for r in reports for error in r.errors]
         lines = [line for line in news if line not in self._said]
         self._said.update(lines)
         if time.monotonic() >= self._next_line:
             self._next_line = time.monotonic() + max(_LINE_SECONDS, left / 100)
-            runs = sum(report["iterations"] for report in reports)
+            runs = sum(report.iterations for report in reports)
             lines.append(f"{left:,.0f} s left; {runs:,} runs; fuzzing {', '.join(sorted(fuzzing)) or 'none'}")
         for line in lines:
             with suppress(OSError):  # the terminal may have gone
                 print(line, flush=True)
 
 
-def closing_lines(reports: list[Report], harnesses: list[Path]) -> Iterator[str]:
+def closing_lines(
+    reports: list[Report], harnesses: list[Path], next_steps: Callable[[Path, Path], list[str]]
+) -> Iterator[str]:
     for report in reports:
-        name = report["fuzzer"]
-        yield from (f"{name}: warning: {one_line(text, 500)}" for text in report["warnings"])
-        yield from (f"{name}: the finding {signature} is fixed" for signature in report["fixed"])
+        name = report.fuzzer
+        yield from (f"{name}: warning: {one_line(text, 500)}" for text in report.warnings)
+        yield from (f"{name}: the finding {signature} is fixed" for signature in report.fixed or ())
     for report, harness in zip(reports, harnesses, strict=True):
-        yield from (f"{report['fuzzer']}: error: {one_line(text, 500)}" for text in report["errors"])
-        for finding in new_findings(report):
-            flaky = " (flaky)" if finding.get("flaky") else ""
-            age = "open finding" if "replay" in finding else "new finding"
-            yield f"{report['fuzzer']}: {age}{flaky}: {one_line(finding['message'])}"
-            if "replay" in finding:
-                yield f"  from an earlier run: {one_line(finding['replay'], 500)}"
-            yield f"  {next_steps(Path(finding['path']), harness)[0]}"
+        yield from (f"{report.fuzzer}: error: {one_line(text, 500)}" for text in report.errors)
+        for finding in report.new_findings:
+            flaky = " (flaky)" if finding.flaky else ""
+            age = "open finding" if finding.replay else "new finding"
+            yield f"{report.fuzzer}: {age}{flaky}: {one_line(finding.message)}"
+            if finding.replay:
+                yield f"  from an earlier run: {one_line(finding.replay, 500)}"
+            yield f"  {next_steps(Path(finding.path), harness)[0]}"

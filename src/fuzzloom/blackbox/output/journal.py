@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from fuzzloom.blackbox.inputs.schedule import Gauge
-from fuzzloom.blackbox.output.plot import plot
 from fuzzloom.blackbox.target import Target
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.files import ensure_writable, write_atomically, write_json
+from fuzzloom.files import ensure_writable, write_atomically
+from fuzzloom.reports.charts import line_chart
 from fuzzloom.reports.counting.series import Thinned
 from fuzzloom.reports.report import Report
 
@@ -83,8 +83,12 @@ class Journal:
         ]
 
     def checkpoint(self, report: Report) -> None:
-        write_json(self._folder / REPORT, report)
-        write_atomically(self._folder / PLOT, plot(self._target.label, self.curve))
+        report.save(self._folder / REPORT)
+        title, paper = f"Entropy, bits: {self._target.label}", "background: white; color: black"
+        plot = line_chart(
+            title, self.curve, "observations", ["input", "output"], size=(800, 420), style=paper
+        )
+        write_atomically(self._folder / PLOT, plot.encode())
         self._file.flush()
 
     def close(self) -> None:

@@ -8,12 +8,11 @@ import signal
 import subprocess
 import sysconfig
 import tempfile
-import time
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
 
 import psutil
 
@@ -25,6 +24,7 @@ from fuzzloom.blackbox.running.outcome import FATAL_SIGNALS, PASSED_ON, POLL_SEC
 from fuzzloom.blackbox.target import INPUT_MARK, Target
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.isolation.guard import die_with_parent
+from fuzzloom.isolation.limits import ExitKind, Watchdog
 
 # The end is kept too, since that is where a program says why it died.
 HEAD_BYTES, TAIL_BYTES = 256 << 10, 64 << 10
@@ -85,7 +85,7 @@ class CommandRunner:
         self._process: subprocess.Popen[bytes] | None = None
         self._steps: Generator[None, None, Outcome] | None = None
         self._captures = _Capture(), _Capture()
-        self._began = self._measured = 0.0
+        self._measured = 0.0
         self.open_pipes: dict[int, _Capture] = {}
         self.locating = False
 
@@ -124,11 +124,11 @@ class CommandRunner:
             outcome = outcome._replace(place=(yield from self._trace(data)))
         return outcome
 
-    def _wait(self) -> Generator[None, None, Literal["timeout", "memory"] | None]:
+    def _wait(self) -> Generator[None, None, ExitKind | None]:
         assert self._process
         # The exit ends the run, not the end of the output: what it started may hold the pipes open.
         while self._process.poll() is None:
-            if limit := self._limit_passed(self._process.pid):
+            if limit := self._limit_passed():
                 return limit
             yield
         return None
@@ -144,7 +144,7 @@ class CommandRunner:
             os.kill(pid, signal.SIGCONT)
             with closing(locate_crash(pid)) as steps:
                 try:
-                    while not self._limit_passed(pid):
+                    while not self._limit_passed():
                         yield next(steps)
                 except StopIteration as done:
                     place = done.value
@@ -177,10 +177,10 @@ class CommandRunner:
             process.stdout.fileno(): self._captures[0],
             process.stderr.fileno(): self._captures[1],
         }
-        self._began = self._measured = time.monotonic()
+        self._watchdog, self._measured = Watchdog(self._limits, partial(_family_rss_mb, process.pid)), 0.0
         return process.pid
 
-    def _outcome(self, code: int, limit: Literal["timeout", "memory"] | None) -> Outcome:
+    def _outcome(self, code: int, limit: ExitKind | None) -> Outcome:
         # The folder's name is random, and must not tell two equal results apart.
         folder = bytes(self._file.parent) + b"/"
         stdout, stderr = (capture.content().replace(folder, b"") for capture in self._captures)
@@ -196,15 +196,12 @@ class CommandRunner:
             else:
                 del self.open_pipes[descriptor]
 
-    def _limit_passed(self, pid: int) -> Literal["timeout", "memory"] | None:
-        now = time.monotonic()
-        if 0 < self._limits.seconds < now - self._began:
-            return "timeout"
-        if now - self._measured >= _MEMORY_EVERY_SECONDS:
-            self._measured = now
-            if 0 < self._limits.growth_mb < _family_rss_mb(pid):
-                return "memory"
-        return None
+    def _limit_passed(self) -> ExitKind | None:
+        # Adding up a family's memory reads all of /proc.
+        if measure := self._watchdog.seconds - self._measured >= _MEMORY_EVERY_SECONDS:
+            self._measured = self._watchdog.seconds
+        passed = self._watchdog.look(measure)
+        return passed.kind if passed else None
 
     def _end(self) -> int:
         process, self._process = self._process, None

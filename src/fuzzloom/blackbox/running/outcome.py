@@ -1,9 +1,11 @@
 """How one run ended, and what runs inputs."""
 
 import signal
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
-from fuzzloom.blackbox.stopping import stop_if_asked
+from fuzzloom.isolation.limits import ExitKind
+from fuzzloom.isolation.signals import stop_if_asked
 
 POLL_SECONDS = 0.02
 FATAL_SIGNALS = (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
@@ -15,7 +17,7 @@ class Outcome(NamedTuple):
     code: int  # negative for a signal
     stdout: bytes = b""
     stderr: bytes = b""
-    limit: Literal["timeout", "memory"] | None = None  # the one that ended it
+    limit: ExitKind | None = None  # the one that ended it
     capped: bool = False  # some output was left out
     place: str = ""  # where it was stuck or died
     with_stacks: tuple[bytes, bytes] | None = None  # both streams of a second run, which was asked for stacks
@@ -32,9 +34,9 @@ class Runner(Protocol):
     def close(self) -> None: ...
 
 
-def run_one(runner: Runner, data: bytes) -> Outcome:
+def run_one(runner: Runner, data: bytes, signals: Sequence[int] = ()) -> Outcome:
     runner.start(data)
     while True:
-        stop_if_asked()
+        stop_if_asked(signals)
         if outcome := runner.poll(POLL_SECONDS):
             return outcome

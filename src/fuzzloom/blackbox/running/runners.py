@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from fuzzloom.blackbox.plugins import functions
 from fuzzloom.blackbox.running.command import CommandRunner, wait_for_any
-from fuzzloom.blackbox.running.functions import FUNCTIONS
 from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome, Runner
 from fuzzloom.blackbox.running.worker import WorkerRunner
 from fuzzloom.blackbox.target import Target
@@ -11,7 +11,7 @@ from fuzzloom.blackbox.target import Target
 
 def runner_for(target: Target) -> Runner:
     """Raises if the program or the library is missing."""
-    return CommandRunner(target) if target.argv else WorkerRunner(FUNCTIONS[target.name], target.limits)
+    return CommandRunner(target) if target.argv else WorkerRunner(functions()[target.name], target.limits)
 
 
 def poll_all(running: Sequence[Runner]) -> list[Outcome | None]:

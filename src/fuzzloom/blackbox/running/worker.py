@@ -3,20 +3,18 @@
 import os
 import pickle
 import resource
-import time
 import traceback
 from contextlib import suppress
-from typing import Literal
 
 from fuzzloom.blackbox.names import library
-from fuzzloom.blackbox.running.functions import Function
+from fuzzloom.blackbox.plugins import Function
 from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.identity.fatal import fatal_failure
 from fuzzloom.harness.target.blame import Traceback
 from fuzzloom.harness.target.packages import Targets
 from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.limits import Exit, Limits
+from fuzzloom.isolation.limits import Limits, PythonWatchdog
 from fuzzloom.isolation.stacks import StackWatch
 
 EXIT_REFUSED, EXIT_RAISED = 1, 2
@@ -33,7 +31,7 @@ def _call(function: Function, data: bytes) -> tuple[int, bytes, bytes]:
 
 
 class _Worker:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, limits: Limits) -> None:
         self.stacks = StackWatch()
         incoming, outgoing = os.pipe()
 
@@ -54,7 +52,7 @@ class _Worker:
             if self.child.exit_code is not None:
                 self.close()
                 raise FuzzloomError(f"the worker ended as it started, with code {self.child.exit_code}")
-        self.first_rss_mb = self.child.rss_mb()
+        self.watchdog = PythonWatchdog(limits, self.child, self.stacks, self.child.rss_mb())
 
     def send(self, data: bytes) -> None:
         left = memoryview(pickle.dumps(data))
@@ -76,42 +74,26 @@ class WorkerRunner:
             library(function.module)
             self._targets.add(function.module.partition(".")[0])
         self._worker: _Worker | None = None
-        self._began = 0.0
-        self._sampled = False
 
     def start(self, data: bytes) -> None:
-        self._worker = self._worker or _Worker(self._function)
-        if self._sampled:
-            self._worker.stacks.restart()
-            self._sampled = False
+        self._worker = self._worker or _Worker(self._function, self._limits)
+        self._worker.watchdog.begin()
         self._worker.send(data)
-        self._began = time.monotonic()
 
     def poll(self, wait: float) -> Outcome | None:
-        worker = self._worker
-        assert worker
-        child = worker.child
+        assert self._worker
+        child, watchdog = self._worker.child, self._worker.watchdog
         if answers := child.poll(wait):
             if child.exit_code is not None:
                 self.close()
             return Outcome(*answers[0])
-        elapsed = time.monotonic() - self._began
-        if child.exit_code is not None:
-            return self._end(worker, None)
-        if 0 < self._limits.seconds < elapsed:
-            return self._end(worker, "timeout")
-        if elapsed >= POLL_SECONDS:
-            if 0 < self._limits.growth_mb < child.rss_mb() - worker.first_rss_mb:
-                return self._end(worker, "memory")
-            worker.stacks.sample(child)
-            self._sampled = True
+        if ended := watchdog.look() if child.exit_code is None else watchdog.crash():
+            self.close()
+            place = fatal_failure(self._targets, ended, "").cause
+            limit = None if ended.kind == "crash" else ended.kind
+            return Outcome(child.exit_code or EXIT_RAISED, limit=limit, place=place)
+        watchdog.sample()
         return None
-
-    def _end(self, worker: _Worker, limit: Literal["timeout", "memory"] | None) -> Outcome:
-        worker.stacks.read()
-        place = fatal_failure(self._targets, Exit(limit or "crash", worker.stacks.stacks()), "").cause
-        self.close()
-        return Outcome(worker.child.exit_code or EXIT_RAISED, limit=limit, place=place)
 
     def close(self) -> None:
         if self._worker:

@@ -9,20 +9,19 @@ from typing import NoReturn
 
 import atheris
 
-from fuzzloom.engine.context import REST_POLL_SECONDS, RESTING, Context
+from fuzzloom.engine.context import Context
+from fuzzloom.engine.mutation.mutations import SLOTS, Situation, slots_for
 from fuzzloom.engine.mutation.pool import Pool
+from fuzzloom.engine.mutation.result import RunResult
 from fuzzloom.engine.mutation.schedule import Schedule
-from fuzzloom.engine.mutation.tokens import mutate_token
-from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.tags import split_tag
-from fuzzloom.reports.counting.state import BETWEEN_RUNS, IN_MUTATOR, LOADED, RUNNING
-from fuzzloom.values.draws import at_boundary
 
 _LONGEST_BURST = 16
-_LEAST_TURN_SECONDS = 0.25  # so that even a short campaign does more than load the corpus
 # libFuzzer cannot have written a corpus file in less, so a cheap target is spared the look.
 _NANOSECONDS_TO_KEEP = 10_000
-_MOSTLY_SMALL = bytes(byte if byte % 2 else byte // 2 % 4 for byte in range(256))
+_SHARE_OF_FRESH_BURSTS = 0.2
+_SHARE_OF_BORROWED_PARENTS = 0.25
+_NOT_RUN = RunResult()  # of a parent
 
 
 def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
@@ -36,13 +35,11 @@ def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
 class Mutator:
     """libFuzzer stacks a few mutations on each parent. Such a burst belongs to one pattern."""
 
-    def __init__(self, context: Context, abort: Callable[[BaseException], NoReturn]) -> None:
-        harness, options, state, corpus = (
-            context.harness,
-            context.options,
-            context.state,
-            context.command.corpus,
-        )
+    def __init__(
+        self, context: Context, result: RunResult, abort: Callable[[BaseException], NoReturn]
+    ) -> None:
+        harness, options, state = context.harness, context.options, context.state
+        corpus = context.command.corpus
         self.pools = [
             Pool(
                 index,
@@ -56,31 +53,63 @@ class Mutator:
         self.schedule = Schedule([pattern.weight for pattern in harness.patterns.values()], state)
         self._by_tag = {pool.tag[:-1]: pool for pool in self.pools}
         self._raw = [pool for pool in self.pools if pool.raw]
-        self._state, self._abort, self._rest = state, abort, context.rest
+        self._state, self._result, self._abort, self._tracer = state, result, abort, context.tracer
         self._corpus = os.fsencode(corpus) + b"/"
         self._in_corpus = {os.fsencode(file.name) for file in corpus.glob("*")}
         self._depth = options.number("mutate_depth", 5)
-        self._limits_length = "len_control" not in options.flags
+        # By pattern, then by whether the burst is fresh, has boundaries, and was drawn.
+        limits_length, both = "len_control" not in options.flags, (False, True)
+        self._all_slots = [
+            [
+                [
+                    [
+                        slots_for(Situation(b, d, f, pool.raw, bool(pool.mutators), limits_length))
+                        for d in both
+                    ]
+                    for b in both
+                ]
+                for f in both
+            ]
+            for pool in self.pools
+        ]
+        self._slots = self._all_slots[0][False]
         self._rng = Random()
         self._pool = self.pools[0]
         self._burst: list[bytes] = []
         self._last: bytes | None = None
-        self._fresh = False
+        self._avoided: set[int] = set()  # hashes of inputs that hang, and so make bad parents
+        self._loaded_lean: dict[bytes, None] = {}
+        self._backlog: list[bytes] = []  # to run as they are, last first
         self.started = False
-        self.avoided: set[int] = set()  # hashes of inputs that hang, and so make bad parents
-        self.appetite: int | None = None  # of the latest run
-        self.boundaries: tuple[int, ...] = ()  # likewise
-        self.backlog: list[bytes] = []  # to run as they are, last first
-        self.run_ended = 0
+
+    @property
+    def is_mutating(self) -> bool:
+        return self.started and not self._backlog
+
+    def avoid(self, data: bytes) -> None:
+        self._avoided.add(hash(data))
+
+    def add_loaded(self, pattern: int, payload: bytes, data: bytes) -> bool:
+        """Take a starting input as a parent. False if it was cut short."""
+        if not data or hash(data) in self._avoided:
+            return False
+        self.pools[pattern].add(payload)
+        if self._tracer.opening:
+            self._loaded_lean[data] = None
+        return True
+
+    def run_loaded_again(self) -> None:
+        """libFuzzer has dropped those that brought no new line, though they may bring an edge."""
+        self._backlog = list(self._loaded_lean)[::-1]
 
     def mutate(self, data: bytes, max_size: int, seed: int) -> bytes:
         try:
-            if self.backlog:
+            if self._backlog:
                 return self._from_backlog(max_size)
             if data != self._last or len(self._burst) >= _LONGEST_BURST:
-                payload, appetite = self._begin_burst(data, seed), None
+                payload, result = self._begin_burst(data, seed), _NOT_RUN
             else:
-                payload, appetite = data[len(self._pool.tag) :], self.appetite
+                payload, result = data[len(self._pool.tag) :], self._result
             pool = self._pool
             room = max_size - len(pool.tag)
             if room < 1:  # -max_len leaves no room for a tag
@@ -89,26 +118,9 @@ class Mutator:
                 return bytes(atheris.Mutate(data[:max_size], max_size))
             if pool.reruns:
                 payload = pool.reruns.popleft()
-            elif self._burst and self.boundaries and seed & 12 == 12:
-                payload = at_boundary(payload, self._rng.choice(self.boundaries), self._rng)
-            elif self._fresh:
-                payload = self._random_payload(pool, appetite)
-            elif pool.mutators and seed & 1:
-                payload = self._users_mutation(pool, payload)
-            elif appetite is not None:
-                # Bytes that no draw reads are not worth mutating, and draws past the end are all alike.
-                limit = appetite + 16 if appetite + 16 < room else room
-                payload = atheris.Mutate(payload[: appetite if appetite < limit else limit], limit)
-                if seed & 2:
-                    payload += self._rng.randbytes(32)
             else:
-                limit = len(payload) if len(payload) > pool.length else int(pool.length)
-                if limit > room or not (self._limits_length and seed & 126):
-                    limit = room
-                if pool.raw and payload and not seed & 0x180:
-                    payload = mutate_token(payload, self._rng)
-                else:
-                    payload = atheris.Mutate(payload[:limit], limit)
+                slots = self._slots[result.boundaries != ()][result.appetite is not None]
+                payload = slots[seed % SLOTS](payload, result, pool, room, self._rng)
             self._last = data = pool.tag + payload[:room]
             self._burst.append(data)
             return data
@@ -117,30 +129,23 @@ class Mutator:
 
     def _from_backlog(self, max_size: int) -> bytes:
         self._last = None
-        if len(self.backlog) == 1:
+        if len(self._backlog) == 1:
             self.schedule.start()
-        return self.backlog.pop()[:max_size]
+        return self._backlog.pop()[:max_size]
 
     def _begin_burst(self, offer: bytes, seed: int) -> bytes:
         if not self.started:
             self.started = True
-            self._state.totals[LOADED] = 1
             self._rng.seed(seed)
-            self._may_rest_at = time.monotonic() + _LEAST_TURN_SECONDS
             self.schedule.start()
         runs = len(self._burst)
-        barren = runs == self._depth and time.perf_counter_ns() - self.run_ended < _NANOSECONDS_TO_KEEP
+        barren = runs == self._depth and time.perf_counter_ns() - self._result.ended < _NANOSECONDS_TO_KEEP
         if barren or not self._credit_burst():
             self._pool.grow(runs)
         self._burst.clear()
-        # Here, because libFuzzer would take a pause within a run for a hang.
-        if self._rest[0] and time.monotonic() > self._may_rest_at:
-            self._rest[0] = RESTING
-            while self._rest[0]:
-                time.sleep(REST_POLL_SECONDS)
         head, _, payload = offer.partition(b"\n")
         owner = self._by_tag.get(head)
-        if self.avoided and hash(offer) in self.avoided:
+        if self._avoided and hash(offer) in self._avoided:
             owner = None
         elif owner is None:
             takers = self._raw or self.pools
@@ -153,9 +158,14 @@ class Mutator:
             owner.offered.append(payload)
         chance = self._rng.random()
         # Raw patterns read the same format, so what one has found serves the others.
-        source = self._rng.choice(self._raw) if pool.raw and chance < 0.25 and len(self._raw) > 1 else pool
+        source = (
+            self._rng.choice(self._raw)
+            if pool.raw and chance < _SHARE_OF_BORROWED_PARENTS and len(self._raw) > 1
+            else pool
+        )
         parent = source.parent(self._rng)
-        self._fresh = not pool.raw and (parent is None or chance < 0.2)
+        fresh = not pool.raw and (parent is None or chance < _SHARE_OF_FRESH_BURSTS)
+        self._slots = self._all_slots[pool.index][fresh]
         return parent or b""
 
     def _credit_burst(self) -> bool:
@@ -166,34 +176,7 @@ class Mutator:
             if os.access(self._corpus + name, os.F_OK) and name not in self._in_corpus:
                 self._in_corpus.add(name)
                 self._state.earned[pool.index] += 1
-                if hash(data) not in self.avoided:
-                    pool.add(data[len(pool.tag) :][: self.appetite if data is burst[-1] else None])
+                if hash(data) not in self._avoided:
+                    pool.add(data[len(pool.tag) :][: self._result.appetite if data is burst[-1] else None])
                 earned = True
         return earned
-
-    def _random_payload(self, pool: Pool, appetite: int | None) -> bytes:
-        """For a pattern that builds values, new bytes reach what small steps from a parent do not."""
-        rng = self._rng
-        if appetite is not None:
-            pool.appetite = min(4096, max(appetite, pool.appetite * 15 // 16))
-        payload = rng.randbytes(pool.appetite * 3 // 2 + 8)
-        style = rng.random()
-        if style < 0.25:
-            return payload.translate(_MOSTLY_SMALL)
-        if style < 0.4:  # few distinct bytes: the same choice many times over, and values that collide
-            distinct = rng.choice((2, 4, 8))
-            return payload.translate(rng.randbytes(distinct) * (256 // distinct))
-        return payload
-
-    def _users_mutation(self, pool: Pool, payload: bytes) -> bytes:
-        function = self._rng.choice(pool.mutators)
-        name = getattr(function, "__name__", repr(function))
-        self._state.totals[RUNNING] = IN_MUTATOR
-        try:
-            result: object = function(payload, self._rng)
-        except BaseException as error:
-            raise FuzzloomError(f"the mutator {name} raised {type(error).__name__}: {error}") from error
-        self._state.totals[RUNNING] = BETWEEN_RUNS
-        if not isinstance(result, bytes | bytearray):
-            raise FuzzloomError(f"the mutator {name} must return bytes, not {type(result).__name__}")
-        return bytes(result)

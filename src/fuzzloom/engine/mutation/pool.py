@@ -3,9 +3,10 @@
 from collections import deque
 from random import Random
 
+from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.pattern import MutatorFunction, Pattern
 from fuzzloom.harness.tags import tag_for
-from fuzzloom.reports.counting.state import BaseFuzzerState
+from fuzzloom.reports.counting.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING, BaseFuzzerState
 
 _FIRST_LENGTH = 64
 # As libFuzzer's -len_control=100: short inputs run faster, and may grow a byte for each 100 barren runs.
@@ -24,13 +25,35 @@ class Pool:
         self.offered: deque[bytes] = deque(maxlen=4)
         self.reruns: deque[bytes] = deque(maxlen=8)
         self.length = float(_FIRST_LENGTH)
-        self.appetite = _FIRST_LENGTH
+        self._appetite = _FIRST_LENGTH
 
     def add(self, payload: bytes) -> None:
         self._state.pool_added[self.index] += 1
         self._state.pool_evicted[self.index] += len(self.inputs) == self.inputs.maxlen
         self.inputs.append(payload)
         self.length = max(self.length, len(payload))
+
+    def run_again(self, payload: bytes) -> None:
+        self.reruns.append(payload)
+
+    def usual_appetite(self, latest: int | None) -> int:
+        """How many bytes the pattern's draws have lately asked for."""
+        if latest is not None:
+            self._appetite = min(4096, max(latest, self._appetite * 15 // 16))
+        return self._appetite
+
+    def mutate_by_harness(self, payload: bytes, rng: Random) -> bytes:
+        function = rng.choice(self.mutators)
+        name = getattr(function, "__name__", repr(function))
+        self._state.totals[RUNNING] = IN_MUTATOR
+        try:
+            result: object = function(payload, rng)
+        except BaseException as error:
+            raise FuzzloomError(f"the mutator {name} raised {type(error).__name__}: {error}") from error
+        self._state.totals[RUNNING] = BETWEEN_RUNS
+        if not isinstance(result, bytes | bytearray):
+            raise FuzzloomError(f"the mutator {name} must return bytes, not {type(result).__name__}")
+        return bytes(result)
 
     def grow(self, barren_runs: int) -> None:
         self.length += barren_runs / _RUNS_PER_BYTE

@@ -1,7 +1,7 @@
-"""Workers: those of a campaign, and those that libFuzzer starts for -jobs, -fork, -merge and -minimize_crash.
+"""The processes of one run: a campaign's, and those that libFuzzer starts for -jobs, -fork and -merge.
 
-Locks on files tie them to their leader, so they stop however it ends.
-Each leaves its counts in the folder.
+Locks on files tie each participant to the coordinator, so that it stops however that ends. Each leaves its
+counts in their shared folder.
 """
 
 import fcntl
@@ -27,12 +27,12 @@ def _can_lock(descriptor: int, kind: int) -> bool:
     return True
 
 
-class Leader:
+class Coordinator:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._leading = os.open(folder / "leading", os.O_CREAT | os.O_RDONLY)
         self._working = os.open(folder / "working", os.O_CREAT | os.O_RDONLY)
-        self._resting = os.open(folder / "resting", os.O_CREAT | os.O_RDONLY)
+        self._pausing = os.open(folder / "pausing", os.O_CREAT | os.O_RDONLY)
         self._finished: list[Snapshot] = []
         self.lead()
 
@@ -50,22 +50,22 @@ class Leader:
                 running.append(json.loads(file.read_bytes()))
         return self._finished + running
 
-    def ask_to_rest(self) -> None:
-        fcntl.flock(self._resting, fcntl.LOCK_EX)
+    def ask_to_pause(self) -> None:
+        fcntl.flock(self._pausing, fcntl.LOCK_EX)
 
     @property
-    def rests(self) -> bool:
-        return (self._folder / "rests").exists()
+    def paused(self) -> bool:
+        return (self._folder / "paused").exists()
 
     def wake(self) -> None:
-        (self._folder / "rests").unlink(missing_ok=True)
-        fcntl.flock(self._resting, fcntl.LOCK_UN)
+        (self._folder / "paused").unlink(missing_ok=True)
+        fcntl.flock(self._pausing, fcntl.LOCK_UN)
 
     def dismiss(self) -> None:
         fcntl.flock(self._leading, fcntl.LOCK_UN)
 
     def close(self) -> None:
-        for descriptor in (self._leading, self._working, self._resting):
+        for descriptor in (self._leading, self._working, self._pausing):
             os.close(descriptor)
 
     def wait(self) -> None:
@@ -76,11 +76,11 @@ class Leader:
         fcntl.flock(self._working, fcntl.LOCK_UN)
 
 
-class Worker:
+class Participant:
     def __init__(self, folder: Path) -> None:
         self._file = folder / f"{uuid.uuid4().hex}.running"
         self._leading = os.open(folder / "leading", os.O_RDONLY)
-        self._resting = os.open(folder / "resting", os.O_RDONLY)
+        self._pausing = os.open(folder / "pausing", os.O_RDONLY)
         fcntl.flock(os.open(folder / "working", os.O_RDONLY), fcntl.LOCK_SH)
 
     @property
@@ -88,16 +88,16 @@ class Worker:
         return _can_lock(self._leading, fcntl.LOCK_SH)
 
     @property
-    def asked_to_rest(self) -> bool:
-        free = _can_lock(self._resting, fcntl.LOCK_SH)
-        fcntl.flock(self._resting, fcntl.LOCK_UN)
+    def asked_to_pause(self) -> bool:
+        free = _can_lock(self._pausing, fcntl.LOCK_SH)
+        fcntl.flock(self._pausing, fcntl.LOCK_UN)
         return not free
 
-    def confirm_rest(self) -> None:
-        self._file.with_name("rests").touch()
+    def confirm_pause(self) -> None:
+        self._file.with_name("paused").touch()
 
     def hand_in(self, snapshot: Snapshot, last: bool) -> None:
-        with suppress(FileNotFoundError):  # the leader has gone, and its folder with it
+        with suppress(FileNotFoundError):  # the coordinator has gone, and its folder with it
             write_json(self._file, snapshot)
             if last:
                 self._file.rename(self._file.with_suffix(".done"))

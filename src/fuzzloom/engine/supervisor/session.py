@@ -3,39 +3,42 @@
 import os
 import shutil
 import signal
-import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import reduce
 from pathlib import Path
 
 import atheris
 
 from fuzzloom.engine.command import Command
-from fuzzloom.engine.context import ASKED_TO_REST, REST_POLL_SECONDS, RESTING, Context
+from fuzzloom.engine.context import Context
 from fuzzloom.engine.coverage.tracer import Tracer
 from fuzzloom.engine.options import Options
-from fuzzloom.engine.supervisor.coordination import Leader, Worker
-from fuzzloom.engine.supervisor.progress import Ledger
-from fuzzloom.engine.supervisor.supervisor import EXIT_TERMINATED, Ending, Supervisor
+from fuzzloom.engine.supervisor.bookkeeping import Findings
+from fuzzloom.engine.supervisor.coordination import Coordinator, Participant
+from fuzzloom.engine.supervisor.progress import Progress
+from fuzzloom.engine.supervisor.supervisor import EXIT_TERMINATED, STOPPED, RunStatus, Supervisor
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
-from fuzzloom.files import ensure_writable, refuse_foreign, write_json
-from fuzzloom.findings.accepted.known import Rechecker
-from fuzzloom.findings.checking.checker import Checker, mark_flaky, new_folders
+from fuzzloom.files import ensure_writable
+from fuzzloom.findings.accepted.recheck import Rechecker
+from fuzzloom.findings.checking.checker import Checker, mark_flaky
 from fuzzloom.findings.display import next_steps
-from fuzzloom.findings.execution.harness_executor import run_inputs
+from fuzzloom.findings.execution.executor import run_last
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.trust import remember
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN, started_in
 from fuzzloom.isolation.signals import noting_signals
-from fuzzloom.reports.console import banner, closing_lines, summary_json
-from fuzzloom.reports.counting.merging import Snapshot, merge
+from fuzzloom.reports.building import build_report
+from fuzzloom.reports.console import announce, banner
+from fuzzloom.reports.counting.merging import Snapshot, merge, new_folders
 from fuzzloom.reports.counting.state import LOADED, BaseFuzzerState
-from fuzzloom.reports.report import REPORT_MARK, Status, build_report, errors_in
+from fuzzloom.reports.report import Report, Status, check_is_report
 from fuzzloom.terminal import say
 
 _CHECK_SECONDS = 30
+_SECONDS_BETWEEN_CHECKS = 30
 _CHECK_SECONDS_WHEN_STOPPED = 3
 
 
@@ -44,11 +47,11 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     if options.number("help"):
         atheris.Setup([harness.filename, "-help=1"], lambda data: None)
         atheris.Fuzz()
-    if options.crew and not options.crew.is_dir():
+    if options.coordinator and not options.coordinator.is_dir():
         return EXIT_TERMINATED
     ensure_writable(harness.layout.output)
-    if not options.crew:
-        refuse_foreign(options.report or harness.layout.output / "report.json", REPORT_MARK)
+    if not options.coordinator:
+        check_is_report(options.report or harness.layout.output / "report.json")
     if not FROZEN:
         remember(harness.path)
     if options.job == "lead":
@@ -58,7 +61,7 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     try:
         command = Command(harness, options, scratch)
         tracer = Tracer(harness, options, state, command.inputs)
-        with closing(Rechecker(harness, options.limits)) as rechecker:
+        with closing(Rechecker(HarnessExecutor(harness), harness.layout, options.limits)) as rechecker:
             context = Context(harness, options, state, command, tracer, rechecker.excuses)
             return Session(context, rechecker, scratch).run()
     finally:
@@ -68,147 +71,159 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
 class Session:
     def __init__(self, context: Context, rechecker: Rechecker, scratch: Path) -> None:
         self._context, self._harness, self._options = context, context.harness, context.options
-        self._crew = context.options.crew or scratch
-        self._worker = Worker(self._crew) if context.options.crew else None
-        self._leader = Leader(scratch) if context.options.job == "lead" and not self._worker else None
-        self._ledger = Ledger(context, rechecker, self._checkpoint)
-        self._checker = Checker(self._harness, self._options.limits, self._ledger.warn)
+        self._shared_folder = context.options.coordinator or scratch
+        self._participant = Participant(self._shared_folder) if context.options.coordinator else None
+        leads = context.options.job == "lead" and not self._participant
+        self._coordinator = Coordinator(scratch) if leads else None
+        self._findings = Findings(context, rechecker, self._checkpoint)
+        self._progress = Progress(context, self._checkpoint)
+        self._checker = Checker(self._harness.path, self._options.limits, self._progress.warn)
+        self._next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
         self._report_file = self._options.report or self._harness.layout.output / "report.json"
         self._signals: list[int] = []
 
     def run(self) -> int:
-        with noting_signals(self._signals):
-            return self._run()
-
-    def _run(self) -> int:
-        accepted = len(self._context.excuses.accepted)
-        say(banner(self._harness, self._options.flags, self._context.tracer.mode, accepted))
-        self._checkpoint()
-        try:
-            ending = self._supervise()
-        except FuzzloomError as error:
-            ending = Ending("stopped", EXIT_ERROR)
-            self._ledger.errors.append(str(error))
-        self._ledger.save_baseline()
-        if self._worker:
-            self._worker.hand_in(self._ledger.snapshot(), last=True)
+        with noting_signals(self._signals), closing(self._checker):
+            say(self._banner())
+            self._checkpoint()
+            try:
+                ending = self._supervise()
+            except FuzzloomError as error:
+                ending = RunStatus("stopped", EXIT_ERROR)
+                self._progress.errors.append(str(error))
+            if not self._participant:
+                return self._conclude(ending)
+            self._findings.save_baseline()
+            self._participant.hand_in(self._snapshot(), last=True)
             return ending.code
-        return self._conclude(ending)
 
-    def _supervise(self) -> Ending:
-        ledger, options = self._ledger, self._options
-        ledger.rechecker.run_quick_ones()
-        # Each of -fork's many workers would spend the time again. They wait until a run is slow.
-        thorough = options.job == "fuzz" and "seed_inputs" not in options.flags
-        if thorough:
-            ledger.rechecker.start_slow_ones()
-        ledger.follow_rechecks()
-        ending = Ending("completed", 0) if ledger.stopped_by_news else self._fuzz()
-        while thorough and ending.status == "completed" and ledger.follow_rechecks(0.02):
-            if self._should_stop():
-                return Ending("stopped", EXIT_TERMINATED)
-        return Ending("finding", EXIT_FINDING) if ledger.stopped_by_news else ending
+    def _banner(self) -> str:
+        harness, flags = self._harness, self._options.flags
+        rows = {
+            "targets": ", ".join(harness.targets.names) or "none",
+            "patterns": ", ".join(f"{name} {pattern.weight:g}" for name, pattern in harness.patterns.items()),
+            "tracing": self._context.tracer.mode + "".join(f", {hook} hook" for hook in harness.hooks),
+            "limits": f"{flags['timeout']} s an input, {flags['rss_limit_mb']} MB",
+            "known": f"{len(self._context.excuses.accepted)} accepted findings",
+            "output": str(harness.layout.output),
+        }
+        return banner(harness.name, rows)
 
-    def _fuzz(self) -> Ending:
-        context, ledger = self._context, self._ledger
+    def _supervise(self) -> RunStatus:
+        findings, options = self._findings, self._options
+        findings.rechecker.run_quick_ones()
+        # Each of -fork's many processes would spend the time again. They wait until a run is slow.
+        if thorough := options.job == "fuzz" and "seed_inputs" not in options.flags:
+            findings.rechecker.start_slow_ones()
+        findings.follow_rechecks()
+        ending = RunStatus("finding", EXIT_FINDING) if findings.stop_the_run else self._fuzz()
+        if thorough and ending.status == "completed" and not findings.finish_rechecks(self._should_stop):
+            return STOPPED
+        return ending
+
+    def _fuzz(self) -> RunStatus:
+        context, progress = self._context, self._progress
         worker_options = self._worker_options() if self._options.job == "lead" else []
         while not self._should_stop():
-            ending = Supervisor(context, ledger, self._should_stop, self._take_turns).run(
-                context.command.argv(worker_options)
-            )
+            supervisor = Supervisor(context, self._findings, progress, self._should_stop)
+            ending = supervisor.run(context.command.argv(worker_options), self._take_turns)
             loaded = bool(context.state.totals[LOADED])
-            spent = context.state.iterations, ledger.seconds, ledger.restarts + 1
+            spent = context.state.iterations, progress.seconds, progress.restarts + 1
             if not (ending.restart and context.command.spend(*spent, loaded)):
                 return ending
-            ledger.restarts += 1
+            progress.restarts += 1
             context.tracer.prepare_restart()
-            if loaded and context.rest[0]:  # a process that dies this often never gets to rest by itself
-                context.rest[0] = RESTING
-                self._take_turns()
-        return Ending("stopped", EXIT_TERMINATED)
+            self._take_turns(no_worker=loaded)  # a worker that dies this often never gets as far as a pause
+        return STOPPED
 
     def _should_stop(self) -> bool:
-        return bool(self._signals) or (self._worker is not None and self._worker.dismissed)
+        return bool(self._signals) or (self._participant is not None and self._participant.dismissed)
 
-    def _take_turns(self) -> None:
-        """In a campaign, a fuzzer rests while others have the cores, and so starts only once."""
-        rest, worker = self._context.rest, self._worker
-        if not (worker and self._options.managed and worker.asked_to_rest):
-            rest[0] = 0
-        elif rest[0] == RESTING:
-            began = time.monotonic()
-            self._checkpoint()
-            worker.confirm_rest()
-            while worker.asked_to_rest and not self._should_stop():
-                time.sleep(REST_POLL_SECONDS)
-            rest[0] = 0
-            self._ledger.leave_out(time.monotonic() - began)
-        elif not rest[0] and not self._ledger.follow_rechecks():
-            rest[0] = ASKED_TO_REST
+    def _take_turns(self, no_worker: bool = False) -> None:
+        if (participant := self._participant) and self._options.managed:
+
+            def wanted() -> bool:
+                return participant.asked_to_pause and not (
+                    self._should_stop() or self._findings.follow_rechecks()
+                )
+
+            def on_pause() -> None:
+                self._checkpoint()
+                participant.confirm_pause()
+
+            self._progress.leave_out(self._context.pause.follow(wanted, on_pause, no_worker))
 
     def _worker_options(self) -> list[str]:
         options = self._options
         # -fork compares the features of different processes, and only full tracing numbers them alike.
         forking = options.number("fork") > 0
         passed = [
-            f"--crew={self._crew}",
+            f"--coordinator={self._shared_folder}",
             f"--trace={'full' if forking else options.trace}",
             f"--checkpoint-interval={options.checkpoint_interval}",
             f"--seed-corpus-size={options.seed_corpus_size}",
             "--rare-results" if options.rare_results and not forking else "--no-rare-results",
             *(["--keep-going"] if options.keep_going else []),
         ]
-        if (options.number("minimize_crash") or options.number("cleanse_crash")) and options.paths[
-            0
-        ].is_file():
-            seen = run_inputs(self._harness, [options.paths[0].read_bytes()], options.limits).occurrences
+        shrinking = options.number("minimize_crash") or options.number("cleanse_crash")
+        if shrinking and options.paths[0].is_file():
+            seen = run_last(
+                HarnessExecutor(self._harness), [options.paths[0].read_bytes()], options.limits
+            ).occurrences
             seen.sort(key=lambda occurrence: occurrence.signature in self._context.excuses.known)
             # Any hang or crash will do for libFuzzer; other failures must keep their signature.
             passed += [f"--goal={s.signature}" for s in seen[:1] if s.kind in ("invariant", "exception")]
         return passed
 
     def _snapshot(self) -> Snapshot:
-        return reduce(merge, self._leader.snapshots() if self._leader else [], self._ledger.snapshot())
+        own = self._progress.snapshot(self._findings.recorder.findings.values())
+        return reduce(merge, self._coordinator.snapshots() if self._coordinator else [], own)
 
     def _checkpoint(self) -> None:
-        self._ledger.save_baseline()
+        self._findings.save_baseline()
+        snapshot = self._snapshot()
         try:
-            if self._worker:
-                self._worker.hand_in(self._ledger.snapshot(), last=False)
-            else:
-                report = build_report(snapshot := self._snapshot(), "running", self._ledger.seconds)
-                write_json(self._report_file, report)
-                self._checker.keep_up(new_folders(snapshot))
+            if self._participant:
+                self._participant.hand_in(snapshot, last=False)
+                return
+            build_report(snapshot, "running", self._progress.seconds).save(self._report_file)
         except OSError as error:
-            self._ledger.warn(f"cannot write a checkpoint: {error.strerror}")
+            self._progress.warn(f"cannot write a checkpoint: {error.strerror}")
+        if time.monotonic() >= self._next_check and not self._participant:
+            self._next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
+            self._checker.start(new_folders(snapshot))
 
-    def _conclude(self, ending: Ending) -> int:
-        if self._leader:
-            self._leader.dismiss()
-            self._leader.wait()
-        seconds, signals = self._ledger.seconds, len(self._signals)
+    def _conclude(self, ending: RunStatus) -> int:
+        if self._coordinator:
+            self._coordinator.dismiss()
+            self._coordinator.wait()
+        seconds = self._progress.seconds
         self._checkpoint()
-        folders = new_folders(snapshot := self._snapshot())
-        patience = _CHECK_SECONDS + 3 * self._options.number("timeout")
-        deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if signals else patience)
-        self._checker.finish(folders, lambda: len(self._signals) > signals or time.monotonic() > deadline)
-
-        status, code = self._verdict(ending, bool(folders), bool(errors_in(snapshot)))
-        report = build_report(self._snapshot(), status, seconds)
-        mark_flaky(report["findings"])
+        self._check_the_rest()
+        report = build_report(self._snapshot(), ending.status, seconds)
+        report.status, code = self._verdict(ending, report)
+        mark_flaky(report)
         try:
-            write_json(self._report_file, report)
+            report.save(self._report_file)
         except OSError as failure:
-            report["errors"].append(f"cannot write {self._report_file}: {failure.strerror}")
+            report.errors.append(f"cannot write {self._report_file}: {failure.strerror}")
             code = code or EXIT_ERROR
-        with suppress(OSError):  # the terminal may be what has gone
-            sys.stderr.write(summary_json(report))
-            say("\n".join(closing_lines(report, lambda folder: next_steps(folder, self._harness.path))))
+        announce(report, lambda folder: next_steps(folder, self._harness.path))
         return code
 
-    def _verdict(self, ending: Ending, found: bool, failed: bool) -> tuple[Status, int]:
-        options = self._options
-        if failed:
+    def _check_the_rest(self) -> None:
+        """After the check that may be running. One more signal ends the wait."""
+        signals, patience = len(self._signals), _CHECK_SECONDS + 3 * self._options.limits.seconds
+        deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if signals else patience)
+        for folders in [], new_folders(self._snapshot()):
+            self._checker.start(folders)
+            while self._checker.busy and len(self._signals) == signals and time.monotonic() < deadline:
+                time.sleep(0.01)
+        self._checker.close()
+
+    def _verdict(self, ending: RunStatus, report: Report) -> tuple[Status, int]:
+        options, found = self._options, bool(report.new_findings)
+        if report.errors:
             return "stopped", EXIT_ERROR
         if ending.status == "stopped":
             stop = self._signals[0] if self._signals else None

@@ -1,14 +1,13 @@
 """What the engine makes of `case.observe`: reruns, rare results, and the entropy curve."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from fuzzloom.engine.coverage.features import Novelty
-from fuzzloom.engine.mutation.pool import Pool
+from fuzzloom.engine.messages import EntropyPoint
 from fuzzloom.entropy.oracle import Oracle
 from fuzzloom.entropy.scorer import Scorer
 from fuzzloom.entropy.values import Value
 from fuzzloom.harness.case import Case
-from fuzzloom.harness.failure import PatternName
 from fuzzloom.harness.observer import Observer
 
 WINDOW = 1024
@@ -24,17 +23,16 @@ class _Stream:
         self.next_point = 1
 
 
-class Steering(Observer):
-    def __init__(
-        self, pools: Mapping[PatternName, Pool], novelty: Novelty | None, send: Callable[[object], None]
-    ) -> None:
+class Feedback(Observer):
+    def __init__(self, novelty: Novelty | None, send: Callable[[object], None]) -> None:
         super().__init__()
-        self._pools, self._novelty, self._send = pools, novelty, send
+        self._novelty, self._send = novelty, send
+        self.reruns: list[bytes] = []  # payloads of the running pattern that the oracle wants to see again
         self._streams: dict[str, _Stream] = {}
 
     def seen(self, case: Case, stream: str, oracle: Oracle[bytes], given: Value, result: Value) -> None:
         if oracle.rerun is not None:
-            self._pools[case.pattern].reruns.append(oracle.rerun)
+            self.reruns.append(oracle.rerun)
             oracle.rerun = None
         watched = self._streams.get(stream) or self._streams.setdefault(stream, _Stream())
         scorer, symbol = watched.scorer, hash(result.key)
@@ -57,4 +55,4 @@ class Steering(Observer):
                 "input_given_output": round(scorer.input_given_output, 4),
                 "distinct_outputs": scorer.distinct_outputs,
             }
-            self._send(("entropy", (stream, point)))
+            self._send(EntropyPoint(stream, point))

@@ -1,4 +1,4 @@
-"""The fuzzing process: libFuzzer, and what happens to each of its inputs."""
+"""The worker: libFuzzer, and what happens to each of its inputs."""
 
 import atexit
 import ctypes
@@ -17,7 +17,10 @@ import atheris
 
 from fuzzloom.engine.context import Context
 from fuzzloom.engine.history import History
+from fuzzloom.engine.messages import OverMemory, Ready
 from fuzzloom.engine.mutation.mutator import Mutator, keeping_tag
+from fuzzloom.engine.mutation.result import RunResult
+from fuzzloom.engine.pause import Mutate
 from fuzzloom.engine.worker.listener import WorkerListener
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.harness.case import Abandoned, Case
@@ -63,14 +66,20 @@ class Runner:
         self._state, self._totals = context.state, context.state.totals
         self._patterns = list(context.harness.patterns.values())
         self._wrapped = [pattern.is_wrapped for pattern in self._patterns]
-        self._mutator = Mutator(context, self._abort)
-        self._listener = WorkerListener(context, history, self._mutator, outbox)
+        self._result = RunResult()
+        self._mutator = Mutator(context, self._result, self._abort)
+        # A stray exception may be an earlier input's, and says nothing about the running one.
+        self._absorbing_strays = False
+        self._listener = WorkerListener(
+            context, history, outbox, lambda: self._loading and not self._absorbing_strays
+        )
+        self._reruns = self._listener.feedback.reruns
+        self._loading = True  # until the mutator makes the inputs
         self._index_of = {pool.tag[:-1]: pool.index for pool in self._mutator.pools}
         self._first = self._totals[ITERATIONS] + 1
         self._next_collection = 0.0
         self._watched = False
         self._tracer = context.tracer
-        self._loaded_lean: dict[bytes, None] = {}
         self._strays = Strays(context.harness.module)
         self._unrun = context.command.committed - context.fatal_inputs
         self._at_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: self._flush_strays())
@@ -81,8 +90,10 @@ class Runner:
         ctypes.CDLL(None)["__cxa_atexit"](self._at_exit, None, None)
         self._context.tracer.start()
         gc.freeze()
-        self._listener.send(("ready", None))
-        mutate = keeping_tag if self._context.options.job == "minimize" else self._mutator.mutate
+        self._listener.send(Ready())
+        options = self._context.options
+        mutate: Mutate = keeping_tag if options.job == "minimize" else self._mutator.mutate
+        mutate = self._context.pause.before(mutate) if options.managed else mutate
         atheris.Setup(list(argv), self._test_one, custom_mutator=mutate)
         try:
             atheris.Fuzz()
@@ -96,12 +107,12 @@ class Runner:
             _exit(ending.code if isinstance(ending.code, int) else 0)
 
     def _test_one(self, data: bytes) -> None:
-        totals, mutator = self._totals, self._mutator
+        totals = self._totals
         try:
-            if not mutator.started:
-                data = self._context.command.oversized.whole(data)
-                if not self._admit(data):
-                    return
+            if self._loading and self._mutator.started:
+                self._end_loading()
+            if self._loading and not self._admit(data := self._context.command.oversized.whole(data)):
+                return
             iteration = totals[ITERATIONS] + 1
             self._history.push(iteration, data)
             totals[ITERATIONS] = iteration
@@ -114,8 +125,7 @@ class Runner:
             if not iteration % ROUND:
                 self._end_round()
             if self._tracer.opening and self._tracer.leave_opening():
-                # libFuzzer has dropped those that brought no new line, though they may bring an edge.
-                mutator.backlog = list(self._loaded_lean)[::-1]
+                self._mutator.run_loaded_again()
         except BaseException as error:
             self._abort(error)
         if self._listener.stopper:
@@ -128,41 +138,47 @@ class Runner:
                 self._run(self._patterns.index(pattern), payload, data)
 
     def _run(self, index: int, payload: bytes, data: bytes) -> None:
-        state, pattern, mutator = self._state, self._patterns[index], self._mutator
+        state, pattern, result = self._state, self._patterns[index], self._result
         case = Case(payload, pattern.name, self._listener)
         state.runs[index] += 1
         self._totals[RUNNING] = index + 1
         began = perf_counter_ns()
         try:
-            if not mutator.started:
-                self._listener.starting = data
-            try:
-                pattern.run(case)
-            finally:
-                self._listener.starting = b""  # a stray exception may be an earlier input's
+            pattern.run(case)
             if self._strays:
-                case.absorb_strays(self._strays)
+                self._absorb_strays(case)
         except _CutShort:
             self._totals[CUT_SHORT] += 1
             self._totals[FAILED_RUNS] += 1
-            mutator.avoided.add(hash(data))
+            self._mutator.avoid(data)
         except Abandoned:
             pass
-        mutator.run_ended = ended = perf_counter_ns()
+        result.ended = ended = perf_counter_ns()
         elapsed = ended - began
         if elapsed > _SLOW_NANOSECONDS:
             self._after_slow_run(index, elapsed)
         self._totals[RUNNING] = BETWEEN_RUNS
         state.record(index, elapsed, data)
-        mutator.appetite, mutator.boundaries = case.appetite, case.boundaries
+        result.appetite, result.boundaries = case.appetite, case.boundaries
         if case.checks:
             state.checks[index] += case.checks
-        elif self._wrapped[index] and mutator.appetite == 0:
+        elif result.appetite == 0 and self._wrapped[index]:
             state.unread[index] += 1
         if case.refused:
             state.refused[index] += 1
-        if not mutator.started:
+        while self._reruns:
+            self._mutator.pools[index].run_again(self._reruns.pop(0))
+        if self._loading:
             self._after_loading(index, payload[: case.appetite], data)
+
+    def _absorb_strays(self, case: Case) -> None:
+        self._absorbing_strays = True
+        with suppress(Abandoned):
+            case.absorb_strays(self._strays)
+        self._absorbing_strays = False
+
+    def _end_loading(self) -> None:
+        self._loading, self._totals[LOADED] = False, 1
 
     def _admit(self, data: bytes) -> bool:
         """Whether to run an input that did not come from the mutator."""
@@ -176,15 +192,12 @@ class Runner:
         return not over_budget and hash(data) not in self._context.fatal_inputs
 
     def _after_loading(self, index: int, payload: bytes, data: bytes) -> None:
+        whole = self._mutator.add_loaded(index, payload, data)
         if hash(data) in self._context.command.committed:
             self._unrun.discard(hash(data))
             self._totals[LOADED] |= not self._unrun
-            if hash(data) not in self._mutator.avoided:
+            if whole:
                 self._listener.after_committed_input(self._patterns[index].name, data)
-        if data and hash(data) not in self._mutator.avoided:
-            self._mutator.pools[index].add(payload)
-            if self._tracer.opening:
-                self._loaded_lean[data] = None
         self._context.tracer.follow_imports()
 
     def _flush_strays(self) -> None:
@@ -193,9 +206,9 @@ class Runner:
             try:
                 self._strays.flush(self._context.options.limits.seconds)
                 for data in self._history.up_to(self._totals[ITERATIONS], 1):
-                    case = Case(data, self._context.harness.route(data)[0][-1].name, self._listener)
-                    with suppress(Abandoned):
-                        case.absorb_strays(self._strays)
+                    self._absorb_strays(
+                        Case(data, self._context.harness.route(data)[0][-1].name, self._listener)
+                    )
             except BaseException as error:
                 self._abort(error)
 
@@ -210,7 +223,7 @@ class Runner:
         self._stacks.release_frames()
         if 0 < self._context.options.number("rss_limit_mb") < peak_rss_mb():
             # libFuzzer looks once a second, and would blame whichever input was running then.
-            self._listener.send(("over_memory", None))
+            self._listener.send(OverMemory())
             time.sleep(3600)
         self._mutator.schedule.note_slow_run(index, elapsed)
         if elapsed > 10 * _SLOW_NANOSECONDS:
@@ -219,7 +232,7 @@ class Runner:
     def _end_round(self) -> None:
         context, mutator = self._context, self._mutator
         context.tracer.follow_imports()
-        context.tracer.end_round(ROUND, mutator.started and not mutator.backlog)
+        context.tracer.end_round(ROUND, mutator.is_mutating)
         mutator.schedule.review()
         self._state.refresh_outlier_limit()
         began = time.monotonic()
@@ -230,13 +243,12 @@ class Runner:
         loaded = self._totals[ITERATIONS] - self._first
         # Under -fork, a worker's inputs are listed in a file and not in a folder.
         countable = context.options.job == "fuzz" and "seed_inputs" not in context.options.flags
-        if countable and not mutator.started and loaded > 2 * context.command.inputs + ROUND:
+        if countable and self._loading and loaded > 2 * context.command.inputs + ROUND:
             self._listener.warn(
                 "libFuzzer does not call the custom mutator, as happens under LD_PRELOAD: every pattern is"
                 " still reached, from a seed with its tag, but weights are not kept"
             )
-            mutator.started = True
-            self._totals[LOADED] = 1
+            self._end_loading()
 
     def _abort(self, error: BaseException) -> NoReturn:
         """An error of the kit or of a mutator must not reach Atheris, which would call it a crash."""
@@ -245,7 +257,7 @@ class Runner:
             text = "this is a fault in fuzzloom, not in the target:\n" + "".join(
                 traceback.format_exception(error)
             )
-        self._listener.send(("error", text))
+        self._listener.send(FuzzloomError(text))
         _exit(EXIT_ERROR)
 
 

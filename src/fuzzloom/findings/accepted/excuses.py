@@ -1,16 +1,13 @@
 """What accepted findings excuse: only what their own inputs still do today."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fuzzloom.findings.accepted.baseline import Key, key_of
 from fuzzloom.findings.folder import REGRESSED, Finding
-from fuzzloom.findings.identity.symptoms import changed_parts, is_same_bug, symptom_of
+from fuzzloom.findings.identity.symptoms import is_same_bug
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.failure import FATAL_KINDS, Signature
-
-# A race need not show at the first try.
-_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -20,33 +17,6 @@ class Recheck:
     finding: Finding
     same: list[Occurrence]
     others: list[Occurrence]
-
-
-def recheck(
-    finding: Finding, run: Callable[[], list[Occurrence]], seen: list[Occurrence] | None = None
-) -> Recheck:
-    """`seen` is the result of a quick run, if there was one. `run` makes a thorough one."""
-    earlier: dict[Signature, dict[str, bytes]] = {}
-    for _ in range(_TRIES):
-        seen = run() if seen is None else seen
-        same = []
-        for occurrence in seen:
-            if is_same_bug(finding, occurrence):
-                now = symptom_of(occurrence)
-                # A part of the symptom that differs from run to run says nothing.
-                unsteady = {
-                    name
-                    for name, old in earlier.get(occurrence.signature, {}).items()
-                    if now.get(name) != old
-                }
-                if changed_parts(finding, occurrence) <= unsteady:
-                    same.append(occurrence)
-                earlier[occurrence.signature] = now
-        result = Recheck(finding, same, [occurrence for occurrence in seen if occurrence not in same])
-        if same or any(occurrence.kind == "timeout" for occurrence in seen):
-            break
-        seen = None
-    return result
 
 
 def regression(occurrence: Occurrence, why: str = "this input used to pass") -> Occurrence:

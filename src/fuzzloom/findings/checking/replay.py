@@ -8,11 +8,13 @@ from typing import Literal
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.accepted.excuses import Excuses, in_same_part
-from fuzzloom.findings.accepted.known import Rechecker
+from fuzzloom.findings.accepted.recheck import Rechecker
 from fuzzloom.findings.checking.triage import reproduce
-from fuzzloom.findings.execution.harness_executor import Trial, reproducer_of, run_inputs
+from fuzzloom.findings.execution.executor import Executor, Reproducer, Result, run_last
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
-from fuzzloom.findings.folder import META, Finding, finding_folders, read_finding
+from fuzzloom.findings.folder import Finding, read_finding
+from fuzzloom.findings.identity.symptoms import standing_for
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.store import waiting
 from fuzzloom.findings.trust import by_process
@@ -21,8 +23,6 @@ from fuzzloom.harness.layout import started_in
 from fuzzloom.harness.recording import same_values
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
-
-FLAKY = "it is flaky: one pass does not show that it is fixed"
 
 
 @dataclass(frozen=True)
@@ -43,33 +43,9 @@ def exit_code(outcomes: Sequence[str]) -> int:
     return 1 if {"fails", "differs"} & set(outcomes) else EXIT_ERROR if "unknown" in outcomes else 0
 
 
-def gather(paths: Iterable[Path]) -> tuple[list[Finding], list[Path], dict[Path, str]]:
-    """Sort paths into findings, plain input files, and what cannot be read."""
-    findings, files, unreadable = {}, [], {}
-    for path in paths:
-        if path.is_file() and not (path.parent / META).is_file():
-            files.append(path)
-            continue
-        folders = [path.parent] if path.is_file() else list(finding_folders(path))
-        if not path.exists():
-            unreadable[path] = "there is no such file or folder"
-        elif not folders and (path / "input").exists():
-            unreadable[path] = f"it has no {META}"
-        for folder in folders:
-            try:
-                findings[folder.resolve()] = read_finding(folder)
-            except FuzzloomError as error:
-                unreadable[folder] = str(error)
-    return list(findings.values()), files, unreadable
-
-
-def only_findings(paths: Sequence[Path]) -> list[Finding]:
-    findings, files, unreadable = gather(paths)
-    for path, reason in (unreadable | dict.fromkeys(files, "it is a plain file, not a finding")).items():
-        raise FuzzloomError(f"{path}: {reason}")
-    if not findings:
-        raise FuzzloomError(f"there is no finding in {', '.join(map(str, paths))}")
-    return findings
+def tally(outcomes: Sequence[str], failing: str) -> str:
+    passing, undecided = outcomes.count("passes"), outcomes.count("unknown")
+    return f"{len(outcomes) - passing - undecided} {failing}, {passing} passing, {undecided} undecided"
 
 
 def replay(
@@ -102,47 +78,59 @@ def _each(process: InterpreterTask[Replay], paths: Sequence[Path]) -> Iterator[R
 
 
 def _replay_folders(harness: Harness, folders: Sequence[Path], limits: Limits) -> Iterator[Replay]:
+    executor = HarnessExecutor(harness)
+
     @cache
     def excuses() -> Excuses:
-        rechecker = Rechecker(harness, limits)
+        rechecker = Rechecker(executor, harness.layout, limits)
         rechecker.run_quick_ones()
         return rechecker.excuses
 
     for folder in folders:
         try:
-            yield _replay_one(harness, read_finding(started_in() / folder), limits, excuses)
+            yield replay_on(
+                executor, read_finding(started_in() / folder), limits, lambda o: excuses().covers(o)
+            )
         except FuzzloomError as error:
             yield Replay(folder, "unknown", note=str(error))
 
 
-def _replay_one(harness: Harness, finding: Finding, limits: Limits, excuses: Callable[[], Excuses]) -> Replay:
-    reproducer = reproducer_of(harness, finding, limits)
-    trial = reproducer.run([*finding.history, finding.input])
+def replay_on(
+    executor: Executor,
+    finding: Finding,
+    limits: Limits,
+    is_known: Callable[[Occurrence], bool] = lambda _: False,
+) -> Replay:
+    """The verdict on one finding, for a harness and for a command."""
+    reproducer = Reproducer.of(executor, finding, limits)
+    result = reproducer.run()
     # A run that was killed has left its findings unchecked, with what ran before them in pending/.
-    if same := reproducer.among(trial.occurrences) or reproduce(reproducer, waiting(finding.folder).values()):
+    if same := standing_for(finding, result.occurrences) or reproduce(
+        reproducer, waiting(finding.folder).values()
+    ):
         return Replay(finding.folder, "fails", same)
-    for other in trial.occurrences:
+    for other in result.occurrences:
         # A known bug of another part says nothing about this one.
-        if in_same_part(finding, other) or not excuses().covers(other):
+        if in_same_part(finding, other) or not is_known(other):
             return Replay(finding.folder, "differs", other)
-    doubt = _doubt(finding, trial)
+    doubt = _doubt(finding, result)
     return Replay(finding.folder, "unknown" if doubt else "passes", note=doubt)
 
 
-def _doubt(finding: Finding, trial: Trial) -> str:
+def _doubt(finding: Finding, result: Result) -> str:
     """Why a run that passes does not show that the finding is fixed, if it does not."""
     pattern, stored = finding.meta["pattern"], finding.meta.get("draws")
     if finding.meta.get("flaky"):
-        return FLAKY
-    if pattern not in trial.draws:
+        return "it is flaky: one pass does not show that it is fixed"
+    if pattern not in result.draws:
         return f"its input no longer runs in the pattern {pattern}"
-    if stored and not same_values(stored, trial.draws[pattern]):
+    if stored and not same_values(stored, result.draws[pattern]):
         return f"the pattern {pattern} now draws other values from its input"
     return ""
 
 
 def _replay_files(harness: Harness, files: Sequence[Path], limits: Limits) -> Iterator[Replay]:
     for file in files:
-        seen = run_inputs(harness, [(started_in() / file).read_bytes()], limits).occurrences
+        seen = run_last(HarnessExecutor(harness), [(started_in() / file).read_bytes()], limits).occurrences
         others = "; ".join(other.message for other in seen[1:])
         yield Replay(file, "fails", seen[0], others and f"also: {others}") if seen else Replay(file, "passes")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from fuzzloom.findings.execution.harness_executor import Reproducer
+from fuzzloom.findings.execution.executor import Reproducer
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.tags import split_tag
 
@@ -63,7 +63,7 @@ class _Search:
             return self.keeps(tuple(tag + bytes(payload) if each == old else each for each in self.inputs))
 
         _delete_runs(payload, keeps)
-        is_text = any(pattern.raw for pattern in self._reproducer.harness.route(data)[0])
+        is_text = self._reproducer.executor.is_text(data)
         for place in range(len(self.inputs[index]) - len(tag)):
             payload = self.inputs[index][len(tag) :]
             for simpler in (

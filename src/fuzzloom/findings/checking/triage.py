@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.checking.shrink import shrink
-from fuzzloom.findings.execution.harness_executor import Reproducer, reproducer_of
+from fuzzloom.findings.execution.executor import Executor, Reproducer
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
-from fuzzloom.findings.store import Candidate, origin_of, settle, waiting
+from fuzzloom.findings.store import Candidate, settle, waiting
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import started_in
 from fuzzloom.isolation.limits import Limits
@@ -31,45 +32,47 @@ def candidates_of(finding: Finding) -> list[Candidate]:
     return [Candidate(finding.input, finding.history), *waiting(finding.folder).values()]
 
 
-def triage(harness: Harness, folders: Sequence[Path], limits: Limits) -> Iterable[None]:
+def triage(executor: Executor, folders: Sequence[Path], limits: Limits) -> None:
     """Settle each finding's pending inputs. The results are on disk."""
     for folder in folders:
         finding, tried = read_finding(folder), waiting(folder)
         if tried:
-            reproducer = reproducer_of(harness, finding, limits)
+            reproducer = Reproducer.of(executor, finding, limits)
             best = reproduce(reproducer, candidates_of(finding))
-            if best and best.history:
+            if best and len(best.history) > (best.kind == "entropy"):  # an alarm takes two inputs anyway
                 # Stored first, so that an interrupted search leaves a finding that replays.
                 settle(finding, best, {})
                 best = shrink(reproducer, best, _HISTORY_SECONDS, history_only=True)
-            settle(read_finding(folder), best, tried, **origin_of(harness, reproducer.limits))
-    return ()
+            settle(read_finding(folder), best, tried, **executor.origin(reproducer.limits))
 
 
 class Minimized(NamedTuple):
     folder: Path
-    before: int
+    before: int = 0
     after: int = 0
     error: str = ""
 
 
-def minimize(
+def minimize(executor: Executor, folder: Path, seconds: float, limits: Limits) -> Minimized:
+    """Shrink a finding in place, for up to `seconds`."""
+    try:
+        finding, tried = read_finding(started_in() / folder), waiting(started_in() / folder)
+        reproducer = Reproducer.of(executor, finding, limits)
+        before = len(finding.input) + sum(map(len, finding.history))
+        seen = reproduce(reproducer, candidates_of(finding))
+        if seen is None:
+            if tried:
+                settle(finding, None, tried)
+            raise FuzzloomError("it does not reproduce, so there is nothing to keep while shrinking")
+        # Shrunk, a regression would be no more than the known finding.
+        best = shrink(reproducer, seen, seconds) if finding.signature == finding.plain_signature else seen
+        settle(finding, best, tried, minimized=True)
+    except FuzzloomError as error:
+        return Minimized(folder, error=str(error))
+    return Minimized(folder, before, len(best.input) + sum(map(len, best.history)))
+
+
+def minimize_each(
     harness: Harness, folders: Sequence[Path], seconds: float, limits: Limits
 ) -> Iterator[Minimized]:
-    """Shrink each finding in place, for up to `seconds`."""
-    for folder in folders:
-        try:
-            finding, tried = read_finding(started_in() / folder), waiting(started_in() / folder)
-            reproducer = reproducer_of(harness, finding, limits)
-            before = len(finding.input) + sum(map(len, finding.history))
-            seen = reproduce(reproducer, candidates_of(finding))
-            if seen is None:
-                if tried:
-                    settle(finding, None, tried)
-                raise FuzzloomError("it does not reproduce, so there is nothing to keep while shrinking")
-            # Shrunk, a regression would be no more than the known finding.
-            best = shrink(reproducer, seen, seconds) if finding.signature == finding.plain_signature else seen
-            settle(finding, best, tried, minimized=True)
-            yield Minimized(folder, before, len(best.input) + sum(map(len, best.history)))
-        except FuzzloomError as error:
-            yield Minimized(folder, 0, error=str(error))
+    return (minimize(HarnessExecutor(harness), folder, seconds, limits) for folder in folders)

@@ -1,38 +1,80 @@
-"""Running inputs in a child of a process that has run none, to see whether a finding shows."""
+"""Running a harness's inputs in a child of a process that has run none."""
 
 import gc
+import platform
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
 
-from fuzzloom.entropy.oracle import NONDETERMINISM
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.folder import Finding
+from fuzzloom.findings.execution.executor import Result
 from fuzzloom.findings.identity.fatal import fatal_failure
-from fuzzloom.findings.identity.symptoms import standing_for
 from fuzzloom.findings.occurrence import Occurrence, occurrence_of
 from fuzzloom.harness.case import Case
-from fuzzloom.harness.failure import Failure, Kind, PatternName, Signature
+from fuzzloom.harness.failure import Failure
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.recording import Draw, DrawLog, RecordingCase, summary_of
+from fuzzloom.harness.recording import DrawLog, RecordingCase, summary_of
 from fuzzloom.harness.strays import Strays
 from fuzzloom.harness.verdict import Verdict
-from fuzzloom.isolation.limits import Limits, run_limited
+from fuzzloom.isolation.interpreter import Interpreter, hash_seed
+from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.steps import run_limited
 
-# A result that is random between two values repeats itself this often once in four billion times.
-REPEATS_FOR_CHANCE = 32
+
+@dataclass(frozen=True)
+class HarnessExecutor:
+    harness: Harness
+
+    @property
+    def fuzzer(self) -> str:
+        return self.harness.name
+
+    def run(self, inputs: Sequence[bytes], limits: Limits, quick: bool = False) -> list[Result]:
+        harness, log = self.harness, DrawLog()
+        results, ended = run_limited(
+            partial(_steps, harness, inputs, log, limits, quick), limits, harness.relaunch
+        )
+        if results and isinstance(results[-1], FuzzloomError):
+            raise results[-1]
+        if ended:
+            del results[len(inputs) - 1 :]
+            failure = fatal_failure(harness.targets, ended, list(harness.patterns)[log.pattern])
+            occurrence = occurrence_of(failure, inputs[len(results)], harness.suffix)
+            results.append(Result([occurrence if quick else _with_draws(occurrence, log)]))
+        return results
+
+    def is_text(self, data: bytes) -> bool:
+        return any(pattern.raw for pattern in self.harness.route(data)[0])
+
+    def origin(self, limits: Limits) -> dict[str, Any]:
+        return {
+            "fuzzer": self.fuzzer,
+            "harness": self.harness.layout.portable_harness,
+            "project": str(self.harness.layout.project),
+            "versions": _versions(tuple(self.harness.targets.names)),
+            **({} if hash_seed() is None else {"hash_seed": hash_seed()}),
+            "python_flags": list(Interpreter.current().flags),
+            "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
+        }
 
 
-@dataclass
-class Trial:
-    """What one input showed."""
+@cache
+def _versions(packages: tuple[str, ...]) -> dict[str, str]:
+    from importlib.metadata import distributions  # slow to import, and few runs need it
 
-    occurrences: list[Occurrence] = field(default_factory=list)
-    draws: dict[PatternName, list[Draw]] = field(default_factory=dict)
+    wanted = {"fuzzloom", "atheris"} | {name.partition(".")[0] for name in packages}
+    versions = {"python": platform.python_version()}
+    for installed in distributions():
+        files = (installed.read_text("RECORD") or "").splitlines()
+        tops = {line.partition(",")[0].partition("/")[0].partition(".")[0] for line in files}
+        if wanted & tops or (any("fuzzloom" in top for top in tops) and installed.name == "fuzzloom"):
+            versions.setdefault(installed.name, installed.version)
+    return versions
 
 
 class _Runner(Verdict):
-    """Runs inputs in the child. Unless it is `quick`, it records draws and waits for stray exceptions."""
+    """Runs inputs in the child, and keeps each distinct failure as plain data."""
 
     def __init__(self, harness: Harness, log: DrawLog, limits: Limits, quick: bool) -> None:
         super().__init__(harness.blame)
@@ -40,8 +82,8 @@ class _Runner(Verdict):
         self._strays = Strays(harness.module)
         gc.freeze()
 
-    def run(self, data: bytes, last: bool) -> Trial:
-        self._data, self._trial = data, Trial()
+    def run(self, data: bytes, last: bool) -> Result:
+        self._data, self._result = data, Result()
         patterns, payload = self._harness.route(data)
         for pattern in patterns:
             self._log.begin(list(self._harness.patterns).index(pattern.name))
@@ -51,18 +93,18 @@ class _Runner(Verdict):
             if last and not self._quick:
                 self._strays.flush(self._limits.seconds)
             case.absorb_strays(self._strays)
-            self._trial.draws[pattern.name] = self._log.draws
+            self._result.draws[pattern.name] = self._log.draws
         for number, failure in enumerate(self.failures if not self._quick else ()):
             final = occurrence_of(failure, data, self._harness.suffix).evidence
-            self._trial.occurrences[number] = replace(self._trial.occurrences[number], final_evidence=final)
+            self._result.occurrences[number] = replace(self._result.occurrences[number], final_evidence=final)
         self.failures.clear()
-        return self._trial
+        return self._result
 
     def failed(self, failure: Failure) -> bool:
-        if all(failure.signature != earlier.signature for earlier in self._trial.occurrences):
+        if all(failure.signature != earlier.signature for earlier in self._result.occurrences):
             self.failures.append(failure)
             occurrence = occurrence_of(failure, self._data, self._harness.suffix)
-            self._trial.occurrences.append(occurrence if self._quick else _with_draws(occurrence, self._log))
+            self._result.occurrences.append(occurrence if self._quick else _with_draws(occurrence, self._log))
         return False
 
 
@@ -72,80 +114,10 @@ def _with_draws(occurrence: Occurrence, log: DrawLog) -> Occurrence:
 
 def _steps(
     harness: Harness, inputs: Sequence[bytes], log: DrawLog, limits: Limits, quick: bool
-) -> Iterator[Trial | FuzzloomError]:
+) -> Iterator[Result | FuzzloomError]:
     runner = _Runner(harness, log, limits, quick)
     try:
         for number, data in enumerate(inputs, 1):
             yield runner.run(data, last=number == len(inputs))
     except FuzzloomError as error:
         yield error
-
-
-def _in_one_child(harness: Harness, inputs: Sequence[bytes], limits: Limits, quick: bool) -> list[Trial]:
-    """One trial for each input, up to the one that ends the process."""
-    log = DrawLog()
-    trials, death = run_limited(
-        partial(_steps, harness, inputs, log, limits, quick), limits, harness.relaunch
-    )
-    if trials and isinstance(trials[-1], FuzzloomError):
-        raise trials[-1]
-    if death:
-        del trials[len(inputs) - 1 :]
-        failure = fatal_failure(harness.targets, death, list(harness.patterns)[log.pattern])
-        occurrence = occurrence_of(failure, inputs[len(trials)], harness.suffix)
-        trials.append(Trial([occurrence if quick else _with_draws(occurrence, log)]))
-    return trials
-
-
-def run_each(harness: Harness, inputs: Sequence[bytes], limits: Limits) -> list[list[Occurrence]]:
-    """The failures of each input. They share a process, for speed, until one of them ends it."""
-    seen: list[list[Occurrence]] = []
-    while len(seen) < len(inputs):
-        seen += [
-            trial.occurrences for trial in _in_one_child(harness, inputs[len(seen) :], limits, quick=True)
-        ]
-    return seen
-
-
-def run_inputs(
-    harness: Harness, inputs: Sequence[bytes], limits: Limits, repeats: int = 1, quick: bool = False
-) -> Trial:
-    """The failures of the last input, and whatever ended the process."""
-    *history, last = inputs
-    trials = _in_one_child(harness, [*history, *[last] * repeats], limits, quick)
-    distinct: dict[Signature, Occurrence] = {}
-    for trial in trials[min(len(history), len(trials) - 1) :]:
-        for occurrence in trial.occurrences:
-            distinct.setdefault(occurrence.signature, replace(occurrence, input=last, history=tuple(history)))
-    return Trial(list(distinct.values()), trials[-1].draws)
-
-
-@dataclass(frozen=True)
-class Reproducer:
-    """The finding that a trial looks for: by its signature, or as it was stored."""
-
-    harness: Harness
-    signature: Signature
-    kind: Kind
-    limits: Limits
-    stored: Finding | None = None
-
-    def run(self, inputs: Sequence[bytes], quick: bool = False) -> Trial:
-        by_chance = self.kind == "entropy" and NONDETERMINISM in self.signature
-        return run_inputs(self.harness, inputs, self.limits, REPEATS_FOR_CHANCE if by_chance else 1, quick)
-
-    def among(self, occurrences: Sequence[Occurrence]) -> Occurrence | None:
-        if self.stored:
-            return standing_for(self.stored, occurrences)
-        return next(
-            (occurrence for occurrence in occurrences if occurrence.signature == self.signature), None
-        )
-
-    def shown_by(self, inputs: Sequence[bytes]) -> Occurrence | None:
-        return self.among(self.run(inputs).occurrences)
-
-
-def reproducer_of(harness: Harness, finding: Finding, most: Limits) -> Reproducer:
-    if finding.meta["fuzzer"] != harness.name:
-        raise FuzzloomError(f"{harness.path} is the fuzzer {harness.name}, not {finding.meta['fuzzer']}")
-    return Reproducer(harness, finding.plain_signature, finding.kind, finding.limits(most), finding)

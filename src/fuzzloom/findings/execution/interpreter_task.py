@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import started_in
@@ -20,6 +20,12 @@ from fuzzloom.isolation.sharing import Relaunch, serve_if_relaunched
 T = TypeVar("T")
 
 _SERVE = f"from {serve_if_relaunched.__module__} import serve_if_relaunched as serve; serve(None)"
+
+
+class _Done(NamedTuple):
+    """The last message. Each before it is a list of results, and the first says that the imports are over."""
+
+    error: FuzzloomError | None
 
 
 class InterpreterTask(Generic[T]):
@@ -47,12 +53,12 @@ class InterpreterTask(Generic[T]):
 
     def poll(self, wait: float = 0) -> bool:
         """Whether it is still running."""
-        for topic, content in self._child.poll(wait) if self._child.exit_code is None else ():
+        for message in self._child.poll(wait) if self._child.exit_code is None else ():
             self._loaded_by = float("inf")
-            if topic == "result":
-                self._results.append(content)
-            elif topic == "done":
-                self._done, self._error = True, content
+            if isinstance(message, _Done):
+                self._done, self._error = True, message.error
+            else:
+                self._results += message
         if time.monotonic() > self._loaded_by:
             self._error = FuzzloomError(
                 f"{self._harness} did not get through its imports in {IMPORT_SECONDS} s"
@@ -94,12 +100,12 @@ def _work(
     error = None
     try:
         subject = load_harness(harness) if load else harness
-        outbox.send(("loaded", None))
+        outbox.send([])
         for result in task(subject, *arguments):
-            outbox.send(("result", result))
+            outbox.send([result])
     except FuzzloomError as failure:
         error = failure
     except OSError as failure:
         error = FuzzloomError(str(failure))
     sys.stdout.flush()
-    outbox.send(("done", error))
+    outbox.send(_Done(error))

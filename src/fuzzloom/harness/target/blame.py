@@ -128,7 +128,8 @@ def _cause(error: BaseException, steps: list[_Step], targets: Targets, harness: 
     if steps[0] is not first:
         # The standard library refuses one bad call in many ways, and all are the caller's one bug.
         called = steps[steps.index(first) - 1]
-        places.insert(0, function(called) if steps[0].is_raise else expression(steps[0]))
+        refusal = steps[0].is_raise or isinstance(error, ValueError) or type(error).__module__ != "builtins"
+        places.insert(0, function(called) if refusal else expression(steps[0]))
     # One frame would merge all the bugs that pass through a shared helper; three would split a bug by caller.
     callers = [step for step in traced or own if step.code is not first.code]
     if callers and not targets.label(file) and (traced or file == harness):

@@ -11,6 +11,7 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import FROZEN
 
 KIT_FOLDER = str(Path(sys._getframe().f_code.co_filename).parents[2]) + os.sep
+TARGETS = "__fuzzloom_targets__"
 _ORACLES_FOLDER = f"{KIT_FOLDER}oracles{os.sep}"
 _STANDARD_FOLDER = str(Path(os.__file__).parent) + os.sep
 
@@ -18,9 +19,9 @@ _STANDARD_FOLDER = str(Path(os.__file__).parent) + os.sep
 class Targets:
     """The packages that a harness named in `instrument`."""
 
-    def __init__(self) -> None:
+    def __init__(self, loading: bool = False) -> None:
         self.names: list[str] = []
-        self.loading = False  # for a command, and not in order to fuzz
+        self.loading = loading  # for a command, and not in order to fuzz
         self._roots: dict[str, str] = {}
         self._labels: dict[str, str | None] = {}
 
@@ -84,19 +85,13 @@ def _is_standard(filename: str) -> bool:
     return filename.startswith("<") or top in sys.stdlib_module_names
 
 
-_current = Targets()
-
-
-def current_targets() -> Targets:
-    """The targets of the harness that is being imported."""
-    return _current
-
-
-def start_new_targets() -> Targets:
-    """Keep the next harness's targets apart from those of the ones already loaded."""
-    global _current
-    _current = Targets()
-    return _current
+def targets_being_named() -> Targets:
+    """Those of the harness that is being imported. They live in its module, where a loader may put them."""
+    frame = sys._getframe()
+    while TARGETS not in frame.f_globals and frame.f_back:
+        frame = frame.f_back
+    targets: Targets = frame.f_globals.setdefault(TARGETS, Targets())
+    return targets
 
 
 def check_names(names: Sequence[object]) -> None:

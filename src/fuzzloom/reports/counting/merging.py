@@ -2,12 +2,17 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from fuzzloom.reports.counting.state import OUTLIERS_KEPT, SLOWEST_KEPT
 
 Snapshot: TypeAlias = dict[str, Any]
 Rule: TypeAlias = Callable[[Any, Any], Any]
+
+
+def new_folders(snapshot: Snapshot) -> list[Path]:
+    return [Path(finding["path"]) for finding in snapshot["findings"].values() if not finding["known"]]
 
 
 def _by_key(default: Rule, rules: Mapping[str, Rule] = {}) -> Rule:

@@ -13,7 +13,7 @@ from fuzzloom.entropy.values import Value
 from fuzzloom.harness.failure import Failure
 
 
-class Watch:
+class EntropyJudge:
     def __init__(self, target: Target) -> None:
         self._target = target
         self._results: Oracle[tuple[int, bytes, bytes]] = Oracle()  # witness: step, input, result
