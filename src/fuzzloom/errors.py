@@ -1,4 +1,4 @@
-"""The errors that a user can mend."""
+"""The errors that a user can fix."""
 
 EXIT_ERROR = 2
 EXIT_FINDING = 77  # libFuzzer's

@@ -12,7 +12,7 @@ import pytest
 
 from fuzz_atheris import blackbox as functions
 from fuzzloom.blackbox.inputs.seeds import locate
-from fuzzloom.blackbox.running.outcome import run_one
+from fuzzloom.blackbox.outcome import run_one
 from fuzzloom.blackbox.running.worker import WorkerRunner
 from fuzzloom.isolation.limits import Limits
 

@@ -12,7 +12,7 @@ from openlocationcode import openlocationcode as olc
 
 from fuzzloom.blackbox.inputs.c_mutators import c_parser
 from fuzzloom.blackbox.inputs.mutators import MUTATORS, Mutators
-from fuzzloom.blackbox.inputs.schedule import MAX_OFFSPRING, Gauge, Queue
+from fuzzloom.blackbox.inputs.schedule import MAX_OFFSPRING, EntropyWindow, Queue
 from fuzzloom.blackbox.inputs.seeds import locate
 from fuzzloom.blackbox.plugins import generate
 from fuzzloom.errors import MissingLibraryError
@@ -83,11 +83,11 @@ def test_generators(name, holds):
 
 
 def test_ratings():
-    gauge = Gauge(window=16, epsilon=0.05, sliding=True)
-    ratings = [gauge.add(b"%d" % number, b"same")[0] for number in range(20)]
+    window = EntropyWindow(window=16, epsilon=0.05, sliding=True)
+    ratings = [window.add(b"%d" % number, b"same")[0] for number in range(20)]
     assert ratings == ["interesting", *["plain"] * 14, *["dead end"] * 5]
-    assert gauge.add(b"x", b"rare") == ("interesting", True)
-    assert gauge.add(b"y", b"rare") == ("interesting", False)
+    assert window.add(b"x", b"rare") == ("interesting", True)
+    assert window.add(b"y", b"rare") == ("interesting", False)
 
 
 def test_parents_are_picked_by_their_rating():

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from fuzzloom.blackbox.judging.failures import failures_of
 from fuzzloom.blackbox.judging.noise import denoised
-from fuzzloom.blackbox.running.outcome import Outcome
+from fuzzloom.blackbox.outcome import Outcome
 from fuzzloom.blackbox.target import Target
 
 TARGET = Target("tool", ("tool",), ok_exit=(3,))

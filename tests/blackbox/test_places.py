@@ -8,8 +8,8 @@ import pytest
 
 from fuzzloom.blackbox.judging.failures import failures_of
 from fuzzloom.blackbox.locating import dumps, ptrace
+from fuzzloom.blackbox.outcome import run_one
 from fuzzloom.blackbox.running.command import CommandRunner
-from fuzzloom.blackbox.running.outcome import run_one
 from fuzzloom.blackbox.target import Target
 from fuzzloom.isolation.limits import Limits
 

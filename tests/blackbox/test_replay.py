@@ -85,3 +85,11 @@ def test_a_python_executor_needs_no_confirmation(blackbox, fuzzloom):
     assert "none of these does" in fuzzloom("replay", found, "--", "true").err
     (found / "input").write_text("1 2 3")
     assert fuzzloom("replay", found).code == 0
+
+
+def test_a_finding_shrinks_under_the_command_that_is_given(blackbox, fuzzloom):
+    script = 'grep -q boom "$0" && { echo "error: it broke" >&2; exit 3; }; true'
+    folder = blackbox(sh=script, seeds=["there is a boom in here"]).folder
+    assert (fuzzloom("minimize", folder).code, len((folder / "input").read_bytes())) == (2, 23)
+    assert fuzzloom("minimize", folder, "--", "sh", "-c", script, "@@").code == 0
+    assert (folder / "input").read_bytes() == b"boom"

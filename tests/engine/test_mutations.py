@@ -3,6 +3,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzloom.engine.mutation.mutations import MUTATIONS, SLOTS, Situation, slots_for, to_boundary
 from fuzzloom.engine.mutation.tokens import mutate_token
 from fuzzloom.values.draws import Draws, at_boundary
 
@@ -30,3 +31,11 @@ def test_a_boundary_mutation_moves_one_draw_to_its_edge(data, seed):
     again, near, _ = drawn(at_boundary(data, position, Random(seed)))
     assert again == first
     assert min(abs(near - 54321), abs(near - 777)) <= 2
+
+
+@given(st.builds(Situation, *[st.booleans()] * len(Situation._fields)))
+def test_every_byte_chooses_a_mutation_that_applies(situation):
+    slots = slots_for(situation)
+    assert len(slots) == SLOTS
+    assert set(slots) <= {mutation.change for mutation in MUTATIONS if mutation.applies(situation)}
+    assert slots.count(to_boundary) == (SLOTS // 4 if situation.has_boundaries else 0)

@@ -11,7 +11,7 @@ from typing import Any
 from fuzzloom.blackbox.judging.entropy import EntropyJudge
 from fuzzloom.blackbox.judging.failures import failures_of
 from fuzzloom.blackbox.judging.noise import result_of
-from fuzzloom.blackbox.running.outcome import run_one
+from fuzzloom.blackbox.outcome import run_one
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.target import Target
 from fuzzloom.findings.execution.executor import Result

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from fuzzloom.blackbox.inputs.schedule import Gauge, Parent, Queue
+from fuzzloom.blackbox.inputs.schedule import EntropyWindow, Parent, Queue
 from fuzzloom.blackbox.judging.entropy import EntropyJudge
 from fuzzloom.blackbox.judging.failures import COULD_NOT_START, as_text, ending_of, failures_of
 from fuzzloom.blackbox.judging.noise import result_of
+from fuzzloom.blackbox.outcome import Outcome, Runner
 from fuzzloom.blackbox.output.findings import Findings
 from fuzzloom.blackbox.output.journal import Journal
-from fuzzloom.blackbox.running.outcome import Outcome, Runner
 from fuzzloom.blackbox.running.runners import poll_all
 from fuzzloom.blackbox.settings import Settings
 from fuzzloom.isolation.signals import stop_if_asked
@@ -48,7 +48,7 @@ class Loop:
         self._queue = Queue(settings.seeds, settings.window)
         self._unrun_seeds = deque(self._queue.parents)
         self._started = 0
-        self.gauge = Gauge(settings.window, settings.epsilon, sliding=settings.sliding)
+        self.window = EntropyWindow(settings.window, settings.epsilon, sliding=settings.sliding)
         self.began = time.monotonic()
         self.iterations = self.passed = self.refused = 0
         self.sources: Counter[str] = Counter()
@@ -90,7 +90,7 @@ class Loop:
     def _learn(self, slot: _Slot, job: _Job, outcome: Outcome) -> None:
         target, data, seconds = self._settings.target, job.data, time.monotonic() - slot.began
         result, ending = result_of(outcome, target.ignore), ending_of(outcome)
-        rating, new = self.gauge.add(data, result)
+        rating, new = self.window.add(data, result)
         failures = failures_of(target, data, outcome)
         self._findings.record(failures, data, is_seed=SEED in job.sources)
         if not failures:
@@ -110,7 +110,7 @@ class Loop:
         self.endings[ending] += 1
         if ending in COULD_NOT_START and not self.start_error:
             self.start_error = as_text(outcome.stderr).strip()
-        self._journal.step(("+".join(job.sources), ending, rating), seconds, self.gauge, data, result)
+        self._journal.step(("+".join(job.sources), ending, rating), seconds, self.window, data, result)
 
     def _consult_oracle(self, slot: _Slot, job: _Job, outcome: Outcome, result: bytes, new: bool) -> None:
         # A first run may fill a cache, and say so.

@@ -7,9 +7,9 @@ from dataclasses import replace
 from fuzzloom.blackbox.executor import CommandExecutor
 from fuzzloom.blackbox.inputs.seeds import input_files, read_input
 from fuzzloom.blackbox.judging.failures import as_text, ending_of, failures_of
+from fuzzloom.blackbox.outcome import run_one
 from fuzzloom.blackbox.output.journal import OWN_FILES
 from fuzzloom.blackbox.replay import holds_command, replay_command
-from fuzzloom.blackbox.running.outcome import run_one
 from fuzzloom.blackbox.running.runners import runner_for
 from fuzzloom.blackbox.settings import Settings
 from fuzzloom.errors import FuzzloomError

@@ -102,10 +102,10 @@ class _Session:
         return banner(settings.target.fuzzer, rows)
 
     def _figures(self) -> str:
-        gauge, steps = self._loop.gauge, self._journal.steps
+        window, steps = self._loop.window, self._journal.steps
         return (
-            f"{steps:,} steps, {steps / self._seconds:,.0f}/s, bits in {gauge.input_entropy:.2f}"
-            f" out {gauge.output_entropy:.2f}, {len(self._findings.listed())} findings"
+            f"{steps:,} steps, {steps / self._seconds:,.0f}/s, bits in {window.input_entropy:.2f}"
+            f" out {window.output_entropy:.2f}, {len(self._findings.listed())} findings"
         )
 
     def _next_steps(self, folder: Path) -> list[str]:

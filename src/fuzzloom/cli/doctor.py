@@ -1,4 +1,4 @@
-"""Check Python, Atheris, the targets and the output folder, and say how to mend each."""
+"""Check Python, Atheris, the targets and the output folder, and say how to fix each."""
 
 from argparse import Namespace
 

@@ -1,4 +1,4 @@
-"""Checking the set-up, and saying how to mend it."""
+"""Checking the set-up, and saying how to fix it."""
 
 import os
 import platform

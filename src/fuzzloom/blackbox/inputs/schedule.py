@@ -20,7 +20,7 @@ class Parent:
     weight: float = WEIGHTS["plain"]
 
 
-class Gauge:
+class EntropyWindow:
     """Rates each step by the entropies of the inputs and results so far."""
 
     def __init__(self, window: int, epsilon: float, *, sliding: bool) -> None:

@@ -6,7 +6,7 @@ Runners are not compared with each other: each has a file name, and perhaps a st
 from collections import deque
 
 from fuzzloom.blackbox.judging.failures import as_text
-from fuzzloom.blackbox.running.outcome import Outcome
+from fuzzloom.blackbox.outcome import Outcome
 from fuzzloom.blackbox.target import Target
 from fuzzloom.entropy.oracle import COLLAPSE, INFORMATION_LOSS, REMEMBERED, Oracle
 from fuzzloom.entropy.values import Value

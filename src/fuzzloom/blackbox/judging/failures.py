@@ -9,7 +9,7 @@ from fuzzloom.blackbox.judging.noise import denoised
 from fuzzloom.blackbox.judging.reports.reading import reports_of
 from fuzzloom.blackbox.judging.reports.report import Report
 from fuzzloom.blackbox.naming import described
-from fuzzloom.blackbox.running.outcome import PASSED_ON, Outcome
+from fuzzloom.blackbox.outcome import PASSED_ON, Outcome
 from fuzzloom.blackbox.target import Target
 from fuzzloom.harness.failure import Failure, Kind
 

@@ -5,7 +5,7 @@ import re
 import tempfile
 from functools import cache
 
-from fuzzloom.blackbox.running.outcome import Outcome
+from fuzzloom.blackbox.outcome import Outcome
 
 # None can backtrack far, since the text is hostile.
 _NOISE = (

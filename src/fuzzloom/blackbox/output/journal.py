@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from fuzzloom.blackbox.inputs.schedule import Gauge
+from fuzzloom.blackbox.inputs.schedule import EntropyWindow
 from fuzzloom.blackbox.target import Target
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, write_atomically
@@ -53,11 +53,11 @@ class Journal:
         self.steps = self.kept = 0
 
     def step(
-        self, words: tuple[str, str, str], seconds: float, gauge: Gauge, data: bytes, result: bytes
+        self, words: tuple[str, str, str], seconds: float, window: EntropyWindow, data: bytes, result: bytes
     ) -> None:
         """`words` are the step's source, ending and rating."""
         self.steps += 1
-        scorer, given, got = gauge.scorer, gauge.input_entropy, gauge.output_entropy
+        scorer, given, got = window.scorer, window.input_entropy, window.output_entropy
         figures = f"{seconds * 1000:.3f}", f"{given:.4f}", f"{got:.4f}"
         counts = scorer.distinct_inputs, scorer.distinct_outputs, len(scorer)
         self._rows.writerow((self.steps, *words, *figures, *counts, _cell(data), _cell(result)))

@@ -20,7 +20,7 @@ from fuzzloom.blackbox.locating import ptrace
 from fuzzloom.blackbox.locating.crashes import locate_crash
 from fuzzloom.blackbox.locating.hangs import locate_hang
 from fuzzloom.blackbox.locating.stack_options import asking_for_stacks, lacks_stack
-from fuzzloom.blackbox.running.outcome import FATAL_SIGNALS, PASSED_ON, POLL_SECONDS, Outcome
+from fuzzloom.blackbox.outcome import FATAL_SIGNALS, PASSED_ON, POLL_SECONDS, Outcome
 from fuzzloom.blackbox.target import INPUT_MARK, Target
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.isolation.guard import die_with_parent

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from fuzzloom.blackbox.outcome import POLL_SECONDS, Outcome, Runner
 from fuzzloom.blackbox.plugins import functions
 from fuzzloom.blackbox.running.command import CommandRunner, wait_for_any
-from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome, Runner
 from fuzzloom.blackbox.running.worker import WorkerRunner
 from fuzzloom.blackbox.target import Target
 

@@ -7,8 +7,8 @@ import traceback
 from contextlib import suppress
 
 from fuzzloom.blackbox.names import library
+from fuzzloom.blackbox.outcome import POLL_SECONDS, Outcome
 from fuzzloom.blackbox.plugins import Function
-from fuzzloom.blackbox.running.outcome import POLL_SECONDS, Outcome
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.identity.fatal import fatal_failure
 from fuzzloom.harness.target.blame import Traceback

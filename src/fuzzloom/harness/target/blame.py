@@ -80,6 +80,8 @@ def failures_from(error: BaseException, targets: Targets, harness: str) -> list[
             inner, _ = _cause(handled, _steps(handled), targets, harness)
             cause += f", after {type(handled).__qualname__} in {inner}"
         failure = Failure("exception", type(root).__qualname__, cause, detail=_text_of(root))
+        if root is not error and not isinstance(error, BaseExceptionGroup):
+            failure.detail += f", raised as {type(error).__qualname__}"
         failure.evidence, failure.functions = {"traceback": Traceback(error)}, functions_defined(file)
         failures.setdefault((failure.headline, cause), failure)
         if len(failures) == _MAX_LEAVES:

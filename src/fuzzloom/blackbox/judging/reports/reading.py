@@ -7,7 +7,7 @@ from fuzzloom.blackbox.judging.causes import readable
 from fuzzloom.blackbox.judging.noise import without_ignored
 from fuzzloom.blackbox.judging.reports import aborts, go, java, node, python, rust, sanitizers
 from fuzzloom.blackbox.judging.reports.report import Report
-from fuzzloom.blackbox.running.outcome import Outcome
+from fuzzloom.blackbox.outcome import Outcome
 
 _FORMATS = (sanitizers, aborts, rust, go, python, java, node)
 _MAX_REPORTS = 1000  # of one format on one stream

@@ -1,0 +1,37 @@
+import subprocess
+
+import pytest
+
+pytest.importorskip("PyInstaller")
+
+LIBRARY = """
+import threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+def work(data):
+    if data == b"known": return {}["width"]
+    if data == b"new": return dict()["height"]
+"""
+
+
+def test_a_built_target_runs_alone_and_knows_what_was_accepted(project, tmp_path):
+    project.library(LIBRARY)
+    project.harness("@fuzzer.pattern(raw=True)\ndef only(case): toylib.work(case.data)")
+    project.seeds(b"known")
+    project.fuzz("-runs=0")
+    project.cli("accept", project.output(), "--reason", "as documented")
+    mine = project.write("mine/fuzz_toy.dict", '"my words"')
+    assert "not written by fuzzloom" in project.cli("build", "-o", mine.parent).stderr
+    assert project.cli("build", "-o", tmp_path / "out").returncode == 0
+    project.root.rename(tmp_path / "gone")
+
+    def run(*arguments):
+        command = [tmp_path / "out/fuzz_toy", *arguments]
+        settings = {"PATH": "/usr/bin:/bin", "TMPDIR": str(tmp_path)}
+        return subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
+
+    assert "Done 4 runs" in run("-runs=4", "-seed=1").stderr
+    for name in "known", "new":
+        (tmp_path / name).write_text(name)
+    assert run("known").returncode == 0
+    crashed = run("new")
+    assert (crashed.returncode, 'dict()["height"]' in crashed.stdout) == (77, True)
