@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzloom.grammar import Grammar, GrammarError
-from fuzzloom.grammar.sizes import Sizes
+from fuzzloom.grammar.compile.sizes import Sizes
 from fuzzloom.values.draws import Draws
 from tests.grammar.examples import SPECS, first
 

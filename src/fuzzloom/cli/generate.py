@@ -5,9 +5,8 @@ from pathlib import Path
 
 from fuzzloom.cli.arguments import duration, positive
 from fuzzloom.grammar import Grammar
-from fuzzloom.grammar.batch import Batch
 from fuzzloom.grammar.decoders import Decoder
-from fuzzloom.grammar.export import export
+from fuzzloom.grammar.export import Batch, export
 from fuzzloom.grammar.limits import SECONDS
 from fuzzloom.terminal import say
 

@@ -1,7 +1,11 @@
 """Writing a batch to a folder or to stdout, and showing it to decoders."""
 
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,9 +14,42 @@ from rich.progress import track
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable
-from fuzzloom.grammar.batch import Batch
 from fuzzloom.grammar.decoders import Decoder
+from fuzzloom.grammar.errors import Place
+from fuzzloom.grammar.grammar import Grammar
 from fuzzloom.terminal import printable
+
+_MAX_LISTED = 5
+
+
+@dataclass
+class Batch:
+    grammar: Grammar
+    count: int = 0
+    seconds: float = 0  # of CPU time spent on generating
+    digests: set[bytes] = field(default_factory=set)
+    covered: set[Place] = field(default_factory=set)
+
+    def outputs(self, count: int, seed: int) -> Iterator[bytes]:
+        samples = self.grammar.traced_samples(seed)
+        start = time.thread_time()
+        for output, alternatives in islice(samples, count):
+            self.seconds += time.thread_time() - start
+            self.count += 1
+            self.digests.add(blake2b(output, digest_size=8).digest())
+            self.covered |= alternatives
+            yield output
+            start = time.thread_time()
+
+    def summary(self) -> str:
+        missed = sorted(self.grammar.alternatives - self.covered)
+        lines = [
+            f"{self.count:,} inputs, {self.count / max(self.seconds, 1e-6):,.0f} per CPU second, "
+            f"{len(self.digests):,} distinct; "
+            f"{len(self.covered):,} of {len(self.grammar.alternatives):,} alternatives covered",
+            *(f"  not covered: {place}" for place in missed[:_MAX_LISTED]),
+        ]
+        return "\n".join(lines + [f"  and {len(missed) - _MAX_LISTED:,} more"] * (len(missed) > _MAX_LISTED))
 
 
 def export(

@@ -12,18 +12,18 @@ from threading import RLock
 from time import thread_time
 from typing import Any, TypeVar
 
-from fuzzloom.grammar.drawing import Source, seeded, steered
+from fuzzloom.grammar.compile.plan import Plan, make_plan
+from fuzzloom.grammar.errors import GrammarError, OutOfTime, Place
 from fuzzloom.grammar.limits import MAX_FRAMES, METER, SECONDS
 from fuzzloom.grammar.pieces import Trace
-from fuzzloom.grammar.planning import Plan, make_plan
-from fuzzloom.grammar.problems import GrammarError, OutOfTime, Place
-from fuzzloom.grammar.python import Python
-from fuzzloom.grammar.reader import Spec, read_file, read_spec
-from fuzzloom.grammar.solver import Solver
+from fuzzloom.grammar.sandbox.namespace import Namespace
+from fuzzloom.grammar.solve.solver import Solver
+from fuzzloom.grammar.streams import Source, seeded, steered
+from fuzzloom.grammar.syntax.parser import Spec, parse_spec, read_file
 
 T = TypeVar("T")
 
-_TURN = RLock()
+_LOCK = RLock()
 
 
 class Grammar:
@@ -40,9 +40,9 @@ class Grammar:
         self._file = Place(str(path or "(spec)"), 1, 1)
         self._allow_python = allow_python
         self._seconds = self._seconds_to_load = seconds
-        spec = self._loading(read_spec, text, path, not allow_python)
-        python = self._limited(self._run_python, spec)
-        self._plan: Plan = self._loading(make_plan, spec, python)
+        spec = self._loading(parse_spec, text, path, not allow_python)
+        namespace = self._limited(self._run_python, spec)
+        self._plan: Plan = self._loading(make_plan, spec, namespace)
         self._solver = self._loading(self._compile, False)
 
     @classmethod
@@ -74,17 +74,17 @@ class Grammar:
             node = self._limited(solve, stream, False)
             yield (
                 node.to_bytes(),
-                {part.place for each in node.family() for part in each.parts if type(part) is Trace},
+                {part.place for each in node.subtree() for part in each.parts if type(part) is Trace},
             )
 
     @cached_property
     def _tracing_solver(self) -> Solver:
         return self._loading(self._compile, True)
 
-    def _run_python(self, spec: Spec) -> Python:
+    def _run_python(self, spec: Spec) -> Namespace:
         if self._allow_python:
             random.seed(0)
-        return Python(spec.code, allowed=self._allow_python)
+        return Namespace(spec.code, allowed=self._allow_python)
 
     def _compile(self, traced: bool) -> Solver:
         return Solver(self._plan, traced=traced, seeds_random=self._allow_python)
@@ -106,7 +106,7 @@ class Grammar:
         return result
 
     def _limited(self, step: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
-        with _TURN:
+        with _LOCK:
             frames = sys.getrecursionlimit()
             state = random.getstate() if self._allow_python else None
             METER.start(self._seconds if seconds is None else seconds)

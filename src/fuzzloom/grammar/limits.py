@@ -2,7 +2,7 @@
 
 from time import thread_time
 
-from fuzzloom.grammar.problems import OutOfTime
+from fuzzloom.grammar.errors import OutOfTime
 
 MAX_SPEC_BYTES = 1 << 20
 MAX_FILES = 100

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from fuzzloom.grammar.errors import Backtrack, Place
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES
-from fuzzloom.grammar.problems import Place, Stuck
 
 Piece = bytes | str
 
@@ -30,7 +30,7 @@ def from_bits(bits: str) -> Piece:
 
 def join(pieces: Sequence[Piece]) -> Piece:
     if len(pieces) > 256 and sum(map(bit_length, pieces)) > 8 * MAX_OUTPUT_BYTES:
-        raise Stuck
+        raise Backtrack
     try:
         return b"".join(pieces)  # type: ignore[arg-type]
     except TypeError:

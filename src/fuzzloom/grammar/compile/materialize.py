@@ -1,0 +1,103 @@
+"""Which references must become nodes, so that the selectors can find them. All others stay flat bytes."""
+
+import ast
+from collections.abc import Iterable
+
+from fuzzloom.grammar.compile.formulas import Atom, Clause, atoms, selectors_of
+from fuzzloom.grammar.compile.graph import Graph, postorder
+from fuzzloom.grammar.errors import GrammarError
+from fuzzloom.grammar.syntax.ir import Expr, Literal, Ref, Regex, Rule, map_parts
+from fuzzloom.grammar.syntax.selectors import Child, Descendant, Selector, Step
+
+
+class Materializer:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._edges: set[tuple[Rule, Rule]] = set()
+        self._open: set[Rule] = set()
+
+    def add(self, home: Rule, clause: Clause) -> None:
+        for selector in selectors_of(clause.formula):
+            if not selector.bound:
+                self._require([home], Descendant(selector.root))
+            rules = self.found(selector, len(selector.path) - len(selector.steps))
+            for step in selector.steps:
+                self._require(rules, step)
+                rules, before = self._follow(rules, step), rules
+                if before and not rules and isinstance(step, Child | Descendant):
+                    raise GrammarError(selector.place, f"{before[0].name} never has {_relative(step)}")
+        for atom in atoms(clause.formula):
+            for selector in looks_at_children(atom):
+                self._open.update(self._with_transparent(self.found(selector)))
+
+    def found(self, selector: Selector, steps: int | None = None) -> list[Rule]:
+        """The rules of the nodes that a selector finds, after so many steps of its path."""
+        first, *rest = selector.path[:steps]
+        rules = self._graph.named.get(first.name, []) if isinstance(first, Descendant) else []
+        for step in rest:
+            rules = self._follow(rules, step)
+        return rules
+
+    def _follow(self, rules: list[Rule], step: Step) -> list[Rule]:
+        if isinstance(step, slice):
+            return rules
+        if isinstance(step, Descendant):
+            return [rule for rule in self._graph.below(rules) if rule.name == step.name]
+        children = [child for rule in self._with_transparent(rules) for child in self._graph.callees[rule]]
+        return [
+            child for child in dict.fromkeys(children) if isinstance(step, int) or child.name == step.name
+        ]
+
+    def _require(self, rules: list[Rule], step: Step) -> None:
+        graph = self._graph
+        if isinstance(step, int | slice):
+            self._open.update(self._with_transparent(rules))
+            return
+        targets = graph.named.get(step.name, [])
+        if isinstance(step, Descendant):
+            parents, children = graph.below(rules), graph.above(targets)
+        else:
+            parents = self._with_transparent(rules)
+            children = {*targets, *(rule for rule in parents if rule.transparent)}
+        self._edges.update(
+            (rule, child) for rule in parents for child in graph.callees[rule] if child in children
+        )
+
+    def _with_transparent(self, rules: Iterable[Rule]) -> list[Rule]:
+        return postorder(
+            rules, lambda rule: [child for child in self._graph.callees[rule] if child.transparent]
+        )
+
+    def apply(self, rule: Rule) -> None:
+        def keep(expr: Expr) -> Expr:
+            if isinstance(expr, Ref):
+                return Ref(expr.rule, expr.place, rule.open or (rule, expr.rule) in self._edges)
+            if rule.open and isinstance(expr, Literal | Regex):
+                return Ref(
+                    Rule("terminal", rule.place, expr, expr, kinds=expr.kind, terminal=True), rule.place, True
+                )
+            return map_parts(expr, keep)
+
+        rule.open = rule in self._open
+        rule.body = keep(rule.body)
+        rule.branching = any(ref.keep for ref in rule.refs())
+
+
+def _relative(step: Child | Descendant) -> str:
+    return f"a child {step.name}" if isinstance(step, Child) else f"a descendant {step.name}"
+
+
+def looks_at_children(atom: Atom) -> list[Selector]:
+    names = set()
+    for node in ast.walk(atom.tree):
+        match node:
+            case (
+                ast.Call(ast.Name("len" | "list"), [ast.Name(name)])
+                | ast.Subscript(ast.Name(name))
+                | ast.comprehension(_, ast.Name(name))
+                | ast.Attribute(ast.Name(name), "children")
+            ):
+                names.add(name)
+    return [
+        each for name, each in zip(atom.names, atom.selectors, strict=True) if name in names & {*atom.nodes}
+    ]

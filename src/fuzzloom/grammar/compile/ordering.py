@@ -1,0 +1,126 @@
+"""Which node each clause changes by preference, and the order in which a rule's clauses are met."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from math import ceil, floor, inf
+
+from fuzzloom.grammar.compile.accessors import Accessor
+from fuzzloom.grammar.compile.formulas import ROOT, Atom, Clause, Constraints, ForEachCount, atoms
+from fuzzloom.grammar.compile.graph import Costs, Graph, postorder
+from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.syntax.ir import Kind, Rule
+from fuzzloom.grammar.syntax.selectors import Mode
+
+_Limits = dict[tuple[str | None, Accessor], tuple[float, float]]  # by symbol, and how it is read
+
+_SMALL_FIELD_BYTES = 2
+
+
+def order_clauses(
+    top: Rule, clauses: dict[Rule, list[Clause]], graph: Graph, costs: Costs
+) -> dict[Rule, Constraints]:
+    # Read backwards, a postorder that visits later symbols first is the order of the text.
+    text_order = postorder([top], lambda rule: reversed(graph.callees[rule]))[::-1]
+    position: dict[str | None, int] = {rule.name: at for at, rule in enumerate(text_order)}
+    limits = _constant_limits(clause for own in clauses.values() for clause in own)
+    constraints = {}
+    for rule, own in clauses.items():
+        for clause in own:
+            for atom in atoms(clause.formula):
+                for inverse in atom.inverses:
+                    key = atom.selectors[inverse.slot].symbol, inverse.accessor
+                    inverse.lo, inverse.hi = limits.get(key, (-inf, inf))
+                _prefer(atom, position, _count_leads(clause, graph, costs))
+        own = _by_dependency(own, graph)
+        simple = [
+            each.formula for each in own if isinstance(each.formula, Atom) and _reads_root(each.formula)
+        ]
+        indexed = any(clause.free for clause in own)
+        constraints[rule] = Constraints(own, simple if len(simple) == len(own) else None, indexed)
+    return constraints
+
+
+def _reads_root(atom: Atom) -> bool:
+    return [(each.root, each.steps, each.mode) for each in atom.selectors] == [(ROOT, (), Mode.EACH)]
+
+
+def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
+    """Whether a computed count keeps its drawn value. It must be too short to ask for very much."""
+    if not isinstance(clause.formula, ForEachCount):
+        return False
+    fields = [
+        rule for each in clause.formula.earlier.values() for rule in graph.named.get(each.symbol or "", [])
+    ]
+    counter = graph.named.get(clause.formula.domain.root, [])
+    short = all(
+        costs.most(rule.body) <= (_SMALL_FIELD_BYTES if rule.kinds is Kind.ASCII else 1) for rule in fields
+    )
+    return short and graph.recursive.isdisjoint(counter)
+
+
+def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> None:
+    """Fields are computed before parts are resized, and what comes later follows what came earlier."""
+    lateness = [position.get(selector.symbol, 0) for selector in atom.selectors]
+    atom.order.sort(key=lambda slot: (atom.shared[slot], -lateness[slot], -slot))
+    atom.inverses.sort(
+        key=lambda inverse: (
+            atom.shared[inverse.slot],
+            not inverse.direct,
+            inverse.resizes != resize_first,
+            atom.order.index(inverse.slot),
+        )
+    )
+    equation = isinstance(atom.tree, ast.Compare) and isinstance(atom.tree.ops[0], ast.Eq)
+    if (
+        equation
+        and atom.nodes == atom.names
+        and not atom.may_miss
+        and atom.inverses
+        and atom.inverses[0].computed
+    ):
+        atom.definition = atom.inverses[0]
+
+
+def _constant_limits(clauses: Iterable[Clause]) -> _Limits:
+    """The bounds that clauses such as `1 <= int(<a>)` put on every node of a symbol."""
+    limits: _Limits = {}
+    for atom in (clause.formula for clause in clauses):
+        if not (isinstance(atom, Atom) and isinstance(atom.tree, ast.Compare) and len(atom.selectors) == 1):
+            continue
+        for inverse in atom.inverses:
+            if inverse.direct and not inverse.exact and len(atom.selectors[0].path) == 1:
+                key = atom.selectors[0].symbol, inverse.accessor
+                lo, hi = limits.get(key, (-inf, inf))
+                with suppress(Exception):  # the far side reads the node too, or is no number
+                    bound = inverse.goal(None)
+                    lo = max(lo, {ast.Gt: floor(bound) + 1, ast.GtE: ceil(bound)}.get(inverse.relation, lo))
+                    hi = min(hi, {ast.Lt: ceil(bound) - 1, ast.LtE: floor(bound)}.get(inverse.relation, hi))
+                limits[key] = lo, hi
+    return limits
+
+
+def _by_dependency(clauses: Sequence[Clause], graph: Graph) -> list[Clause]:
+    """A clause comes after those that change what it reads, or that remake what it changes."""
+    if len(clauses) < 2:
+        return list(clauses)
+
+    def rules(*names: str | None) -> list[Rule]:
+        return [rule for name in names for rule in graph.named.get(name or "", [])]
+
+    changes, exposed = {}, {}
+    for clause in clauses:
+        atom = atoms(clause.formula)[-1]
+        slots = [inverse.slot for inverse in atom.inverses if inverse.exact] or atom.order
+        changed = atom.selectors[slots[0]] if slots else None
+        changes[clause] = rules(changed.symbol) if changed else []
+        reads = rules(
+            *(each.symbol for part in atoms(clause.formula) for each in part.selectors if each is not changed)
+        )
+        exposed[clause] = {*graph.below(reads), *graph.above(reads + changes[clause])} - {*changes[clause]}
+
+    def earlier(clause: Clause) -> list[Clause]:
+        METER.spend(len(clauses))
+        return [other for other in clauses if not exposed[clause].isdisjoint(changes[other])]
+
+    return postorder(clauses, earlier)

@@ -1,0 +1,58 @@
+"""What can go wrong with a spec, and where."""
+
+from typing import NamedTuple
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.terminal import one_line
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+NOWHERE = Place("", 0, 0)
+
+
+class GrammarError(FuzzloomError):
+    """A spec cannot be read, is not supported, or cannot be satisfied."""
+
+    def __init__(self, place: Place | str, message: str) -> None:
+        super().__init__(place, message)
+        self.place = place
+
+    def __str__(self) -> str:
+        return "{}: {}".format(*self.args)
+
+
+class Snippet(NamedTuple):
+    """Something that every output must meet, as the spec words it."""
+
+    place: Place
+    text: str
+
+    def __str__(self) -> str:
+        return f"`{one_line(self.text)}`"
+
+
+class Backtrack(Exception):
+    """This attempt leads nowhere. Another one may."""
+
+
+# Not an Exception, since an expression that raises one merely counts as false.
+class OutOfTime(BaseException):
+    """The time for one output, or for loading, is used up."""
+
+
+def describe(error: BaseException) -> str:
+    return one_line(f"{type(error).__name__}: {error}")
+
+
+def unsatisfied(snippets: list[Snippet], verdict: str, note: str = "") -> GrammarError:
+    first, *others = list(dict.fromkeys(snippets))[:4]
+    also = "".join(f"\n  together with {other} ({other.place})" for other in others)
+    return GrammarError(first.place, f"{verdict} {first}{note}{also}")

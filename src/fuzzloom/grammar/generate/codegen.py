@@ -1,0 +1,308 @@
+"""Compiles bodies to Python functions `f(s, o, d)`.
+
+Each draws from the stream `s` and appends to the list `o`; `d` is what is left of the recursion budget.
+No text of the spec enters the source: every constant is passed by a name.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from fuzzloom.grammar.compile.domains import Domains
+from fuzzloom.grammar.compile.plan import Plan
+from fuzzloom.grammar.errors import Backtrack
+from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.streams import Stream, apportion, below, character, count_table
+from fuzzloom.grammar.syntax.ir import Chars, Choice, Entry, Expr, Ref, Regex, Repeat, Rule, Seq, walk
+from fuzzloom.grammar.tree.node import Node
+
+Draw = Callable[[Stream, list[Any], int], None]
+DrawTurns = Callable[[Stream, list[Any], int, int], None]
+
+_LIGHT = 4096  # what can cost no more than this is not metered
+_RAREST = 1 / 1024  # a table would make rarer values much likelier than the grammar does
+_INLINE_DEPTH = 4
+_INLINE_SIZE = 24
+_MAX_ITEMS = 256  # of a sequence in one function, since compiling one cannot be stopped midway
+_MAX_EXTRA_DEPTH = 20
+
+
+class CodeGenerator:
+    def __init__(self, plan: Plan, make: Callable[[Rule, Stream, int], Node], *, traced: bool) -> None:
+        """`make` gives a finished node of a rule. If `traced`, the alternatives taken leave their traces."""
+        self._graph, self._costs, self._traced = plan.graph, plan.costs, traced
+        self._domains = Domains(plan.graph)
+        self._names: dict[str, Any] = {"Node": Node, "Backtrack": Backtrack, "make": make, "meter": METER}
+        self._names |= {"islice": islice, "below": below, "character": character}
+        self._names |= {"fall_back": _fall_back}
+        self._functions: dict[tuple[Expr, bool], str] = {}
+        self._pending: deque[tuple[Expr, bool]] = deque()
+        self._lists: list[tuple[str, list[str]]] = []
+        self._parts: set[Seq] = set()  # of long sequences
+        self._tables: dict[int, str] = {}
+        self._fallible = plan.graph.above(
+            rule for rule in plan.graph.rules if rule.constrained or rule.generator
+        )
+        self._recursing: set[Expr] = set()  # the parts of recursive rules that lead on to recursive rules
+        for rule in plan.graph.rules:
+            self._domains.of(rule.body)
+            if rule in plan.graph.recursive:
+                self._recursing.update(
+                    part for part in walk(rule.body) if _refers(part, plan.graph.recursive)
+                )
+
+    def draw(self, expr: Expr) -> Draw:
+        return self._compiled(expr, False)  # type: ignore[no-any-return]
+
+    def draw_turns(self, repeat: Repeat) -> DrawTurns:
+        """Takes the number of turns as its last argument."""
+        return self._compiled(repeat, True)  # type: ignore[no-any-return]
+
+    def _compiled(self, expr: Expr, counted: bool) -> Any:
+        name = self._function(expr, counted)
+        while self._pending:
+            expr, counted = key = self._pending[0]
+            if isinstance(expr, Repeat) and counted:
+                lines = ["meter.spend(n0 // 8)", *self._turns(expr, "n0", "d", 0, optional=False)]
+            elif isinstance(expr, Seq) and expr in self._parts:
+                lines = list(self._items(expr.items, "d", 0))
+            else:
+                lines = list(self._lines(expr, "d", 0))
+            METER.spend(50 * len(lines))
+            head = f"def {self._functions[key]}(s, o, d, n0=0):"
+            exec("\n".join([head, *_indented(lines)]), self._names)
+            self._pending.popleft()
+        while self._lists:
+            constant, functions = self._lists.pop()
+            self._names[constant] = [self._names[function] for function in functions]
+        return self._names[name]
+
+    def _function(self, expr: Expr, counted: bool = False) -> str:
+        if (expr, counted) not in self._functions:
+            self._functions[expr, counted] = f"f{len(self._functions)}"
+            self._pending.append((expr, counted))
+        return self._functions[expr, counted]
+
+    def _constant(self, value: object) -> str:
+        self._names[name := f"c{len(self._names)}"] = value
+        return name
+
+    def _entries(self, expr: Expr) -> list[Entry] | None:
+        entries = self._domains.of(expr)
+        METER.spend(2 + len(entries or ()) // 8)
+        uneven = (
+            entries and isinstance(expr, Seq | Choice | Repeat) and min(e.weight for e in entries) < _RAREST
+        )
+        inner = expr.item if isinstance(expr, Regex) else expr.rule.body if isinstance(expr, Ref) else None
+        if uneven or (entries and isinstance(inner, Seq | Choice | Repeat) and not self._entries(inner)):
+            return None
+        return entries
+
+    def _lookup(self, entries: list[Entry]) -> tuple[str, str]:
+        """The name of a table by byte, and what unpacks one of its cells."""
+        traced = self._traced and any(entry.traces for entry in entries)
+        if id(entries) not in self._tables:
+            METER.spend(300)
+            cells = [(entry.value, *entry.traces) if traced else entry.value for entry in entries]
+            self._tables[id(entries)] = self._constant(tuple(cells[at] for at in _indexes(entries)))
+        return self._tables[id(entries)], "*" * traced
+
+    def _element(self, expr: Expr, d: str) -> str | None:
+        """Source for an element of a tuple, if the expression needs no statement."""
+        if entries := self._entries(expr):
+            if len(entries) > 1:
+                table, star = self._lookup(entries)
+                return f"{star}{table}[next(s)]"
+            value, _, traces = entries[0]
+            if self._traced and traces:
+                return "*" + self._constant((value, *traces))
+            return self._constant(value) if value else ""
+        match expr:
+            case Chars(_, ranges):
+                return f"character(s, {self._constant(ranges)})"
+            case Regex(item):
+                return self._element(item, d)
+            case Ref(rule, keep=keep) if keep or not rule.plain:
+                d = f"{d} - 1" if rule in self._graph.recursive else d
+                node = f"make({self._constant(rule)}, s, {d})"
+                if rule.plain and (elements := self._lookups(rule.body)) is not None:
+                    node = f"Node({self._constant(rule)}, [{elements}])"
+                return node if keep else f"*{node}.pieces()" if self._traced else f"{node}.release()"
+        return None
+
+    def _lookups(self, expr: Expr) -> str | None:
+        """Source for the elements of a list, if the expression is a few draws from tables."""
+        items = expr.items if isinstance(expr, Seq) and not self._entries(expr) else [expr]
+        if len(items) > _INLINE_SIZE or not all(map(self._entries, items)):
+            return None
+        return ", ".join(filter(None, [self._element(item, "d") for item in items]))
+
+    def _lines(self, expr: Expr, d: str, depth: int) -> Iterator[str]:
+        METER.spend(10)
+        element = self._element(expr, d)
+        if element is not None:
+            yield from _append([element])
+        elif depth >= _INLINE_DEPTH:
+            yield f"{self._function(expr)}(s, o, {d})"
+        elif isinstance(expr, Regex):
+            yield from self._lines(expr.item, d, depth)
+        elif isinstance(expr, Ref) and expr.rule in self._graph.recursive:
+            yield f"{self._function(expr.rule.body)}(s, o, {d} - 1)"
+        elif isinstance(expr, Ref):
+            small = not list(islice(walk(expr.rule.body), _INLINE_SIZE, _INLINE_SIZE + 1))
+            yield from self._lines(expr.rule.body, d, depth + 1 if small else _INLINE_DEPTH)
+        elif isinstance(expr, Seq):
+            yield from self._sequence(expr, d, depth)
+        elif isinstance(expr, Choice):
+            yield from self._choice(expr, d, depth)
+        elif isinstance(expr, Repeat):
+            yield from self._repeat(expr, d, depth)
+
+    def _sequence(self, seq: Seq, d: str, depth: int) -> Iterator[str]:
+        sharing = sum(item in self._recursing for item in seq.items)
+        d = f"({d}) // {sharing}" if sharing > 1 else d
+        if len(seq.items) <= _MAX_ITEMS:
+            yield from self._items(seq.items, d, depth)
+            return
+        for start in range(0, len(seq.items), _MAX_ITEMS):
+            part = Seq(seq.items[start : start + _MAX_ITEMS])
+            self._parts.add(part)
+            yield f"{self._function(part)}(s, o, {d})"
+
+    def _items(self, items: Sequence[Expr], d: str, depth: int) -> Iterator[str]:
+        elements: list[str] = []
+        for item in items:
+            element = self._element(item, d)
+            if element is None:
+                yield from _append(elements)
+                yield from self._lines(item, d, depth)
+                elements = []
+            else:
+                elements.append(element)
+        yield from _append(elements)
+
+    def _may_grow(self, expr: Expr, d: str) -> str | None:
+        """The condition on which an expression that could explode does not take its cheapest way."""
+        if self._costs.most(expr) <= _LIGHT:
+            return None
+        return f"{d} > 0 and meter.room > 0" if expr in self._recursing else "meter.room > 0"
+
+    def _price(self, expr: Expr) -> int:
+        most = self._costs.most(expr)
+        return int(most if most <= _LIGHT else self._costs.least(expr))
+
+    def _choice(self, choice: Choice, d: str, depth: int) -> Iterator[str]:
+        options, picked = list(choice.options), f"k{depth}"
+        draw = f"next(s) % {len(options)}" if len(options) <= 256 else f"below(s, {len(options)})"
+        if condition := self._may_grow(choice, d):
+            if choice in self._recursing or self._costs.most(options[0]) > _LIGHT * 16:
+                options.insert(
+                    0, options.pop(min(range(len(options)), key=lambda at: self._costs.least(options[at])))
+                )
+            yield f"{picked} = {draw} if {condition} else 0"
+            yield f"meter.occupy({self._constant(tuple(map(self._price, options)))}[{picked}])"
+        else:
+            yield f"{picked} = {draw}"
+        fallible = _refers(choice, self._fallible)
+        if not fallible and len(options) <= 8:
+            for at, option in enumerate(options):
+                yield "else:" if at == len(options) - 1 else f"{'elif' if at else 'if'} {picked} == {at}:"
+                yield from _indented(list(self._lines(option, d, depth + 1)))
+            return
+        functions = self._constant(None)
+        self._lists.append((functions, [self._function(option) for option in options]))
+        call = f"{functions}[{picked}](s, o, {d})"
+        rescue = f"fall_back({functions}, {picked}, s, o, {d}, mark)"
+        yield from ["mark = len(o)", f"try: {call}", f"except Backtrack: {rescue}"] if fallible else [call]
+
+    def _repeat(self, repeat: Repeat, d: str, depth: int) -> Iterator[str]:
+        lo, hi, turns = repeat.lo, repeat.hi, f"n{depth}"
+        condition = self._may_grow(repeat, d)
+        if lo == hi:
+            yield f"{turns} = {lo}"
+        else:
+            table = count_table(lo, hi, self._costs.most(repeat.item))
+            yield f"{turns} = {self._constant(table)}[next(s)]" + (
+                f" if {condition} else {lo}" if condition else ""
+            )
+            if hi is not None and -1 in table:
+                yield f"if {turns} < 0: {turns} = {lo} + below(s, {min(hi - lo, _LIGHT) + 1})"
+        if condition:
+            yield f"meter.occupy({turns} * {self._price(repeat.item)})"
+        yield from self._turns(repeat, turns, d, depth, optional=lo != hi)
+
+    def _turns(self, repeat: Repeat, turns: str, d: str, depth: int, *, optional: bool) -> Iterator[str]:
+        item, (entries, width) = repeat.item, self._run(repeat.item)
+        if entries and len(entries) > 1:
+            table, star = self._lookup(entries)
+            drawn = f"islice(s, {turns} * {width})" if width > 1 else f"islice(s, {turns})"
+            if star or any(isinstance(entry.value, str) or len(entry.value) != 1 for entry in entries):
+                yield f"for byte in {drawn}: " + next(_append([f"{star}{table}[byte]"]))
+            else:
+                yield f"o.append(bytes({drawn}).translate({self._constant(b''.join(self._names[table]))}))"
+            return
+        d = f"({d}) // {turns}" if repeat in self._recursing else d
+        lines = list(self._lines(item, d, depth + 1))
+        if optional and _refers(item, self._fallible):
+            give_up = [f"del o[m{depth}:]", f"if t{depth} < {repeat.lo}: raise", "break"]
+            lines = [
+                f"m{depth} = len(o)",
+                "try:",
+                *_indented(lines),
+                "except Backtrack:",
+                *_indented(give_up),
+            ]
+        yield f"for t{depth} in range({turns}):"
+        yield from _indented(lines)
+
+    def _run(self, expr: Expr) -> tuple[list[Entry] | None, int]:
+        """The table and the count, if the expression is just so many draws from one table."""
+        for _ in range(_INLINE_DEPTH):
+            if entries := self._entries(expr):
+                return entries, 1
+            match expr:
+                case Regex(item):
+                    expr = item
+                case Ref(rule, keep=False) if rule.plain:
+                    expr = rule.body
+                case Repeat(item, lo, hi) if lo == hi and lo <= _LIGHT:
+                    return self._entries(item), lo
+                case Seq((first, *others)) if all(self._entries(o) == self._entries(first) for o in others):
+                    return self._entries(first), 1 + len(others)
+        return None, 0
+
+
+def _indexes(entries: list[Entry]) -> list[int]:
+    weights = [entry.weight for entry in entries]
+    return [byte % len(weights) for byte in range(256)] if len(set(weights)) == 1 else apportion(weights)
+
+
+def _refers(expr: Expr, rules: set[Rule]) -> bool:
+    return any(isinstance(part, Ref) and part.rule in rules for part in walk(expr))
+
+
+def _append(elements: Sequence[str]) -> Iterator[str]:
+    elements = [element for element in elements if element]
+    if len(elements) == 1 and not elements[0].startswith("*"):
+        yield f"o.append({elements[0]})"
+    elif elements:
+        yield f"o += ({', '.join(elements)},)"
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f" {line}" for line in lines or ["pass"]]
+
+
+def _fall_back(
+    options: list[Draw], failed: int, stream: Stream, out: list[Any], budget: int, mark: int
+) -> None:
+    """Takes the next alternative whose clauses can be met."""
+    for draw in options[failed + 1 :] + options[:failed] if budget > -_MAX_EXTRA_DEPTH else ():
+        del out[mark:]
+        try:
+            draw(stream, out, budget)
+            return
+        except Backtrack:
+            METER.spend(10)
+    raise Backtrack

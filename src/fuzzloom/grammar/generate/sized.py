@@ -1,0 +1,265 @@
+"""Making an expression to a given size, in time that is linear in that size."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+
+from fuzzloom.grammar.compile.graph import Graph
+from fuzzloom.grammar.compile.sizes import ZERO, Measure, Sizes, SizeTable
+from fuzzloom.grammar.errors import Backtrack
+from fuzzloom.grammar.generate.codegen import CodeGenerator
+from fuzzloom.grammar.limits import METER, RECURSION_BUDGET
+from fuzzloom.grammar.streams import Stream, below
+from fuzzloom.grammar.syntax.ir import Chars, Choice, Expr, Ref, Regex, Repeat, Rule, Seq, Table
+from fuzzloom.grammar.tree.node import Node
+
+Fit = Callable[[Stream, list[Any], int], None]  # appends something of the given size, or raises Backtrack
+TurnFilter = Callable[[list[Any]], bool]
+
+_TRIES = 6
+_ROOMY = 32
+_BACKTRACKS, _BACKTRACKS_PER_UNIT = 256, 8
+
+
+class SizedBuilder:
+    """For one measure, and the expressions below one rule."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        measure: Measure,
+        graph: Graph,
+        code: CodeGenerator,
+        satisfy: Callable[[Node, Stream], Node],
+    ) -> None:
+        self._measure, self._code, self._satisfy = measure, code, satisfy
+        self._table = SizeTable(measure, graph, [rule])
+        self._fits: dict[Expr, Fit] = {}
+        self._rule = rule
+        self._recursive = graph.recursive
+        self._entered: set[tuple[Rule, int]] = set()
+        self._accept: TurnFilter | None = None
+        self._backtracks_left = 0
+        self.sizes = self._sizes(rule.body)
+
+    def make(self, size: int, stream: Stream, accept: TurnFilter | None = None) -> Node:
+        """A node whose own clauses are not yet met. `accept` may send single turns of a repetition back."""
+        parts: list[Any] = []
+        outer = self._accept, self._entered, self._backtracks_left
+        self._accept, self._entered, self._backtracks_left = (
+            accept,
+            set(),
+            _BACKTRACKS + _BACKTRACKS_PER_UNIT * size,
+        )
+        try:
+            self._fit(self._rule.body)(stream, parts, size)
+        finally:
+            self._accept, self._entered, self._backtracks_left = outer
+        return Node(self._rule, parts)
+
+    def _count_backtrack(self) -> None:
+        """Nested retries multiply, so past a linear number of them a fresh start is quicker."""
+        self._backtracks_left -= 1
+        if self._backtracks_left < 0:
+            raise Backtrack
+
+    def _sizes(self, expr: Expr) -> Sizes:
+        return self._table.of(expr) or ZERO
+
+    def _fit(self, expr: Expr) -> Fit:
+        fit = self._fits.get(expr)
+        if fit is None:
+            fit = self._fits[expr] = self._compile(expr)
+        return fit
+
+    def _compile(self, expr: Expr) -> Fit:
+        sizes = self._sizes(expr)
+        if sizes.lo == sizes.hi and not isinstance(expr, Repeat):
+            draw = self._code.draw(expr)
+            return lambda stream, out, _: draw(stream, out, RECURSION_BUDGET)
+        match expr:
+            case Regex(item):
+                return self._fit(item)
+            case Ref(rule):
+                fit = self._reference(expr, rule)
+                return self._without_cycles(rule, fit) if rule in self._recursive else fit
+            case Seq(items):
+                return self._sequence(items)
+            case Choice(options):
+                return self._choice(options)
+            case Repeat():
+                return self._repeat(expr)
+            case Table(entries):
+                return self._choice(tuple(Table([entry]) for entry in entries))
+            case Chars(pattern, ranges, kind):
+                return self._choice(tuple(Chars(pattern, (span,), kind) for span in ranges))
+        raise AssertionError(expr)
+
+    def _without_cycles(self, rule: Rule, fit: Fit) -> Fit:
+        """A rule inside itself at the same size brings the goal no nearer."""
+
+        def once(stream: Stream, out: list[Any], size: int) -> None:
+            entered = self._entered
+            if (rule, size) in entered:
+                raise Backtrack
+            entered.add((rule, size))
+            try:
+                fit(stream, out, size)
+            finally:
+                entered.remove((rule, size))
+
+        return once
+
+    def _reference(self, ref: Ref, rule: Rule) -> Fit:
+        own, measure = self._measure.counts(rule), self._measure
+        if rule.plain and not ref.keep:
+            return lambda stream, out, size: self._fit(rule.body)(stream, out, size)
+        draw = self._code.draw(ref)
+
+        def fit(stream: Stream, out: list[Any], size: int) -> None:
+            METER.spend(5)
+            mark = len(out)
+            if rule.generator:
+                draw(stream, out, RECURSION_BUDGET)
+            else:
+                parts: list[Any] = []
+                self._fit(rule.body)(stream, parts, size - own)
+                node = self._satisfy(Node(rule, parts), stream) if rule.constrained else Node(rule, parts)
+                out += [node] if ref.keep else node.pieces()
+            if (
+                (rule.constrained or rule.generator)
+                and measure.unit != "turns"
+                and measure.of_parts(out[mark:]) != size
+            ):
+                raise Backtrack
+
+        return fit
+
+    def _choice(self, options: tuple[Expr, ...]) -> Fit:
+        sized = [(option, self._sizes(option)) for option in options]
+
+        def fit(stream: Stream, out: list[Any], size: int) -> None:
+            METER.spend(len(sized))
+            able = [option for option, sizes in sized if sizes.has(size)]
+            first, mark = below(stream, len(able) or 1), len(out)
+            for option in able[first:] + able[:first]:
+                try:
+                    self._fit(option)(stream, out, size)
+                    return
+                except Backtrack:
+                    del out[mark:]
+                    self._count_backtrack()
+            raise Backtrack
+
+        return fit
+
+    def _sequence(self, items: tuple[Expr, ...]) -> Fit:
+        sizes = [self._sizes(item) for item in items]
+        rests = list(accumulate(reversed(sizes), Sizes.plus, initial=ZERO))[-2::-1]
+        last = max(at for at, each in enumerate(sizes) if each.lo != each.hi)
+        # From the last part that can vary, there is nothing left to share out.
+        absorb, after = self._fit(items[last]), self._code.draw(Seq(items[last + 1 :]))
+        shares = [self._share(item) for item in items[:last]]
+        closing = rests[last].lo
+
+        def fit(stream: Stream, out: list[Any], size: int) -> None:
+            for at, share in enumerate(shares):
+                size -= share(stream, out, size, rests[at], rests[at].has, True)
+            absorb(stream, out, size - closing)
+            after(stream, out, RECURSION_BUDGET)
+
+        return fit
+
+    def _repeat(self, repeat: Repeat) -> Fit:
+        lo, hi, item = repeat.lo, repeat.hi, repeat.item
+        each = Sizes(1, 1) if repeat is self._measure.subject else self._sizes(item)
+        draw, draw_turns = self._code.draw(repeat), self._code.draw_turns(repeat)
+        if not each.hi:
+            return lambda stream, out, _: draw(stream, out, RECURSION_BUDGET)
+
+        def fit_even(stream: Stream, out: list[Any], size: int) -> None:
+            turns, excess = divmod(size, each.lo)
+            if excess or turns < lo or (hi is not None and turns > hi):
+                raise Backtrack
+            if self._accept is None:
+                draw_turns(stream, out, RECURSION_BUDGET, turns)
+            else:
+                self._draw_filtered(draw_turns, self._accept, stream, out, turns)
+
+        if each.lo == each.hi:
+            return fit_even
+        share = self._share(item)
+
+        def fit(stream: Stream, out: list[Any], size: int) -> None:
+            turns = idle = 0
+
+            def leaves(rest: int) -> bool:
+                return (rest < size or idle < 2 or turns <= lo) and rest >= 0 and each.add_up_to(rest, *left)
+
+            while size or turns < lo:
+                turns += 1
+                left = max(0, lo - turns), None if hi is None else hi - turns
+                used = share(stream, out, size, each.times(*left), leaves, hi is not None)
+                size, idle = size - used, 0 if used else idle + 1
+
+        return fit
+
+    @staticmethod
+    def _draw_filtered(
+        draw_turns: Any, accept: TurnFilter, stream: Stream, out: list[Any], turns: int
+    ) -> None:
+        for _ in range(turns):
+            for _ in range(8 * _TRIES):
+                METER.spend(5)
+                turn: list[Any] = []
+                draw_turns(stream, turn, RECURSION_BUDGET, 1)
+                if accept(turn):
+                    break
+            out += turn
+
+    def _share(
+        self, expr: Expr
+    ) -> Callable[[Stream, list[Any], int, Sizes, Callable[[int], bool], bool], int]:
+        """Makes one part of `total` such that what it `leaves` can be made too, and returns its size."""
+        sizes, measure, draw = self._sizes(expr), self._measure, self._code.draw(expr)
+        step = sizes.step or 1
+
+        def share(
+            stream: Stream,
+            out: list[Any],
+            total: int,
+            rest: Sizes,
+            leaves: Callable[[int], bool],
+            spread: bool,
+        ) -> int:
+            if not sizes.step:
+                draw(stream, out, RECURSION_BUDGET)
+                return sizes.lo
+            mark = len(out)
+            first = sizes.lo + max(0, -((total - rest.hi - sizes.lo) // -step)) * step
+            possible = range(first, min(sizes.hi, total - rest.lo) + 1, step)
+            # Natural sizes alone would leave nearly everything to the last part.
+            natural = measure.unit != "turns" and not (spread and len(possible) > _ROOMY and next(stream) % 2)
+            for attempt in range(_TRIES if possible else 0):
+                METER.spend(10)
+                try:
+                    if natural and attempt < 2:
+                        draw(stream, out, min(RECURSION_BUDGET, len(possible) // 2))
+                        size = measure.of_parts(out[mark:])
+                        if leaves(total - size):
+                            return size
+                    else:
+                        start = (
+                            below(stream, len(possible) if spread else min(len(possible), _ROOMY)) + attempt
+                        )
+                        nearby = (possible[at % len(possible)] for at in range(start, start + 2 * _ROOMY))
+                        size = next((size for size in nearby if leaves(total - size)), possible[-1])
+                        if leaves(total - size):
+                            self._fit(expr)(stream, out, size)
+                            return size
+                except Backtrack:
+                    self._count_backtrack()
+                del out[mark:]
+            raise Backtrack
+
+        return share

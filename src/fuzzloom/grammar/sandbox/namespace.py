@@ -1,0 +1,112 @@
+"""Turning expressions into functions: guarded ones by default, plain ones if the spec may run Python."""
+
+import ast
+import builtins
+import copy
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fuzzloom.grammar.errors import GrammarError, Place, describe
+from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACTERS, METER
+from fuzzloom.grammar.sandbox import guards
+from fuzzloom.grammar.sandbox.allowlist import GUARDS, NEEDS_PYTHON, GuardInserter, check_allowed, variables
+from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
+from fuzzloom.grammar.syntax.parser import PythonBlock
+from fuzzloom.terminal import one_line
+
+Function = Callable[..., Any]
+_READERS = {"int": "to_int", "str": "to_string", "bytes": "to_bytes"}
+
+
+class Namespace:
+    """The namespace of one spec."""
+
+    def __init__(self, code: Sequence[PythonBlock], *, allowed: bool) -> None:
+        self.allowed = allowed
+        self._names: dict[str, Any] = {"__name__": "__fan__"}
+        if not allowed:
+            self._names = {
+                "__builtins__": guards.BUILTINS,
+                GUARDS: guards,
+                f"{RESERVED}_meter": METER,
+            }
+        for block in code:
+            self._run(block)
+
+    def _run(self, code: PythonBlock) -> None:
+        file = code.place.file
+        try:
+            if self.allowed:
+                exec(compile(code.text, file, "exec", dont_inherit=True), self._names)
+                return
+            if len(code.text) <= MAX_EXPRESSION_CHARACTERS:
+                ast.parse(code.text, file)  # a mistyped rule gets a better message
+        except SyntaxError as error:
+            place = Place(file, error.lineno or code.place.line, error.offset or 1)
+            message = f"this is not a rule, a `where` clause or Python: {one_line(error.msg)}"
+            raise GrammarError(place, message) from None
+        except Exception as error:
+            lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == file]
+            place = Place(file, lines[-1] or 1, 1) if lines else code.place
+            raise GrammarError(place, f"the spec's Python failed with {describe(error)}") from None
+        raise GrammarError(code.place, f"Python code {NEEDS_PYTHON}")
+
+    def check(self, expression: Expression) -> None:
+        if not self.allowed:
+            check_allowed(expression)
+        known = variables(expression.tree) | expression.selectors.keys() | self._names.keys()
+        for node in ast.walk(expression.tree):
+            if isinstance(node, ast.Name) and node.id not in known and not hasattr(builtins, node.id):
+                raise GrammarError(expression.place_of(node), f"the name `{node.id}` is not defined")
+        try:
+            self.function(expression.tree, [], [])
+        except (SyntaxError, ValueError) as error:
+            raise GrammarError(expression.snippet.place, f"bad expression: {describe(error)}") from None
+
+    def function(self, tree: ast.expr, parameters: Sequence[str], nodes: Sequence[str]) -> Function:
+        """`nodes` names the parameters that are nodes."""
+        hidden = variables(tree) | self._names.keys()
+        readers = _Readers(set(nodes) - hidden, _READERS.keys() - hidden)
+        tree = readers.visit(copy.deepcopy(tree))
+        module = ast.parse(f"def {RESERVED}({', '.join(parameters)}): pass")
+        body: list[ast.stmt] = []
+        if not self.allowed:
+            tree = GuardInserter(readers.calls).visit(tree)
+            body += ast.parse(f"{RESERVED}_meter.allowance = {MAX_EXPRESSION_BYTES}").body
+        module.body[0].body = [*body, ast.Return(tree)]  # type: ignore[attr-defined]
+        made: dict[str, Function] = {}
+        exec(_compile(module), self._names, made)
+        return made[RESERVED]
+
+
+def _compile(module: ast.Module) -> Any:
+    for node in ast.walk(module):
+        if "lineno" in node._attributes:
+            vars(node).update(lineno=1, end_lineno=1, col_offset=0, end_col_offset=0)
+    with warnings.catch_warnings(action="ignore"):
+        return compile(module, "(expression)", "exec", dont_inherit=True)
+
+
+class _Readers(ast.NodeTransformer):
+    """Calls `node.to_int()` for `int(node)`, and so on, which is several times as fast."""
+
+    def __init__(self, nodes: set[str], readers: set[str]) -> None:
+        self._nodes = nodes
+        self._readers = readers
+        self.calls: set[ast.AST] = set()
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name(reader), [ast.Name(name) as subject], []) if (
+                reader in self._readers and name in self._nodes
+            ):
+                node = ast.Call(ast.Attribute(subject, _READERS[reader], ast.Load()), [], [])
+                self.calls.add(node)
+            case ast.Call(
+                ast.Name("int"), [ast.Call(ast.Attribute(_, "to_string") as method) as text], []
+            ) if "int" in self._readers and text in self.calls:
+                node, method.attr = text, "to_decimal"
+        return node

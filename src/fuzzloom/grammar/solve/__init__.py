@@ -1,0 +1,1 @@
+"""Repairs a generated tree until it satisfies every clause."""

@@ -1,0 +1,187 @@
+"""Changing a tree in place. After each change, the clauses of all nodes below the scope's root hold again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fuzzloom.grammar.compile.formulas import Constraints, Formula
+from fuzzloom.grammar.compile.plan import Plan
+from fuzzloom.grammar.compile.sizes import Measure
+from fuzzloom.grammar.errors import Backtrack
+from fuzzloom.grammar.generate.builder import Builder, Satisfier
+from fuzzloom.grammar.generate.sized import TurnFilter
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, RECURSION_BUDGET, ROOM
+from fuzzloom.grammar.pieces import Piece
+from fuzzloom.grammar.solve.mutator import Mutator
+from fuzzloom.grammar.streams import Stream, below, hashed
+from fuzzloom.grammar.syntax.ir import Rule
+from fuzzloom.grammar.tree.node import Node
+from fuzzloom.grammar.tree.select import Index
+
+_FITS = 6
+_MAX_MUTATORS = 32
+
+
+class Scope:
+    """The work on one node's clauses."""
+
+    __slots__ = ("failures", "index", "root", "round", "stream", "version", "witnesses")
+
+    def __init__(self, root: Node, stream: Stream) -> None:
+        self.root = root
+        self.stream = stream
+        self.round = 0
+        self.failures = 0
+        self.index: Index = {}
+        self.version = -1  # of the tree, when the index was made
+        self.witnesses: dict[Formula, Node] = {}  # the node that makes each `exists` true
+
+
+class Editor:
+    def __init__(self, plan: Plan, builder: Builder, solver: Satisfier) -> None:
+        self._constraints, self._builder, self._solver = plan.constraints, builder, solver
+        self._mutators: dict[tuple[Rule, Piece], Mutator] = {}
+        self.undo_log: list[tuple[Node, list[Any], Sequence[Node]]] = []
+        self.version = 0  # goes up when a node comes or goes
+        self.steered = False
+
+    def choices(self, scope: Scope, values: Sequence[object], salt: int = 0) -> Stream:
+        """Choices for a repair. When steered, they come from the nodes at fault, so nothing else shifts."""
+        if not self.steered:
+            return scope.stream
+        held = [value.read() for value in values if isinstance(value, Node)]
+        return hashed(
+            repr([scope.round, salt, *(bytes(v) if isinstance(v, bytes) else v for v in held)]).encode()
+        )
+
+    def replace(self, node: Node, fresh: Node, scope: Scope, stream: Stream, satisfied: bool = False) -> bool:
+        mark = len(self.undo_log)
+        self._overwrite(node, fresh)
+        try:
+            changed, above = None, node
+            while above is not scope.root:
+                if above.rule.generator and changed is not None:
+                    self._regenerate(above, stream)
+                if above.rule.constrained and not (satisfied and changed is None):
+                    self._solver.satisfy(above, stream)
+                if above.parent is None:
+                    return True
+                changed, above = above, above.parent
+            if above.rule.generator and changed is not None:
+                self._regenerate(above, stream)
+        except (Backtrack, RecursionError):
+            self.undo(mark)
+            return False
+        return True
+
+    def _overwrite(self, node: Node, fresh: Node) -> None:
+        self.undo_log.append((node, node.parts, node.kids))
+        self._set(node, fresh.parts, fresh.kids)
+        node.cached = fresh.cached
+
+    def _set(self, node: Node, parts: list[Any], kids: Sequence[Node]) -> None:
+        if node.kids or kids:
+            self.version += 1
+            for kid in node.kids:
+                kid.parent = None
+            for kid in kids:
+                kid.parent = node
+        node.parts, node.kids = parts, kids
+        above: Node | None = node
+        while above is not None:
+            above.cached, above = None, above.parent
+
+    def undo(self, mark: int) -> None:
+        while len(self.undo_log) > mark:
+            self._set(*self.undo_log.pop())
+
+    def _regenerate(self, node: Node, stream: Stream) -> None:
+        """One of a generator's arguments has changed."""
+        generator = node.rule.generator
+        sources = [kid for kid in node.kids if not kid.frozen]
+        fresh = self._builder.from_sources(node.rule, generator, sources, stream) if generator else None
+        if fresh is None:
+            for source in sources:
+                source.parent = node
+            raise Backtrack
+        self._overwrite(node, fresh)
+
+    def redraw(self, node: Node, scope: Scope, stream: Stream) -> bool:
+        node = movable(node)
+        if node.frozen:
+            return False
+        METER.room = ROOM
+        METER.spend(20)
+        try:
+            fresh = self._builder.make(node.rule, stream, RECURSION_BUDGET, False)
+        except Backtrack:
+            return False
+        METER.spend(len(fresh.parts))
+        return self.replace(node, fresh, scope, stream)
+
+    def mutate(self, node: Node, scope: Scope, stream: Stream) -> bool:
+        """Change as little as possible, somewhere in the node."""
+        subtree = node.subtree()
+        METER.spend(len(subtree))
+        node = movable(subtree[below(stream, len(subtree))])
+        if node.rule.branching or node.rule.generator:
+            return self.redraw(node, scope, stream)
+        key = node.rule, node.read()
+        if key not in self._mutators:
+            if len(self._mutators) > _MAX_MUTATORS:
+                self._mutators.clear()
+            self._mutators[key] = Mutator(node, self._builder)
+        try:
+            fresh = self._mutators[key].variant(stream)
+        except Backtrack:
+            return False
+        return self.redraw(node, scope, stream) if fresh is None else self.replace(node, fresh, scope, stream)
+
+    def assign(self, node: Node, value: Piece, scope: Scope) -> bool:
+        METER.spend(10)
+        fresh = self._builder.parse(node.rule, value)
+        if fresh is None:
+            return False
+        if node is not scope.root and node.rule.constrained and not self._constraints[node.rule].hold(fresh):
+            return False
+        return self.replace(node, fresh, scope, scope.stream, True)
+
+    def resize(self, node: Node, measure: Measure, size: int, scope: Scope, stream: Stream) -> bool:
+        rule = node.rule
+        sized = self._builder.sized(rule, measure)
+        if not sized.sizes.has(size) or size > MAX_OUTPUT_BYTES * (8 if measure.unit == "bits" else 1):
+            return False
+        fresh, accept, satisfied = None, None, False
+        for attempt in range(_FITS):
+            METER.room = ROOM
+            try:
+                fresh = sized.make(size, stream, accept)
+                # Meeting its own clauses afterwards would probably change its size again.
+                if (
+                    not rule.constrained
+                    or rule.branching
+                    or (satisfied := self._constraints[rule].hold(fresh))
+                ):
+                    break
+                filtered = attempt > 1 or len(fresh.parts) > 100
+                accept = _turn_filter(rule, self._constraints[rule]) if filtered else None
+            except (Backtrack, RecursionError):
+                METER.spend(100)
+            stream = self.choices(scope, [node if fresh is None else fresh], attempt)
+        return fresh is not None and self.replace(node, fresh, scope, stream, satisfied)
+
+
+def movable(node: Node) -> Node:
+    """The node, or the generator's result that it is a part of."""
+    while node.frozen and node.parent is not None:
+        node = node.parent
+    return node
+
+
+def _turn_filter(rule: Rule, constraints: Constraints) -> TurnFilter | None:
+    atoms = [atom for atom in constraints.own_atoms or () if atom.holds_per_item]
+
+    def accept(parts: list[Any]) -> bool:
+        turn = [Node(rule, parts)]
+        return all(atom.test(turn) for atom in atoms)
+
+    return accept if atoms else None

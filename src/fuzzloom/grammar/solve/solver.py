@@ -1,0 +1,259 @@
+"""Meeting a node's clauses: in their order, round after round, until all hold at once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from math import prod
+from typing import Any, NoReturn
+
+from fuzzloom.grammar.compile.formulas import (
+    ROOT,
+    And,
+    Atom,
+    Forall,
+    Formula,
+    Or,
+    Quantifier,
+    atoms,
+    distance,
+    has_many_combinations,
+    holds,
+)
+from fuzzloom.grammar.compile.plan import Plan
+from fuzzloom.grammar.errors import Backtrack, GrammarError, OutOfTime, Snippet, describe, unsatisfied
+from fuzzloom.grammar.generate.builder import Builder
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, ROOM
+from fuzzloom.grammar.solve.editor import Editor, Scope
+from fuzzloom.grammar.solve.repairs import Repairs
+from fuzzloom.grammar.streams import Stream, below, hashed
+from fuzzloom.grammar.tree.node import Node
+from fuzzloom.grammar.tree.select import Bindings, index_of
+
+# What became of a formula: it held; it holds after a repair; or something was changed for its sake.
+HELD, REPAIRED, CHANGED = range(3)
+
+_ROUNDS = 12
+_MAX_EFFORT = 64
+
+
+class Solver:
+    def __init__(self, plan: Plan, *, traced: bool, seeds_random: bool) -> None:
+        self._top, self._constraints = plan.top, plan.constraints
+        self._builder = Builder(plan, self, traced=traced, seeds_random=seeds_random)
+        self._editor = Editor(plan, self._builder, self)
+        self._repairs = Repairs(plan, self._builder, self._editor)
+        self._blamed: Counter[Snippet] = Counter()
+        self._notes: dict[Snippet, str] = {}
+        self._working_on: Snippet | None = None
+        self._builder.code.draw(plan.top.body)
+        self._repairs.calibrate()
+
+    def solve(self, stream: Stream, steered: bool) -> Node:
+        """A whole output. It goes on until the meter runs out."""
+        self._editor.steered, self._repairs.effort, self._working_on = steered, 1, None
+        if self._blamed:
+            self._blamed.clear()
+        attempt, problem = 0, "no output could be made within the time limit (--give-up, seconds=)"
+        try:
+            while True:
+                try:
+                    node = self._builder.make(self._top, stream)
+                    value = node.release()
+                    if isinstance(value, bytes) and len(value) <= MAX_OUTPUT_BYTES:
+                        return node
+                    problem = f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them"
+                except (Backtrack, RecursionError):
+                    pass
+                finally:
+                    self._editor.undo_log.clear()
+                attempt += 1
+                stream = hashed(b"%d %d" % (attempt, below(stream, 1 << 32))) if steered else stream
+                self._repairs.effort = min(_MAX_EFFORT, 1 << attempt // 3)
+                METER.room = ROOM
+                METER.spend(100)
+        except OutOfTime:
+            self._give_up(problem)
+
+    def blame(self, snippet: Snippet, note: str = "") -> None:
+        self._blamed[snippet] += 1
+        self._notes[snippet] = note
+
+    def _give_up(self, problem: str) -> NoReturn:
+        snippets = [snippet for snippet, _ in self._blamed.most_common()]
+        if not snippets and (self._working_on is None or "whole" in problem):
+            raise GrammarError(self._top.place, problem) from None
+        snippets = snippets or list(filter(None, [self._working_on]))
+        note = self._notes.get(snippets[0])
+        raise unsatisfied(snippets, "found no output that meets", f"; {note}" if note else "") from None
+
+    def satisfy(self, root: Node, stream: Stream) -> Node:
+        editor, constraints = self._editor, self._constraints[root.rule]
+        scope, bindings = Scope(root, stream), {ROOT: root}
+        active, held, planned = constraints.clauses, 0, -1
+        while scope.round < _ROUNDS:
+            if planned != editor.version:
+                planned, held = editor.version, 0
+                if constraints.indexed:
+                    present = self._refresh(scope).keys()
+                    active = [clause for clause in constraints.clauses if present >= clause.needs]
+            for clause in active:
+                if clause.free and scope.version != editor.version:
+                    self._refresh(scope)
+                self._working_on = clause.snippet
+                try:
+                    outcome = self._enforce(clause.formula, scope, bindings)
+                except Backtrack:
+                    self.blame(clause.snippet, _explain(clause.formula))
+                    raise
+                held = held + 1 if outcome == HELD else 1 if outcome == REPAIRED else 0
+                if held >= len(active) and planned == editor.version:
+                    return root
+                if outcome != HELD and scope.round > 1:
+                    self.blame(clause.snippet, _explain(clause.formula))
+            if not active:
+                return root
+            scope.round += 1
+        raise Backtrack
+
+    def _refresh(self, scope: Scope) -> dict[str, list[Node]]:
+        if scope.version != self._editor.version:
+            scope.index, scope.version = index_of(scope.root), self._editor.version
+        return scope.index
+
+    def _enforce(self, formula: Formula, scope: Scope, bindings: Bindings) -> int:
+        if isinstance(formula, Atom):
+            return self._enforce_atom(formula, scope, bindings)
+        METER.spend(5)
+        if isinstance(formula, And):
+            outcomes = [self._enforce(part, scope, bindings) for part in formula.parts]
+        elif isinstance(formula, Forall):
+            outcomes = [
+                self._enforce(formula.body, scope, case) for case in formula.cases(scope.index, bindings)
+            ]
+        elif isinstance(formula, Or):
+            return self._enforce_either(formula, scope, bindings)
+        else:
+            return self._enforce_one(formula, scope, bindings)
+        return CHANGED if any(outcomes) else HELD
+
+    def _enforce_either(self, formula: Or, scope: Scope, bindings: Bindings) -> int:
+        if holds(formula, scope.index, bindings):
+            return HELD
+        # In `not A or B`, breaking A would be the easy way out, and B would hardly ever be seen.
+        parts = [
+            part
+            for part in formula.parts
+            if scope.round > 1 or not (isinstance(part, Atom) and part.negative)
+        ]
+        parts = parts or formula.parts
+        stream = self._editor.choices(scope, list(bindings.values())[-1:])
+        self._enforce(parts[below(stream, len(parts))], scope, bindings)
+        return CHANGED
+
+    def _enforce_one(self, formula: Quantifier, scope: Scope, bindings: Bindings) -> int:
+        cases = formula.cases(scope.index, bindings)
+        for case in cases:
+            if holds(formula.body, scope.index, case):
+                scope.witnesses[formula] = case[formula.variable]
+                return HELD
+        taken = {id(node) for other, node in scope.witnesses.items() if other is not formula}
+        spare = [case for case in cases if id(case[formula.variable]) not in taken]
+        stream = self._editor.choices(scope, list(bindings.values())[-1:])
+        if not spare and (not cases or next(stream) % 2):
+            found = [case[formula.variable] for case in cases]
+            if not self._repairs.add_one(formula.domain, found, scope, bindings):
+                self._editor.redraw(
+                    scope.root if scope.round % 2 else list(bindings.values())[-1], scope, stream
+                )
+            return CHANGED
+        case = (spare or cases)[below(stream, len(spare or cases))]
+        scope.witnesses[formula] = case[formula.variable]
+        self._enforce(formula.body, scope, case)
+        return CHANGED
+
+    def _enforce_atom(self, atom: Atom, scope: Scope, bindings: Bindings) -> int:
+        found = atom.find(scope.index, bindings)
+        combinations = prod(map(len, found))
+        if combinations == 1 and atom.definition and not scope.round:
+            only, version = [each[0] for each in found], self._editor.version
+            held = self._repairs.define(atom, atom.definition, only, scope)
+            if held is not None:
+                return HELD if held else REPAIRED if version == self._editor.version else CHANGED
+            if not atom.test(only):
+                self._repair(atom, only, atom.shared, scope, bindings)
+            return CHANGED
+        if combinations > 8 and has_many_combinations(found):
+            return self._enforce_groups(atom, found, scope, bindings)
+        outcome, version = HELD, self._editor.version
+        for values in product(*found):
+            if not atom.test(values):
+                shared = atom.shared if combinations == 1 else _shared(values, found)
+                if not self._repair(atom, values, shared, scope, bindings):
+                    return CHANGED
+                tested = combinations == 1 and version == self._editor.version and atom.nodes == atom.names
+                outcome = REPAIRED if tested else CHANGED
+        return outcome
+
+    def _enforce_groups(self, atom: Atom, found: list[list[Any]], scope: Scope, bindings: Bindings) -> int:
+        outcome, grouped = HELD, atom.equivalence_classes(found)
+        for groups in product(*grouped):
+            while not atom.test(values := [group[-1] for group in groups]):
+                outcome = CHANGED
+                before = [(group, group[-1].read()) for group in groups if len(group) > 1]
+                if not self._repair(atom, values, _shared(groups, grouped), scope, bindings):
+                    return CHANGED
+                # The others of a group are still as its last one was.
+                moved = [group for group, old in before if group[-1].read() != old]
+                for group in moved:
+                    group.pop()
+                if not moved:
+                    break
+        return outcome
+
+    def _repair(
+        self, atom: Atom, values: Sequence[Any], shared: Sequence[bool], scope: Scope, bindings: Bindings
+    ) -> bool:
+        # Where repairs keep undoing each other, only a search that weighs all clauses at once makes progress.
+        together = scope.round > 2 and scope.round % 2 and self._repairs.effort > 1
+        if not together and self._repairs.repair(atom, values, shared, scope, bindings):
+            return True
+        cost = partial(self._distance, scope) if together else partial(atom.distance, values)
+        if self._repairs.search(atom, values, shared, scope, cost):
+            return True
+        if not together:
+            scope.failures += 1
+            if scope.failures > self._repairs.effort + 1:
+                raise Backtrack
+            self._backtrack(atom, values, scope)
+        return False
+
+    def _distance(self, scope: Scope) -> float:
+        index, bindings = self._refresh(scope), {ROOT: scope.root}
+        clauses = self._constraints[scope.root.rule].clauses
+        return sum([distance(clause.formula, index, bindings) for clause in clauses])
+
+    def _backtrack(self, atom: Atom, values: Sequence[Any], scope: Scope) -> None:
+        """Redoes a node around those at fault, and a larger one in each round."""
+        stream = self._editor.choices(scope, [scope.root])
+        nodes = [values[slot] for slot in atom.order if isinstance(values[slot], Node)]
+        node = nodes[scope.round % len(nodes)] if nodes else scope.root
+        for _ in range(1 + below(stream, 1 + scope.round)):
+            if node is not scope.root:
+                node = scope.root if node.parent is None else node.parent
+        self._editor.redraw(node, scope, stream)
+
+
+def _shared(values: Sequence[Any], found: list[list[Any]]) -> list[bool]:
+    """Which of a combination's values are in all the others, or were in an earlier one."""
+    later = [value is not each[0] for value, each in zip(values, found, strict=True)]
+    return [len(each) == 1 or sum(later) > own for each, own in zip(found, later, strict=True)]
+
+
+def _explain(formula: Formula) -> str:
+    for atom in atoms(formula):
+        if atom.compares_symbols:
+            return "two different symbols are never equal as trees, so compare their str()"
+        if atom.error:
+            return f"it raised {describe(atom.error)}"
+    return ""

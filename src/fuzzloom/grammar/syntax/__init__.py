@@ -1,0 +1,1 @@
+"""The parser of specs: from text to rules, expressions and selectors."""

@@ -1,0 +1,175 @@
+"""Rules and their bodies. Everything here is compared by identity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
+from typing import Any, NamedTuple
+
+from fuzzloom.grammar.errors import Place, Snippet
+from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.pieces import Piece, Trace
+from fuzzloom.grammar.syntax.expressions import Expression
+
+
+class Kind(Flag):
+    """What a terminal is written as, which decides how `str()` and `int()` read it."""
+
+    ASCII = auto()
+    UNICODE = auto()
+    BYTES = auto()
+    BITS = auto()
+
+
+@dataclass(eq=False)
+class Literal:
+    value: Piece
+    kind: Kind
+
+
+@dataclass(eq=False)
+class Chars:
+    """One character of a regex. All that `pattern` matches is accepted, but only `ranges` is drawn."""
+
+    pattern: re.Pattern[Any]
+    ranges: tuple[tuple[int, int], ...]  # ends included; each of one length in UTF-8
+    kind: Kind
+
+    def encode(self, code: int) -> bytes:
+        return bytes([code]) if self.kind is Kind.BYTES else chr(code).encode()
+
+
+class Entry(NamedTuple):
+    value: Piece
+    weight: float
+    traces: tuple[Trace, ...] = ()
+
+
+@dataclass(eq=False)
+class Table:
+    """The values of a rule that its own constraints leave."""
+
+    entries: list[Entry]
+
+
+@dataclass(eq=False)
+class Mark:
+    """The start of an alternative. It adds nothing to the output."""
+
+    trace: Trace
+
+
+@dataclass(eq=False)
+class Seq:
+    items: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class Choice:
+    options: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class Repeat:
+    item: Expr
+    lo: int
+    hi: int | None
+
+
+@dataclass(eq=False)
+class Counted:
+    """A repetition whose bounds are expressions. It lasts only until it is turned into a clause."""
+
+    item: Expr
+    bounds: list[tuple[str, Expression]]  # a comparison operator, and its right side
+    snippet: Snippet
+
+
+@dataclass(eq=False)
+class Regex:
+    item: Expr
+    kind: Kind
+
+
+@dataclass(eq=False)
+class Ref:
+    rule: Rule
+    place: Place
+    keep: bool = False  # whether it becomes a node of the tree, and not just bytes
+
+
+Terminal = Literal | Chars | Table | Mark
+Expr = Terminal | Seq | Choice | Repeat | Counted | Regex | Ref
+EMPTY = Seq(())
+
+
+@dataclass(eq=False)
+class Generator:
+    expression: Expression
+    parameters: list[Ref] = field(default_factory=list)
+    function: Callable[..., object] = object
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Rule:
+    name: str
+    place: Place
+    source: Expr = EMPTY  # as written
+    body: Expr = EMPTY  # as generated
+    generator: Generator | None = None
+    constrained: bool = False  # the plan has clauses for it
+    kinds: Kind = field(default=Kind(0))
+    has_bits: bool = True  # a quick stand-in for looking at `kinds`
+    transparent: bool = False  # its children count as its parent's
+    terminal: bool = False
+    open: bool = False  # each of its children is a node
+    branching: bool = False  # some of its children are nodes
+
+    @property
+    def plain(self) -> bool:
+        """Whether its body alone says how to make it."""
+        return not (self.constrained or self.generator or self.branching)
+
+    def refs(self) -> list[Ref]:
+        parameters = self.generator.parameters if self.generator else []
+        return [expr for expr in walk(self.body) if isinstance(expr, Ref)] + parameters
+
+
+def parts_of(expr: Expr) -> tuple[Expr, ...]:
+    match expr:
+        case Seq(parts) | Choice(parts):
+            return parts
+        case Repeat(item) | Counted(item) | Regex(item):
+            return (item,)
+    return ()
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """The expression and all within it, from left to right, without following references."""
+    pending = [expr]
+    while pending:
+        METER.spend(1)
+        yield (expr := pending.pop())
+        pending += reversed(parts_of(expr))
+
+
+def map_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    METER.spend(1)
+    match expr:
+        case Seq(parts) | Choice(parts):
+            return type(expr)(tuple([change(part) for part in parts]))
+        case Repeat() | Counted() | Regex():
+            return replace(expr, item=change(expr.item))
+    return expr
+
+
+def sequence(*items: Expr) -> Expr:
+    flat = [part for item in items for part in (item.items if isinstance(item, Seq) else [item])]
+    METER.spend(len(flat) // 16)
+    return flat[0] if len(flat) == 1 else Seq(tuple(flat))
+
+
+def choice(*options: Expr) -> Expr:
+    return options[0] if len(options) == 1 else Choice(options)
