@@ -14,15 +14,16 @@ from typing import Any, TypeVar
 
 from fuzzloom.grammar.compile.plan import Plan, make_plan
 from fuzzloom.grammar.errors import GrammarError, OutOfTime, Place
-from fuzzloom.grammar.limits import MAX_FRAMES, METER, SECONDS
+from fuzzloom.grammar.limits import MAX_FRAMES, SECONDS, Meter
 from fuzzloom.grammar.pieces import Trace
 from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.solve.solver import Solver
 from fuzzloom.grammar.streams import Source, seeded, steered
-from fuzzloom.grammar.syntax.parser import Spec, parse_spec, read_file
+from fuzzloom.grammar.syntax.parser import parse_spec, read_file
 
 T = TypeVar("T")
 
+# The recursion limit and the state of `random` belong to the whole process, so grammars take turns.
 _LOCK = RLock()
 
 
@@ -40,10 +41,11 @@ class Grammar:
         self._file = Place(str(path or "(spec)"), 1, 1)
         self._allow_python = allow_python
         self._seconds = self._seconds_to_load = seconds
-        spec = self._loading(parse_spec, text, path, not allow_python)
-        namespace = self._limited(self._run_python, spec)
+        self._meter = Meter()
+        spec = self._loading(parse_spec, text, path, not allow_python, self._meter)
+        namespace = self._limited(Namespace, spec.code, self._meter, allow_python)
         self._plan: Plan = self._loading(make_plan, spec, namespace)
-        self._solver = self._loading(self._compile, False)
+        self._solver = self._loading(Solver, self._plan, False, allow_python)
 
     @classmethod
     def load(
@@ -72,22 +74,12 @@ class Grammar:
         stream, solve = seeded(seed), self._tracing_solver.solve
         while True:
             node = self._limited(solve, stream, False)
-            yield (
-                node.to_bytes(),
-                {part.place for each in node.subtree() for part in each.parts if type(part) is Trace},
-            )
+            pieces = (part for each in node.subtree() for part in each.parts)
+            yield node.to_bytes(), {piece.place for piece in pieces if type(piece) is Trace}
 
     @cached_property
     def _tracing_solver(self) -> Solver:
-        return self._loading(self._compile, True)
-
-    def _run_python(self, spec: Spec) -> Namespace:
-        if self._allow_python:
-            random.seed(0)
-        return Namespace(spec.code, allowed=self._allow_python)
-
-    def _compile(self, traced: bool) -> Solver:
-        return Solver(self._plan, traced=traced, seeds_random=self._allow_python)
+        return self._loading(Solver, self._plan, True, self._allow_python)
 
     def _loading(self, step: Callable[..., T], *arguments: Any) -> T:
         """All the steps of loading share one time limit."""
@@ -109,7 +101,7 @@ class Grammar:
         with _LOCK:
             frames = sys.getrecursionlimit()
             state = random.getstate() if self._allow_python else None
-            METER.start(self._seconds if seconds is None else seconds)
+            self._meter.start(self._seconds if seconds is None else seconds)
             sys.setrecursionlimit(frames + MAX_FRAMES)
             try:
                 return step(*arguments)

@@ -28,17 +28,16 @@ _STEPS_BETWEEN_POLLS = 2000
 class Meter:
     """Counts steps of about a microsecond, so that the clock is read only now and then."""
 
-    __slots__ = ("_deadline", "_seconds", "_steps", "allowance", "room")
+    __slots__ = ("_deadline", "_seconds", "_steps", "room")
 
     def __init__(self) -> None:
-        self.allowance = 0  # bytes that the running expression may still handle
         self.start(SECONDS)
 
     def start(self, seconds: float) -> None:
         self._seconds = seconds
         self._deadline = 0.0
         self._steps = _STEPS_BETWEEN_POLLS
-        self.room = ROOM
+        self.room = ROOM  # the bytes by which the output may still grow freely
 
     def spend(self, steps: int) -> None:
         self._steps -= steps
@@ -52,7 +51,3 @@ class Meter:
     def occupy(self, size: int) -> None:
         self.room -= size
         self.spend(1 + size // 16)
-
-
-# One for all grammars, which take turns under a lock.
-METER = Meter()

@@ -2,7 +2,7 @@
 
 import ast
 import struct
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -137,11 +137,11 @@ class Count:
     formula: str
 
 
-Number = Digits | Real | Binary | Packed | Character | Byte
-Accessor = Number | Content | Affix | Size | Count
+Accessor = Digits | Real | Binary | Packed | Character | Byte | Content | Affix | Size | Count
 Access = tuple[str, Accessor]  # the name of the node, and how it is read
 
 _FORMS = {"to_string": "str", "to_bytes": "bytes", "to_bits": "bits", "value": "node"}
+_SIZES = {"node": Size("children"), "bytes": Size("bytes"), "str": Size("characters"), "bits": Size("bits")}
 _NORMALISING = ("lower", "upper", "strip", "lstrip", "rstrip", "decode", "encode")
 
 
@@ -166,9 +166,10 @@ def _constant(tree: ast.expr | None) -> Any:
 
 
 def number_access(tree: ast.expr, nodes: Collection[str], lists: Collection[str]) -> Access | None:
-    def through(inner: ast.expr, accessor_for: Callable[[str], Accessor | None]) -> Access | None:
+    def through(inner: ast.expr, default: Accessor | None = None, **by_form: Accessor) -> Access | None:
+        """The accessor for the form in which `inner` reads a whole node, if it does."""
         subject = _subject(inner, nodes)
-        accessor = subject and accessor_for(subject[1])
+        accessor = subject and by_form.get(subject[1], default)
         return (subject[0], accessor) if subject and accessor else None
 
     match tree:
@@ -177,33 +178,26 @@ def number_access(tree: ast.expr, nodes: Collection[str], lists: Collection[str]
         case ast.Call(ast.Name("len"), [ast.Attribute(ast.Name(name), "children")]) if name in nodes:
             return name, Size("children")
         case ast.Call(ast.Name("len"), [inner]):
-            return through(inner, lambda form: Size(_UNITS[form])) or _count_access(tree, nodes, lists)
+            return through(inner, **_SIZES) or _count_access(tree, nodes, lists)
         case ast.Call(ast.Attribute(_, "count")):
             return _count_access(tree, nodes, lists)
         case ast.Call(ast.Name("int" | "float" as kind), [inner], []):
-            return through(inner, lambda _: Digits() if kind == "int" else Real())
+            return through(inner, Digits() if kind == "int" else Real())
         case ast.Call(ast.Attribute(inner, "to_int"), []):
-            return through(inner, lambda _: Digits())
+            return through(inner, Digits())
         case ast.Call(ast.Name("int"), [inner, ast.Constant(int(base))]) if base in _DIGITS:
-            return through(inner, lambda form: Digits(base, form == "bits"))
+            return through(inner, Digits(base), bits=Digits(base, True))
         case ast.Call(ast.Name("ord"), [inner]):
-            return through(inner, lambda form: Binary() if form == "bytes" else Character())
+            return through(inner, Character(), bytes=Binary())
         case ast.Call(ast.Attribute(ast.Name("int"), "from_bytes"), [inner, *rest], keywords):
             named = {keyword.arg: _constant(keyword.value) for keyword in keywords}
             little = (_constant(rest[0]) if rest else named.get("byteorder")) == "little"
-            return through(
-                inner, lambda _: Binary("little" if little else "big", named.get("signed") is True)
-            )
+            return through(inner, Binary("little" if little else "big", named.get("signed") is True))
         case ast.Subscript(ast.Call(ast.Attribute(_, "unpack") | ast.Name("unpack"), [layout, inner])):
-            return through(
-                inner, lambda _: Packed(text) if isinstance(text := _constant(layout), str) else None
-            )
+            return through(inner, Packed(text) if isinstance(text := _constant(layout), str) else None)
         case ast.Subscript(inner, key) if isinstance(index := _constant(key), int):
-            return through(inner, lambda form: Byte(index) if form == "bytes" else None)
+            return through(inner, bytes=Byte(index))
     return None
-
-
-_UNITS: dict[str, Any] = {"node": "children", "bytes": "bytes", "str": "characters", "bits": "bits"}
 
 
 def _count_access(tree: ast.expr, nodes: Collection[str], lists: Collection[str]) -> Access | None:

@@ -24,11 +24,11 @@ from fuzzloom.grammar.compile.formulas import (
 from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.compile.sizes import BITS, SizeTable
 from fuzzloom.grammar.errors import NOWHERE, GrammarError
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.sandbox.allowlist import variables
 from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
-from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Ref, Repeat, Rule, Seq, map_parts, walk
+from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Ref, Repeat, Rule, Seq, map_parts
 from fuzzloom.grammar.syntax.parser import START
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode, Selector
 
@@ -51,7 +51,7 @@ def _count_clause(counted: Counted, counter: str, turn: str | int, namespace: Na
     whole = Selector(_COUNTER, (), Mode.EACH, place, bound=True, source=domain)
     earlier: dict[str, Selector] = {}
     parts: list[Formula] = []
-    for number, (sign, bound) in enumerate(counted.bounds):
+    for number, (sign, bound) in enumerate(counted.bounds.items()):
         if isinstance(turn, str):
             size, limit = f"len({_COUNTER})", bound.tree
             selectors = {_COUNTER: replace(whole, steps=(Child(turn),), mode=Mode.LIST)}
@@ -66,7 +66,8 @@ def _count_clause(counted: Counted, counter: str, turn: str | int, namespace: Na
         tree = ast.Compare(ast.parse(size, mode="eval").body, [_SIGNS[sign]()], [limit])
         parts.append(Atom(tree, selectors, namespace))
     body = parts[0] if len(parts) == 1 else And(parts)
-    return Clause(ForEachCount(_COUNTER, domain, body, earlier), counted.snippet, frozenset([counter]))
+    formula = ForEachCount(_COUNTER, domain, body, namespace.meter, earlier)
+    return Clause(formula, counted.snippet, frozenset([counter]))
 
 
 class _Indexes(ast.NodeTransformer):
@@ -81,11 +82,8 @@ class _Indexes(ast.NodeTransformer):
             case ast.Subscript(
                 ast.Name(name) | ast.Attribute(ast.Name(name), "children"), ast.Constant(int(index))
             ):
-                base = (
-                    Selector(name, (), Mode.EACH, NOWHERE)
-                    if name in self._bound
-                    else self._selectors.get(name)
-                )
+                variable = Selector(name, (), Mode.EACH, NOWHERE)
+                base = variable if name in self._bound else self._selectors.get(name)
                 if base and base.mode is Mode.EACH:
                     self._selectors[f"{RESERVED}{name}_{index}"] = replace(base, steps=(*base.steps, index))
                     return ast.Name(f"{RESERVED}{name}_{index}", ast.Load())
@@ -108,16 +106,14 @@ class _FormulaBuilder:
                 return And([self._atom(ast.Compare(a, [relation], [b]), scope) for relation, (a, b) in pairs])
             case ast.Call(
                 ast.Name("all" | "any" as kind),
-                [ast.GeneratorExp(body, [loop]) | ast.ListComp(body, [loop]) | ast.SetComp(body, [loop])],
+                [ast.GeneratorExp(body, loops) | ast.ListComp(body, loops) | ast.SetComp(body, loops)],
                 [],
             ):
-                match loop:
-                    case ast.comprehension(ast.Name(target), ast.Name(name), []):
-                        if (
-                            name in self._expression.selectors
-                            and self._selector(name, scope).mode is Mode.LIST
-                        ):
-                            return self._quantifier(kind, target, self._selector(name, scope), body, scope)
+                match loops:
+                    case [ast.comprehension(ast.Name(target), ast.Name(name), [])]:
+                        domain = self._selector(name, scope) if name in self._expression.selectors else None
+                        if domain and domain.mode is Mode.LIST:
+                            return self._quantifier(kind, target, domain, body, scope)
         return self._atom(tree, scope)
 
     def _quantifier(
@@ -132,7 +128,9 @@ class _FormulaBuilder:
         self._levels = {**self._levels, variable: self._depth if kind == "all" else self._level(domain)}
         inner = self.formula(body, {**scope, variable: domain})
         self._depth, self._levels = outer
-        return (Forall if kind == "all" else Exists)(variable, _shortened(domain), inner)
+        return (Forall if kind == "all" else Exists)(
+            variable, _shortened(domain), inner, self._namespace.meter
+        )
 
     def _level(self, selector: Selector) -> int:
         return self._levels[selector.root] if selector.bound else 0
@@ -147,9 +145,8 @@ class _FormulaBuilder:
         selectors = {}
         # Under a condition, a child that is not there may never be asked for.
         if not any(isinstance(node, ast.IfExp | ast.BoolOp) for node in ast.walk(tree)):
-            tree = _Indexes(self._expression.selectors, scope.keys() - variables(tree)).visit(
-                copy.deepcopy(tree)
-            )
+            indexes = _Indexes(self._expression.selectors, scope.keys() - variables(tree))
+            tree = indexes.visit(copy.deepcopy(tree))
         for node in ast.walk(tree):
             if isinstance(node, ast.Name) and (node.id in self._expression.selectors or node.id in scope):
                 selectors[node.id] = selector = self._selector(node.id, scope)
@@ -176,8 +173,8 @@ def _conjuncts(formula: Formula) -> list[Formula]:
     match formula:
         case And(parts):
             return [conjunct for part in parts for conjunct in _conjuncts(part)]
-        case Forall(variable, domain, body):
-            return [Forall(variable, replace(domain), conjunct) for conjunct in _conjuncts(body)]
+        case Forall(variable, domain, body, meter):
+            return [Forall(variable, replace(domain), conjunct, meter) for conjunct in _conjuncts(body)]
     return [formula]
 
 
@@ -216,7 +213,7 @@ def _needs(formula: Formula) -> frozenset[str]:
 
 def lower_counts(graph: Graph, namespace: Namespace) -> list[tuple[Home, Clause]]:
     """Returns each clause with the name of its home, which is None unless the count's symbols are at hand."""
-    rules = [rule for rule in graph.rules if any(isinstance(part, Counted) for part in walk(rule.body))]
+    rules = [rule for rule in graph.rules if rule.find(Counted)]
     sizes = SizeTable(BITS, graph, rules)
     clauses: list[tuple[Home, Clause]] = []
 
@@ -225,19 +222,19 @@ def lower_counts(graph: Graph, namespace: Namespace) -> list[tuple[Home, Clause]
             items = []
             for item in expr.items:
                 items.append(rewrite(item, home, earlier))
-                earlier = earlier | _certain(item, 0)
+                earlier = earlier | _certain(item, 0, graph.meter)
             return Seq(tuple(items))
         if not isinstance(expr, Counted):
-            return map_parts(expr, lambda part: rewrite(part, home, earlier))
+            return map_parts(expr, lambda part: rewrite(part, home, earlier), graph.meter)
         width, item = sizes.of(expr.item), rewrite(expr.item, home, earlier)
         name, place = f"{{{len(clauses)}}}", expr.snippet.place
 
         def wrap(name: str, body: Expr) -> Ref:
-            return Ref(Rule(name, place, body, body, transparent=True), place)
+            return Ref(Rule(name, place, graph.meter, body, body, transparent=True), place)
 
         fixed = width and width.lo == width.hi and not width.lo % 8 and width.lo // 8
         item = item if fixed else wrap(f"{name} turn", item)
-        roots = {selector.root for _, bound in expr.bounds for selector in bound.selectors.values()}
+        roots = {selector.root for bound in expr.bounds.values() for selector in bound.selectors.values()}
         clause = _count_clause(expr, name, fixed or f"{name} turn", namespace)
         clauses.append((home.name if roots <= earlier else None, clause))
         return wrap(name, Repeat(item, 0, None))
@@ -248,16 +245,16 @@ def lower_counts(graph: Graph, namespace: Namespace) -> list[tuple[Home, Clause]
     return clauses
 
 
-def _certain(expr: Expr, depth: int) -> set[str]:
+def _certain(expr: Expr, depth: int, meter: Meter) -> set[str]:
     """Symbols that each of its derivations holds, as far as a short look shows."""
-    METER.spend(1)
+    meter.spend(1)
     match expr:
         case Ref(rule):
-            return {rule.name} | (_certain(rule.body, depth + 1) if depth < 2 else set())
+            return {rule.name} | (_certain(rule.body, depth + 1, meter) if depth < 2 else set())
         case Seq(items):
-            return {name for item in items for name in _certain(item, depth)}
+            return {name for item in items for name in _certain(item, depth, meter)}
         case Choice(options):
-            return set.intersection(*[_certain(option, depth) for option in options])
+            return set.intersection(*[_certain(option, depth, meter) for option in options])
         case Repeat(item, lo) if lo:
-            return _certain(item, depth)
+            return _certain(item, depth, meter)
     return set()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fuzzloom.grammar.compile.graph import Graph
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.pieces import join
 from fuzzloom.grammar.syntax.ir import (
     Chars,
@@ -30,13 +30,13 @@ class Domains:
     """Ask about rules in the graph's order, so that nothing recurses through them."""
 
     def __init__(self, graph: Graph) -> None:
-        self._recursive = graph.recursive
+        self._recursive, self._meter = graph.recursive, graph.meter
         self._known: dict[Expr, Domain] = {}
 
     def of(self, expr: Expr) -> Domain:
         if expr not in self._known:
             self._known[expr] = domain = self._enumerate(expr)
-            METER.spend(2 + len(domain or ()))
+            self._meter.spend(2 + len(domain or ()))
         return self._known[expr]
 
     def _enumerate(self, expr: Expr) -> Domain:
@@ -56,11 +56,11 @@ class Domains:
             case Ref(rule, keep=False) if rule.plain and rule not in self._recursive:
                 return self.of(rule.body)
             case Seq(items):
-                return _product([self.of(item) for item in items])
+                return _product([self.of(item) for item in items], self._meter)
             case Choice(options):
                 return _union([self.of(option) for option in options])
             case Repeat(item, lo, int(hi)) if hi <= 32:
-                return _union([_product([self.of(item)] * turns) for turns in range(lo, hi + 1)])
+                return _union([_product([self.of(item)] * turns, self._meter) for turns in range(lo, hi + 1)])
         return None
 
 
@@ -72,7 +72,7 @@ def _union(domains: Sequence[Domain]) -> Domain:
     ]
 
 
-def _product(domains: Sequence[Domain]) -> Domain:
+def _product(domains: Sequence[Domain], meter: Meter) -> Domain:
     count = 1
     for domain in domains:
         if domain is None or (count := count * len(domain)) > _MAX_VALUES:
@@ -84,7 +84,7 @@ def _product(domains: Sequence[Domain]) -> Domain:
             for a in result
             for b in domain or ()
         ]
-        METER.spend(2 * len(result))
+        meter.spend(2 * len(result))
         if any(len(entry.value) + len(entry.traces) > _MAX_LENGTH for entry in result):
             return None
     return result

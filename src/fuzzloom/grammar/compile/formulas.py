@@ -16,9 +16,9 @@ from itertools import product
 from math import log, prod
 from typing import Any
 
-from fuzzloom.grammar.compile.inversion import Inverse, find_inverses
+from fuzzloom.grammar.compile.inversion import Inverse, Values, find_inverses
 from fuzzloom.grammar.errors import Snippet
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.sandbox.namespace import Function, Namespace
 from fuzzloom.grammar.syntax.selectors import Mode, Selector
 from fuzzloom.grammar.tree.node import MISSING, Node
@@ -37,7 +37,7 @@ class Atom:
         self.shared = [False] * len(selectors)  # which nodes other rounds of a forall also look at
         self.order = list(range(len(selectors)))  # which nodes to change first
         self.definition: Inverse | None = None  # its first inverse, if that is simply `reading == goal`
-        self._namespace = namespace
+        self._namespace, self._meter = namespace, namespace.meter
         self.nodes = [name for name, selector in selectors.items() if selector.mode is Mode.EACH]
         self.may_miss = any(each.may_miss for each in self.selectors)
         self._test = self.compile(tree, [])
@@ -65,8 +65,8 @@ class Atom:
         bare = all(not each.bound and not each.steps and each.mode is _EACH for each in self.selectors)
         return [selector.root for selector in self.selectors] if bare else []
 
-    def test(self, values: Sequence[Any]) -> bool:
-        METER.spend(3)
+    def test(self, values: Values) -> bool:
+        self._meter.spend(3)
         if self.may_miss and any(value is MISSING for value in values):
             return False
         try:
@@ -87,17 +87,15 @@ class Atom:
             grouped.append(list(groups.values()))
         return grouped
 
-    def combinations(self, index: Index, bindings: Bindings) -> Iterable[Sequence[Any]]:
+    def combinations(self, index: Index, bindings: Bindings) -> Iterable[Values]:
         found = self.find(index, bindings)
-        return product(
-            *([group[0] for group in groups] for groups in self.equivalence_classes(found))
-            if has_many_combinations(found)
-            else found
-        )
+        if has_many_combinations(found):
+            found = [[group[0] for group in groups] for groups in self.equivalence_classes(found)]
+        return product(*found)
 
-    def distance(self, values: Sequence[Any]) -> float:
+    def distance(self, values: Values) -> float:
         """Zero if it holds; else at least 1, and the more the further it is from holding."""
-        METER.spend(50)
+        self._meter.spend(50)
         if self.test(values):
             return 0
         try:
@@ -105,7 +103,7 @@ class Atom:
         except Exception:
             return 1000
 
-    def scale_factors(self, values: Sequence[Any]) -> Iterator[tuple[int, float]]:
+    def scale_factors(self, values: Values) -> Iterator[tuple[int, float]]:
         """For a list that one side sums over, by what factor that side would have to grow."""
         sides = [self.tree.left, *self.tree.comparators] if isinstance(self.tree, ast.Compare) else []
         for at, side in enumerate(sides):
@@ -159,10 +157,11 @@ class Atom:
     @cached_property
     def _reads_only_values(self) -> bool:
         parts = list(ast.walk(self.tree))
-        readers = [call for call in parts if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)]
-        read = {
-            arg for call in readers if ast.unparse(call.func) in ("int", "str", "bytes") for arg in call.args
-        }
+        read = set()
+        for part in parts:
+            match part:
+                case ast.Call(ast.Name("int" | "str" | "bytes"), arguments):
+                    read.update(arguments)
         mentions = {part for part in parts if isinstance(part, ast.Name) and part.id in self.names}
         return self.nodes == self.names and mentions <= read
 
@@ -195,8 +194,10 @@ class Quantifier:
     variable: str
     domain: Selector
     body: Formula
+    meter: Meter
 
     def cases(self, index: Index, bindings: Bindings) -> list[Bindings]:
+        self.meter.spend(4)
         return [{**bindings, self.variable: node} for node in select(self.domain, index, bindings)]
 
 
@@ -284,12 +285,10 @@ def holds(formula: Formula, index: Index, bindings: Bindings) -> bool:
     if isinstance(formula, Atom):
         return all(map(formula.test, formula.combinations(index, bindings)))
     if isinstance(formula, And | Or):
-        return (all if isinstance(formula, And) else any)(
-            holds(part, index, bindings) for part in formula.parts
-        )
-    verdicts = (holds(formula.body, index, case) for case in formula.cases(index, bindings))
-    METER.spend(4)
-    return all(verdicts) if isinstance(formula, Forall) else any(verdicts)
+        verdicts = (holds(part, index, bindings) for part in formula.parts)
+    else:
+        verdicts = (holds(formula.body, index, case) for case in formula.cases(index, bindings))
+    return all(verdicts) if isinstance(formula, And | Forall) else any(verdicts)
 
 
 def distance(formula: Formula, index: Index, bindings: Bindings) -> float:
@@ -299,6 +298,5 @@ def distance(formula: Formula, index: Index, bindings: Bindings) -> float:
         case And(parts) | Or(parts):
             gaps = [distance(part, index, bindings) for part in parts]
         case _:
-            METER.spend(4)
             gaps = [distance(formula.body, index, case) for case in formula.cases(index, bindings)]
     return sum(gaps) if isinstance(formula, And | Forall) else min(gaps, default=1000)

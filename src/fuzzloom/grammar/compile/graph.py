@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import TypeVar
 
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.syntax.ir import (
     Chars,
     Choice,
@@ -20,61 +20,67 @@ from fuzzloom.grammar.syntax.ir import (
 )
 
 T = TypeVar("T")
+Successors = Callable[[T], Iterable[T]]
 
-
-def postorder(
-    roots: Iterable[T], successors: Callable[[T], Iterable[T]], seen: set[T] | None = None
-) -> list[T]:
-    """All that the roots lead to, each after its successors unless they lead back to it."""
-    order: list[T] = []
-    seen = set() if seen is None else seen
-    for root in roots:
-        path = [] if root in seen else [(root, iter(successors(root)))]
-        seen.add(root)
-        while path:
-            METER.spend(1)
-            following = next((each for each in path[-1][1] if each not in seen), None)
-            if following is None:
-                order.append(path.pop()[0])
-            else:
-                seen.add(following)
-                path.append((following, iter(successors(following))))
-    return order
+_MOST_EXTRA_TURNS = 32
+_HUGE = 1 << 64
 
 
 class Graph:
     """The rules that the roots lead to, as they are now."""
 
-    def __init__(self, roots: Iterable[Rule]) -> None:
-        self.rules = postorder(roots, lambda rule: [ref.rule for ref in rule.refs()])
+    def __init__(self, roots: Iterable[Rule], meter: Meter) -> None:
+        self.meter = meter
+        self.rules = self.postorder(roots, lambda rule: [ref.rule for ref in rule.refs()])
         self.callees = {rule: list(dict.fromkeys(ref.rule for ref in rule.refs())) for rule in self.rules}
         self.callers: dict[Rule, list[Rule]] = {rule: [] for rule in self.rules}
-        self.named: dict[str, list[Rule]] = {}
+        self._by_name: dict[str | None, list[Rule]] = {}
         for rule in self.rules:
-            self.named.setdefault(rule.name, []).append(rule)
+            self._by_name.setdefault(rule.name, []).append(rule)
             for callee in self.callees[rule]:
                 self.callers[callee].append(rule)
         self.recursive: set[Rule] = set()
         seen: set[Rule] = set()
         for rule in reversed(self.rules):
-            cycle = postorder([rule], self.callers.__getitem__, seen)
+            cycle = self.postorder([rule], self.callers.__getitem__, seen)
             if len(cycle) > 1 or rule in self.callees[rule]:
                 self.recursive.update(cycle)
 
+    def postorder(self, roots: Iterable[T], successors: Successors[T], seen: set[T] | None = None) -> list[T]:
+        """All that the roots lead to, each after its successors unless they lead back to it."""
+        order: list[T] = []
+        seen = set() if seen is None else seen
+        for root in roots:
+            path = [] if root in seen else [(root, iter(successors(root)))]
+            seen.add(root)
+            while path:
+                self.meter.spend(1)
+                following = next((each for each in path[-1][1] if each not in seen), None)
+                if following is None:
+                    order.append(path.pop()[0])
+                else:
+                    seen.add(following)
+                    path.append((following, iter(successors(following))))
+        return order
+
+    def named(self, *names: str | None) -> list[Rule]:
+        """One name can have two rules: a generator's argument may be a copy without its own generator."""
+        return [rule for name in names for rule in self._by_name.get(name, [])]
+
     def below(self, rules: Iterable[Rule]) -> list[Rule]:
         """The rules, and all that they may contain."""
-        return postorder(rules, self.callees.__getitem__)
+        return self.postorder(rules, self.callees.__getitem__)
 
     def above(self, rules: Iterable[Rule]) -> set[Rule]:
         """The rules, and all that may contain them."""
-        return set(postorder(rules, self.callers.__getitem__))
+        return set(self.postorder(rules, self.callers.__getitem__))
 
 
 class Costs:
     """The least and the most that an expression takes to generate: about its bytes, with 1 for nothing."""
 
     def __init__(self, graph: Graph) -> None:
-        self._recursive = graph.recursive
+        self._recursive, self.meter = graph.recursive, graph.meter
         self._least: dict[Rule, float] = {}
         self._most: dict[Rule, float] = {}
         changed = True
@@ -99,7 +105,7 @@ class Costs:
         return self._cost(expr, self._most, max)
 
     def _cost(self, expr: Expr, of_rules: dict[Rule, float], extreme: Callable[..., float]) -> float:
-        METER.spend(1)
+        self.meter.spend(1)
         match expr:
             case Ref(rule):
                 return of_rules.get(rule, inf)
@@ -121,7 +127,3 @@ class Costs:
             case _:
                 return 0
         return cost if cost == inf else min(max(cost, 1), _HUGE)
-
-
-_MOST_EXTRA_TURNS = 32
-_HUGE = 1 << 64

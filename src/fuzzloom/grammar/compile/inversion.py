@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import copy
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from operator import ge, gt, le, lt
 from typing import Any
 
 from fuzzloom.grammar.compile.accessors import (
@@ -26,7 +26,11 @@ from fuzzloom.grammar.sandbox.namespace import Function
 from fuzzloom.grammar.streams import Stream, below
 from fuzzloom.grammar.syntax.expressions import RESERVED
 
+Values = Sequence[Any]  # one combination: a node, or a list of nodes, for each selector of an atom
+Compile = Callable[[ast.expr, Sequence[str]], Function]  # the names are parameters that precede the values
+
 UNKNOWN = f"{RESERVED}_unknown"
+_RELATIONS: dict[Any, Any] = {ast.Lt: lt, ast.LtE: le, ast.Gt: gt, ast.GtE: ge}
 _MIRRORED = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 _NEIGHBOURS = 260
 _SECANT_STEPS = 8
@@ -42,27 +46,16 @@ class Inverse:
     near: ast.expr
     relation: type[ast.cmpop]
     far: ast.expr
-    compile: Callable[[ast.expr, Sequence[str]], Function]  # takes extra parameters before the nodes
+    compile: Compile
     slot: int = 0
     lo: float = -inf  # what other clauses allow
     hi: float = inf
 
-    @cached_property
-    def direct(self) -> bool:
-        return self.reading is self.near
-
-    @cached_property
-    def exact(self) -> bool:
-        return self.relation in (ast.Eq, ast.In)
-
-    @cached_property
-    def computed(self) -> bool:
-        """Whether the far side is simply the value to be had."""
-        return self.direct and self.relation is ast.Eq
-
-    @cached_property
-    def resizes(self) -> bool:
-        return isinstance(self.accessor, Size | Count)
+    def __post_init__(self) -> None:
+        self.direct = self.reading is self.near
+        self.exact = self.relation in (ast.Eq, ast.In)
+        self.computed = self.direct and self.relation is ast.Eq  # the far side is the value to assign
+        self.resizes = isinstance(self.accessor, Size | Count)
 
     @cached_property
     def goal(self) -> Function:
@@ -78,7 +71,7 @@ class Inverse:
         copies: dict[int, Any] = {id(self.reading): ast.Name(UNKNOWN, ast.Load())}
         return self.compile(copy.deepcopy(self.near, copies), [UNKNOWN])
 
-    def targets(self, values: Sequence[Any], choices: Callable[[], Stream], closely: bool) -> Iterator[Any]:
+    def targets(self, values: Values, choices: Callable[[], Stream], closely: bool) -> Iterator[Any]:
         """Readings for which the comparison would hold, the likeliest first. It may raise anything.
 
         `closely` keeps to the edge of an inequality, where a clause that pulls the other way may hold too.
@@ -97,7 +90,7 @@ class Inverse:
         else:
             yield from self._beyond(goal, values, choices(), closely)
 
-    def _equal_to(self, goal: Any, values: Sequence[Any]) -> Iterator[Any]:
+    def _equal_to(self, goal: Any, values: Values) -> Iterator[Any]:
         if self.direct:
             yield goal if isinstance(self.accessor, Content | Affix | Real) else int(goal)
             return
@@ -108,7 +101,7 @@ class Inverse:
                     if self.lo <= number <= self.hi and self._at(number, values) == goal:
                         yield number
 
-    def _beyond(self, goal: Any, values: Sequence[Any], stream: Stream, closely: bool) -> Iterator[int]:
+    def _beyond(self, goal: Any, values: Values, stream: Stream, closely: bool) -> Iterator[int]:
         edge = round(goal) if self.direct else self._root(goal, self._start(values), values)
         holds = _RELATIONS[self.relation]
         for attempt in range(48):
@@ -121,20 +114,20 @@ class Inverse:
             if self.lo <= number <= self.hi and reading is not None and holds(reading, goal):
                 yield number
 
-    def _start(self, values: Sequence[Any]) -> int:
+    def _start(self, values: Values) -> int:
         try:
             now = int(self.current(*values))
         except Exception:
             now = 0
         return int(min(max(now, self.lo), self.hi))
 
-    def _at(self, number: int, values: Sequence[Any]) -> Any:
+    def _at(self, number: int, values: Values) -> Any:
         try:
             return self._near(number, *values)
         except Exception:
             return None
 
-    def _root(self, goal: Any, start: int, values: Sequence[Any]) -> int:
+    def _root(self, goal: Any, start: int, values: Values) -> int:
         """Where the near side meets the goal, by the secant method. The first step spans any rounding."""
         a, b = start + 5040, start
         for _ in range(_SECANT_STEPS):
@@ -145,19 +138,8 @@ class Inverse:
         return b
 
 
-_RELATIONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-
-
 def find_inverses(
-    tree: ast.expr,
-    nodes: Sequence[str],
-    lists: Sequence[str],
-    compile: Callable[[ast.expr, Sequence[str]], Function],
+    tree: ast.expr, nodes: Sequence[str], lists: Sequence[str], compile: Compile
 ) -> Iterator[Inverse]:
     def numbers(part: ast.AST) -> Iterator[tuple[ast.expr, str, Accessor]]:
         if isinstance(part, ast.expr) and (reading := number_access(part, nodes, lists)):

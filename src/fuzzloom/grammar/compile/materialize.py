@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from fuzzloom.grammar.compile.formulas import Atom, Clause, atoms, selectors_of
-from fuzzloom.grammar.compile.graph import Graph, postorder
+from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.errors import GrammarError
 from fuzzloom.grammar.syntax.ir import Expr, Literal, Ref, Regex, Rule, map_parts
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Selector, Step
@@ -33,7 +33,7 @@ class Materializer:
     def found(self, selector: Selector, steps: int | None = None) -> list[Rule]:
         """The rules of the nodes that a selector finds, after so many steps of its path."""
         first, *rest = selector.path[:steps]
-        rules = self._graph.named.get(first.name, []) if isinstance(first, Descendant) else []
+        rules = self._graph.named(first.name) if isinstance(first, Descendant) else []
         for step in rest:
             rules = self._follow(rules, step)
         return rules
@@ -44,16 +44,14 @@ class Materializer:
         if isinstance(step, Descendant):
             return [rule for rule in self._graph.below(rules) if rule.name == step.name]
         children = [child for rule in self._with_transparent(rules) for child in self._graph.callees[rule]]
-        return [
-            child for child in dict.fromkeys(children) if isinstance(step, int) or child.name == step.name
-        ]
+        return [each for each in dict.fromkeys(children) if isinstance(step, int) or each.name == step.name]
 
     def _require(self, rules: list[Rule], step: Step) -> None:
         graph = self._graph
         if isinstance(step, int | slice):
             self._open.update(self._with_transparent(rules))
             return
-        targets = graph.named.get(step.name, [])
+        targets = graph.named(step.name)
         if isinstance(step, Descendant):
             parents, children = graph.below(rules), graph.above(targets)
         else:
@@ -64,19 +62,18 @@ class Materializer:
         )
 
     def _with_transparent(self, rules: Iterable[Rule]) -> list[Rule]:
-        return postorder(
-            rules, lambda rule: [child for child in self._graph.callees[rule] if child.transparent]
-        )
+        graph = self._graph
+        return graph.postorder(rules, lambda rule: [each for each in graph.callees[rule] if each.transparent])
 
     def apply(self, rule: Rule) -> None:
         def keep(expr: Expr) -> Expr:
             if isinstance(expr, Ref):
                 return Ref(expr.rule, expr.place, rule.open or (rule, expr.rule) in self._edges)
             if rule.open and isinstance(expr, Literal | Regex):
-                return Ref(
-                    Rule("terminal", rule.place, expr, expr, kinds=expr.kind, terminal=True), rule.place, True
-                )
-            return map_parts(expr, keep)
+                terminal = Rule("terminal", rule.place, rule.meter, expr, expr)
+                terminal.kinds, terminal.terminal = expr.kind, True
+                return Ref(terminal, rule.place, keep=True)
+            return map_parts(expr, keep, rule.meter)
 
         rule.open = rule in self._open
         rule.body = keep(rule.body)
@@ -98,6 +95,5 @@ def looks_at_children(atom: Atom) -> list[Selector]:
                 | ast.Attribute(ast.Name(name), "children")
             ):
                 names.add(name)
-    return [
-        each for name, each in zip(atom.names, atom.selectors, strict=True) if name in names & {*atom.nodes}
-    ]
+    names &= set(atom.nodes)
+    return [each for name, each in zip(atom.names, atom.selectors, strict=True) if name in names]

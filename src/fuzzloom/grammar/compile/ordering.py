@@ -7,8 +7,7 @@ from math import ceil, floor, inf
 
 from fuzzloom.grammar.compile.accessors import Accessor
 from fuzzloom.grammar.compile.formulas import ROOT, Atom, Clause, Constraints, ForEachCount, atoms
-from fuzzloom.grammar.compile.graph import Costs, Graph, postorder
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.compile.graph import Costs, Graph
 from fuzzloom.grammar.syntax.ir import Kind, Rule
 from fuzzloom.grammar.syntax.selectors import Mode
 
@@ -21,7 +20,7 @@ def order_clauses(
     top: Rule, clauses: dict[Rule, list[Clause]], graph: Graph, costs: Costs
 ) -> dict[Rule, Constraints]:
     # Read backwards, a postorder that visits later symbols first is the order of the text.
-    text_order = postorder([top], lambda rule: reversed(graph.callees[rule]))[::-1]
+    text_order = graph.postorder([top], lambda rule: reversed(graph.callees[rule]))[::-1]
     position: dict[str | None, int] = {rule.name: at for at, rule in enumerate(text_order)}
     limits = _constant_limits(clause for own in clauses.values() for clause in own)
     constraints = {}
@@ -49,10 +48,8 @@ def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
     """Whether a computed count keeps its drawn value. It must be too short to ask for very much."""
     if not isinstance(clause.formula, ForEachCount):
         return False
-    fields = [
-        rule for each in clause.formula.earlier.values() for rule in graph.named.get(each.symbol or "", [])
-    ]
-    counter = graph.named.get(clause.formula.domain.root, [])
+    fields = graph.named(*(each.symbol for each in clause.formula.earlier.values()))
+    counter = graph.named(clause.formula.domain.root)
     short = all(
         costs.most(rule.body) <= (_SMALL_FIELD_BYTES if rule.kinds is Kind.ASCII else 1) for rule in fields
     )
@@ -72,13 +69,8 @@ def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> 
         )
     )
     equation = isinstance(atom.tree, ast.Compare) and isinstance(atom.tree.ops[0], ast.Eq)
-    if (
-        equation
-        and atom.nodes == atom.names
-        and not atom.may_miss
-        and atom.inverses
-        and atom.inverses[0].computed
-    ):
+    single_nodes = atom.nodes == atom.names and not atom.may_miss
+    if equation and single_nodes and atom.inverses and atom.inverses[0].computed:
         atom.definition = atom.inverses[0]
 
 
@@ -104,23 +96,18 @@ def _by_dependency(clauses: Sequence[Clause], graph: Graph) -> list[Clause]:
     """A clause comes after those that change what it reads, or that remake what it changes."""
     if len(clauses) < 2:
         return list(clauses)
-
-    def rules(*names: str | None) -> list[Rule]:
-        return [rule for name in names for rule in graph.named.get(name or "", [])]
-
     changes, exposed = {}, {}
     for clause in clauses:
         atom = atoms(clause.formula)[-1]
         slots = [inverse.slot for inverse in atom.inverses if inverse.exact] or atom.order
         changed = atom.selectors[slots[0]] if slots else None
-        changes[clause] = rules(changed.symbol) if changed else []
-        reads = rules(
-            *(each.symbol for part in atoms(clause.formula) for each in part.selectors if each is not changed)
-        )
+        changes[clause] = graph.named(changed.symbol) if changed else []
+        selectors = [each for part in atoms(clause.formula) for each in part.selectors]
+        reads = graph.named(*(each.symbol for each in selectors if each is not changed))
         exposed[clause] = {*graph.below(reads), *graph.above(reads + changes[clause])} - {*changes[clause]}
 
     def earlier(clause: Clause) -> list[Clause]:
-        METER.spend(len(clauses))
+        graph.meter.spend(len(clauses))
         return [other for other in clauses if not exposed[clause].isdisjoint(changes[other])]
 
-    return postorder(clauses, earlier)
+    return graph.postorder(clauses, earlier)

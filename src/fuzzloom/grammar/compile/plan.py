@@ -6,17 +6,16 @@ from math import inf
 from fuzzloom.grammar.compile.clauses import lower_constraint, lower_counts
 from fuzzloom.grammar.compile.domains import Domains
 from fuzzloom.grammar.compile.formulas import ROOT, Clause, Constraints, atoms, holds, selectors_of
-from fuzzloom.grammar.compile.graph import Costs, Graph, postorder
+from fuzzloom.grammar.compile.graph import Costs, Graph
 from fuzzloom.grammar.compile.materialize import Materializer, looks_at_children
 from fuzzloom.grammar.compile.ordering import order_clauses
 from fuzzloom.grammar.compile.simplify import as_loop, without_dead_ends
 from fuzzloom.grammar.errors import GrammarError, Place, Snippet, unsatisfied
-from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES
 from fuzzloom.grammar.sandbox.namespace import Namespace
-from fuzzloom.grammar.syntax.expressions import Expression
-from fuzzloom.grammar.syntax.ir import Counted, Kind, Literal, Mark, Ref, Regex, Rule, Table, walk
-from fuzzloom.grammar.syntax.parser import START, Spec, undefined
-from fuzzloom.grammar.syntax.selectors import Mode
+from fuzzloom.grammar.syntax.ir import Kind, Literal, Mark, Ref, Regex, Rule, Table, walk
+from fuzzloom.grammar.syntax.parser import START, Spec
+from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode
 from fuzzloom.grammar.tree.node import Node
 
 
@@ -30,29 +29,33 @@ class Plan:
 
 
 def make_plan(spec: Spec, namespace: Namespace) -> Plan:
-    for expression in _expressions(spec):
-        METER.spend(20 * len(expression.snippet.text))
+    meter = namespace.meter
+    for expression in spec.expressions():
+        meter.spend(20 * len(expression.snippet.text))
         namespace.check(expression)
-    clauses = lower_counts(Graph(spec.rules.values()), namespace)
+    clauses = lower_counts(Graph(spec.rules.values(), meter), namespace)
     clauses += [each for expression in spec.constraints for each in lower_constraint(expression, namespace)]
     for _, clause in clauses:
-        _check_symbols(clause, spec)
+        for selector in selectors_of(clause.formula):
+            for step in selector.path:
+                if isinstance(step, Child | Descendant) and step.name.startswith("<"):
+                    spec.require(step.name, selector.place)
     _link_generators(spec, namespace)
 
     start = spec.rules[START]
-    top = Rule("(output)", start.place, Ref(start, start.place), Ref(start, start.place))
-    graph = Graph([top, *spec.rules.values()])
+    top = Rule("(output)", start.place, meter, Ref(start, start.place), Ref(start, start.place))
+    graph = Graph([top, *spec.rules.values()], meter)
     _check_costs(graph)
     _find_kinds(graph)
     if start not in graph.recursive and not start.generator and graph.callers[start] == [top]:
         top = start
     reachable = graph.below([top])
-    marks = [part for rule in reachable for part in walk(rule.body) if isinstance(part, Mark)]
+    alternatives = frozenset(mark.trace.place for rule in reachable for mark in rule.find(Mark))
 
     materializer = Materializer(graph)
     by_rule: dict[Rule, list[Clause]] = {}
     for home, clause in clauses:
-        for rule in graph.named.get(home, []) if home else [top]:
+        for rule in graph.named(home) if home else [top]:
             by_rule.setdefault(rule, []).append(clause)
             rule.constrained = True
             materializer.add(rule, clause)
@@ -64,31 +67,16 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
         if rule.plain and rule in graph.recursive:
             rule.body = as_loop(rule)
 
-    costs = Costs(graph := Graph([top]))
+    costs = Costs(graph := Graph([top], meter))
     if costs.least(Ref(top, top.place)) == inf:
         raise unsatisfied(emptied, "no output can meet")
     for rule in graph.rules:
         if costs.least(rule.body) < inf:
             rule.body = without_dead_ends(rule.body, costs)
-    costs = Costs(graph := Graph([top]))
+    costs = Costs(graph := Graph([top], meter))
     by_rule = {rule: by_rule[rule] for rule in graph.rules if rule.constrained}
     constraints = order_clauses(top, by_rule, graph, costs)
-    return Plan(top, graph, costs, constraints, frozenset(mark.trace.place for mark in marks))
-
-
-def _expressions(spec: Spec) -> list[Expression]:
-    rules = spec.rules.values()
-    counts = [part for rule in rules for part in walk(rule.body) if isinstance(part, Counted)]
-    generators = [rule.generator.expression for rule in rules if rule.generator]
-    return [*(bound for count in counts for _, bound in count.bounds), *generators, *spec.constraints]
-
-
-def _check_symbols(clause: Clause, spec: Spec) -> None:
-    for selector in selectors_of(clause.formula):
-        for step in selector.path:
-            name = getattr(step, "name", START)
-            if name.startswith("<") and name not in spec.rules:
-                raise undefined(name, selector.place, spec.rules)
+    return Plan(top, graph, costs, constraints, alternatives)
 
 
 def _link_generators(spec: Spec, namespace: Namespace) -> None:
@@ -100,8 +88,7 @@ def _link_generators(spec: Spec, namespace: Namespace) -> None:
         for selector in selectors.values():
             if selector.steps or selector.mode is not Mode.EACH:
                 raise GrammarError(selector.place, "a generator takes plain <symbols>, without selectors")
-            if selector.root not in spec.rules:
-                raise undefined(selector.root, selector.place, spec.rules)
+            spec.require(selector.root, selector.place)
         for name in dict.fromkeys(selector.root for selector in selectors.values()):
             source = spec.rules[name]
             inverse = source.generator.expression.selectors.values() if source.generator else ()
@@ -119,24 +106,21 @@ def _check_costs(graph: Graph) -> None:
                 rule.place, f"{rule.name} cannot end: each of its alternatives leads back into a cycle"
             )
     for rule in graph.rules:
-        if any(costs.least(part) > MAX_OUTPUT_BYTES for part in walk(rule.body)):
+        if any(costs.least(part) > MAX_OUTPUT_BYTES for part in walk(rule.body, graph.meter)):
             raise GrammarError(
                 rule.place, f"{rule.name} asks for more than the limit of {MAX_OUTPUT_BYTES:,} bytes"
             )
 
 
 def _find_kinds(graph: Graph) -> None:
-    written = {
-        rule: {part.kind for part in walk(rule.body) if isinstance(part, Literal | Regex)}
-        for rule in graph.rules
-    }
     users: dict[Rule, list[Rule]] = {rule: [] for rule in graph.rules}
     for rule in graph.rules:
-        for part in walk(rule.body):
-            if isinstance(part, Ref):
-                users[part.rule].append(rule)
+        for ref in rule.find(Ref):
+            users[ref.rule].append(rule)
+        for kind in {each.kind for each in rule.find(Literal)} | {each.kind for each in rule.find(Regex)}:
+            rule.kinds |= kind
     for kind in Kind:
-        for rule in postorder([rule for rule in graph.rules if kind in written[rule]], users.__getitem__):
+        for rule in graph.postorder([rule for rule in graph.rules if kind in rule.kinds], users.__getitem__):
             rule.kinds |= kind
     for rule in graph.rules:
         rule.has_bits = Kind.BITS in rule.kinds
@@ -149,7 +133,7 @@ def _filter_values(rule: Rule, clauses: list[Clause], domains: Domains) -> list[
         return []
     blamed = []
     for clause in clauses:
-        METER.spend(10 * len(entries))
+        rule.meter.spend(10 * len(entries))
         left = [entry for entry in entries if holds(clause.formula, {}, {ROOT: Node(rule, [entry.value])})]
         blamed += [clause.snippet] if len(left) < len(entries) else []
         entries = left

@@ -3,7 +3,6 @@
 from math import inf
 
 from fuzzloom.grammar.compile.graph import Costs
-from fuzzloom.grammar.limits import METER
 from fuzzloom.grammar.syntax.ir import (
     EMPTY,
     Choice,
@@ -27,7 +26,7 @@ def without_dead_ends(expr: Expr, costs: Costs) -> Expr:
         expr = choice(*[option for option in expr.options if costs.least(option) < inf])
     if isinstance(expr, Repeat) and (expr.hi == 0 or costs.least(expr.item) == inf):
         return EMPTY
-    return map_parts(expr, lambda part: without_dead_ends(part, costs))
+    return map_parts(expr, lambda part: without_dead_ends(part, costs), costs.meter)
 
 
 def as_loop(rule: Rule) -> Expr:
@@ -37,12 +36,12 @@ def as_loop(rule: Rule) -> Expr:
     if not bases or not (heads or tails) or len(heads + tails + bases) > _MAX_WAYS:
         return rule.body
     before, after = ([Repeat(choice(*ways), 0, None)] if ways else [] for ways in (heads, tails))
-    return sequence(*before, choice(*bases), *after)
+    return sequence([*before, choice(*bases), *after], rule.meter)
 
 
 def _split(expr: Expr, rule: Rule, end: int) -> tuple[list[Expr], list[Expr]]:
     """The ways that have `rule` at this end, with it taken off, and the other ways."""
-    METER.spend(2)
+    rule.meter.spend(2)
     match expr:
         case Ref() if expr.rule is rule:
             return [EMPTY], []
@@ -55,7 +54,7 @@ def _split(expr: Expr, rule: Rule, end: int) -> tuple[list[Expr], list[Expr]]:
         case Seq(items) if solid := [at for at, item in enumerate(items) if not isinstance(item, Mark)]:
             at = solid[end]
             looping, others = (
-                [sequence(*items[:at], way, *items[at + 1 :]) for way in ways]
+                [sequence([*items[:at], way, *items[at + 1 :]], rule.meter) for way in ways]
                 for ways in _split(items[at], rule, end)
             )
         case _:

@@ -9,7 +9,6 @@ from math import gcd, inf
 from typing import Any, NamedTuple
 
 from fuzzloom.grammar.compile.graph import Graph
-from fuzzloom.grammar.limits import METER
 from fuzzloom.grammar.pieces import Piece, bit_length
 from fuzzloom.grammar.syntax.ir import (
     Chars,
@@ -100,7 +99,7 @@ class SizeTable:
     """The sizes of all that lies below `rule`. None stands for an expression that cannot end."""
 
     def __init__(self, measure: Measure, graph: Graph, rules: Iterable[Rule]) -> None:
-        self._measure = measure
+        self._measure, self._meter = measure, graph.meter
         self._rules: dict[Rule, Sizes | None] = {}
         order, changed = graph.below(rules), True
         while changed:
@@ -114,7 +113,7 @@ class SizeTable:
                 self._rules[rule] = new
 
     def of(self, expr: Expr) -> Sizes | None:
-        METER.spend(2)
+        self._meter.spend(2)
         measure = self._measure
         match expr:
             case Repeat(_, lo, hi) if expr is measure.subject:

@@ -11,7 +11,7 @@ from fuzzloom.grammar.errors import Backtrack, Snippet, describe
 from fuzzloom.grammar.generate.codegen import CodeGenerator, Draw
 from fuzzloom.grammar.generate.matcher import quick_matcher
 from fuzzloom.grammar.generate.sized import SizedBuilder
-from fuzzloom.grammar.limits import METER, RECURSION_BUDGET
+from fuzzloom.grammar.limits import RECURSION_BUDGET
 from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.streams import Stream, hashed
 from fuzzloom.grammar.syntax.ir import Generator, Ref, Rule
@@ -66,11 +66,11 @@ class Builder:
     def parse(self, rule: Rule, value: Piece) -> Node | None:
         """A node with this value, if the rule has one that meets all clauses but its own."""
         if rule not in self._matchers:
-            self._matchers[rule] = quick_matcher(rule.body, self._traced)
+            self._matchers[rule] = quick_matcher(rule, self._traced)
         quick = self._matchers[rule](value)
         if quick is not None:
             return Node(rule, [value]) if quick else None
-        match = parse(rule.body, value)
+        match = parse(rule, value)
         if match is None:
             return None
         levels: list[list[Any]] = [[]]
@@ -101,14 +101,13 @@ class Builder:
         self, rule: Rule, generator: Generator, sources: list[Node], stream: Stream
     ) -> Node | None:
         """The generator's result for these arguments, if it has one that fits its rule."""
-        METER.spend(100)
+        rule.meter.spend(100)
         by_name = {source.rule.name: source for source in sources}
         if self._seeds_random:
             random.seed(bytes(islice(stream, 4)))
         try:
-            result = generator.function(
-                *[by_name[each.root] for each in generator.expression.selectors.values()]
-            )
+            arguments = [by_name[each.root] for each in generator.expression.selectors.values()]
+            result = generator.function(*arguments)
             node = self.parse(rule, Node(rule, []).to_piece(result))
             problem = f"it gave {one_line(repr(result), 60)}, which is no {rule.name}" if node is None else ""
         except Exception as error:

@@ -12,7 +12,7 @@ from typing import Any
 from fuzzloom.grammar.compile.domains import Domains
 from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.errors import Backtrack
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.streams import Stream, apportion, below, character, count_table
 from fuzzloom.grammar.syntax.ir import Chars, Choice, Entry, Expr, Ref, Regex, Repeat, Rule, Seq, walk
 from fuzzloom.grammar.tree.node import Node
@@ -32,10 +32,9 @@ class CodeGenerator:
     def __init__(self, plan: Plan, make: Callable[[Rule, Stream, int], Node], *, traced: bool) -> None:
         """`make` gives a finished node of a rule. If `traced`, the alternatives taken leave their traces."""
         self._graph, self._costs, self._traced = plan.graph, plan.costs, traced
-        self._domains = Domains(plan.graph)
-        self._names: dict[str, Any] = {"Node": Node, "Backtrack": Backtrack, "make": make, "meter": METER}
-        self._names |= {"islice": islice, "below": below, "character": character}
-        self._names |= {"fall_back": _fall_back}
+        self._domains, self._meter = Domains(plan.graph), plan.graph.meter
+        self._names: dict[str, Any] = {each.__name__: each for each in _RUNTIME}
+        self._names |= {"make": make, "meter": self._meter}
         self._functions: dict[tuple[Expr, bool], str] = {}
         self._pending: deque[tuple[Expr, bool]] = deque()
         self._lists: list[tuple[str, list[str]]] = []
@@ -48,9 +47,8 @@ class CodeGenerator:
         for rule in plan.graph.rules:
             self._domains.of(rule.body)
             if rule in plan.graph.recursive:
-                self._recursing.update(
-                    part for part in walk(rule.body) if _refers(part, plan.graph.recursive)
-                )
+                parts = walk(rule.body, self._meter)
+                self._recursing.update(part for part in parts if self._refers(part, plan.graph.recursive))
 
     def draw(self, expr: Expr) -> Draw:
         return self._compiled(expr, False)  # type: ignore[no-any-return]
@@ -69,7 +67,7 @@ class CodeGenerator:
                 lines = list(self._items(expr.items, "d", 0))
             else:
                 lines = list(self._lines(expr, "d", 0))
-            METER.spend(50 * len(lines))
+            self._meter.spend(50 * len(lines))
             head = f"def {self._functions[key]}(s, o, d, n0=0):"
             exec("\n".join([head, *_indented(lines)]), self._names)
             self._pending.popleft()
@@ -84,26 +82,28 @@ class CodeGenerator:
             self._pending.append((expr, counted))
         return self._functions[expr, counted]
 
+    def _refers(self, expr: Expr, rules: set[Rule]) -> bool:
+        return any(isinstance(part, Ref) and part.rule in rules for part in walk(expr, self._meter))
+
     def _constant(self, value: object) -> str:
         self._names[name := f"c{len(self._names)}"] = value
         return name
 
     def _entries(self, expr: Expr) -> list[Entry] | None:
         entries = self._domains.of(expr)
-        METER.spend(2 + len(entries or ()) // 8)
-        uneven = (
-            entries and isinstance(expr, Seq | Choice | Repeat) and min(e.weight for e in entries) < _RAREST
-        )
-        inner = expr.item if isinstance(expr, Regex) else expr.rule.body if isinstance(expr, Ref) else None
-        if uneven or (entries and isinstance(inner, Seq | Choice | Repeat) and not self._entries(inner)):
+        self._meter.spend(2 + len(entries or ()) // 8)
+        if not entries:
+            return entries
+        if isinstance(expr, Seq | Choice | Repeat) and min(entry.weight for entry in entries) < _RAREST:
             return None
-        return entries
+        inner = expr.item if isinstance(expr, Regex) else expr.rule.body if isinstance(expr, Ref) else None
+        return None if isinstance(inner, Seq | Choice | Repeat) and not self._entries(inner) else entries
 
     def _lookup(self, entries: list[Entry]) -> tuple[str, str]:
         """The name of a table by byte, and what unpacks one of its cells."""
         traced = self._traced and any(entry.traces for entry in entries)
         if id(entries) not in self._tables:
-            METER.spend(300)
+            self._meter.spend(300)
             cells = [(entry.value, *entry.traces) if traced else entry.value for entry in entries]
             self._tables[id(entries)] = self._constant(tuple(cells[at] for at in _indexes(entries)))
         return self._tables[id(entries)], "*" * traced
@@ -139,7 +139,7 @@ class CodeGenerator:
         return ", ".join(filter(None, [self._element(item, "d") for item in items]))
 
     def _lines(self, expr: Expr, d: str, depth: int) -> Iterator[str]:
-        METER.spend(10)
+        self._meter.spend(10)
         element = self._element(expr, d)
         if element is not None:
             yield from _append([element])
@@ -150,7 +150,7 @@ class CodeGenerator:
         elif isinstance(expr, Ref) and expr.rule in self._graph.recursive:
             yield f"{self._function(expr.rule.body)}(s, o, {d} - 1)"
         elif isinstance(expr, Ref):
-            small = not list(islice(walk(expr.rule.body), _INLINE_SIZE, _INLINE_SIZE + 1))
+            small = not list(islice(walk(expr.rule.body, self._meter), _INLINE_SIZE, _INLINE_SIZE + 1))
             yield from self._lines(expr.rule.body, d, depth + 1 if small else _INLINE_DEPTH)
         elif isinstance(expr, Seq):
             yield from self._sequence(expr, d, depth)
@@ -197,14 +197,13 @@ class CodeGenerator:
         draw = f"next(s) % {len(options)}" if len(options) <= 256 else f"below(s, {len(options)})"
         if condition := self._may_grow(choice, d):
             if choice in self._recursing or self._costs.most(options[0]) > _LIGHT * 16:
-                options.insert(
-                    0, options.pop(min(range(len(options)), key=lambda at: self._costs.least(options[at])))
-                )
+                cheapest = min(range(len(options)), key=lambda at: self._costs.least(options[at]))
+                options.insert(0, options.pop(cheapest))
             yield f"{picked} = {draw} if {condition} else 0"
             yield f"meter.occupy({self._constant(tuple(map(self._price, options)))}[{picked}])"
         else:
             yield f"{picked} = {draw}"
-        fallible = _refers(choice, self._fallible)
+        fallible = self._refers(choice, self._fallible)
         if not fallible and len(options) <= 8:
             for at, option in enumerate(options):
                 yield "else:" if at == len(options) - 1 else f"{'elif' if at else 'if'} {picked} == {at}:"
@@ -213,7 +212,7 @@ class CodeGenerator:
         functions = self._constant(None)
         self._lists.append((functions, [self._function(option) for option in options]))
         call = f"{functions}[{picked}](s, o, {d})"
-        rescue = f"fall_back({functions}, {picked}, s, o, {d}, mark)"
+        rescue = f"_fall_back({functions}, {picked}, s, o, {d}, mark, meter)"
         yield from ["mark = len(o)", f"try: {call}", f"except Backtrack: {rescue}"] if fallible else [call]
 
     def _repeat(self, repeat: Repeat, d: str, depth: int) -> Iterator[str]:
@@ -223,9 +222,8 @@ class CodeGenerator:
             yield f"{turns} = {lo}"
         else:
             table = count_table(lo, hi, self._costs.most(repeat.item))
-            yield f"{turns} = {self._constant(table)}[next(s)]" + (
-                f" if {condition} else {lo}" if condition else ""
-            )
+            drawn = f"{self._constant(table)}[next(s)]"
+            yield f"{turns} = {drawn} if {condition} else {lo}" if condition else f"{turns} = {drawn}"
             if hi is not None and -1 in table:
                 yield f"if {turns} < 0: {turns} = {lo} + below(s, {min(hi - lo, _LIGHT) + 1})"
         if condition:
@@ -244,7 +242,7 @@ class CodeGenerator:
             return
         d = f"({d}) // {turns}" if repeat in self._recursing else d
         lines = list(self._lines(item, d, depth + 1))
-        if optional and _refers(item, self._fallible):
+        if optional and self._refers(item, self._fallible):
             give_up = [f"del o[m{depth}:]", f"if t{depth} < {repeat.lo}: raise", "break"]
             lines = [
                 f"m{depth} = len(o)",
@@ -278,10 +276,6 @@ def _indexes(entries: list[Entry]) -> list[int]:
     return [byte % len(weights) for byte in range(256)] if len(set(weights)) == 1 else apportion(weights)
 
 
-def _refers(expr: Expr, rules: set[Rule]) -> bool:
-    return any(isinstance(part, Ref) and part.rule in rules for part in walk(expr))
-
-
 def _append(elements: Sequence[str]) -> Iterator[str]:
     elements = [element for element in elements if element]
     if len(elements) == 1 and not elements[0].startswith("*"):
@@ -295,7 +289,7 @@ def _indented(lines: list[str]) -> list[str]:
 
 
 def _fall_back(
-    options: list[Draw], failed: int, stream: Stream, out: list[Any], budget: int, mark: int
+    options: list[Draw], failed: int, stream: Stream, out: list[Any], budget: int, mark: int, meter: Meter
 ) -> None:
     """Takes the next alternative whose clauses can be met."""
     for draw in options[failed + 1 :] + options[:failed] if budget > -_MAX_EXTRA_DEPTH else ():
@@ -304,5 +298,8 @@ def _fall_back(
             draw(stream, out, budget)
             return
         except Backtrack:
-            METER.spend(10)
+            meter.spend(10)
     raise Backtrack
+
+
+_RUNTIME: list[Any] = [Node, Backtrack, islice, below, character, _fall_back]  # what compiled code calls

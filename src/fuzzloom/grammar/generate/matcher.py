@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.syntax.ir import (
     Chars,
@@ -15,6 +15,7 @@ from fuzzloom.grammar.syntax.ir import (
     Ref,
     Regex,
     Repeat,
+    Rule,
     Seq,
     Table,
 )
@@ -24,23 +25,23 @@ _MAX_DEPTH = 8
 _MAX_RUNS = 32
 
 
-def quick_matcher(expr: Expr, traced: bool) -> Callable[[Piece], bool | None]:
+def quick_matcher(rule: Rule, traced: bool) -> Callable[[Piece], bool | None]:
     """Its answer is None where only the parser can tell, or must collect traces."""
-    runs = _runs(expr, traced, _MAX_DEPTH)
+    runs = _runs(rule.body, traced, _MAX_DEPTH, rule.meter)
     if runs is None or sum(lo != hi for _, lo, hi in runs) > 1:
         return lambda _: None
-    counts = [b"{%d,}" % lo if hi is None or hi >> 30 else b"{%d,%d}" % (lo, hi) for _, lo, hi in runs]
-    pattern = re.compile(
-        b"".join(b"[%b]%b" % (re.escape(run[0]), n) for run, n in zip(runs, counts, strict=True))
-    )
+    source = b""
+    for allowed, lo, hi in runs:
+        source += b"[%b]{%d,%b}" % (re.escape(allowed), lo, b"" if hi is None or hi >> 30 else b"%d" % hi)
+    pattern = re.compile(source)
     return lambda value: isinstance(value, bytes) and bool(pattern.fullmatch(value))
 
 
-def _runs(expr: Expr, traced: bool, depth: int) -> list[Run] | None:
+def _runs(expr: Expr, traced: bool, depth: int, meter: Meter) -> list[Run] | None:
     def inner(part: Expr) -> list[Run] | None:
-        return _runs(part, traced, depth - 1) if depth else None
+        return _runs(part, traced, depth - 1, meter) if depth else None
 
-    METER.spend(2)
+    meter.spend(2)
     match expr:
         case Mark() if not traced:
             return []
@@ -49,9 +50,7 @@ def _runs(expr: Expr, traced: bool, depth: int) -> list[Run] | None:
         case Chars(_, ranges, Kind.BYTES | Kind.ASCII):
             return [(bytes(byte for lo, hi in ranges for byte in range(lo, hi + 1)), 1, 1)]
         case Table(entries) if not (traced and any(entry.traces for entry in entries)):
-            values = [
-                entry.value for entry in entries if isinstance(entry.value, bytes) and len(entry.value) == 1
-            ]
+            values = [value for value, _, _ in entries if isinstance(value, bytes) and len(value) == 1]
             return [(b"".join(values), 1, 1)] if len(values) == len(entries) else None
         case Regex(item):
             return inner(item)

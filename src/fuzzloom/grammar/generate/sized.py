@@ -8,12 +8,14 @@ from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.compile.sizes import ZERO, Measure, Sizes, SizeTable
 from fuzzloom.grammar.errors import Backtrack
 from fuzzloom.grammar.generate.codegen import CodeGenerator
-from fuzzloom.grammar.limits import METER, RECURSION_BUDGET
+from fuzzloom.grammar.limits import RECURSION_BUDGET
 from fuzzloom.grammar.streams import Stream, below
 from fuzzloom.grammar.syntax.ir import Chars, Choice, Expr, Ref, Regex, Repeat, Rule, Seq, Table
 from fuzzloom.grammar.tree.node import Node
 
 Fit = Callable[[Stream, list[Any], int], None]  # appends something of the given size, or raises Backtrack
+Satisfy = Callable[[Node, Stream], Node]
+Share = Callable[[Stream, list[Any], int, Sizes, Callable[[int], bool], bool], int]
 TurnFilter = Callable[[list[Any]], bool]
 
 _TRIES = 6
@@ -24,15 +26,8 @@ _BACKTRACKS, _BACKTRACKS_PER_UNIT = 256, 8
 class SizedBuilder:
     """For one measure, and the expressions below one rule."""
 
-    def __init__(
-        self,
-        rule: Rule,
-        measure: Measure,
-        graph: Graph,
-        code: CodeGenerator,
-        satisfy: Callable[[Node, Stream], Node],
-    ) -> None:
-        self._measure, self._code, self._satisfy = measure, code, satisfy
+    def __init__(self, rule: Rule, measure: Measure, graph: Graph, code: CodeGenerator, satisfy: Satisfy):
+        self._measure, self._code, self._satisfy, self._meter = measure, code, satisfy, graph.meter
         self._table = SizeTable(measure, graph, [rule])
         self._fits: dict[Expr, Fit] = {}
         self._rule = rule
@@ -75,8 +70,7 @@ class SizedBuilder:
     def _compile(self, expr: Expr) -> Fit:
         sizes = self._sizes(expr)
         if sizes.lo == sizes.hi and not isinstance(expr, Repeat):
-            draw = self._code.draw(expr)
-            return lambda stream, out, _: draw(stream, out, RECURSION_BUDGET)
+            return self._unsized(expr)
         match expr:
             case Regex(item):
                 return self._fit(item)
@@ -94,6 +88,10 @@ class SizedBuilder:
             case Chars(pattern, ranges, kind):
                 return self._choice(tuple(Chars(pattern, (span,), kind) for span in ranges))
         raise AssertionError(expr)
+
+    def _unsized(self, expr: Expr) -> Fit:
+        draw = self._code.draw(expr)
+        return lambda stream, out, _: draw(stream, out, RECURSION_BUDGET)
 
     def _without_cycles(self, rule: Rule, fit: Fit) -> Fit:
         """A rule inside itself at the same size brings the goal no nearer."""
@@ -115,9 +113,10 @@ class SizedBuilder:
         if rule.plain and not ref.keep:
             return lambda stream, out, size: self._fit(rule.body)(stream, out, size)
         draw = self._code.draw(ref)
+        may_change_size = (rule.constrained or rule.generator) and measure.unit != "turns"
 
         def fit(stream: Stream, out: list[Any], size: int) -> None:
-            METER.spend(5)
+            self._meter.spend(5)
             mark = len(out)
             if rule.generator:
                 draw(stream, out, RECURSION_BUDGET)
@@ -126,11 +125,7 @@ class SizedBuilder:
                 self._fit(rule.body)(stream, parts, size - own)
                 node = self._satisfy(Node(rule, parts), stream) if rule.constrained else Node(rule, parts)
                 out += [node] if ref.keep else node.pieces()
-            if (
-                (rule.constrained or rule.generator)
-                and measure.unit != "turns"
-                and measure.of_parts(out[mark:]) != size
-            ):
+            if may_change_size and measure.of_parts(out[mark:]) != size:
                 raise Backtrack
 
         return fit
@@ -139,7 +134,7 @@ class SizedBuilder:
         sized = [(option, self._sizes(option)) for option in options]
 
         def fit(stream: Stream, out: list[Any], size: int) -> None:
-            METER.spend(len(sized))
+            self._meter.spend(len(sized))
             able = [option for option, sizes in sized if sizes.has(size)]
             first, mark = below(stream, len(able) or 1), len(out)
             for option in able[first:] + able[:first]:
@@ -173,9 +168,9 @@ class SizedBuilder:
     def _repeat(self, repeat: Repeat) -> Fit:
         lo, hi, item = repeat.lo, repeat.hi, repeat.item
         each = Sizes(1, 1) if repeat is self._measure.subject else self._sizes(item)
-        draw, draw_turns = self._code.draw(repeat), self._code.draw_turns(repeat)
         if not each.hi:
-            return lambda stream, out, _: draw(stream, out, RECURSION_BUDGET)
+            return self._unsized(repeat)
+        draw_turns = self._code.draw_turns(repeat)
 
         def fit_even(stream: Stream, out: list[Any], size: int) -> None:
             turns, excess = divmod(size, each.lo)
@@ -183,8 +178,15 @@ class SizedBuilder:
                 raise Backtrack
             if self._accept is None:
                 draw_turns(stream, out, RECURSION_BUDGET, turns)
-            else:
-                self._draw_filtered(draw_turns, self._accept, stream, out, turns)
+                return
+            for _ in range(turns):
+                for _ in range(8 * _TRIES):
+                    self._meter.spend(5)
+                    turn: list[Any] = []
+                    draw_turns(stream, turn, RECURSION_BUDGET, 1)
+                    if self._accept(turn):
+                        break
+                out += turn
 
         if each.lo == each.hi:
             return fit_even
@@ -204,22 +206,7 @@ class SizedBuilder:
 
         return fit
 
-    @staticmethod
-    def _draw_filtered(
-        draw_turns: Any, accept: TurnFilter, stream: Stream, out: list[Any], turns: int
-    ) -> None:
-        for _ in range(turns):
-            for _ in range(8 * _TRIES):
-                METER.spend(5)
-                turn: list[Any] = []
-                draw_turns(stream, turn, RECURSION_BUDGET, 1)
-                if accept(turn):
-                    break
-            out += turn
-
-    def _share(
-        self, expr: Expr
-    ) -> Callable[[Stream, list[Any], int, Sizes, Callable[[int], bool], bool], int]:
+    def _share(self, expr: Expr) -> Share:
         """Makes one part of `total` such that what it `leaves` can be made too, and returns its size."""
         sizes, measure, draw = self._sizes(expr), self._measure, self._code.draw(expr)
         step = sizes.step or 1
@@ -241,7 +228,7 @@ class SizedBuilder:
             # Natural sizes alone would leave nearly everything to the last part.
             natural = measure.unit != "turns" and not (spread and len(possible) > _ROOMY and next(stream) % 2)
             for attempt in range(_TRIES if possible else 0):
-                METER.spend(10)
+                self._meter.spend(10)
                 try:
                     if natural and attempt < 2:
                         draw(stream, out, min(RECURSION_BUDGET, len(possible) // 2))
@@ -249,9 +236,8 @@ class SizedBuilder:
                         if leaves(total - size):
                             return size
                     else:
-                        start = (
-                            below(stream, len(possible) if spread else min(len(possible), _ROOMY)) + attempt
-                        )
+                        reach = len(possible) if spread else min(len(possible), _ROOMY)
+                        start = below(stream, reach) + attempt
                         nearby = (possible[at % len(possible)] for at in range(start, start + 2 * _ROOMY))
                         size = next((size for size in nearby if leaves(total - size)), possible[-1])
                         if leaves(total - size):

@@ -1,10 +1,11 @@
 """The allow-list that makes a spec data: expressions are checked, and rewritten to call the guards."""
 
 import ast
+from collections.abc import Collection
 from typing import NoReturn
 
 from fuzzloom.grammar.errors import GrammarError
-from fuzzloom.grammar.sandbox import guards
+from fuzzloom.grammar.sandbox.guards import METHODS
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
 from fuzzloom.terminal import one_line
 
@@ -21,6 +22,7 @@ _ALLOWED = (
 )
 _OPERATORS = {ast.Mult: "multiply", ast.Pow: "power", ast.LShift: "shift", ast.Mod: "remainder"}
 _TYPES = ("str", "bytes", "int")
+_CONSTRUCTORS = {"int": "from_bytes", "bytes": "fromhex"}
 _CONVERSIONS = {ord("s"): "str", ord("r"): "repr", ord("a"): "ascii"}
 
 
@@ -31,7 +33,7 @@ def variables(tree: ast.AST) -> set[str]:
     return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
-def check_allowed(expression: Expression) -> None:
+def check_allowed(expression: Expression, functions: Collection[str]) -> None:
     def refuse(node: ast.AST, what: str) -> NoReturn:
         raise GrammarError(expression.place_of(node), f"{one_line(what)} {NEEDS_PYTHON}")
 
@@ -42,9 +44,9 @@ def check_allowed(expression: Expression) -> None:
             case ast.Name(name) if name.startswith("__") or name in bound & {*_TYPES, "all", "any", "len"}:
                 refuse(node, f"a variable called `{name}`")
             case ast.Name(name) if not (name in bound or name in expression.selectors):
-                if name not in guards.BUILTINS or node not in callables:
+                if name not in functions or node not in callables:
                     refuse(node, f"the name `{name}`")
-            case ast.Name(name) if node in callables and name not in guards.BUILTINS:
+            case ast.Name(name) if node in callables and name not in functions:
                 refuse(node, "calling a variable")
             case ast.Call(function, arguments, keywords):
                 if not isinstance(function, ast.Name | ast.Attribute) or not all(k.arg for k in keywords):
@@ -55,8 +57,8 @@ def check_allowed(expression: Expression) -> None:
             case ast.Attribute(owner, name):
                 static = _type_name(owner)
                 callables.update([owner] if static else [])
-                special = (static, name) in (("int", "from_bytes"), ("bytes", "fromhex"))
-                if name != "children" and not (node in callables and (special or name in guards.METHODS)):
+                special = (static, name) in _CONSTRUCTORS.items()
+                if name != "children" and not (node in callables and (special or name in METHODS)):
                     refuse(node, f"`.{name}`")
             case ast.Lambda(ast.arguments([], _, None, [], _, None, [])) if node in callables:
                 pass
@@ -76,13 +78,16 @@ def _type_name(node: ast.expr) -> str | None:
     return node.id if isinstance(node, ast.Name) and node.id in _TYPES else None
 
 
+def _member(name: str) -> ast.Attribute:
+    return ast.Attribute(ast.Name(GUARDS, ast.Load()), name, ast.Load())
+
+
 def _guard(name: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Attribute(ast.Name(GUARDS, ast.Load()), name, ast.Load()), list(arguments), [])
+    return ast.Call(_member(name), list(arguments), [])
 
 
 def _builtin(name: str, *arguments: ast.expr) -> ast.Call:
-    table = ast.Attribute(ast.Name(GUARDS, ast.Load()), "BUILTINS", ast.Load())
-    return ast.Call(ast.Subscript(table, ast.Constant(name), ast.Load()), list(arguments), [])
+    return ast.Call(ast.Subscript(_member("builtins"), ast.Constant(name), ast.Load()), list(arguments), [])
 
 
 def _size(node: ast.AST) -> int:
@@ -126,10 +131,8 @@ def _short_cut(call: ast.Call) -> str | None:
             return "small_int"  # Python itself limits the digits of a decimal
         case ast.Call(ast.Name("bytes"), [ast.List()], []):
             return "small_bytes"
-        case ast.Call(ast.Attribute(ast.Name("int"), "to_bytes"), [_, ast.Constant(int(length)), *_]) if (
-            length <= 64
-        ):
-            return "to_few_bytes"
+        case ast.Call(ast.Attribute(ast.Name("int"), "to_bytes"), [_, ast.Constant(int(length)), *_]):
+            return "to_few_bytes" if length <= 64 else None
     return None
 
 
@@ -158,7 +161,7 @@ class GuardInserter(ast.NodeTransformer):
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
         if short_cut:
-            node.func = _guard(short_cut).func
+            node.func = _member(short_cut)
         elif not isinstance(function, ast.Attribute):
             if self._looping and isinstance(function, ast.Name):
                 node.func = _builtin(function.id).func  # a loop's variable may hide its name
@@ -169,16 +172,14 @@ class GuardInserter(ast.NodeTransformer):
         elif function.attr == "split" and not node.keywords:
             return _guard("split", self.visit(function.value), *node.args)
         else:
-            node.func = _guard("method").func
+            node.func = _member("method")
             node.args[:0] = [self.visit(function.value), ast.Constant(function.attr)]
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         name = ast.Constant(node.attr)
-        if node.attr == "from_bytes":
-            return _guard("from_bytes").func
-        if node.attr == "fromhex":
-            return _guard("from_hex").func
+        if node.attr in _CONSTRUCTORS.values():
+            return _member(node.attr)
         if _type_name(node.value):
             return _guard("unbound", name)
         node.value = self.visit(node.value)
@@ -219,9 +220,8 @@ class GuardInserter(ast.NodeTransformer):
             # A single use of the only variable costs no more than what the loop goes through.
             variable = node.generators[0].target.id
             uses = [part for part in ast.walk(node) if isinstance(part, ast.Name) and part.id == variable]
-            self._prepaid.update(
-                uses if len(uses) == 2 and len(variables(node.elt)) + len(node.generators[0].ifs) == 0 else ()
-            )
+            if len(uses) == 2 and not variables(node.elt) and not node.generators[0].ifs:
+                self._prepaid.update(uses)
         for loop in node.generators:
             loop.iter = _guard("each", self.visit(loop.iter), steps)
             self._looping = True

@@ -12,7 +12,7 @@ from functools import partial
 from string import Formatter
 from typing import Any
 
-from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_INTEGER_BITS, METER
+from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_INTEGER_BITS, Meter
 from fuzzloom.grammar.tree.node import Node, receiver
 
 _SLOT = 16  # the price of one element of a container
@@ -24,133 +24,17 @@ class TooCostly(ArithmeticError):
     pass
 
 
-def charge(size: int) -> None:
-    if size > 0:
-        METER.allowance -= size
-    if METER.allowance < 0:
-        raise TooCostly(f"an expression may handle at most {MAX_EXPRESSION_BYTES:,} bytes")
-    METER.spend(1 + size // 256 if size > 0 else 1)
-
-
 def _check_bits(bits: int) -> None:
     if bits > MAX_INTEGER_BITS:
         raise TooCostly(f"a number may have at most {MAX_INTEGER_BITS:,} bits")
-
-
-def _weigh(value: Any) -> int:
-    if isinstance(value, str | bytes):
-        return len(value)
-    if isinstance(value, int):
-        _check_bits(bits := value.bit_length())
-        return bits * bits // 4096  # dividing and printing are quadratic
-    if isinstance(value, Node):
-        return len(value.read()) + _SLOT * len(value.parts)
-    if isinstance(value, dict):
-        return _weigh(value.items())
-    if isinstance(value, _CONTAINERS):
-        METER.spend(len(value) // 4)
-        return _SLOT * len(value) + sum(map(_weigh, value))
-    return 0
-
-
-def paid(value: Any) -> Any:
-    if not ((type(value) is str and len(value) < 64) or (type(value) is int and -_WORD < value < _WORD)):
-        charge(_weigh(value))
-    return value
-
-
-def each(items: Iterable[Any], steps: int) -> Iterable[Any]:
-    """The items of a loop whose body has so many steps."""
-    if type(items) in (list, str, bytes) and (count := len(items)) < 100:  # type: ignore[arg-type]
-        charge(count * (_SLOT + steps))
-        METER.spend(count)
-        return items
-    return _metered(items, steps)
-
-
-def _metered(items: Iterable[Any], steps: int) -> Iterator[Any]:
-    for item in items:
-        charge(_SLOT + steps)
-        yield item
-
-
-class Range:
-    """A `range` that may be huge, as long as nothing walks through it."""
-
-    def __init__(self, *ends: int) -> None:
-        self._numbers = range(*ends)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __getitem__(self, index: int) -> int:
-        return self._numbers[operator.index(index)]
-
-    def __iter__(self) -> Iterator[int]:
-        return _metered(self._numbers, _weigh(self._numbers.start) + _weigh(self._numbers.stop))
-
-    def __reversed__(self) -> Iterator[int]:
-        return reversed(list(self))
-
-    def __contains__(self, value: object) -> bool:
-        number = value.to_int() if isinstance(value, Node) else value
-        return number in self._numbers if isinstance(number, int) else number in list(self)
 
 
 def _plain(value: Any, like: object = None) -> Any:
     return value.coerce(like) if isinstance(value, Node) else value
 
 
-def multiply(left: Any, right: Any) -> Any:
-    if type(left) is int is type(right) and -_WORD < left < _WORD and -_WORD < right < _WORD:
-        return left * right
-    left, right = _plain(left), _plain(right)
-    for repeated, times in (left, right), (right, left):
-        if isinstance(repeated, Sized) and isinstance(times, int):
-            charge(_weigh(repeated) * times)
-    return paid(left * right)
-
-
-def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
-    if type(base) is int is type(exponent) and modulus is None and 0 <= base <= 256 and 0 <= exponent <= 64:
-        return base**exponent
-    base, exponent, modulus = _plain(base), _plain(exponent), _plain(modulus)
-    if isinstance(base, int) and isinstance(exponent, int):
-        if modulus is None:
-            _check_bits((base.bit_length() - 1) * exponent if base and exponent > 0 else 0)
-        charge(exponent.bit_length() * (1 + _weigh(modulus)))
-    return paid(pow(base, exponent, modulus))
-
-
-def shift(number: Any, places: Any) -> Any:
-    places = operator.index(places)
-    _check_bits(places)
-    return paid(number << places)
-
-
-def remainder(left: Any, right: Any) -> Any:
-    if type(left) is int:
-        return left % right
-    right = _plain(right)
-    left = _plain(left, right)
-    if isinstance(left, str | bytes):
-        template = left if isinstance(left, str) else left.decode("latin-1")
-        fields = re.findall(r"%[^a-zA-Z%]*", template)
-        if any("*" in field or "(" in field for field in fields):
-            raise TooCostly("* and (name) in a format are not supported")
-        charge(sum(map(_widths, fields)))
-    return paid(left % right)
-
-
 def _widths(spec: str) -> int:
     return sum(int(digits) for digits in re.findall(r"\d+", spec))
-
-
-def _format_size(template: str, *values: object, **named: object) -> int:
-    fields = [(name, spec or "") for _, name, spec, _ in Formatter().parse(template) if name is not None]
-    if any("{" in spec or "." in name or "[" in name for name, spec in fields):
-        raise TooCostly("a format's fields must be plain names or numbers")
-    return sum(_widths(spec) for _, spec in fields) + len(fields) * (_weigh(values) + _weigh(named))
 
 
 def _hashing(*groups: Any) -> int:
@@ -160,26 +44,16 @@ def _hashing(*groups: Any) -> int:
     return risky * risky
 
 
-def _sum_size(items: Any, start: object = 0) -> int:
-    return len(items) * (_weigh(items) + _weigh(start)) if isinstance(start, Sized) else 0
-
-
 # What a call would make or cost, where its arguments' size does not tell. A method gets its object first.
 _PRICES: dict[str, Callable[..., int]] = {
     "bytes": lambda source=0, *_, **__: source if isinstance(source, int) else 0,
     "round": lambda number, ndigits=None: (ndigits or 0) ** 2,
     "format": lambda value, spec="": _widths(spec),
-    "sum": _sum_size,
     "dict": lambda pairs=(), **_: 0 if isinstance(pairs, dict) else _hashing(pair[0] for pair in pairs),
-    ".format": _format_size,
     ".to_bytes": lambda number, length=1, *_, **__: operator.index(length),
     ".join": lambda separator, items: len(separator) * len(items),
     ".replace": lambda text, old, new, count=-1: (len(text) // max(len(old), 1) + 1) * len(new),
     **dict.fromkeys((".ljust", ".rjust", ".center", ".zfill"), lambda text, width, *_: operator.index(width)),
-    **dict.fromkeys(
-        (".strip", ".lstrip", ".rstrip", ".rfind", ".rindex", ".rpartition", ".rsplit"),
-        lambda text, other=None, *_, **named: len(text) * (_weigh(other) + _weigh(named)) // 16,
-    ),
     **dict.fromkeys(("set", "frozenset"), _hashing),
     **dict.fromkeys(
         (".union", ".intersection", ".difference", ".issubset", ".issuperset", ".isdisjoint"), _hashing
@@ -188,69 +62,6 @@ _PRICES: dict[str, Callable[..., int]] = {
 _CODECS = {"utf8", "ascii", "latin1", "iso88591", "cp1252", "cp437"} | {
     f"utf{bits}{order}" for bits in (16, 32) for order in ("", "le", "be")
 }
-
-
-def _call(name: str, function: Callable[..., Any], owner: tuple[Any, ...], args: Any, named: Any) -> Any:
-    args = [
-        list(argument) if hasattr(argument, "__next__") or type(argument) is Range else argument
-        for argument in args
-    ]
-    if name in ("str", "bytes", ".encode", ".decode") and (named or len(owner) + len(args) > 1):
-        codec = named.get("encoding", (*owner, *args, "utf8", "utf8")[1] if owner or args else "utf8")
-        if re.sub("[-_]", "", codec.lower()) not in _CODECS:
-            raise TooCostly(f"the encoding {codec!r} is not supported")
-    if name in _PRICES:
-        charge(_PRICES[name](*owner, *args, **named))
-    return paid(function(*args, **named))
-
-
-def _guarded(name: str) -> Callable[..., Any]:
-    function = getattr(builtins, name)
-    return lambda *args, **named: _call(name, function, (), args, named)
-
-
-def _integer(value: Any = 0, *base: Any, **named: Any) -> int:
-    number = int(value, *base, **named)
-    if not -_WORD < number < _WORD:
-        charge(_weigh(number))
-    return number
-
-
-def from_bytes(data: Any, *order: Any, **named: Any) -> int:
-    number = int.from_bytes(data, *order, **named)
-    if not -_WORD < number < _WORD:
-        charge(_weigh(number))
-    return number
-
-
-def method(owner: Any, name: str, /, *args: Any, **named: Any) -> Any:
-    if isinstance(owner, Node):
-        if name in NODE_METHODS:
-            return paid(getattr(owner, name)(*args, **named))
-        args = tuple(map(_plain, args))
-        owner = receiver(owner, name, args)
-    return _call(f".{name}", getattr(owner, name), (owner,), args, named)
-
-
-def unbound(name: str) -> Callable[..., Any]:
-    return lambda owner, *args, **named: method(owner, name, *args, **named)
-
-
-def bound(owner: Any, name: str) -> Callable[..., Any]:
-    return partial(method, owner, name)
-
-
-# These cannot make much, given the arguments for which the sandbox calls them.
-from_hex, small_int, small_bytes, to_few_bytes = bytes.fromhex, int, bytes, int.to_bytes
-
-
-def split(text: Any, *args: Any) -> Any:
-    """The commonest method of all, without the walk over its result."""
-    if type(text) is not str:
-        return method(text, "split", *args)
-    if len(text) > 256:
-        charge(_SLOT * len(text))
-    return text.split(*args)
 
 
 NODE_METHODS = frozenset({"to_bits", "to_bytes", "to_int", "to_string", "value"})
@@ -263,10 +74,186 @@ METHODS = NODE_METHODS | frozenset(
 )
 _LINEAR = "abs all any bool chr divmod enumerate filter float len map max min ord reversed zip"
 _GROWING = "ascii bin bytes dict format frozenset hex list oct repr round set sorted str sum tuple"
-BUILTINS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(builtins, name) for name in _LINEAR.split()},
-    **{name: _guarded(name) for name in _GROWING.split()},
-    "int": _integer,
-    "pow": power,
-    "range": Range,
-}
+_SEARCHES = (".strip", ".lstrip", ".rstrip", ".rfind", ".rindex", ".rpartition", ".rsplit")
+
+
+class Guards:
+    """The guarded operations of one spec. Rewritten expressions call them by name."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self.allowance = 0  # the bytes that the running expression may still handle
+        self._prices: dict[str, Callable[..., int]] = _PRICES | {
+            "sum": self._sum_price,
+            ".format": self._format_price,
+        }
+        self._prices |= dict.fromkeys(_SEARCHES, self._search_price)
+        self.from_bytes = partial(self._integer, int.from_bytes)
+        # These cannot make much, given the arguments for which the rewriter chooses them.
+        self.fromhex, self.to_few_bytes = bytes.fromhex, int.to_bytes
+        self.small_int, self.small_bytes = int, bytes
+        self.builtins: dict[str, Callable[..., Any]] = {
+            **{name: getattr(builtins, name) for name in _LINEAR.split()},
+            **{name: partial(self._call, name, getattr(builtins, name), ()) for name in _GROWING.split()},
+            "int": partial(self._integer, int),
+            "pow": self.power,
+            "range": partial(Range, self),
+        }
+
+    def charge(self, size: int) -> None:
+        if size > 0:
+            self.allowance -= size
+        if self.allowance < 0:
+            raise TooCostly(f"an expression may handle at most {MAX_EXPRESSION_BYTES:,} bytes")
+        self._meter.spend(1 + size // 256 if size > 0 else 1)
+
+    def weigh(self, value: Any) -> int:
+        if isinstance(value, str | bytes):
+            return len(value)
+        if isinstance(value, int):
+            _check_bits(bits := value.bit_length())
+            return bits * bits // 4096  # dividing and printing are quadratic
+        if isinstance(value, Node):
+            return len(value.read()) + _SLOT * len(value.parts)
+        if isinstance(value, dict):
+            return self.weigh(value.items())
+        if isinstance(value, _CONTAINERS):
+            self._meter.spend(len(value) // 4)
+            return _SLOT * len(value) + sum(map(self.weigh, value))
+        return 0
+
+    def paid(self, value: Any) -> Any:
+        if not ((type(value) is str and len(value) < 64) or (type(value) is int and -_WORD < value < _WORD)):
+            self.charge(self.weigh(value))
+        return value
+
+    def each(self, items: Iterable[Any], steps: int) -> Iterable[Any]:
+        """The items of a loop whose body has so many steps."""
+        if type(items) in (list, str, bytes) and (count := len(items)) < 100:  # type: ignore[arg-type]
+            self.charge(count * (_SLOT + steps))
+            self._meter.spend(count)
+            return items
+        return self.metered(items, steps)
+
+    def metered(self, items: Iterable[Any], steps: int) -> Iterator[Any]:
+        for item in items:
+            self.charge(_SLOT + steps)
+            yield item
+
+    def multiply(self, left: Any, right: Any) -> Any:
+        if type(left) is int is type(right) and -_WORD < left < _WORD and -_WORD < right < _WORD:
+            return left * right
+        left, right = _plain(left), _plain(right)
+        for repeated, times in (left, right), (right, left):
+            if isinstance(repeated, Sized) and isinstance(times, int):
+                self.charge(self.weigh(repeated) * times)
+        return self.paid(left * right)
+
+    def power(self, base: Any, exponent: Any, modulus: Any = None) -> Any:
+        if (
+            type(base) is int is type(exponent)
+            and modulus is None
+            and 0 <= base <= 256
+            and 0 <= exponent <= 64
+        ):
+            return base**exponent
+        base, exponent, modulus = _plain(base), _plain(exponent), _plain(modulus)
+        if isinstance(base, int) and isinstance(exponent, int):
+            if modulus is None:
+                _check_bits((base.bit_length() - 1) * exponent if base and exponent > 0 else 0)
+            self.charge(exponent.bit_length() * (1 + self.weigh(modulus)))
+        return self.paid(pow(base, exponent, modulus))
+
+    def shift(self, number: Any, places: Any) -> Any:
+        places = operator.index(places)
+        _check_bits(places)
+        return self.paid(number << places)
+
+    def remainder(self, left: Any, right: Any) -> Any:
+        if type(left) is int:
+            return left % right
+        right = _plain(right)
+        left = _plain(left, right)
+        if isinstance(left, str | bytes):
+            template = left if isinstance(left, str) else left.decode("latin-1")
+            fields = re.findall(r"%[^a-zA-Z%]*", template)
+            if any("*" in field or "(" in field for field in fields):
+                raise TooCostly("* and (name) in a format are not supported")
+            self.charge(sum(map(_widths, fields)))
+        return self.paid(left % right)
+
+    def _format_price(self, template: str, /, *values: object, **named: object) -> int:
+        fields = [(name, spec or "") for _, name, spec, _ in Formatter().parse(template) if name is not None]
+        if any("{" in spec or "." in name or "[" in name for name, spec in fields):
+            raise TooCostly("a format's fields must be plain names or numbers")
+        return sum(_widths(spec) for _, spec in fields) + len(fields) * (
+            self.weigh(values) + self.weigh(named)
+        )
+
+    def _sum_price(self, items: Any, start: object = 0) -> int:
+        return len(items) * (self.weigh(items) + self.weigh(start)) if isinstance(start, Sized) else 0
+
+    def _search_price(self, text: Any, other: object = None, *_: object, **named: object) -> int:
+        return len(text) * (self.weigh(other) + self.weigh(named)) // 16
+
+    def _call(self, name: str, function: Any, owner: tuple[Any, ...], /, *given: Any, **named: Any) -> Any:
+        args = [list(each) if hasattr(each, "__next__") or type(each) is Range else each for each in given]
+        if name in ("str", "bytes", ".encode", ".decode") and (named or len(owner) + len(args) > 1):
+            codec = named.get("encoding", (*owner, *args, "utf8", "utf8")[1] if owner or args else "utf8")
+            if re.sub("[-_]", "", codec.lower()) not in _CODECS:
+                raise TooCostly(f"the encoding {codec!r} is not supported")
+        if name in self._prices:
+            self.charge(self._prices[name](*owner, *args, **named))
+        return self.paid(function(*args, **named))
+
+    def _integer(self, convert: Callable[..., int], /, *args: Any, **named: Any) -> int:
+        number = convert(*args, **named)
+        if not -_WORD < number < _WORD:
+            self.charge(self.weigh(number))
+        return number
+
+    def method(self, owner: Any, name: str, /, *args: Any, **named: Any) -> Any:
+        if isinstance(owner, Node):
+            if name in NODE_METHODS:
+                return self.paid(getattr(owner, name)(*args, **named))
+            args = tuple(map(_plain, args))
+            owner = receiver(owner, name, args)
+        return self._call(f".{name}", getattr(owner, name), (owner,), *args, **named)
+
+    def unbound(self, name: str) -> Callable[..., Any]:
+        return lambda owner, *args, **named: self.method(owner, name, *args, **named)
+
+    def bound(self, owner: Any, name: str) -> Callable[..., Any]:
+        return partial(self.method, owner, name)
+
+    def split(self, text: Any, *args: Any) -> Any:
+        """The commonest method of all, without the walk over its result."""
+        if type(text) is not str:
+            return self.method(text, "split", *args)
+        if len(text) > 256:
+            self.charge(_SLOT * len(text))
+        return text.split(*args)
+
+
+class Range:
+    """A `range` that may be huge, as long as nothing walks through it."""
+
+    def __init__(self, guards: Guards, /, *ends: int) -> None:
+        self._guards, self._numbers = guards, range(*ends)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: int) -> int:
+        return self._numbers[operator.index(index)]
+
+    def __iter__(self) -> Iterator[int]:
+        guards, numbers = self._guards, self._numbers
+        return guards.metered(numbers, guards.weigh(numbers.start) + guards.weigh(numbers.stop))
+
+    def __reversed__(self) -> Iterator[int]:
+        return reversed(list(self))
+
+    def __contains__(self, value: object) -> bool:
+        number = value.to_int() if isinstance(value, Node) else value
+        return number in self._numbers if isinstance(number, int) else number in list(self)

@@ -3,15 +3,16 @@
 import ast
 import builtins
 import copy
+import random
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from fuzzloom.grammar.errors import GrammarError, Place, describe
-from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACTERS, METER
-from fuzzloom.grammar.sandbox import guards
+from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACTERS, Meter
 from fuzzloom.grammar.sandbox.allowlist import GUARDS, NEEDS_PYTHON, GuardInserter, check_allowed, variables
+from fuzzloom.grammar.sandbox.guards import Guards
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
 from fuzzloom.grammar.syntax.parser import PythonBlock
 from fuzzloom.terminal import one_line
@@ -21,24 +22,21 @@ _READERS = {"int": "to_int", "str": "to_string", "bytes": "to_bytes"}
 
 
 class Namespace:
-    """The namespace of one spec."""
+    """The names that the expressions of one spec can use. If Python is `allowed`, nothing is guarded."""
 
-    def __init__(self, code: Sequence[PythonBlock], *, allowed: bool) -> None:
-        self.allowed = allowed
-        self._names: dict[str, Any] = {"__name__": "__fan__"}
-        if not allowed:
-            self._names = {
-                "__builtins__": guards.BUILTINS,
-                GUARDS: guards,
-                f"{RESERVED}_meter": METER,
-            }
+    def __init__(self, code: Sequence[PythonBlock], meter: Meter, allowed: bool) -> None:
+        self.meter, self._allowed, self._guards = meter, allowed, Guards(meter)
+        self._names: dict[str, Any] = {"__builtins__": self._guards.builtins, GUARDS: self._guards}
+        if allowed:
+            self._names = {"__name__": "__fan__"}
+            random.seed(0)
         for block in code:
             self._run(block)
 
     def _run(self, code: PythonBlock) -> None:
         file = code.place.file
         try:
-            if self.allowed:
+            if self._allowed:
                 exec(compile(code.text, file, "exec", dont_inherit=True), self._names)
                 return
             if len(code.text) <= MAX_EXPRESSION_CHARACTERS:
@@ -54,8 +52,8 @@ class Namespace:
         raise GrammarError(code.place, f"Python code {NEEDS_PYTHON}")
 
     def check(self, expression: Expression) -> None:
-        if not self.allowed:
-            check_allowed(expression)
+        if not self._allowed:
+            check_allowed(expression, self._guards.builtins)
         known = variables(expression.tree) | expression.selectors.keys() | self._names.keys()
         for node in ast.walk(expression.tree):
             if isinstance(node, ast.Name) and node.id not in known and not hasattr(builtins, node.id):
@@ -72,9 +70,9 @@ class Namespace:
         tree = readers.visit(copy.deepcopy(tree))
         module = ast.parse(f"def {RESERVED}({', '.join(parameters)}): pass")
         body: list[ast.stmt] = []
-        if not self.allowed:
+        if not self._allowed:
             tree = GuardInserter(readers.calls).visit(tree)
-            body += ast.parse(f"{RESERVED}_meter.allowance = {MAX_EXPRESSION_BYTES}").body
+            body += ast.parse(f"{GUARDS}.allowance = {MAX_EXPRESSION_BYTES}").body
         module.body[0].body = [*body, ast.Return(tree)]  # type: ignore[attr-defined]
         made: dict[str, Function] = {}
         exec(_compile(module), self._names, made)

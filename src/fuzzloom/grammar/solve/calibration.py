@@ -1,15 +1,19 @@
 """Finding by trial what makes a count such as len(str(<a>).split()) grow, and how fast."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
+from fuzzloom.grammar.compile.accessors import Count
+from fuzzloom.grammar.compile.formulas import atoms
 from fuzzloom.grammar.compile.graph import Graph
+from fuzzloom.grammar.compile.inversion import Inverse
+from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.compile.sizes import BITS, Measure
 from fuzzloom.grammar.generate.builder import Builder
 from fuzzloom.grammar.streams import seeded
-from fuzzloom.grammar.syntax.ir import Repeat, Rule, walk
+from fuzzloom.grammar.syntax.ir import Repeat, Rule
 from fuzzloom.grammar.tree.node import Node
 
 _TRIALS = 4
@@ -30,7 +34,22 @@ class LinearFit(NamedTuple):
         return self.size + round((count - self.reading) / self.slope / self.step) * self.step
 
 
-def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: Builder) -> LinearFit | None:
+Fits = dict[tuple[Inverse, Rule], LinearFit | None]
+
+
+def calibrate(plan: Plan, builder: Builder) -> Iterator[tuple[tuple[Inverse, Rule], LinearFit | None]]:
+    """A fit for each count in the plan's clauses, and each rule that it counts in."""
+    clauses = [clause for own in plan.constraints.values() for clause in own.clauses]
+    for atom in (atom for clause in clauses for atom in atoms(clause.formula)):
+        for inverse in (each for each in atom.inverses if isinstance(each.accessor, Count)):
+            for rule in plan.graph.named(atom.selectors[inverse.slot].symbol):
+                yield (inverse, rule), _best_fit(rule, inverse, len(atom.names), plan.graph, builder)
+
+
+def _best_fit(rule: Rule, inverse: Inverse, arity: int, graph: Graph, builder: Builder) -> LinearFit | None:
+    def count(node: Node) -> int:
+        return int(inverse.current(*[node] * arity))
+
     fits = []
     for measure in _candidates(rule, graph):
         sized, stream = builder.sized(rule, measure), seeded(0)
@@ -39,14 +58,13 @@ def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: B
         sizes[0] = lo if sizes[0] == sizes[1] else sizes[0]
         try:
             few, many = ([count(sized.make(size, stream)) for _ in range(_TRIALS)] for size in sizes)
-            slope = (fmean(many) - fmean(few)) / (sizes[1] - sizes[0])
+            growth = fmean(many) - fmean(few)
+            slope = growth / (sizes[1] - sizes[0])
         except Exception:  # this measure cannot vary, be met, or be counted
             continue
         if slope > 0:
             spread = max(many) - min(many) + max(few) - min(few)
-            fits.append(
-                LinearFit(spread / (fmean(many) - fmean(few)), measure, sizes[0], fmean(few), slope, step)
-            )
+            fits.append(LinearFit(spread / growth, measure, sizes[0], fmean(few), slope, step))
             if not spread:
                 break
     return min(fits, key=lambda fit: fit.error, default=None)
@@ -54,7 +72,7 @@ def calibrate(rule: Rule, count: Callable[[Node], int], graph: Graph, builder: B
 
 def _candidates(rule: Rule, graph: Graph) -> Iterator[Measure]:
     rules = graph.below([rule])[::-1]
-    repeats = (part for each in rules for part in walk(each.body) if isinstance(part, Repeat))
+    repeats = (repeat for each in rules for repeat in each.find(Repeat))
     varying = (Measure("turns", repeat) for repeat in repeats if repeat.lo != repeat.hi)
     yield from islice(varying, _MAX_CANDIDATES)
     kept = dict.fromkeys(ref.rule.name for each in rules for ref in each.refs() if ref.keep)

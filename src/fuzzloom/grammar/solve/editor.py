@@ -1,6 +1,7 @@
 """Changing a tree in place. After each change, the clauses of all nodes below the scope's root hold again."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from fuzzloom.grammar.compile.formulas import Constraints, Formula
@@ -9,11 +10,11 @@ from fuzzloom.grammar.compile.sizes import Measure
 from fuzzloom.grammar.errors import Backtrack
 from fuzzloom.grammar.generate.builder import Builder, Satisfier
 from fuzzloom.grammar.generate.sized import TurnFilter
-from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, RECURSION_BUDGET, ROOM
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, RECURSION_BUDGET, ROOM
 from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.solve.mutator import Mutator
 from fuzzloom.grammar.streams import Stream, below, hashed
-from fuzzloom.grammar.syntax.ir import Rule
+from fuzzloom.grammar.syntax.ir import Generator, Rule
 from fuzzloom.grammar.tree.node import Node
 from fuzzloom.grammar.tree.select import Index
 
@@ -21,53 +22,50 @@ _FITS = 6
 _MAX_MUTATORS = 32
 
 
+@dataclass(slots=True)
 class Scope:
-    """The work on one node's clauses."""
+    """The state of solving the clauses of one node."""
 
-    __slots__ = ("failures", "index", "root", "round", "stream", "version", "witnesses")
+    root: Node
+    stream: Stream
+    steered: bool  # the stream comes from a fuzzer's input
+    effort: int  # how long to search; it grows as whole attempts fail
+    index: Index
+    witnesses: dict[Formula, Node]  # the node that makes each `exists` true
+    version: int = -1  # of the tree, when the index was made
+    round: int = 0
+    failures: int = 0
 
-    def __init__(self, root: Node, stream: Stream) -> None:
-        self.root = root
-        self.stream = stream
-        self.round = 0
-        self.failures = 0
-        self.index: Index = {}
-        self.version = -1  # of the tree, when the index was made
-        self.witnesses: dict[Formula, Node] = {}  # the node that makes each `exists` true
+    def choices(self, values: Sequence[object], salt: int = 0) -> Stream:
+        """Choices for a repair. When steered, they are a hash of `values`, so they use up no input bytes."""
+        if not self.steered:
+            return self.stream
+        held = [value.read() for value in values if isinstance(value, Node)]
+        key = [self.round, salt, *(bytes(each) if isinstance(each, bytes) else each for each in held)]
+        return hashed(repr(key).encode())
 
 
 class Editor:
     def __init__(self, plan: Plan, builder: Builder, solver: Satisfier) -> None:
         self._constraints, self._builder, self._solver = plan.constraints, builder, solver
+        self._meter = plan.graph.meter
         self._mutators: dict[tuple[Rule, Piece], Mutator] = {}
         self.undo_log: list[tuple[Node, list[Any], Sequence[Node]]] = []
         self.version = 0  # goes up when a node comes or goes
-        self.steered = False
-
-    def choices(self, scope: Scope, values: Sequence[object], salt: int = 0) -> Stream:
-        """Choices for a repair. When steered, they come from the nodes at fault, so nothing else shifts."""
-        if not self.steered:
-            return scope.stream
-        held = [value.read() for value in values if isinstance(value, Node)]
-        return hashed(
-            repr([scope.round, salt, *(bytes(v) if isinstance(v, bytes) else v for v in held)]).encode()
-        )
 
     def replace(self, node: Node, fresh: Node, scope: Scope, stream: Stream, satisfied: bool = False) -> bool:
         mark = len(self.undo_log)
         self._overwrite(node, fresh)
         try:
-            changed, above = None, node
-            while above is not scope.root:
-                if above.rule.generator and changed is not None:
-                    self._regenerate(above, stream)
-                if above.rule.constrained and not (satisfied and changed is None):
+            above: Node | None = node
+            while above is not None:
+                if above is not node and above.rule.generator:
+                    self._regenerate(above, above.rule.generator, stream)
+                if above is scope.root:
+                    break
+                if above.rule.constrained and not (satisfied and above is node):
                     self._solver.satisfy(above, stream)
-                if above.parent is None:
-                    return True
-                changed, above = above, above.parent
-            if above.rule.generator and changed is not None:
-                self._regenerate(above, stream)
+                above = above.parent
         except (Backtrack, RecursionError):
             self.undo(mark)
             return False
@@ -94,11 +92,10 @@ class Editor:
         while len(self.undo_log) > mark:
             self._set(*self.undo_log.pop())
 
-    def _regenerate(self, node: Node, stream: Stream) -> None:
+    def _regenerate(self, node: Node, generator: Generator, stream: Stream) -> None:
         """One of a generator's arguments has changed."""
-        generator = node.rule.generator
         sources = [kid for kid in node.kids if not kid.frozen]
-        fresh = self._builder.from_sources(node.rule, generator, sources, stream) if generator else None
+        fresh = self._builder.from_sources(node.rule, generator, sources, stream)
         if fresh is None:
             for source in sources:
                 source.parent = node
@@ -109,19 +106,19 @@ class Editor:
         node = movable(node)
         if node.frozen:
             return False
-        METER.room = ROOM
-        METER.spend(20)
+        self._meter.room = ROOM
+        self._meter.spend(20)
         try:
             fresh = self._builder.make(node.rule, stream, RECURSION_BUDGET, False)
         except Backtrack:
             return False
-        METER.spend(len(fresh.parts))
+        self._meter.spend(len(fresh.parts))
         return self.replace(node, fresh, scope, stream)
 
     def mutate(self, node: Node, scope: Scope, stream: Stream) -> bool:
         """Change as little as possible, somewhere in the node."""
         subtree = node.subtree()
-        METER.spend(len(subtree))
+        self._meter.spend(len(subtree))
         node = movable(subtree[below(stream, len(subtree))])
         if node.rule.branching or node.rule.generator:
             return self.redraw(node, scope, stream)
@@ -137,7 +134,7 @@ class Editor:
         return self.redraw(node, scope, stream) if fresh is None else self.replace(node, fresh, scope, stream)
 
     def assign(self, node: Node, value: Piece, scope: Scope) -> bool:
-        METER.spend(10)
+        self._meter.spend(10)
         fresh = self._builder.parse(node.rule, value)
         if fresh is None:
             return False
@@ -152,7 +149,7 @@ class Editor:
             return False
         fresh, accept, satisfied = None, None, False
         for attempt in range(_FITS):
-            METER.room = ROOM
+            self._meter.room = ROOM
             try:
                 fresh = sized.make(size, stream, accept)
                 # Meeting its own clauses afterwards would probably change its size again.
@@ -165,8 +162,8 @@ class Editor:
                 filtered = attempt > 1 or len(fresh.parts) > 100
                 accept = _turn_filter(rule, self._constraints[rule]) if filtered else None
             except (Backtrack, RecursionError):
-                METER.spend(100)
-            stream = self.choices(scope, [node if fresh is None else fresh], attempt)
+                self._meter.spend(100)
+            stream = scope.choices([node if fresh is None else fresh], attempt)
         return fresh is not None and self.replace(node, fresh, scope, stream, satisfied)
 
 

@@ -23,7 +23,7 @@ class Mutator:
         self._rule, self._code = node.rule, builder.code
         self._pieces: list[Piece] = []
         self._edits: list[_Edit] = []
-        match = parse(node.rule.body, node.read())
+        match = parse(node.rule, node.read())
         starts: list[list[int]] = [[0]]  # for each open match, where it began and where each part ended
         sealed = 0  # a rule with clauses or a generator is only ever redrawn whole
         for (expr, _, pieces), entering in match.events() if match else ():

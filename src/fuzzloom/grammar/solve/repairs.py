@@ -1,26 +1,26 @@
 """Making one atom true for one combination of nodes: by computing a value or a size, or else by search."""
 
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from fuzzloom.grammar.compile.accessors import Affix, Content, Count, Real, Size
-from fuzzloom.grammar.compile.formulas import Atom, atoms
-from fuzzloom.grammar.compile.inversion import Inverse
-from fuzzloom.grammar.compile.plan import Plan
+from fuzzloom.grammar.compile.formulas import Atom
+from fuzzloom.grammar.compile.inversion import Inverse, Values
 from fuzzloom.grammar.compile.sizes import BITS, Measure
-from fuzzloom.grammar.generate.builder import Builder
-from fuzzloom.grammar.limits import METER
-from fuzzloom.grammar.solve.calibration import LinearFit, calibrate
+from fuzzloom.grammar.solve.calibration import Fits
 from fuzzloom.grammar.solve.editor import Editor, Scope, movable
 from fuzzloom.grammar.streams import Stream, below
-from fuzzloom.grammar.syntax.ir import Kind, Rule
+from fuzzloom.grammar.syntax.ir import Kind
 from fuzzloom.grammar.syntax.selectors import Child, Mode, Selector
 from fuzzloom.grammar.tree.node import MISSING, Node
 from fuzzloom.grammar.tree.select import Bindings, select
+
+Nodes = list[Node]
+Flags = Sequence[bool]  # one for each of an atom's values
 
 _TARGETS = 24
 _CHANGES = 4
@@ -30,21 +30,10 @@ _CHARACTERS, _CHILDREN = Measure("characters"), Measure("children")
 
 
 class Repairs:
-    def __init__(self, plan: Plan, builder: Builder, editor: Editor) -> None:
-        self._plan, self._graph, self._builder, self._editor = plan, plan.graph, builder, editor
-        self._fits: dict[tuple[Inverse, Rule], LinearFit | None] = {}
-        self.effort = 1
+    def __init__(self, editor: Editor, fits: Fits) -> None:
+        self._editor, self._fits = editor, fits
 
-    def calibrate(self) -> None:
-        for atom in (
-            atom for own in self._plan.constraints.values() for c in own.clauses for atom in atoms(c.formula)
-        ):
-            for inverse in (inverse for inverse in atom.inverses if isinstance(inverse.accessor, Count)):
-                for rule in self._graph.named.get(atom.selectors[inverse.slot].symbol or "", []):
-                    count = partial(_count, inverse, len(atom.names))
-                    self._fits[inverse, rule] = calibrate(rule, count, self._graph, self._builder)
-
-    def define(self, atom: Atom, inverse: Inverse, values: Sequence[Any], scope: Scope) -> bool | None:
+    def define(self, atom: Atom, inverse: Inverse, values: Values, scope: Scope) -> bool | None:
         """The short way for the commonest atom. True if it held, False if it does now, and else None."""
         node = values[inverse.slot]
         try:
@@ -60,9 +49,7 @@ class Repairs:
             pass
         return None
 
-    def repair(
-        self, atom: Atom, values: Sequence[Any], shared: Sequence[bool], scope: Scope, bindings: Bindings
-    ) -> bool:
+    def repair(self, atom: Atom, values: Values, shared: Flags, scope: Scope, bindings: Bindings) -> bool:
         """`shared` marks the values that other combinations rely on. They are the last to be changed."""
         inverses = atom.inverses
         if len(inverses) > 1:
@@ -70,13 +57,10 @@ class Repairs:
             if scope.round or shared[inverses[0].slot] or (type(first) is Node and first.owner is not None):
                 inverses = self._ranked(atom, values, shared, scope)
         # Drawing again keeps the grammar's own distribution, so an inequality tries that first.
-        if (
-            inverses
-            and not (inverses[0].exact or scope.round)
-            and type(node := values[inverses[0].slot]) is Node
-        ):
-            stream = self._editor.choices(scope, values)
-            for _ in range(_REDRAWS if node is not MISSING and not node.kids else 0):
+        node = values[inverses[0].slot] if inverses and not (inverses[0].exact or scope.round) else None
+        if type(node) is Node and node is not MISSING and not node.kids:
+            stream = scope.choices(values)
+            for _ in range(_REDRAWS):
                 if self._editor.redraw(node, scope, stream) and atom.test(values):
                     return True
         for inverse in inverses:
@@ -84,7 +68,7 @@ class Repairs:
                 return True
         return not scope.round and self._rescale(atom, values, scope, bindings)
 
-    def _rescale(self, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings) -> bool:
+    def _rescale(self, atom: Atom, values: Values, scope: Scope, bindings: Bindings) -> bool:
         """Brings a sum over a list near its goal by the number of nodes, which shortens the search."""
         for slot, factor in atom.scale_factors(values):
             count = round(len(values[slot]) * factor)
@@ -92,35 +76,32 @@ class Repairs:
                 return self._recount(atom.selectors[slot], values[slot], count, scope, bindings, scope.stream)
         return False
 
-    def _ranked(
-        self, atom: Atom, values: Sequence[Any], shared: Sequence[bool], scope: Scope
-    ) -> list[Inverse]:
+    def _ranked(self, atom: Atom, values: Values, shared: Flags, scope: Scope) -> list[Inverse]:
         def is_taken(inverse: Inverse) -> bool:
             return shared[inverse.slot] or getattr(values[inverse.slot], "owner", None) not in (None, atom)
 
         inverses = sorted(atom.inverses, key=is_taken)
-        first = below(self._editor.choices(scope, values), len(inverses)) if scope.round > 2 else 0
+        first = below(scope.choices(values), len(inverses)) if scope.round > 2 else 0
         return inverses[first:] + inverses[:first]
 
-    def _invert(
-        self, inverse: Inverse, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings
-    ) -> bool:
+    def _invert(self, inverse: Inverse, atom: Atom, values: Values, scope: Scope, bindings: Bindings) -> bool:
         node = values[inverse.slot]
         if type(node) is not Node:
-            return self._invert_list(inverse, atom, values, scope, bindings)
+            selector = atom.selectors[inverse.slot]
+            stream = scope.choices(values) if scope.round else scope.stream
+            with suppress(Exception):
+                counts = self._targets(inverse, values, scope, 0)
+                return any(self._recount(selector, node, count, scope, bindings, stream) for count in counts)
+            return False
         generator = node.rule.generator
         if node.frozen or (generator and (generator.parameters or inverse.resizes or not inverse.exact)):
             return False
         owner, node.owner = node.owner, atom
         # A field that is a part of what it measures may need a second go.
         for change in range(_CHANGES):
-            stream = self._editor.choices(scope, values, change) if change or scope.round else scope.stream
+            stream = scope.choices(values, change) if change or scope.round else scope.stream
             try:
-                for target in (
-                    (inverse.goal(*values),)
-                    if inverse.computed
-                    else self._targets(inverse, values, scope, change)
-                ):
+                for target in self._targets(inverse, values, scope, change):
                     if self._set(inverse, node, target, scope, stream):
                         break
                 else:
@@ -132,40 +113,29 @@ class Repairs:
         node.owner = owner
         return False
 
-    def _invert_list(
-        self, inverse: Inverse, atom: Atom, values: Sequence[Any], scope: Scope, bindings: Bindings
-    ) -> bool:
-        stream = self._editor.choices(scope, values) if scope.round else scope.stream
-        with suppress(Exception):
-            for target in self._targets(inverse, values, scope, 0):
-                if self._recount(
-                    atom.selectors[inverse.slot], values[inverse.slot], target, scope, bindings, stream
-                ):
-                    return True
-        return False
-
-    def _targets(self, inverse: Inverse, values: Sequence[Any], scope: Scope, salt: int) -> Iterator[Any]:
-        choices = partial(self._editor.choices, scope, values, salt)
+    def _targets(self, inverse: Inverse, values: Values, scope: Scope, salt: int) -> Iterable[Any]:
+        if inverse.computed and type(values[inverse.slot]) is Node:
+            return (inverse.goal(*values),)
+        choices = partial(scope.choices, values, salt)
         return islice(inverse.targets(values, choices, scope.round > 0), _TARGETS)
 
     def _set(self, inverse: Inverse, node: Node, target: Any, scope: Scope, stream: Stream) -> bool:
         accessor, editor = inverse.accessor, self._editor
-        if type(accessor) is Size:
+        if isinstance(accessor, Size):
             target = int(target)
             if accessor.unit == "children":
                 return editor.resize(node, _CHILDREN, target, scope, stream)
             if accessor.unit == "characters" and Kind.UNICODE in node.rule.kinds and node.is_text():
                 return editor.resize(node, _CHARACTERS, target, scope, stream)
             return editor.resize(node, BITS, target if accessor.unit == "bits" else 8 * target, scope, stream)
-        if isinstance(accessor, (Size, Count)):
+        if isinstance(accessor, Count):
             fit = self._fits.get((inverse, node.rule))
             if fit is None:
                 return False
             return editor.resize(node, fit.measure, fit.size_for(int(target)), scope, stream)
         try:
-            for value in accessor.encodings(
-                node, target if isinstance(accessor, (Content, Affix, Real)) else int(target)
-            ):
+            target = target if isinstance(accessor, (Content, Affix, Real)) else int(target)
+            for value in accessor.encodings(node, target):
                 if editor.assign(node, value, scope):
                     return True
         except (ValueError, OverflowError, struct.error):  # the number does not fit this accessor
@@ -173,13 +143,7 @@ class Repairs:
         return False
 
     def _recount(
-        self,
-        selector: Selector,
-        found: list[Node],
-        target: int,
-        scope: Scope,
-        bindings: Bindings,
-        stream: Stream,
+        self, selector: Selector, found: Nodes, target: int, scope: Scope, bindings: Bindings, stream: Stream
     ) -> bool:
         """Makes a selector find `target` nodes, by remaking the smallest node that can hold them."""
         if selector.symbol is None:
@@ -194,22 +158,21 @@ class Repairs:
         holders = list(_ancestors(found[-1], bases)) if found and not direct else bases[::-1]
         for holder in holders[:_TARGETS]:
             size = measure.of_parts(holder.parts) + target - len(found)
-            if not (holder.frozen or holder.rule.generator) and self._editor.resize(
-                holder, measure, size, scope, stream
-            ):
+            fixed = holder.frozen or holder.rule.generator
+            if not fixed and self._editor.resize(holder, measure, size, scope, stream):
                 return True
         return False
 
-    def add_one(self, selector: Selector, found: list[Node], scope: Scope, bindings: Bindings) -> bool:
-        stream = self._editor.choices(scope, [scope.root])
+    def add_one(self, selector: Selector, found: Nodes, scope: Scope, bindings: Bindings) -> bool:
+        stream = scope.choices([scope.root])
         counts = range(len(found) + 1, len(found) + 5)
         return any(self._recount(selector, found, count, scope, bindings, stream) for count in counts)
 
     def search(
         self,
         atom: Atom,
-        values: Sequence[Any],
-        shared: Sequence[bool],
+        values: Values,
+        shared: Flags,
         scope: Scope,
         cost: Callable[[], float],
     ) -> bool:
@@ -223,8 +186,8 @@ class Repairs:
         nodes_read = [node for nodes in candidates for node in nodes]
         if not nodes_read:
             return False
-        stream, best = editor.choices(scope, nodes_read, 1), cost()
-        steps, stalled = _SEARCH_STEPS * self.effort, 0
+        stream, best = scope.choices(nodes_read, 1), cost()
+        steps, stalled = _SEARCH_STEPS * scope.effort, 0
         while stalled < steps:
             stalled += 1
             pool = idle if idle and stalled < steps // 2 else nodes_read
@@ -233,7 +196,7 @@ class Repairs:
             whole = stalled <= _REDRAWS or next(stream) % 8 < (2 if atom.has_gradient else 6)
             if not (editor.redraw if whole else editor.mutate)(node, scope, stream):
                 continue
-            METER.spend(len(node.read()) // 16)
+            node.rule.meter.spend(len(node.read()) // 16)
             now = cost()
             if now < best and atom.test(values):
                 return True
@@ -244,15 +207,11 @@ class Repairs:
         return False
 
 
-def _count(inverse: Inverse, arity: int, node: Node) -> int:
-    return int(inverse.current(*[node] * arity))
-
-
-def _nodes(value: Node | list[Node]) -> list[Node]:
+def _nodes(value: Node | Nodes) -> Nodes:
     return [value] if isinstance(value, Node) else value
 
 
-def _ancestors(node: Node, last: list[Node]) -> Iterator[Node]:
+def _ancestors(node: Node, last: Nodes) -> Iterator[Node]:
     ends = set(map(id, last))
     while id(node) not in ends and node.parent is not None:
         yield (node := node.parent)

@@ -1,7 +1,6 @@
 """Meeting a node's clauses: in their order, round after round, until all hold at once."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from math import prod
@@ -20,12 +19,14 @@ from fuzzloom.grammar.compile.formulas import (
     has_many_combinations,
     holds,
 )
+from fuzzloom.grammar.compile.inversion import Values
 from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.errors import Backtrack, GrammarError, OutOfTime, Snippet, describe, unsatisfied
 from fuzzloom.grammar.generate.builder import Builder
-from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, METER, ROOM
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, ROOM
+from fuzzloom.grammar.solve.calibration import Fits, calibrate
 from fuzzloom.grammar.solve.editor import Editor, Scope
-from fuzzloom.grammar.solve.repairs import Repairs
+from fuzzloom.grammar.solve.repairs import Flags, Repairs
 from fuzzloom.grammar.streams import Stream, below, hashed
 from fuzzloom.grammar.tree.node import Node
 from fuzzloom.grammar.tree.select import Bindings, index_of
@@ -38,20 +39,23 @@ _MAX_EFFORT = 64
 
 
 class Solver:
-    def __init__(self, plan: Plan, *, traced: bool, seeds_random: bool) -> None:
+    def __init__(self, plan: Plan, traced: bool, seeds_random: bool) -> None:
         self._top, self._constraints = plan.top, plan.constraints
         self._builder = Builder(plan, self, traced=traced, seeds_random=seeds_random)
         self._editor = Editor(plan, self._builder, self)
-        self._repairs = Repairs(plan, self._builder, self._editor)
+        self._meter, self._steered, self._effort = plan.graph.meter, False, 1
         self._blamed: Counter[Snippet] = Counter()
         self._notes: dict[Snippet, str] = {}
         self._working_on: Snippet | None = None
         self._builder.code.draw(plan.top.body)
-        self._repairs.calibrate()
+        # Calibrating makes nodes, and repairing those may use the fits that are already there.
+        fits: Fits = {}
+        self._repairs = Repairs(self._editor, fits)
+        fits.update(calibrate(plan, self._builder))
 
     def solve(self, stream: Stream, steered: bool) -> Node:
         """A whole output. It goes on until the meter runs out."""
-        self._editor.steered, self._repairs.effort, self._working_on = steered, 1, None
+        self._steered, self._effort, self._working_on = steered, 1, None
         if self._blamed:
             self._blamed.clear()
         attempt, problem = 0, "no output could be made within the time limit (--give-up, seconds=)"
@@ -69,9 +73,9 @@ class Solver:
                     self._editor.undo_log.clear()
                 attempt += 1
                 stream = hashed(b"%d %d" % (attempt, below(stream, 1 << 32))) if steered else stream
-                self._repairs.effort = min(_MAX_EFFORT, 1 << attempt // 3)
-                METER.room = ROOM
-                METER.spend(100)
+                self._effort = min(_MAX_EFFORT, 1 << attempt // 3)
+                self._meter.room = ROOM
+                self._meter.spend(100)
         except OutOfTime:
             self._give_up(problem)
 
@@ -89,7 +93,7 @@ class Solver:
 
     def satisfy(self, root: Node, stream: Stream) -> Node:
         editor, constraints = self._editor, self._constraints[root.rule]
-        scope, bindings = Scope(root, stream), {ROOT: root}
+        scope, bindings = Scope(root, stream, self._steered, self._effort, {}, {}), {ROOT: root}
         active, held, planned = constraints.clauses, 0, -1
         while scope.round < _ROUNDS:
             if planned != editor.version:
@@ -124,13 +128,12 @@ class Solver:
     def _enforce(self, formula: Formula, scope: Scope, bindings: Bindings) -> int:
         if isinstance(formula, Atom):
             return self._enforce_atom(formula, scope, bindings)
-        METER.spend(5)
+        self._meter.spend(5)
         if isinstance(formula, And):
             outcomes = [self._enforce(part, scope, bindings) for part in formula.parts]
         elif isinstance(formula, Forall):
-            outcomes = [
-                self._enforce(formula.body, scope, case) for case in formula.cases(scope.index, bindings)
-            ]
+            cases = formula.cases(scope.index, bindings)
+            outcomes = [self._enforce(formula.body, scope, case) for case in cases]
         elif isinstance(formula, Or):
             return self._enforce_either(formula, scope, bindings)
         else:
@@ -141,13 +144,9 @@ class Solver:
         if holds(formula, scope.index, bindings):
             return HELD
         # In `not A or B`, breaking A would be the easy way out, and B would hardly ever be seen.
-        parts = [
-            part
-            for part in formula.parts
-            if scope.round > 1 or not (isinstance(part, Atom) and part.negative)
-        ]
-        parts = parts or formula.parts
-        stream = self._editor.choices(scope, list(bindings.values())[-1:])
+        positive = [part for part in formula.parts if not (isinstance(part, Atom) and part.negative)]
+        parts = positive if positive and scope.round <= 1 else formula.parts
+        stream = scope.choices(list(bindings.values())[-1:])
         self._enforce(parts[below(stream, len(parts))], scope, bindings)
         return CHANGED
 
@@ -159,13 +158,12 @@ class Solver:
                 return HELD
         taken = {id(node) for other, node in scope.witnesses.items() if other is not formula}
         spare = [case for case in cases if id(case[formula.variable]) not in taken]
-        stream = self._editor.choices(scope, list(bindings.values())[-1:])
+        stream = scope.choices(list(bindings.values())[-1:])
         if not spare and (not cases or next(stream) % 2):
             found = [case[formula.variable] for case in cases]
             if not self._repairs.add_one(formula.domain, found, scope, bindings):
-                self._editor.redraw(
-                    scope.root if scope.round % 2 else list(bindings.values())[-1], scope, stream
-                )
+                node = scope.root if scope.round % 2 else list(bindings.values())[-1]
+                self._editor.redraw(node, scope, stream)
             return CHANGED
         case = (spare or cases)[below(stream, len(spare or cases))]
         scope.witnesses[formula] = case[formula.variable]
@@ -211,11 +209,9 @@ class Solver:
                     break
         return outcome
 
-    def _repair(
-        self, atom: Atom, values: Sequence[Any], shared: Sequence[bool], scope: Scope, bindings: Bindings
-    ) -> bool:
+    def _repair(self, atom: Atom, values: Values, shared: Flags, scope: Scope, bindings: Bindings) -> bool:
         # Where repairs keep undoing each other, only a search that weighs all clauses at once makes progress.
-        together = scope.round > 2 and scope.round % 2 and self._repairs.effort > 1
+        together = scope.round > 2 and scope.round % 2 and self._effort > 1
         if not together and self._repairs.repair(atom, values, shared, scope, bindings):
             return True
         cost = partial(self._distance, scope) if together else partial(atom.distance, values)
@@ -223,7 +219,7 @@ class Solver:
             return True
         if not together:
             scope.failures += 1
-            if scope.failures > self._repairs.effort + 1:
+            if scope.failures > self._effort + 1:
                 raise Backtrack
             self._backtrack(atom, values, scope)
         return False
@@ -233,9 +229,9 @@ class Solver:
         clauses = self._constraints[scope.root.rule].clauses
         return sum([distance(clause.formula, index, bindings) for clause in clauses])
 
-    def _backtrack(self, atom: Atom, values: Sequence[Any], scope: Scope) -> None:
+    def _backtrack(self, atom: Atom, values: Values, scope: Scope) -> None:
         """Redoes a node around those at fault, and a larger one in each round."""
-        stream = self._editor.choices(scope, [scope.root])
+        stream = scope.choices([scope.root])
         nodes = [values[slot] for slot in atom.order if isinstance(values[slot], Node)]
         node = nodes[scope.round % len(nodes)] if nodes else scope.root
         for _ in range(1 + below(stream, 1 + scope.round)):
@@ -244,7 +240,7 @@ class Solver:
         self._editor.redraw(node, scope, stream)
 
 
-def _shared(values: Sequence[Any], found: list[list[Any]]) -> list[bool]:
+def _shared(values: Values, found: list[list[Any]]) -> list[bool]:
     """Which of a combination's values are in all the others, or were in an earlier one."""
     later = [value is not each[0] for value, each in zip(values, found, strict=True)]
     return [len(each) == 1 or sum(later) > own for each, own in zip(found, later, strict=True)]

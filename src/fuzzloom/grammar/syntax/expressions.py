@@ -13,7 +13,7 @@ from fuzzloom.grammar.limits import (
     MAX_EXPRESSION_DEPTH,
     MAX_NESTING,
     MAX_SELECTORS,
-    METER,
+    Meter,
 )
 from fuzzloom.grammar.syntax.lexer import Cursor, Token, parse_python, spell, string_value, tokenize
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode, Selector, Step
@@ -36,18 +36,17 @@ class Expression:
         return self._starts[index - 1][1] if index else self.snippet.place
 
 
-def parse_expression(tokens: list[Token]) -> Expression:
-    """The last token only marks the end."""
-    if len(tokens) < 2:
-        raise Cursor(tokens).unexpected("an expression")
-    snippet = Snippet(tokens[0].place, spell(tokens[:-1]))
+def parse_expression(cursor: Cursor) -> Expression:
+    if cursor.done:
+        raise cursor.unexpected("an expression")
+    snippet = Snippet(cursor.peek().place, spell(cursor.tokens[:-1]))
     if len(snippet.text) > MAX_EXPRESSION_CHARACTERS:
         message = f"this expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters"
         raise GrammarError(snippet.place, message)
-    METER.spend(100)
+    cursor.meter.spend(100)
     selectors: dict[str, Selector] = {}
     starts, offset = [], 0
-    words = _translate(Cursor(tokens), selectors, 0)
+    words = _translate(cursor, selectors, 0)
     for word in words:
         starts.append((offset, word.place))
         offset += len(word.text.encode(errors="replace")) + 1
@@ -92,10 +91,8 @@ def _translate(cursor: Cursor, selectors: dict[str, Selector], depth: int) -> li
             words.append(word)
         elif token.text == "->":
             raise GrammarError(token.place, "`A -> B` is not supported; write `not (A) or B`")
-        elif unicodedata.normalize("NFKC", token.text).startswith(RESERVED):
-            raise GrammarError(token.place, f"names that start with {RESERVED} are reserved")
         else:
-            words.append(token._replace(text=_python(cursor.take(), selectors, depth)))
+            words.append(token._replace(text=_python(cursor.take(), cursor.meter, selectors, depth)))
     return words
 
 
@@ -103,21 +100,23 @@ def _ends_operand(token: Token) -> bool:
     return token.text in ")]}" if token.kind == "sign" else not iskeyword(token.text)
 
 
-def _python(token: Token, selectors: dict[str, Selector], depth: int) -> str:
+def _python(token: Token, meter: Meter, selectors: dict[str, Selector], depth: int) -> str:
+    """The token as Python source, with the selectors in the fields of an f-string replaced."""
+    formatted = token.kind == "string" and "f" in token.prefix
+    normal = unicodedata.normalize("NFKC", token.text)
+    if normal.startswith(RESERVED) or (formatted and RESERVED in normal):
+        raise GrammarError(token.place, f"names that start with {RESERVED} are reserved")
     if token.kind != "string":
         return "!=" if token.text == "<>" else token.text
-    if RESERVED in unicodedata.normalize("NFKC", token.text) and "f" in token.prefix:
-        raise GrammarError(token.place, f"names that start with {RESERVED} are reserved")
 
     def translated(found: re.Match[str]) -> str:
         if not found[1]:
             return found[0]
-        cursor = Cursor([*tokenize(found[1], token.place), token])
-        value = Cursor(cursor.until(":", "!"))
-        words = " ".join(word.text for word in _translate(value, selectors, depth + 1))
+        cursor = Cursor([*tokenize(found[1], token.place, meter), token], meter)
+        words = " ".join(word.text for word in _translate(cursor.until(":", "!"), selectors, depth + 1))
         return "{" + words + spell(cursor.tokens[cursor.position : -1])
 
-    return _FIELD.sub(translated, token.text) if "f" in token.prefix else ascii(string_value(token))
+    return _FIELD.sub(translated, token.text) if formatted else ascii(string_value(token))
 
 
 def _quantifier(cursor: Cursor, selectors: dict[str, Selector], depth: int) -> list[Token]:
@@ -128,7 +127,7 @@ def _quantifier(cursor: Cursor, selectors: dict[str, Selector], depth: int) -> l
     cursor.skip("*")
     domain = _selector(cursor, selectors, Mode.LIST)
     cursor.expect(":")
-    body = _translate(Cursor(cursor.until(")", "]", "}")), selectors, depth + 1)
+    body = _translate(cursor.until(")", "]", "}"), selectors, depth + 1)
     opening = keyword._replace(text="all((" if keyword.text == "forall" else "any((")
     return [opening, *body, domain._replace(text=f") for {variable.text} in {domain.text})")]
 
@@ -155,9 +154,8 @@ def _step(cursor: Cursor) -> list[Step]:
     if cursor.peek().text in (".", "..") and cursor.peek(1).kind == "symbol":
         kind = Child if cursor.take().text == "." else Descendant
         return [kind(cursor.take().text)]
-    found = _INDEX.match(
-        "".join(token.text for token in cursor.tokens[cursor.position : cursor.position + 9])
-    )
+    ahead = cursor.tokens[cursor.position : cursor.position + 9]
+    found = _INDEX.match("".join(token.text for token in ahead))
     if not found or cursor.done:
         return []
     cursor.take()

@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from fuzzloom.grammar.errors import Place, Snippet
-from fuzzloom.grammar.limits import METER
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.pieces import Piece, Trace
 from fuzzloom.grammar.syntax.expressions import Expression
+
+T = TypeVar("T")
 
 
 class Kind(Flag):
@@ -83,7 +85,7 @@ class Counted:
     """A repetition whose bounds are expressions. It lasts only until it is turned into a clause."""
 
     item: Expr
-    bounds: list[tuple[str, Expression]]  # a comparison operator, and its right side
+    bounds: dict[str, Expression]  # the right side of each comparison operator
     snippet: Snippet
 
 
@@ -116,6 +118,7 @@ class Generator:
 class Rule:
     name: str
     place: Place
+    meter: Meter  # of its grammar
     source: Expr = EMPTY  # as written
     body: Expr = EMPTY  # as generated
     generator: Generator | None = None
@@ -132,31 +135,29 @@ class Rule:
         """Whether its body alone says how to make it."""
         return not (self.constrained or self.generator or self.branching)
 
+    def find(self, kind: type[T]) -> list[T]:
+        """The parts of its body that are of this type, from left to right."""
+        return [part for part in walk(self.body, self.meter) if isinstance(part, kind)]
+
     def refs(self) -> list[Ref]:
-        parameters = self.generator.parameters if self.generator else []
-        return [expr for expr in walk(self.body) if isinstance(expr, Ref)] + parameters
+        return self.find(Ref) + (self.generator.parameters if self.generator else [])
 
 
-def parts_of(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
-        case Seq(parts) | Choice(parts):
-            return parts
-        case Repeat(item) | Counted(item) | Regex(item):
-            return (item,)
-    return ()
-
-
-def walk(expr: Expr) -> Iterator[Expr]:
+def walk(expr: Expr, meter: Meter) -> Iterator[Expr]:
     """The expression and all within it, from left to right, without following references."""
     pending = [expr]
     while pending:
-        METER.spend(1)
+        meter.spend(1)
         yield (expr := pending.pop())
-        pending += reversed(parts_of(expr))
+        match expr:
+            case Seq(parts) | Choice(parts):
+                pending += reversed(parts)
+            case Repeat(item) | Counted(item) | Regex(item):
+                pending.append(item)
 
 
-def map_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    METER.spend(1)
+def map_parts(expr: Expr, change: Callable[[Expr], Expr], meter: Meter) -> Expr:
+    meter.spend(1)
     match expr:
         case Seq(parts) | Choice(parts):
             return type(expr)(tuple([change(part) for part in parts]))
@@ -165,9 +166,9 @@ def map_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return expr
 
 
-def sequence(*items: Expr) -> Expr:
+def sequence(items: list[Expr], meter: Meter) -> Expr:
     flat = [part for item in items for part in (item.items if isinstance(item, Seq) else [item])]
-    METER.spend(len(flat) // 16)
+    meter.spend(len(flat) // 16)
     return flat[0] if len(flat) == 1 else Seq(tuple(flat))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fuzzloom.grammar.errors import GrammarError, Place
-from fuzzloom.grammar.limits import MAX_NESTING, METER
+from fuzzloom.grammar.limits import MAX_NESTING, Meter
 from fuzzloom.terminal import one_line
 
 _TOKEN = re.compile(
@@ -39,10 +39,10 @@ class Token(NamedTuple):
         return self.text[: self.text.index(self.text[-1])].lower()
 
 
-def tokenize(text: str, start: Place) -> Iterator[Token]:
+def tokenize(text: str, start: Place, meter: Meter) -> Iterator[Token]:
     line, line_start, spaced = start.line, 1 - start.column, False
     for found in _TOKEN.finditer(text):
-        METER.spend(3)
+        meter.spend(3)
         kind, word = found.lastgroup or "", found.group()
         if kind != "space":
             yield Token(kind, word, Place(start.file, line, found.start() - line_start + 1), spaced)
@@ -52,11 +52,11 @@ def tokenize(text: str, start: Place) -> Iterator[Token]:
             line_start = found.start() + word.rindex("\n") + 1
 
 
-def logical_lines(text: str, file: str) -> Iterator[list[Token]]:
+def logical_lines(text: str, file: str, meter: Meter) -> Iterator[list[Token]]:
     """Each line ends with its newline token, and its brackets are balanced."""
     line: list[Token] = []
     opened: list[Token] = []
-    for token in tokenize(text + "\n\n", Place(file, 1, 1)):
+    for token in tokenize(text + "\n\n", Place(file, 1, 1), meter):
         if token.text in BRACKETS:
             opened.append(token)
             if len(opened) > MAX_NESTING:
@@ -99,8 +99,8 @@ def string_value(token: Token) -> str | bytes:
 class Cursor:
     """Reads tokens from the front. The last token only marks the end."""
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = tokens
+    def __init__(self, tokens: list[Token], meter: Meter) -> None:
+        self.tokens, self.meter = tokens, meter
         self.position = 0
 
     def peek(self, ahead: int = 0) -> Token:
@@ -113,13 +113,13 @@ class Cursor:
     def take(self) -> Token:
         if self.done:
             raise self.unexpected("more")
-        METER.spend(10)
+        self.meter.spend(10)
         self.position += 1
         return self.tokens[self.position - 1]
 
     def skip(self, *texts: str) -> bool:
         found = not self.done and self.peek().text in texts
-        METER.spend(1)
+        self.meter.spend(1)
         self.position += found
         return found
 
@@ -127,13 +127,13 @@ class Cursor:
         if not self.skip(text):
             raise self.unexpected(text)
 
-    def until(self, *texts: str) -> list[Token]:
-        """The tokens before one of `texts` outside brackets, or before the end, and then that token."""
+    def until(self, *texts: str) -> "Cursor":
+        """Takes the tokens up to the end, or up to one of `texts` outside brackets, as a new cursor."""
         start, depth = self.position, 0
         while not self.done and (depth or self.peek().text not in texts):
             text = self.take().text
             depth += (text in BRACKETS) - (text in BRACKETS.values())
-        return self.tokens[start : self.position + 1]
+        return Cursor(self.tokens[start : self.position + 1], self.meter)
 
     def unexpected(self, wanted: str) -> GrammarError:
         token = self.peek()

@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from fuzzloom.grammar.errors import GrammarError, Place
-from fuzzloom.grammar.limits import MAX_FILES, MAX_SPEC_BYTES, METER
+from fuzzloom.grammar.limits import MAX_FILES, MAX_SPEC_BYTES, Meter
 from fuzzloom.grammar.syntax.expressions import Expression, parse_expression
-from fuzzloom.grammar.syntax.ir import Counted, Generator, Rule, walk
+from fuzzloom.grammar.syntax.ir import Counted, Generator, Rule
 from fuzzloom.grammar.syntax.lexer import Cursor, Token, logical_lines, string_value
 from fuzzloom.grammar.syntax.predefined import PREDEFINED
 from fuzzloom.grammar.syntax.productions import parse_body
@@ -44,6 +44,18 @@ class Spec:
     constraints: list[Expression] = field(default_factory=list)
     code: list[PythonBlock] = field(default_factory=list)
 
+    def expressions(self) -> list[Expression]:
+        rules = self.rules.values()
+        bounds = [bound for rule in rules for count in rule.find(Counted) for bound in count.bounds.values()]
+        return [*bounds, *(rule.generator.expression for rule in rules if rule.generator), *self.constraints]
+
+    def require(self, name: str, place: Place) -> None:
+        if name in self.rules or name in PREDEFINED:
+            return
+        # Comparing names is slow, so only the first rules of a huge spec are candidates.
+        close = get_close_matches(name[:100], [*islice(self.rules, 500), *PREDEFINED], n=1, cutoff=0.75)
+        raise GrammarError(place, f"{name} is not defined" + "".join(f"; did you mean {c}?" for c in close))
+
 
 def read_file(path: Path, place: Place | str) -> str:
     try:
@@ -61,9 +73,9 @@ def read_file(path: Path, place: Place | str) -> str:
         ) from None
 
 
-def parse_spec(text: str, path: Path | None, confined: bool) -> Spec:
+def parse_spec(text: str, path: Path | None, confined: bool, meter: Meter) -> Spec:
     """A spec without a path can include nothing, and one that is `confined` nothing outside its folder."""
-    parser = _Parser(Spec(str(path or "(spec)")), _real(path.parent) if path and confined else None)
+    parser = _Parser(Spec(str(path or "(spec)")), _real(path.parent) if path and confined else None, meter)
     parser.read(text, [path] if path else [])
     return parser.finish()
 
@@ -81,8 +93,8 @@ def _check_size(size: int, place: Place | str) -> None:
 
 
 class _Parser:
-    def __init__(self, spec: Spec, folder: Path | None) -> None:
-        self._spec, self._folder = spec, folder
+    def __init__(self, spec: Spec, folder: Path | None, meter: Meter) -> None:
+        self._spec, self._folder, self._meter = spec, folder, meter
         self._mentioned: dict[str, Rule] = {}
         self._files: set[Path] = set()
         self._size = 0
@@ -97,7 +109,7 @@ class _Parser:
             number = text.count("\n", 0, text.index("\0")) + 1
             raise GrammarError(Place(file, number, 1), "this line holds a NUL; save the spec as UTF-8")
         includes, statements, python = [], [], []
-        lines = logical_lines(text, file)
+        lines = logical_lines(text, file, self._meter)
         for line in lines:
             first, second = line[:2]
             if first.text == "include" and second.text == "(":
@@ -118,29 +130,26 @@ class _Parser:
                 python.append(line)
         # As in Fandango, a file overrides what it includes, and an earlier include overrides a later one.
         for line in reversed(includes):
-            self._include(Cursor(line), paths)
+            self._include(Cursor(line, self._meter), paths)
         if python:
             self._spec.code.append(_python_block(text, python))
         for line in statements:
-            self._statements(Cursor(line))
+            self._statements(Cursor(line, self._meter))
 
     def finish(self) -> Spec:
         spec = self._spec
         if START not in spec.rules:
             raise GrammarError(Place(spec.file, 1, 1), f"the spec has no rule for {START}")
-        rules = list(spec.rules.values())
-        expressions = spec.constraints + [rule.generator.expression for rule in rules if rule.generator]
-        known = spec.rules.keys() | PREDEFINED.keys()
-        for rule in rules:
-            expressions += [e for c in walk(rule.source) if isinstance(c, Counted) for _, e in c.bounds]
+        for rule in spec.rules.values():
             for ref in rule.refs():
-                if ref.rule.name not in known:
-                    raise undefined(ref.rule.name, ref.place, spec.rules)
-        names = [name for each in expressions for used in each.selectors.values() for name in used.symbols]
+                spec.require(ref.rule.name, ref.place)
+        selectors = [selector for each in spec.expressions() for selector in each.selectors.values()]
+        names = [name for selector in selectors for name in selector.symbols]
         names += self._mentioned
         for name in names:
             if name in PREDEFINED and name not in spec.rules:
-                self._statements(Cursor(next(logical_lines(f"{name} ::= {PREDEFINED[name]}", _BUILT_IN))))
+                (line,) = logical_lines(f"{name} ::= {PREDEFINED[name]}", _BUILT_IN, self._meter)
+                self._statements(Cursor(line, self._meter))
                 names += [ref.rule.name for ref in spec.rules[name].refs()]
         return spec
 
@@ -166,7 +175,7 @@ class _Parser:
     def _find(self, name: str, paths: list[Path], place: Place) -> Path:
         """The error does not tell whether a file outside the folder exists."""
         shown, problem = one_line(repr(name)), "cannot find {} beside the spec"
-        METER.spend(1000)
+        self._meter.spend(1000)
         for spec in reversed(paths) if len(name) <= _MAX_NAME else ():
             path = spec.parent / name
             with suppress(OSError, ValueError):
@@ -201,14 +210,8 @@ class _Parser:
 
     def _rule(self, token: Token) -> Rule:
         if token.text not in self._mentioned:
-            self._mentioned[token.text] = Rule(token.text, token.place)
+            self._mentioned[token.text] = Rule(token.text, token.place, self._meter)
         return self._mentioned[token.text]
-
-
-def undefined(name: str, place: Place, rules: dict[str, Rule]) -> GrammarError:
-    # Comparing names is slow, so only the first rules of a huge spec are candidates.
-    close = get_close_matches(name[:100], [*islice(rules, 500), *PREDEFINED], n=1, cutoff=0.75)
-    return GrammarError(place, f"{name} is not defined" + "".join(f"; did you mean {c}?" for c in close))
 
 
 def _python_block(text: str, lines: list[list[Token]]) -> PythonBlock:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 
 from fuzzloom.grammar.errors import GrammarError, Place, Snippet
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.pieces import Trace
 from fuzzloom.grammar.syntax.expressions import Expression, parse_expression
 from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Kind, Literal, Mark, Ref, Repeat, Rule, sequence
@@ -25,13 +26,18 @@ def parse_body(cursor: Cursor, rule_for: Callable[[Token], Rule], *, marked: boo
             options.append((cursor.peek().place, concatenation()))
         if len(options) == 1:
             return options[0][1]
-        return Choice(tuple(sequence(_mark(at), option) if marked else option for at, option in options))
+        return Choice(tuple(mark(at, option) if marked else option for at, option in options))
+
+    def mark(place: Place, option: Expr) -> Expr:
+        trace = Trace()
+        trace.place = place
+        return sequence([Mark(trace), option], cursor.meter)
 
     def concatenation() -> Expr:
         items = [_repeated(cursor, symbol())]
         while not cursor.done and cursor.peek().text not in _ENDS:
             items.append(_repeated(cursor, symbol()))
-        return sequence(*items)
+        return sequence(items, cursor.meter)
 
     def symbol() -> Expr:
         token = cursor.peek()
@@ -44,7 +50,7 @@ def parse_body(cursor: Cursor, rule_for: Callable[[Token], Rule], *, marked: boo
         if token.kind == "symbol":
             return Ref(rule_for(cursor.take()), token.place)
         if token.kind == "string":
-            return _terminal(cursor.take())
+            return _terminal(cursor.take(), cursor.meter)
         if token.text == "<" and cursor.peek(2).text == ":":
             raise GrammarError(token.place, "protocol parties, as in <sender:symbol>, are not supported")
         raise cursor.unexpected("a <symbol>, a string, a bit or a group")
@@ -52,16 +58,10 @@ def parse_body(cursor: Cursor, rule_for: Callable[[Token], Rule], *, marked: boo
     return alternatives()
 
 
-def _mark(place: Place) -> Mark:
-    trace = Trace()
-    trace.place = place
-    return Mark(trace)
-
-
-def _terminal(token: Token) -> Expr:
+def _terminal(token: Token, meter: Meter) -> Expr:
     value = string_value(token)
     if "r" in token.prefix:
-        return parse_regex(value, token.place)
+        return parse_regex(value, token.place, meter)
     if isinstance(value, bytes):
         return Literal(value, Kind.BYTES)
     try:
@@ -79,16 +79,13 @@ def _repeated(cursor: Cursor, item: Expr) -> Expr:
     lower = cursor.until(",", "}")
     upper = cursor.until("}") if cursor.skip(",") else None
     cursor.expect("}")
-    if upper is None:
-        bounds = [("==", parse_expression(lower))]
-    else:
-        bounds = [
-            (sign, parse_expression(end)) for sign, end in ((">=", lower), ("<=", upper)) if len(end) > 1
-        ]
-    numbers = {sign: _number(bound) for sign, bound in bounds}
+    ends = {"==": lower} if upper is None else {">=": lower, "<=": upper}
+    bounds = {sign: parse_expression(end) for sign, end in ends.items() if sign == "==" or not end.done}
+    numbers = {sign: _number(bound) for sign, bound in bounds.items()}
     if None in numbers.values():
         if numbers.keys() == {">="}:
-            bounds.append(("<=", parse_expression([token._replace(text=str(_OPEN_COMPUTED_END)), token])))
+            default = [token._replace(text=str(_OPEN_COMPUTED_END)), token]
+            bounds["<="] = parse_expression(Cursor(default, cursor.meter))
         return Counted(item, bounds, Snippet(token.place, spell(cursor.tokens[start : cursor.position])))
     lo = numbers.get("==") or numbers.get(">=") or 0
     hi = numbers.get("==", numbers.get("<=", _OPEN_END if lo <= _OPEN_END else None))

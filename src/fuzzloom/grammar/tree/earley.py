@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from fuzzloom.grammar.limits import METER
 from fuzzloom.grammar.pieces import Piece, bit_length, to_bits
 from fuzzloom.grammar.syntax.ir import (
     Chars,
@@ -18,6 +17,7 @@ from fuzzloom.grammar.syntax.ir import (
     Ref,
     Regex,
     Repeat,
+    Rule,
     Seq,
     Table,
     Terminal,
@@ -32,14 +32,6 @@ class Match(NamedTuple):
     trail: Trail = None
     pieces: tuple[Piece, ...] = ()  # of a terminal
 
-    @property
-    def parts(self) -> list[Match]:
-        parts, trail = [], self.trail
-        while trail:
-            part, trail = trail
-            parts.append(part)
-        return parts[::-1]
-
     def events(self) -> Iterator[tuple[Match, bool]]:
         """Each match from left to right: with True on the way in, and False on the way out."""
         pending = [(self, True)]
@@ -48,12 +40,15 @@ class Match(NamedTuple):
             yield event
             if entering:
                 pending.append((match, False))
-                pending += [(part, True) for part in reversed(match.parts)]
+                trail = match.trail
+                while trail:
+                    part, trail = trail
+                    pending.append((part, True))
 
 
-def parse(start: Expr, value: Piece, *, as_written: bool = False) -> Match | None:
+def parse(rule: Rule, value: Piece, *, as_written: bool = False) -> Match | None:
     """One derivation of `value`, by the rules as they are generated or as they were written."""
-    text, root = _Text(value), Seq((start,))
+    text, root = _Text(value), Seq((rule.source if as_written else rule.body,))
     agenda: dict[int, list[Item]] = {0: [(root, 0, 0, None)]}
     waiting: dict[tuple[Expr, int], list[Item]] = {(root, 0): []}
     while agenda:
@@ -63,7 +58,7 @@ def parse(start: Expr, value: Piece, *, as_written: bool = False) -> Match | Non
         finished: dict[tuple[Expr, int], Match] = {}
         while todo:
             expr, dot, origin, trail = item = todo.pop()
-            METER.spend(2)
+            rule.meter.spend(2)
             if (expr, dot, origin) in seen:
                 continue
             seen.add((expr, dot, origin))
@@ -75,9 +70,8 @@ def parse(start: Expr, value: Piece, *, as_written: bool = False) -> Match | Non
             for part in wanted:
                 if isinstance(part, Terminal):
                     for length, pieces in text.scan(part, at):
-                        _advance(
-                            item, Match(part, None, pieces), not length, agenda.setdefault(at + length, [])
-                        )
+                        later = agenda.setdefault(at + length, [])
+                        _advance(item, Match(part, None, pieces), not length, later)
                     continue
                 waiting.setdefault((part, at), []).append(item)
                 todo.append((part, 0, at, None))

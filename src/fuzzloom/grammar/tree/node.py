@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from fuzzloom.grammar.errors import NOWHERE
-from fuzzloom.grammar.limits import MAX_INTEGER_BITS
+from fuzzloom.grammar.limits import MAX_INTEGER_BITS, Meter
 from fuzzloom.grammar.pieces import Piece, from_bits, join, to_bits
 from fuzzloom.grammar.syntax.ir import Kind, Literal, Ref, Regex, Rule
 from fuzzloom.grammar.tree.earley import parse
 
-_SLICE = Rule("slice", NOWHERE, kinds=~Kind(0), open=True, branching=True)
-_TERMINALS = {kind: Rule("terminal", NOWHERE, kinds=kind, terminal=True) for kind in Kind}
+# Nodes of these rules are never parsed, so their meters never run.
+_SLICE = Rule("slice", NOWHERE, Meter(), kinds=~Kind(0), open=True, branching=True)
+_TERMINALS = {kind: Rule("terminal", NOWHERE, Meter(), kinds=kind, terminal=True) for kind in Kind}
 _NOT_TEXT = Kind.BYTES | Kind.BITS
 
 
@@ -112,7 +113,7 @@ class Node:
 
     def _unfold(self) -> Node:
         """A copy for reading, in which every child is a node."""
-        match = parse(self.rule.source, self.read(), as_written=True)
+        match = parse(self.rule, self.read(), as_written=True)
         if match is None:
             raise ValueError(f"{self.rule.name} does not match its rule")
         levels: list[list[Any]] = [[]]
@@ -122,11 +123,9 @@ class Node:
             if entering:
                 levels[-1] += pieces
             elif isinstance(expr, Ref):
-                parts = levels.pop()
-                levels[-1].append(_detached(_opened(expr.rule), parts))
+                levels[-2].append(_detached(_opened(expr.rule), levels.pop()))
             elif isinstance(expr, Regex | Literal):
-                parts = levels.pop()
-                levels[-1].append(Node(_TERMINALS[expr.kind], parts))
+                levels[-2].append(Node(_TERMINALS[expr.kind], levels.pop()))
         return _detached(_opened(self.rule), levels[0])
 
     def _kinds(self) -> Kind:
@@ -206,10 +205,7 @@ class Node:
 
     __bytes__ = to_bytes
     __str__ = __repr__ = to_string
-    __int__ = to_int
-
-    def __index__(self) -> int:
-        return self.to_int()
+    __int__ = __index__ = to_int
 
     def __float__(self) -> float:
         return float(self.to_int() if self.is_bits() else self.to_string())
@@ -239,7 +235,7 @@ class Node:
 
 
 def _opened(rule: Rule) -> Rule:
-    return Rule(rule.name, rule.place, kinds=rule.kinds, transparent=rule.transparent, open=True)
+    return Rule(rule.name, rule.place, rule.meter, kinds=rule.kinds, transparent=rule.transparent, open=True)
 
 
 def _detached(rule: Rule, parts: list[Any]) -> Node:
@@ -287,5 +283,5 @@ for _method in _BY_ARGUMENT | _BY_OWN_TYPE:
     setattr(Node, _method, _forwarded(_method))
 
 # What an index finds where there is no such child. No constraint holds for it.
-MISSING = Node(Rule("missing", NOWHERE, terminal=True), [b""])
+MISSING = Node(Rule("missing", NOWHERE, Meter(), terminal=True), [b""])
 MISSING.frozen = True
