@@ -30,7 +30,7 @@ class GrammarError(FuzzloomError):
 
 
 class Snippet(NamedTuple):
-    """Something that every output must meet, as the spec words it."""
+    """The text and place of a constraint, a count or a generator, for error messages."""
 
     place: Place
     text: str
@@ -40,7 +40,7 @@ class Snippet(NamedTuple):
 
 
 class Backtrack(Exception):
-    """This attempt leads nowhere. Another one may."""
+    """This attempt at an output or a part has failed, and the caller should try other choices."""
 
 
 # Not an Exception, since an expression that raises one merely counts as false.

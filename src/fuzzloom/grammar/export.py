@@ -86,7 +86,7 @@ def export(
 
 
 def _keep(file: Path, output: bytes) -> None:
-    """Creating a file exclusively replaces nothing: no broken link, and no file that has only just come."""
+    """Creates the file exclusively, so that it never replaces a broken link or another process's file."""
     try:
         new = file.open("xb")
     except FileExistsError:

@@ -1,4 +1,4 @@
-"""The public face of the package."""
+"""The public API, which runs the stages under their limits."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The stated limits, and the meter that holds a spec to them."""
+"""The documented limits, and the meter that enforces the time limit."""
 
 from time import thread_time
 
@@ -18,7 +18,7 @@ MAX_EXPRESSION_BYTES = 64 << 20
 MAX_FRAMES = 20_000
 SECONDS = 4.0
 
-# How often a draft may enter recursive rules, and how far it may grow, before it takes the shortest way out.
+# Past this many recursive calls, or this many bytes, generation takes only the cheapest alternatives.
 RECURSION_BUDGET = 200
 ROOM = 1 << 20
 
@@ -26,7 +26,7 @@ _STEPS_BETWEEN_POLLS = 2000
 
 
 class Meter:
-    """Counts steps of about a microsecond, so that the clock is read only now and then."""
+    """The time limit of one grammar. It counts steps of about a microsecond, and reads the clock rarely."""
 
     __slots__ = ("_deadline", "_seconds", "_steps", "room")
 

@@ -1,4 +1,4 @@
-"""Stretches of output. Whole bytes are `bytes`; anything else is a `str` of 0s and 1s."""
+"""Pieces of output. Whole bytes are `bytes`; anything else is a `str` of 0s and 1s."""
 
 from collections.abc import Sequence
 

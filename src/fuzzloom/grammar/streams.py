@@ -1,4 +1,4 @@
-"""Streams of bytes, and the choices that are drawn from them. A zero always gives the simplest."""
+"""Endless streams of bytes, and the choices drawn from them. A zero always gives the simplest choice."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -46,15 +46,15 @@ def character(stream: Stream, ranges: Sequence[tuple[int, int]]) -> bytes:
 
 
 def apportion(weights: Sequence[float]) -> list[int]:
-    """An index for each value of a byte. Each comes once, in order, and then as often as its weight asks."""
+    """Maps each byte to an index. Every index appears once, in order, and the rest go by weight."""
     total = sum(weights)
-    turns = [
-        (turn / weight, index)
+    quotients = [
+        (seat / weight, index)
         for index, weight in enumerate(weights)
-        for turn in range(1, int(256 * weight / total) + 2)
+        for seat in range(1, int(256 * weight / total) + 2)
         if weight
     ]
-    return [*range(len(weights)), *(index for _, index in sorted(turns))][:256]
+    return [*range(len(weights)), *(index for _, index in sorted(quotients))][:256]
 
 
 @lru_cache(maxsize=256)
@@ -69,6 +69,6 @@ def count_table(lo: int, hi: int | None, item_cost: float) -> tuple[int, ...]:
     decay = 0.75 if cheap else 0.4 if large else 0.55
     weights = {lo + extra: decay**extra for extra in ((*range(6), 12) if large else (*range(9), 12, 20, 32))}
     if hi is not None:
-        weights = {turns: weight for turns, weight in weights.items() if turns < hi} | {hi: 0.08, -1: 0.4}
+        weights = {n: weight for n, weight in weights.items() if n < hi} | {hi: 0.08, -1: 0.4}
     counts = list(weights)
     return tuple(counts[index] for index in apportion(list(weights.values())))

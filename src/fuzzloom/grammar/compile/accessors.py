@@ -1,4 +1,4 @@
-"""The ways in which an expression reads a node that can be run backwards, such as int(<a>) or len(<a>)."""
+"""Accessors: the invertible ways to read a node, such as int(<a>). `encodings` lists values that fit."""
 
 import ast
 import struct

@@ -1,4 +1,4 @@
-"""From `where` and computed counts to clauses, each at home in the smallest rule that can check it."""
+"""Lowers `where` and computed counts to clauses, each attached to the smallest rule that can check it."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Ref, Repeat, Rule,
 from fuzzloom.grammar.syntax.parser import START
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode, Selector
 
-Home = str | None  # the name of a rule; None for the whole output
+Home = str | None  # the name of the rule that checks a clause; None for the whole output
 _COUNTER = f"{RESERVED}_counter"
 _SIGNS = {"==": ast.Eq, ">=": ast.GtE, "<=": ast.LtE}
 
@@ -44,20 +44,20 @@ def lower_constraint(expression: Expression, namespace: Namespace) -> Iterator[t
         yield home, Clause(formula, expression.snippet, _needs(formula), free)
 
 
-def _count_clause(counted: Counted, counter: str, turn: str | int, namespace: Namespace) -> Clause:
-    """`turn` is the rule of one turn of the repetition, or else its length in bytes."""
+def _count_clause(counted: Counted, counter: str, item: str | int, namespace: Namespace) -> Clause:
+    """`item` is the name of the rule of one iteration, or else its fixed length in bytes."""
     place = counted.snippet.place
     domain = Selector(counter, (), Mode.EACH, place)
     whole = Selector(_COUNTER, (), Mode.EACH, place, bound=True, source=domain)
     earlier: dict[str, Selector] = {}
     parts: list[Formula] = []
     for number, (sign, bound) in enumerate(counted.bounds.items()):
-        if isinstance(turn, str):
+        if isinstance(item, str):
             size, limit = f"len({_COUNTER})", bound.tree
-            selectors = {_COUNTER: replace(whole, steps=(Child(turn),), mode=Mode.LIST)}
+            selectors = {_COUNTER: replace(whole, steps=(Child(item),), mode=Mode.LIST)}
         else:
             size, selectors = f"len({_COUNTER}.to_bytes())", {_COUNTER: whole}
-            limit = bound.tree if turn == 1 else ast.BinOp(ast.Constant(turn), ast.Mult(), bound.tree)
+            limit = bound.tree if item == 1 else ast.BinOp(ast.Constant(item), ast.Mult(), bound.tree)
         for name, selector in bound.selectors.items():
             if selector.mode is not Mode.EACH:
                 raise GrammarError(selector.place, "a count takes plain selectors, without * or |")
@@ -143,7 +143,7 @@ class _FormulaBuilder:
 
     def _atom(self, tree: ast.expr, scope: dict[str, Selector]) -> Atom:
         selectors = {}
-        # Under a condition, a child that is not there may never be asked for.
+        # A selector fails on a missing child, but under a condition that child may never be read.
         if not any(isinstance(node, ast.IfExp | ast.BoolOp) for node in ast.walk(tree)):
             indexes = _Indexes(self._expression.selectors, scope.keys() - variables(tree))
             tree = indexes.visit(copy.deepcopy(tree))
@@ -212,7 +212,7 @@ def _needs(formula: Formula) -> frozenset[str]:
 
 
 def lower_counts(graph: Graph, namespace: Namespace) -> list[tuple[Home, Clause]]:
-    """Returns each clause with the name of its home, which is None unless the count's symbols are at hand."""
+    """Rewrites each <item>{int(<n>)} as a free repetition, and returns the clauses that bound them."""
     rules = [rule for rule in graph.rules if rule.find(Counted)]
     sizes = SizeTable(BITS, graph, rules)
     clauses: list[tuple[Home, Clause]] = []
@@ -246,7 +246,7 @@ def lower_counts(graph: Graph, namespace: Namespace) -> list[tuple[Home, Clause]
 
 
 def _certain(expr: Expr, depth: int, meter: Meter) -> set[str]:
-    """Symbols that each of its derivations holds, as far as a short look shows."""
+    """The symbols that occur in every derivation of the expression, looking three rules deep."""
     meter.spend(1)
     match expr:
         case Ref(rule):

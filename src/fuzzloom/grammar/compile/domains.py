@@ -27,7 +27,7 @@ _NOTHING = [Entry(b"", 1)]
 
 
 class Domains:
-    """Ask about rules in the graph's order, so that nothing recurses through them."""
+    """Results are cached. Ask about rules in the graph's postorder, which keeps the recursion shallow."""
 
     def __init__(self, graph: Graph) -> None:
         self._recursive, self._meter = graph.recursive, graph.meter
@@ -60,7 +60,7 @@ class Domains:
             case Choice(options):
                 return _union([self.of(option) for option in options])
             case Repeat(item, lo, int(hi)) if hi <= 32:
-                return _union([_product([self.of(item)] * turns, self._meter) for turns in range(lo, hi + 1)])
+                return _union([_product([self.of(item)] * count, self._meter) for count in range(lo, hi + 1)])
         return None
 
 

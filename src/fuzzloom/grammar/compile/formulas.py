@@ -94,7 +94,7 @@ class Atom:
         return product(*found)
 
     def distance(self, values: Values) -> float:
-        """Zero if it holds; else at least 1, and the more the further it is from holding."""
+        """The branch distance: 0 if the atom holds, else at least 1, and larger the further off it is."""
         self._meter.spend(50)
         if self.test(values):
             return 0
@@ -117,7 +117,7 @@ class Atom:
 
     @cached_property
     def holds_per_item(self) -> bool:
-        """Whether it would hold for each item of a list for which it holds."""
+        """Whether a list can satisfy it only if each of the list's items does."""
         match self.tree:
             case ast.Call(ast.Name("all")) | ast.Compare(_, [ast.NotIn()], [ast.Name() | ast.Call()]):
                 return True

@@ -1,33 +1,21 @@
-"""What follows from how the rules refer to each other."""
+"""The call graph of the rules, and the cost of generating each."""
 
 from collections.abc import Callable, Iterable
 from math import inf
 from typing import TypeVar
 
 from fuzzloom.grammar.limits import Meter
-from fuzzloom.grammar.syntax.ir import (
-    Chars,
-    Choice,
-    Counted,
-    Expr,
-    Literal,
-    Ref,
-    Regex,
-    Repeat,
-    Rule,
-    Seq,
-    Table,
-)
+from fuzzloom.grammar.syntax.ir import Chars, Choice, Expr, Literal, Ref, Regex, Repeat, Rule, Seq, Table
 
 T = TypeVar("T")
 Successors = Callable[[T], Iterable[T]]
 
-_MOST_EXTRA_TURNS = 32
+_MAX_EXTRA_ITERATIONS = 32
 _HUGE = 1 << 64
 
 
 class Graph:
-    """The rules that the roots lead to, as they are now."""
+    """The rules that the roots lead to. Build a new graph after rewriting their bodies."""
 
     def __init__(self, roots: Iterable[Rule], meter: Meter) -> None:
         self.meter = meter
@@ -77,7 +65,7 @@ class Graph:
 
 
 class Costs:
-    """The least and the most that an expression takes to generate: about its bytes, with 1 for nothing."""
+    """The least and the most that an expression costs to generate: about its bytes, and at least 1."""
 
     def __init__(self, graph: Graph) -> None:
         self._recursive, self.meter = graph.recursive, graph.meter
@@ -114,15 +102,15 @@ class Costs:
             case Choice(options):
                 cost = extreme(self._cost(option, of_rules, extreme) for option in options)
             case Repeat(item, lo, hi):
-                turns = extreme(lo, lo + _MOST_EXTRA_TURNS if hi is None else hi)
-                cost = turns and turns * self._cost(item, of_rules, extreme)
+                iterations = extreme(lo, lo + _MAX_EXTRA_ITERATIONS if hi is None else hi)
+                cost = iterations and iterations * self._cost(item, of_rules, extreme)
             case Regex(item):
                 cost = self._cost(item, of_rules, extreme)
             case Table(entries):
                 cost = extreme((len(entry.value) for entry in entries), default=inf)
             case Literal(value):
                 cost = len(value)
-            case Chars() | Counted():
+            case Chars():
                 cost = 1
             case _:
                 return 0

@@ -1,4 +1,4 @@
-"""Working out what a node would have to be for a comparison to hold."""
+"""Inverts comparisons: finds the value that a node needs for a comparison to hold."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Inverse:
     far: ast.expr
     compile: Compile
     slot: int = 0
-    lo: float = -inf  # what other clauses allow
+    lo: float = -inf  # the bounds that other clauses put on the reading
     hi: float = inf
 
     def __post_init__(self) -> None:
@@ -128,7 +128,7 @@ class Inverse:
             return None
 
     def _root(self, goal: Any, start: int, values: Values) -> int:
-        """Where the near side meets the goal, by the secant method. The first step spans any rounding."""
+        """Where the near side meets the goal, by the secant method. A wide first step gets past rounding."""
         a, b = start + 5040, start
         for _ in range(_SECANT_STEPS):
             at_a, at_b = self._at(a, values), self._at(b, values)

@@ -45,7 +45,7 @@ def _reads_root(atom: Atom) -> bool:
 
 
 def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
-    """Whether a computed count keeps its drawn value. It must be too short to ask for very much."""
+    """Whether a count field keeps its drawn value and the repetition is resized. Only short fields do."""
     if not isinstance(clause.formula, ForEachCount):
         return False
     fields = graph.named(*(each.symbol for each in clause.formula.earlier.values()))
@@ -57,7 +57,7 @@ def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
 
 
 def _prefer(atom: Atom, position: dict[str | None, int], resize_first: bool) -> None:
-    """Fields are computed before parts are resized, and what comes later follows what came earlier."""
+    """Prefers computing a field to resizing a part, and changing a later node to an earlier one."""
     lateness = [position.get(selector.symbol, 0) for selector in atom.selectors]
     atom.order.sort(key=lambda slot: (atom.shared[slot], -lateness[slot], -slot))
     atom.inverses.sort(

@@ -1,4 +1,4 @@
-"""From a spec as it was read to rules that are checked, carry their clauses, and are ready to generate."""
+"""Runs the passes of this folder in order, from a parsed spec to a plan that is ready to generate."""
 
 from dataclasses import dataclass, replace
 from math import inf
@@ -127,7 +127,7 @@ def _find_kinds(graph: Graph) -> None:
 
 
 def _filter_values(rule: Rule, clauses: list[Clause], domains: Domains) -> list[Snippet]:
-    """Tries the clauses of a rule with few values on each of them. Returns the clauses if none is left."""
+    """Replaces a rule that has few values by those that meet its clauses. If none does, says which fail."""
     entries = domains.of(rule.body)
     if entries is None or rule.generator or rule.open or not clauses or not all(map(_by_value, clauses)):
         return []

@@ -40,7 +40,7 @@ def as_loop(rule: Rule) -> Expr:
 
 
 def _split(expr: Expr, rule: Rule, end: int) -> tuple[list[Expr], list[Expr]]:
-    """The ways that have `rule` at this end, with it taken off, and the other ways."""
+    """The alternatives that have `rule` at this end, with it removed, and the other alternatives."""
     rule.meter.spend(2)
     match expr:
         case Ref() if expr.rule is rule:

@@ -53,7 +53,7 @@ class Sizes(NamedTuple):
         """Whether `lo` to `hi` of these sizes can make `total`. Stricter than `times(lo, hi).has(total)`."""
         fewest = max(lo, -(-total // self.hi))
         most = min(inf if hi is None else hi, fewest + min(self.step, 64))
-        return any(self.times(turns, turns).has(total) for turns in range(fewest, int(most) + 1))
+        return any(self.times(count, count).has(total) for count in range(fewest, int(most) + 1))
 
 
 ZERO = Sizes(0, 0)
@@ -65,8 +65,8 @@ def _any_of(sizes: Iterable[Sizes | None]) -> Sizes | None:
 
 
 class Measure(NamedTuple):
-    unit: typing.Literal["bits", "characters", "children", "nodes", "turns"]
-    subject: str | Repeat | None = None  # the symbol whose nodes, or the repetition whose turns, are counted
+    unit: typing.Literal["bits", "characters", "children", "nodes", "iterations"]
+    subject: str | Repeat | None = None  # count this symbol's nodes, or this repetition's iterations
 
     def of_piece(self, piece: Piece) -> int:
         if self.unit == "characters" and isinstance(piece, bytes):
@@ -74,7 +74,7 @@ class Measure(NamedTuple):
         return bit_length(piece) if self.unit == "bits" else 0
 
     def of_parts(self, parts: Iterable[Any]) -> int:
-        """Turns leave no trace, so they cannot be counted afterwards."""
+        """Iterations cannot be measured this way, since the parts do not record them."""
         if self.unit in ("bits", "characters"):
             return sum([self.of_piece(part.read() if type(part) is Node else part) for part in parts])
         nodes = [part for part in parts if type(part) is Node]
@@ -89,14 +89,14 @@ class Measure(NamedTuple):
     def enters(self, rule: Rule) -> bool:
         if self.unit == "children":
             return rule.transparent and not self.counts(rule)
-        return self.unit != "turns" or not rule.generator
+        return self.unit != "iterations" or not rule.generator
 
 
 BITS = Measure("bits")
 
 
 class SizeTable:
-    """The sizes of all that lies below `rule`. None stands for an expression that cannot end."""
+    """The sizes of all that lies below `rules`. None stands for an expression that cannot end."""
 
     def __init__(self, measure: Measure, graph: Graph, rules: Iterable[Rule]) -> None:
         self._measure, self._meter = measure, graph.meter
@@ -107,7 +107,7 @@ class SizeTable:
             for rule in order:
                 old, new = self._rules.get(rule), self.of(rule.body)
                 if old and new:
-                    # What grows again may grow for ever.
+                    # Widening: a bound that grows twice is taken as endless, so that the loop ends.
                     new = old.union(new._replace(hi=_ENDLESS) if new.hi > old.hi else new)
                 changed |= new != old
                 self._rules[rule] = new

@@ -18,9 +18,9 @@ from fuzzloom.grammar.syntax.ir import Chars, Choice, Entry, Expr, Ref, Regex, R
 from fuzzloom.grammar.tree.node import Node
 
 Draw = Callable[[Stream, list[Any], int], None]
-DrawTurns = Callable[[Stream, list[Any], int, int], None]
+DrawExactly = Callable[[Stream, list[Any], int, int], None]
 
-_LIGHT = 4096  # what can cost no more than this is not metered
+_LIGHT = 4096  # an expression that costs at most this is not metered
 _RAREST = 1 / 1024  # a table would make rarer values much likelier than the grammar does
 _INLINE_DEPTH = 4
 _INLINE_SIZE = 24
@@ -30,7 +30,7 @@ _MAX_EXTRA_DEPTH = 20
 
 class CodeGenerator:
     def __init__(self, plan: Plan, make: Callable[[Rule, Stream, int], Node], *, traced: bool) -> None:
-        """`make` gives a finished node of a rule. If `traced`, the alternatives taken leave their traces."""
+        """`make` gives a finished node of a rule. If `traced`, each alternative taken appends a Trace."""
         self._graph, self._costs, self._traced = plan.graph, plan.costs, traced
         self._domains, self._meter = Domains(plan.graph), plan.graph.meter
         self._names: dict[str, Any] = {each.__name__: each for each in _RUNTIME}
@@ -38,7 +38,7 @@ class CodeGenerator:
         self._functions: dict[tuple[Expr, bool], str] = {}
         self._pending: deque[tuple[Expr, bool]] = deque()
         self._lists: list[tuple[str, list[str]]] = []
-        self._parts: set[Seq] = set()  # of long sequences
+        self._parts: set[Seq] = set()  # the chunks into which long sequences are split
         self._tables: dict[int, str] = {}
         self._fallible = plan.graph.above(
             rule for rule in plan.graph.rules if rule.constrained or rule.generator
@@ -53,8 +53,8 @@ class CodeGenerator:
     def draw(self, expr: Expr) -> Draw:
         return self._compiled(expr, False)  # type: ignore[no-any-return]
 
-    def draw_turns(self, repeat: Repeat) -> DrawTurns:
-        """Takes the number of turns as its last argument."""
+    def draw_exactly(self, repeat: Repeat) -> DrawExactly:
+        """The function takes the number of iterations as its last argument."""
         return self._compiled(repeat, True)  # type: ignore[no-any-return]
 
     def _compiled(self, expr: Expr, counted: bool) -> Any:
@@ -62,7 +62,7 @@ class CodeGenerator:
         while self._pending:
             expr, counted = key = self._pending[0]
             if isinstance(expr, Repeat) and counted:
-                lines = ["meter.spend(n0 // 8)", *self._turns(expr, "n0", "d", 0, optional=False)]
+                lines = ["meter.spend(n0 // 8)", *self._loop(expr, "n0", "d", 0, optional=False)]
             elif isinstance(expr, Seq) and expr in self._parts:
                 lines = list(self._items(expr.items, "d", 0))
             else:
@@ -100,7 +100,7 @@ class CodeGenerator:
         return None if isinstance(inner, Seq | Choice | Repeat) and not self._entries(inner) else entries
 
     def _lookup(self, entries: list[Entry]) -> tuple[str, str]:
-        """The name of a table by byte, and what unpacks one of its cells."""
+        """The name of a table that a byte indexes, and "*" if its cells are tuples to unpack."""
         traced = self._traced and any(entry.traces for entry in entries)
         if id(entries) not in self._tables:
             self._meter.spend(300)
@@ -183,7 +183,7 @@ class CodeGenerator:
         yield from _append(elements)
 
     def _may_grow(self, expr: Expr, d: str) -> str | None:
-        """The condition on which an expression that could explode does not take its cheapest way."""
+        """Source for the test that there is budget left to grow, or None if the expression is small."""
         if self._costs.most(expr) <= _LIGHT:
             return None
         return f"{d} > 0 and meter.room > 0" if expr in self._recursing else "meter.room > 0"
@@ -216,42 +216,37 @@ class CodeGenerator:
         yield from ["mark = len(o)", f"try: {call}", f"except Backtrack: {rescue}"] if fallible else [call]
 
     def _repeat(self, repeat: Repeat, d: str, depth: int) -> Iterator[str]:
-        lo, hi, turns = repeat.lo, repeat.hi, f"n{depth}"
+        lo, hi, count = repeat.lo, repeat.hi, f"n{depth}"
         condition = self._may_grow(repeat, d)
         if lo == hi:
-            yield f"{turns} = {lo}"
+            yield f"{count} = {lo}"
         else:
             table = count_table(lo, hi, self._costs.most(repeat.item))
             drawn = f"{self._constant(table)}[next(s)]"
-            yield f"{turns} = {drawn} if {condition} else {lo}" if condition else f"{turns} = {drawn}"
+            yield (f"{count} = {drawn} if {condition} else {lo}" if condition else f"{count} = {drawn}")
             if hi is not None and -1 in table:
-                yield f"if {turns} < 0: {turns} = {lo} + below(s, {min(hi - lo, _LIGHT) + 1})"
+                yield f"if {count} < 0: {count} = {lo} + below(s, {min(hi - lo, _LIGHT) + 1})"
         if condition:
-            yield f"meter.occupy({turns} * {self._price(repeat.item)})"
-        yield from self._turns(repeat, turns, d, depth, optional=lo != hi)
+            yield f"meter.occupy({count} * {self._price(repeat.item)})"
+        yield from self._loop(repeat, count, d, depth, optional=lo != hi)
 
-    def _turns(self, repeat: Repeat, turns: str, d: str, depth: int, *, optional: bool) -> Iterator[str]:
+    def _loop(self, repeat: Repeat, count: str, d: str, depth: int, *, optional: bool) -> Iterator[str]:
         item, (entries, width) = repeat.item, self._run(repeat.item)
         if entries and len(entries) > 1:
             table, star = self._lookup(entries)
-            drawn = f"islice(s, {turns} * {width})" if width > 1 else f"islice(s, {turns})"
+            drawn = f"islice(s, {count} * {width})" if width > 1 else f"islice(s, {count})"
             if star or any(isinstance(entry.value, str) or len(entry.value) != 1 for entry in entries):
                 yield f"for byte in {drawn}: " + next(_append([f"{star}{table}[byte]"]))
             else:
                 yield f"o.append(bytes({drawn}).translate({self._constant(b''.join(self._names[table]))}))"
             return
-        d = f"({d}) // {turns}" if repeat in self._recursing else d
+        d = f"({d}) // {count}" if repeat in self._recursing else d
         lines = list(self._lines(item, d, depth + 1))
         if optional and self._refers(item, self._fallible):
             give_up = [f"del o[m{depth}:]", f"if t{depth} < {repeat.lo}: raise", "break"]
-            lines = [
-                f"m{depth} = len(o)",
-                "try:",
-                *_indented(lines),
-                "except Backtrack:",
-                *_indented(give_up),
-            ]
-        yield f"for t{depth} in range({turns}):"
+            handler = ["except Backtrack:", *_indented(give_up)]
+            lines = [f"m{depth} = len(o)", "try:", *_indented(lines), *handler]
+        yield f"for t{depth} in range({count}):"
         yield from _indented(lines)
 
     def _run(self, expr: Expr) -> tuple[list[Entry] | None, int]:

@@ -1,4 +1,4 @@
-"""A short cut past the parser for the usual fields: runs of bytes, of which at most one varies in length."""
+"""A regex in place of the Earley parser, for fields that are runs of bytes with at most one varying run."""
 
 import re
 from collections.abc import Callable
@@ -26,7 +26,7 @@ _MAX_RUNS = 32
 
 
 def quick_matcher(rule: Rule, traced: bool) -> Callable[[Piece], bool | None]:
-    """Its answer is None where only the parser can tell, or must collect traces."""
+    """The matcher returns None if the parser is needed, either to decide or to collect traces."""
     runs = _runs(rule.body, traced, _MAX_DEPTH, rule.meter)
     if runs is None or sum(lo != hi for _, lo, hi in runs) > 1:
         return lambda _: None

@@ -1,4 +1,4 @@
-"""Making an expression to a given size, in time that is linear in that size."""
+"""Generates a node of a given size, in time that is linear in that size."""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -16,7 +16,7 @@ from fuzzloom.grammar.tree.node import Node
 Fit = Callable[[Stream, list[Any], int], None]  # appends something of the given size, or raises Backtrack
 Satisfy = Callable[[Node, Stream], Node]
 Share = Callable[[Stream, list[Any], int, Sizes, Callable[[int], bool], bool], int]
-TurnFilter = Callable[[list[Any]], bool]
+ItemFilter = Callable[[list[Any]], bool]
 
 _TRIES = 6
 _ROOMY = 32
@@ -24,7 +24,7 @@ _BACKTRACKS, _BACKTRACKS_PER_UNIT = 256, 8
 
 
 class SizedBuilder:
-    """For one measure, and the expressions below one rule."""
+    """Generates nodes of one rule, with their size taken by one measure."""
 
     def __init__(self, rule: Rule, measure: Measure, graph: Graph, code: CodeGenerator, satisfy: Satisfy):
         self._measure, self._code, self._satisfy, self._meter = measure, code, satisfy, graph.meter
@@ -33,12 +33,12 @@ class SizedBuilder:
         self._rule = rule
         self._recursive = graph.recursive
         self._entered: set[tuple[Rule, int]] = set()
-        self._accept: TurnFilter | None = None
+        self._accept: ItemFilter | None = None
         self._backtracks_left = 0
         self.sizes = self._sizes(rule.body)
 
-    def make(self, size: int, stream: Stream, accept: TurnFilter | None = None) -> Node:
-        """A node whose own clauses are not yet met. `accept` may send single turns of a repetition back."""
+    def make(self, size: int, stream: Stream, accept: ItemFilter | None = None) -> Node:
+        """A node whose own clauses are not yet met. An iteration that `accept` rejects is drawn again."""
         parts: list[Any] = []
         outer = self._accept, self._entered, self._backtracks_left
         self._accept, self._entered, self._backtracks_left = (
@@ -94,7 +94,7 @@ class SizedBuilder:
         return lambda stream, out, _: draw(stream, out, RECURSION_BUDGET)
 
     def _without_cycles(self, rule: Rule, fit: Fit) -> Fit:
-        """A rule inside itself at the same size brings the goal no nearer."""
+        """Refuses to enter a rule inside itself with the same size, which would make no progress."""
 
         def once(stream: Stream, out: list[Any], size: int) -> None:
             entered = self._entered
@@ -113,7 +113,7 @@ class SizedBuilder:
         if rule.plain and not ref.keep:
             return lambda stream, out, size: self._fit(rule.body)(stream, out, size)
         draw = self._code.draw(ref)
-        may_change_size = (rule.constrained or rule.generator) and measure.unit != "turns"
+        may_change_size = (rule.constrained or rule.generator) and measure.unit != "iterations"
 
         def fit(stream: Stream, out: list[Any], size: int) -> None:
             self._meter.spend(5)
@@ -152,7 +152,7 @@ class SizedBuilder:
         sizes = [self._sizes(item) for item in items]
         rests = list(accumulate(reversed(sizes), Sizes.plus, initial=ZERO))[-2::-1]
         last = max(at for at, each in enumerate(sizes) if each.lo != each.hi)
-        # From the last part that can vary, there is nothing left to share out.
+        # The last part whose size can vary takes all that is left.
         absorb, after = self._fit(items[last]), self._code.draw(Seq(items[last + 1 :]))
         shares = [self._share(item) for item in items[:last]]
         closing = rests[last].lo
@@ -170,37 +170,37 @@ class SizedBuilder:
         each = Sizes(1, 1) if repeat is self._measure.subject else self._sizes(item)
         if not each.hi:
             return self._unsized(repeat)
-        draw_turns = self._code.draw_turns(repeat)
+        draw_exactly = self._code.draw_exactly(repeat)
 
         def fit_even(stream: Stream, out: list[Any], size: int) -> None:
-            turns, excess = divmod(size, each.lo)
-            if excess or turns < lo or (hi is not None and turns > hi):
+            count, excess = divmod(size, each.lo)
+            if excess or count < lo or (hi is not None and count > hi):
                 raise Backtrack
             if self._accept is None:
-                draw_turns(stream, out, RECURSION_BUDGET, turns)
+                draw_exactly(stream, out, RECURSION_BUDGET, count)
                 return
-            for _ in range(turns):
+            for _ in range(count):
                 for _ in range(8 * _TRIES):
                     self._meter.spend(5)
-                    turn: list[Any] = []
-                    draw_turns(stream, turn, RECURSION_BUDGET, 1)
-                    if self._accept(turn):
+                    iteration: list[Any] = []
+                    draw_exactly(stream, iteration, RECURSION_BUDGET, 1)
+                    if self._accept(iteration):
                         break
-                out += turn
+                out += iteration
 
         if each.lo == each.hi:
             return fit_even
         share = self._share(item)
 
         def fit(stream: Stream, out: list[Any], size: int) -> None:
-            turns = idle = 0
+            count = idle = 0
 
             def leaves(rest: int) -> bool:
-                return (rest < size or idle < 2 or turns <= lo) and rest >= 0 and each.add_up_to(rest, *left)
+                return (rest < size or idle < 2 or count <= lo) and rest >= 0 and each.add_up_to(rest, *left)
 
-            while size or turns < lo:
-                turns += 1
-                left = max(0, lo - turns), None if hi is None else hi - turns
+            while size or count < lo:
+                count += 1
+                left = max(0, lo - count), None if hi is None else hi - count
                 used = share(stream, out, size, each.times(*left), leaves, hi is not None)
                 size, idle = size - used, 0 if used else idle + 1
 
@@ -209,7 +209,7 @@ class SizedBuilder:
     def _share(self, expr: Expr) -> Share:
         """Makes one part of `total` such that what it `leaves` can be made too, and returns its size."""
         sizes, measure, draw = self._sizes(expr), self._measure, self._code.draw(expr)
-        step = sizes.step or 1
+        step, measurable = sizes.step or 1, measure.unit != "iterations"
 
         def share(
             stream: Stream,
@@ -225,8 +225,8 @@ class SizedBuilder:
             mark = len(out)
             first = sizes.lo + max(0, -((total - rest.hi - sizes.lo) // -step)) * step
             possible = range(first, min(sizes.hi, total - rest.lo) + 1, step)
-            # Natural sizes alone would leave nearly everything to the last part.
-            natural = measure.unit != "turns" and not (spread and len(possible) > _ROOMY and next(stream) % 2)
+            # If each part were drawn freely, the last one would get nearly all of the size.
+            natural = measurable and not (spread and len(possible) > _ROOMY and next(stream) % 2)
             for attempt in range(_TRIES if possible else 0):
                 self._meter.spend(10)
                 try:

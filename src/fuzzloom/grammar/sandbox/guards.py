@@ -44,7 +44,7 @@ def _hashing(*groups: Any) -> int:
     return risky * risky
 
 
-# What a call would make or cost, where its arguments' size does not tell. A method gets its object first.
+# The cost of calls that are not linear in their arguments. A method gets its object as the first argument.
 _PRICES: dict[str, Callable[..., int]] = {
     "bytes": lambda source=0, *_, **__: source if isinstance(source, int) else 0,
     "round": lambda number, ndigits=None: (ndigits or 0) ** 2,
@@ -54,10 +54,8 @@ _PRICES: dict[str, Callable[..., int]] = {
     ".join": lambda separator, items: len(separator) * len(items),
     ".replace": lambda text, old, new, count=-1: (len(text) // max(len(old), 1) + 1) * len(new),
     **dict.fromkeys((".ljust", ".rjust", ".center", ".zfill"), lambda text, width, *_: operator.index(width)),
-    **dict.fromkeys(("set", "frozenset"), _hashing),
-    **dict.fromkeys(
-        (".union", ".intersection", ".difference", ".issubset", ".issuperset", ".isdisjoint"), _hashing
-    ),
+    **dict.fromkeys(("set", "frozenset", ".union", ".intersection", ".difference"), _hashing),
+    **dict.fromkeys((".issubset", ".issuperset", ".isdisjoint"), _hashing),
 }
 _CODECS = {"utf8", "ascii", "latin1", "iso88591", "cp1252", "cp437"} | {
     f"utf{bits}{order}" for bits in (16, 32) for order in ("", "le", "be")
@@ -83,11 +81,8 @@ class Guards:
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
         self.allowance = 0  # the bytes that the running expression may still handle
-        self._prices: dict[str, Callable[..., int]] = _PRICES | {
-            "sum": self._sum_price,
-            ".format": self._format_price,
-        }
-        self._prices |= dict.fromkeys(_SEARCHES, self._search_price)
+        self._prices = _PRICES | dict.fromkeys(_SEARCHES, self._search_price)
+        self._prices.update({"sum": self._sum_price, ".format": self._format_price})
         self.from_bytes = partial(self._integer, int.from_bytes)
         # These cannot make much, given the arguments for which the rewriter chooses them.
         self.fromhex, self.to_few_bytes = bytes.fromhex, int.to_bytes
@@ -150,12 +145,8 @@ class Guards:
         return self.paid(left * right)
 
     def power(self, base: Any, exponent: Any, modulus: Any = None) -> Any:
-        if (
-            type(base) is int is type(exponent)
-            and modulus is None
-            and 0 <= base <= 256
-            and 0 <= exponent <= 64
-        ):
+        integers = type(base) is int is type(exponent)
+        if integers and modulus is None and 0 <= base <= 256 and 0 <= exponent <= 64:
             return base**exponent
         base, exponent, modulus = _plain(base), _plain(exponent), _plain(modulus)
         if isinstance(base, int) and isinstance(exponent, int):
@@ -186,9 +177,8 @@ class Guards:
         fields = [(name, spec or "") for _, name, spec, _ in Formatter().parse(template) if name is not None]
         if any("{" in spec or "." in name or "[" in name for name, spec in fields):
             raise TooCostly("a format's fields must be plain names or numbers")
-        return sum(_widths(spec) for _, spec in fields) + len(fields) * (
-            self.weigh(values) + self.weigh(named)
-        )
+        size = self.weigh(values) + self.weigh(named)
+        return sum(_widths(spec) + size for _, spec in fields)
 
     def _sum_price(self, items: Any, start: object = 0) -> int:
         return len(items) * (self.weigh(items) + self.weigh(start)) if isinstance(start, Sized) else 0
@@ -227,7 +217,7 @@ class Guards:
         return partial(self.method, owner, name)
 
     def split(self, text: Any, *args: Any) -> Any:
-        """The commonest method of all, without the walk over its result."""
+        """A fast path for the commonest method, which skips weighing the result."""
         if type(text) is not str:
             return self.method(text, "split", *args)
         if len(text) > 256:

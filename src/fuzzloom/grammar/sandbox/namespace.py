@@ -11,8 +11,9 @@ from typing import Any
 
 from fuzzloom.grammar.errors import GrammarError, Place, describe
 from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACTERS, Meter
-from fuzzloom.grammar.sandbox.allowlist import GUARDS, NEEDS_PYTHON, GuardInserter, check_allowed, variables
+from fuzzloom.grammar.sandbox.allowlist import NEEDS_PYTHON, check_allowed, variables
 from fuzzloom.grammar.sandbox.guards import Guards
+from fuzzloom.grammar.sandbox.rewriter import GUARDS, GuardInserter
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
 from fuzzloom.grammar.syntax.parser import PythonBlock
 from fuzzloom.terminal import one_line

@@ -28,7 +28,7 @@ class LinearFit(NamedTuple):
     size: int
     reading: float
     slope: float
-    step: int  # between the sizes that can be had
+    step: int  # between the possible sizes
 
     def size_for(self, count: float) -> int:
         return self.size + round((count - self.reading) / self.slope / self.step) * self.step
@@ -60,7 +60,7 @@ def _best_fit(rule: Rule, inverse: Inverse, arity: int, graph: Graph, builder: B
             few, many = ([count(sized.make(size, stream)) for _ in range(_TRIALS)] for size in sizes)
             growth = fmean(many) - fmean(few)
             slope = growth / (sizes[1] - sizes[0])
-        except Exception:  # this measure cannot vary, be met, or be counted
+        except Exception:  # the size is fixed, generation failed, or the count raised
             continue
         if slope > 0:
             spread = max(many) - min(many) + max(few) - min(few)
@@ -73,7 +73,7 @@ def _best_fit(rule: Rule, inverse: Inverse, arity: int, graph: Graph, builder: B
 def _candidates(rule: Rule, graph: Graph) -> Iterator[Measure]:
     rules = graph.below([rule])[::-1]
     repeats = (repeat for each in rules for repeat in each.find(Repeat))
-    varying = (Measure("turns", repeat) for repeat in repeats if repeat.lo != repeat.hi)
+    varying = (Measure("iterations", repeat) for repeat in repeats if repeat.lo != repeat.hi)
     yield from islice(varying, _MAX_CANDIDATES)
     kept = dict.fromkeys(ref.rule.name for each in rules for ref in each.refs() if ref.keep)
     yield from islice((Measure("nodes", name) for name in kept), _MAX_CANDIDATES)

@@ -9,7 +9,7 @@ from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.compile.sizes import Measure
 from fuzzloom.grammar.errors import Backtrack
 from fuzzloom.grammar.generate.builder import Builder, Satisfier
-from fuzzloom.grammar.generate.sized import TurnFilter
+from fuzzloom.grammar.generate.sized import ItemFilter
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, RECURSION_BUDGET, ROOM
 from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.solve.mutator import Mutator
@@ -51,7 +51,7 @@ class Editor:
         self._meter = plan.graph.meter
         self._mutators: dict[tuple[Rule, Piece], Mutator] = {}
         self.undo_log: list[tuple[Node, list[Any], Sequence[Node]]] = []
-        self.version = 0  # goes up when a node comes or goes
+        self.version = 0  # goes up when a node is added or removed
 
     def replace(self, node: Node, fresh: Node, scope: Scope, stream: Stream, satisfied: bool = False) -> bool:
         mark = len(self.undo_log)
@@ -93,7 +93,7 @@ class Editor:
             self._set(*self.undo_log.pop())
 
     def _regenerate(self, node: Node, generator: Generator, stream: Stream) -> None:
-        """One of a generator's arguments has changed."""
+        """Runs the node's generator again, because one of its arguments has changed."""
         sources = [kid for kid in node.kids if not kid.frozen]
         fresh = self._builder.from_sources(node.rule, generator, sources, stream)
         if fresh is None:
@@ -116,7 +116,7 @@ class Editor:
         return self.replace(node, fresh, scope, stream)
 
     def mutate(self, node: Node, scope: Scope, stream: Stream) -> bool:
-        """Change as little as possible, somewhere in the node."""
+        """Makes one small random change somewhere in the node."""
         subtree = node.subtree()
         self._meter.spend(len(subtree))
         node = movable(subtree[below(stream, len(subtree))])
@@ -160,7 +160,7 @@ class Editor:
                 ):
                     break
                 filtered = attempt > 1 or len(fresh.parts) > 100
-                accept = _turn_filter(rule, self._constraints[rule]) if filtered else None
+                accept = _item_filter(rule, self._constraints[rule]) if filtered else None
             except (Backtrack, RecursionError):
                 self._meter.spend(100)
             stream = scope.choices([node if fresh is None else fresh], attempt)
@@ -174,11 +174,11 @@ def movable(node: Node) -> Node:
     return node
 
 
-def _turn_filter(rule: Rule, constraints: Constraints) -> TurnFilter | None:
+def _item_filter(rule: Rule, constraints: Constraints) -> ItemFilter | None:
     atoms = [atom for atom in constraints.own_atoms or () if atom.holds_per_item]
 
     def accept(parts: list[Any]) -> bool:
-        turn = [Node(rule, parts)]
-        return all(atom.test(turn) for atom in atoms)
+        iteration = [Node(rule, parts)]
+        return all(atom.test(iteration) for atom in atoms)
 
     return accept if atoms else None

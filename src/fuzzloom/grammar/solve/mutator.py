@@ -1,4 +1,4 @@
-"""The smallest changes to a flat node: one part drawn again, or one turn of a repetition more or less."""
+"""Small mutations of a flat node: draw one part again, or add or remove one iteration of a repetition."""
 
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -47,10 +47,10 @@ class Mutator:
         if closed or varies or isinstance(expr, Choice | Table):
             self._edits.append(_Edit(ends[0], len(self._pieces), expr))
         elif isinstance(expr, Repeat):
-            turns = len(ends) - 1
-            if turns != expr.hi:
+            iterations = len(ends) - 1
+            if iterations != expr.hi:
                 self._edits += [_Edit(at, at, expr.item) for at in ends]
-            if turns > expr.lo:
+            if iterations > expr.lo:
                 self._edits += [_Edit(start, stop, None) for start, stop in pairwise(ends)]
 
     def variant(self, stream: Stream) -> Node | None:

@@ -20,6 +20,7 @@ from fuzzloom.grammar.tree.node import MISSING, Node
 from fuzzloom.grammar.tree.select import Bindings, select
 
 Nodes = list[Node]
+Cost = Callable[[], float]
 Flags = Sequence[bool]  # one for each of an atom's values
 
 _TARGETS = 24
@@ -34,7 +35,7 @@ class Repairs:
         self._editor, self._fits = editor, fits
 
     def define(self, atom: Atom, inverse: Inverse, values: Values, scope: Scope) -> bool | None:
-        """The short way for the commonest atom. True if it held, False if it does now, and else None."""
+        """The fast path for `field == value`. True if it held, False if it was repaired, None if neither."""
         node = values[inverse.slot]
         try:
             goal = inverse.goal(*values)
@@ -45,7 +46,7 @@ class Repairs:
                 if self._set(inverse, node, goal, scope, scope.stream) and atom.test(values):
                     return False
                 node.owner = None
-        except Exception:  # a side raised, or is nothing that a node can be
+        except Exception:  # a side raised, or gave a value that no node can hold
             pass
         return None
 
@@ -97,7 +98,7 @@ class Repairs:
         if node.frozen or (generator and (generator.parameters or inverse.resizes or not inverse.exact)):
             return False
         owner, node.owner = node.owner, atom
-        # A field that is a part of what it measures may need a second go.
+        # A field that is a part of what it measures may have to be set again.
         for change in range(_CHANGES):
             stream = scope.choices(values, change) if change or scope.round else scope.stream
             try:
@@ -106,7 +107,7 @@ class Repairs:
                         break
                 else:
                     break
-            except Exception:  # the far side raised, or is nothing that a node can be
+            except Exception:  # the far side raised, or gave a value that no node can hold
                 break
             if atom.test(values):
                 return True
@@ -168,29 +169,20 @@ class Repairs:
         counts = range(len(found) + 1, len(found) + 5)
         return any(self._recount(selector, found, count, scope, bindings, stream) for count in counts)
 
-    def search(
-        self,
-        atom: Atom,
-        values: Values,
-        shared: Flags,
-        scope: Scope,
-        cost: Callable[[], float],
-    ) -> bool:
+    def search(self, atom: Atom, values: Values, shared: Flags, scope: Scope, cost: Cost) -> bool:
         """Redraws ever smaller parts, and keeps each change that does not raise the cost."""
         editor = self._editor
         slots = sorted(atom.order, key=shared.__getitem__)
-        candidates = [[node for node in _nodes(values[slot]) if node is not MISSING] for slot in slots]
-        idle = [
-            node for nodes, slot in zip(candidates, slots, strict=True) if not shared[slot] for node in nodes
-        ]
-        nodes_read = [node for nodes in candidates for node in nodes]
-        if not nodes_read:
+        found = [(node, shared[slot]) for slot in slots for node in _nodes(values[slot])]
+        candidates = [node for node, _ in found if node is not MISSING]
+        unshared = [node for node, is_shared in found if node is not MISSING and not is_shared]
+        if not candidates:
             return False
-        stream, best = scope.choices(nodes_read, 1), cost()
+        stream, best = scope.choices(candidates, 1), cost()
         steps, stalled = _SEARCH_STEPS * scope.effort, 0
         while stalled < steps:
             stalled += 1
-            pool = idle if idle and stalled < steps // 2 else nodes_read
+            pool = unshared if unshared and stalled < steps // 2 else candidates
             node = movable(pool[0] if stalled <= _REDRAWS else pool[below(stream, len(pool))])
             mark = len(editor.undo_log)
             whole = stalled <= _REDRAWS or next(stream) % 8 < (2 if atom.has_gradient else 6)

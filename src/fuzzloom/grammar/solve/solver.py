@@ -1,4 +1,4 @@
-"""Meeting a node's clauses: in their order, round after round, until all hold at once."""
+"""The solver's loop: it repairs a node's clauses in order, round after round, until all hold at once."""
 
 from collections import Counter
 from functools import partial
@@ -31,7 +31,7 @@ from fuzzloom.grammar.streams import Stream, below, hashed
 from fuzzloom.grammar.tree.node import Node
 from fuzzloom.grammar.tree.select import Bindings, index_of
 
-# What became of a formula: it held; it holds after a repair; or something was changed for its sake.
+# A formula held already, holds after a repair, or needs another check because the tree changed.
 HELD, REPAIRED, CHANGED = range(3)
 
 _ROUNDS = 12
@@ -54,7 +54,7 @@ class Solver:
         fits.update(calibrate(plan, self._builder))
 
     def solve(self, stream: Stream, steered: bool) -> Node:
-        """A whole output. It goes on until the meter runs out."""
+        """Makes a whole output, starting afresh after each failure until the time is up."""
         self._steered, self._effort, self._working_on = steered, 1, None
         if self._blamed:
             self._blamed.clear()
@@ -201,7 +201,7 @@ class Solver:
                 before = [(group, group[-1].read()) for group in groups if len(group) > 1]
                 if not self._repair(atom, values, _shared(groups, grouped), scope, bindings):
                     return CHANGED
-                # The others of a group are still as its last one was.
+                # The other nodes of a group keep the old value, so they are tested next.
                 moved = [group for group, old in before if group[-1].read() != old]
                 for group in moved:
                     group.pop()
@@ -230,7 +230,7 @@ class Solver:
         return sum([distance(clause.formula, index, bindings) for clause in clauses])
 
     def _backtrack(self, atom: Atom, values: Values, scope: Scope) -> None:
-        """Redoes a node around those at fault, and a larger one in each round."""
+        """Redraws an ancestor of the failing nodes. Later rounds may go further up."""
         stream = scope.choices([scope.root])
         nodes = [values[slot] for slot in atom.order if isinstance(values[slot], Node)]
         node = nodes[scope.round % len(nodes)] if nodes else scope.root
@@ -241,7 +241,7 @@ class Solver:
 
 
 def _shared(values: Values, found: list[list[Any]]) -> list[bool]:
-    """Which of a combination's values are in all the others, or were in an earlier one."""
+    """Marks the values that other combinations rely on: those in all of them, or in an earlier one."""
     later = [value is not each[0] for value, each in zip(values, found, strict=True)]
     return [len(each) == 1 or sum(later) > own for each, own in zip(found, later, strict=True)]
 

@@ -1,4 +1,4 @@
-"""Rules and their bodies. Everything here is compared by identity."""
+"""The intermediate representation of rules, which every stage shares. All of it is compared by identity."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Entry(NamedTuple):
 
 @dataclass(eq=False)
 class Table:
-    """The values of a rule that its own constraints leave."""
+    """The values of a rule that satisfy its own constraints."""
 
     entries: list[Entry]
 
@@ -124,7 +124,7 @@ class Rule:
     generator: Generator | None = None
     constrained: bool = False  # the plan has clauses for it
     kinds: Kind = field(default=Kind(0))
-    has_bits: bool = True  # a quick stand-in for looking at `kinds`
+    has_bits: bool = True  # caches `Kind.BITS in kinds`, which is slow
     transparent: bool = False  # its children count as its parent's
     terminal: bool = False
     open: bool = False  # each of its children is a node
@@ -132,7 +132,7 @@ class Rule:
 
     @property
     def plain(self) -> bool:
-        """Whether its body alone says how to make it."""
+        """Whether it is just bytes: it has no clauses, no generator and no child nodes."""
         return not (self.constrained or self.generator or self.branching)
 
     def find(self, kind: type[T]) -> list[T]:

@@ -1,4 +1,4 @@
-"""Access a spec and the files that it includes."""
+"""Parses a spec and the files that it includes."""
 
 from __future__ import annotations
 

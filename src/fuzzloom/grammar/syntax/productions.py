@@ -1,4 +1,4 @@
-"""Access the right side of a rule."""
+"""Parses the right side of a rule."""
 
 import ast
 from collections.abc import Callable

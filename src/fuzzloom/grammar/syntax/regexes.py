@@ -1,4 +1,4 @@
-"""Regex terminals, rewritten with the same parts as any rule."""
+"""Translates regex terminals into the same IR as any rule."""
 
 import re
 import string

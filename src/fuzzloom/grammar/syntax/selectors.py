@@ -1,4 +1,4 @@
-"""Selectors such as <a>.<b>..<c>[0], and the nodes that they find."""
+"""Selectors, such as <a>.<b>..<c>[0]."""
 
 from __future__ import annotations
 

@@ -104,7 +104,7 @@ def _advance(item: Item, part: Match, empty: bool, todo: list[Item]) -> None:
     if isinstance(expr, Repeat) and dot >= expr.lo:
         if empty:
             return
-        dot -= expr.hi is None  # further turns are all equivalence_classes
+        dot -= expr.hi is None  # past the minimum, an unbounded repetition need not count
     todo.append((expr, dot + 1, origin, (part, trail)))
 
 

@@ -56,7 +56,7 @@ class Node:
         return value
 
     def release(self) -> Piece:
-        """Its value, for the last time. Without links to parents, the nodes need no garbage collector."""
+        """Returns the final value, and unlinks parents so that reference counting can free the nodes."""
         nodes = [self]
         for node in nodes:
             node.parent = None
@@ -123,9 +123,11 @@ class Node:
             if entering:
                 levels[-1] += pieces
             elif isinstance(expr, Ref):
-                levels[-2].append(_detached(_opened(expr.rule), levels.pop()))
+                parts = levels.pop()
+                levels[-1].append(_detached(_opened(expr.rule), parts))
             elif isinstance(expr, Regex | Literal):
-                levels[-2].append(Node(_TERMINALS[expr.kind], levels.pop()))
+                parts = levels.pop()
+                levels[-1].append(Node(_TERMINALS[expr.kind], parts))
         return _detached(_opened(self.rule), levels[0])
 
     def _kinds(self) -> Kind:
@@ -187,7 +189,7 @@ class Node:
         return self.to_int() if self.is_bits() else self.to_string() if self.is_text() else self.to_bytes()
 
     def to_piece(self, value: object) -> Piece:
-        """What it would hold if it were equal to `value`."""
+        """Encodes `value` as a node of this rule would hold it."""
         if type(value) is bytes:
             return value
         if isinstance(value, Node):
@@ -239,7 +241,7 @@ def _opened(rule: Rule) -> Rule:
 
 
 def _detached(rule: Rule, parts: list[Any]) -> Node:
-    """A node over others that leaves them with their own parent."""
+    """A read-only node whose children keep their real parent."""
     node = Node(_TERMINALS[Kind.BYTES], [b""])
     node.rule, node.parts, node.cached = rule, parts, None
     node.kids = [part for part in parts if type(part) is Node]
