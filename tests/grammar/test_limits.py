@@ -88,3 +88,12 @@ def test_a_long_sequence_keeps_its_order():
     spec = "<start> ::= " + " ".join(f"'{n}' ('' | ','+)" for n in numbers)
     (output,) = first(spec, 1, seconds=60)
     assert output.replace(b",", b"") == "".join(map(str, numbers)).encode()
+
+
+def test_another_grammar_does_not_renew_the_time_limit():
+    spec = """from fuzzloom.grammar import Grammar
+other = Grammar("<start> ::= 'b'").samples()
+<start> ::= 'a'+
+where next(other) == bytes(<start>)"""
+    with pytest.raises(GrammarError, match="found no output"):
+        first(spec, 1, allow_python=True, seconds=0.15)
