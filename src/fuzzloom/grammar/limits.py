@@ -1,8 +1,8 @@
-"""The stated limits, and the meter that holds a spec to them."""
+"""The documented limits, and the meter that enforces the time limit."""
 
 from time import thread_time
 
-from fuzzloom.grammar.problems import OutOfTime
+from fuzzloom.grammar.errors import OutOfTime
 
 MAX_SPEC_BYTES = 1 << 20
 MAX_FILES = 100
@@ -18,7 +18,7 @@ MAX_EXPRESSION_BYTES = 64 << 20
 MAX_FRAMES = 20_000
 SECONDS = 4.0
 
-# How often a draft may enter recursive rules, and how far it may grow, before it takes the shortest way out.
+# Past this many recursive calls, or this many bytes, generation takes only the cheapest alternatives.
 RECURSION_BUDGET = 200
 ROOM = 1 << 20
 
@@ -26,19 +26,18 @@ _STEPS_BETWEEN_POLLS = 2000
 
 
 class Meter:
-    """Counts steps of about a microsecond, so that the clock is read only now and then."""
+    """The time limit of one grammar. It counts steps of about a microsecond, and reads the clock rarely."""
 
-    __slots__ = ("_deadline", "_seconds", "_steps", "allowance", "room")
+    __slots__ = ("_deadline", "_seconds", "_steps", "room")
 
     def __init__(self) -> None:
-        self.allowance = 0  # bytes that the running expression may still handle
         self.start(SECONDS)
 
     def start(self, seconds: float) -> None:
         self._seconds = seconds
         self._deadline = 0.0
         self._steps = _STEPS_BETWEEN_POLLS
-        self.room = ROOM
+        self.room = ROOM  # the bytes by which the output may still grow freely
 
     def spend(self, steps: int) -> None:
         self._steps -= steps
@@ -52,7 +51,3 @@ class Meter:
     def occupy(self, size: int) -> None:
         self.room -= size
         self.spend(1 + size // 16)
-
-
-# One for all grammars, which take turns under a lock.
-METER = Meter()
