@@ -164,3 +164,12 @@ def test_a_library_that_starts_threads_at_import_fuzzes_and_replays(project):
     project.cli("accept", folder, "--reason", "as documented")
     assert project.fuzz("-runs=0", "-timeout=2").returncode == 0
     assert project.cli("coverage").returncode == 0
+
+
+def test_a_hang_in_such_a_thread_stays_accepted(project):
+    project.library(POOLED.replace("1 / 0", "spin()") + "def spin():\n while True: pass")
+    project.harness(ONE_CALL)
+    project.seeds(b"bug")
+    assert project.fuzz("-runs=0", "-timeout=1").returncode == 70
+    project.cli("accept", project.output(), "--reason", "as documented")
+    assert project.fuzz("-runs=0", "-timeout=1").returncode == 0

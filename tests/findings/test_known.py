@@ -177,3 +177,12 @@ def test_a_command_has_a_baseline_too(project):
     assert project.cli(*command).returncode == 0
     project.write("tool.sh", 'echo "error: broken" >&2; exit 3')
     assert "this input used to pass" in project.cli(*command).stderr
+
+
+def test_a_blow_up_under_a_low_limit_did_not_use_to_pass(project):
+    project.library("def work(d): return b'x' * (300 << 20) and d if d == b'bug' else d")
+    project.harness(ECHO)
+    project.seeds(b"bug")
+    assert project.fuzz("-runs=0", "-rss_limit_mb=150").returncode == 71
+    project.cli("accept", project.output(), "--reason", "as documented")
+    assert (project.root / "known/toy.baseline").read_text().endswith(" fail\n")

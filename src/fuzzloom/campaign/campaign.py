@@ -88,6 +88,7 @@ class _Campaign:
         reports = [fuzzer.report("stopped" if self.interrupts else "completed") for fuzzer in self._fuzzers]
         for report in reports:
             if [other.fuzzer for other in reports].count(report.fuzzer) > 1:
+                report.status = "stopped"
                 report.errors.append("two harnesses have this name, and so share their folders: rename one")
         for fuzzer, report in zip(self._fuzzers, reports, strict=True):
             fuzzer.save(report)

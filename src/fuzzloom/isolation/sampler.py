@@ -55,11 +55,11 @@ class Sampler:
             call.lines[frame.f_lineno or 0] = count
         least = max(min(2, count), count / 2)
         lasting = [[frame for frame in calls if self._calls[frame].age >= least] for calls in stacks]
-        self._watch({frame.f_code for calls in lasting for frame in calls[:_WATCHED_FRAMES] if count > 1})
+        self._watch({frame.f_code for calls in lasting for frame in calls[:_WATCHED_FRAMES]})
         return [list(map(self._described, calls)) for calls in lasting]
 
     def _described(self, frame: FrameType) -> Frame:
-        lines = sorted(n for n, seen in self._calls[frame].lines.items() if n and seen > self._count / 2)
+        lines = sorted(n for n, seen in self._calls[frame].lines.items() if n and seen >= self._count // 2)
         return Frame(frame.f_code.co_filename, frame.f_code.co_name, tuple(lines))
 
     def _watch(self, codes: set[CodeType]) -> None:

@@ -39,7 +39,7 @@ class StackWatch:
         for descriptor in (*self._dump_pipe, *self._age_pipe):
             os.set_blocking(descriptor, False)
         self._sampler = Sampler()
-        self._dumps = self._aged_samples = 0
+        self._dumps = self._aged_samples = self._dumps_at_last_answer = 0
         self._asked: tuple[float, float] | None = None  # when, and at what CPU time of the child
         self._dump = ""
         self._aged: list[Stack] = []
@@ -77,7 +77,7 @@ class StackWatch:
         """Forget the samples so far, but not the last words of a dying process."""
         self.read()
         if "Fatal Python error" not in self._dump:
-            self._dumps = self._aged_samples = 0
+            self._dumps = self._aged_samples = self._dumps_at_last_answer = 0
             self._dump, self._aged, self._asked = "", [], None
 
     @property
@@ -114,10 +114,12 @@ class StackWatch:
             with suppress(ValueError):
                 self._aged = [[Frame(*frame) for frame in stack] for stack in json.loads(line)]
                 self._aged_samples += 1
+                self._dumps_at_last_answer = self._dumps
 
     def stacks(self) -> list[Stack]:
         """The calls that the samples share: the stuck or dying thread's, then those of other threads."""
-        if not self.fatal_error and self._aged_samples > self._dumps:
+        # Dumps know one thread and one moment, so they count only if Python has stopped answering.
+        if not self.fatal_error and self._aged_samples and self._dumps <= 2 * self._dumps_at_last_answer:
             return self._aged
         dumps = self._dump.split("Stack (")
         dump = dumps[-1] if self.fatal_error else max(reversed(dumps[-2:]), key=lambda d: d.count("\n"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
@@ -45,7 +46,11 @@ def update_baseline(harness: Harness, just_accepted: Sequence[Finding]) -> Itera
     layout = harness.layout
     before, after = read_baseline(layout), {}
     inputs = list(dict.fromkeys(file.read_bytes() for file in layout.seed_files + layout.committed_files))
-    for data, seen in zip(inputs, run_each(HarnessExecutor(harness), inputs, _BASELINE_LIMITS), strict=True):
+    # An input has not passed if it is over the limits that made an accepted finding of a hang or a blow-up.
+    limits = reduce(
+        lambda most, finding: finding.limits(most), known_findings(layout).values(), _BASELINE_LIMITS
+    )
+    for data, seen in zip(inputs, run_each(HarnessExecutor(harness), inputs, limits), strict=True):
         for pattern in harness.route(data)[0]:
             key = key_of(pattern.name, data)
             own = [each for each in seen if each.pattern == pattern.name or each.kind in FATAL_KINDS]

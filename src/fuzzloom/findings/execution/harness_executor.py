@@ -3,7 +3,7 @@
 import gc
 import platform
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -22,9 +22,10 @@ from fuzzloom.isolation.limits import Limits
 from fuzzloom.isolation.steps import run_limited
 
 
-@dataclass(frozen=True)
 class HarnessExecutor:
-    harness: Harness
+    def __init__(self, harness: Harness) -> None:
+        self.harness = harness
+        self._relaunch = harness.relaunch  # now, since a fork of this process cannot see the threads
 
     @property
     def fuzzer(self) -> str:
@@ -33,7 +34,7 @@ class HarnessExecutor:
     def run(self, inputs: Sequence[bytes], limits: Limits, quick: bool = False) -> list[Result]:
         harness, log = self.harness, DrawLog()
         results, ended = run_limited(
-            partial(_steps, harness, inputs, log, limits, quick), limits, harness.relaunch
+            partial(_steps, harness, inputs, log, limits, quick), limits, self._relaunch
         )
         if results and isinstance(results[-1], FuzzloomError):
             raise results[-1]
