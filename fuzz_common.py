@@ -1,5 +1,6 @@
 """The one import that a harness needs."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fuzzloom.api import Fuzzer, instrument
@@ -7,16 +8,37 @@ from fuzzloom.harness.case import Case
 from fuzzloom.reports.counting.state import BaseFuzzerState
 from fuzzloom.values.draws import Draws
 
-__all__ = ["BaseFuzzerState", "Case", "Draws", "Fuzzer", "Grammar", "instrument"]
+__all__ = [
+    "BaseFuzzerState",
+    "Case",
+    "Draws",
+    "Fuzzer",
+    "Grammar",
+    "Quirks",
+    "Triggers",
+    "attempt",
+    "explain",
+    "instrument",
+    "raises",
+]
 
 if TYPE_CHECKING:
     from fuzzloom.grammar import Grammar
+    from fuzzloom.oracles.attempts import attempt, raises
+    from fuzzloom.oracles.quirks import Quirks, explain
+    from fuzzloom.oracles.triggers import Triggers
 else:
+    # Only a harness that uses one of these pays for importing it.
+    _LAZY = {
+        "Grammar": "fuzzloom.grammar",
+        "Quirks": "fuzzloom.oracles.quirks",
+        "Triggers": "fuzzloom.oracles.triggers",
+        "attempt": "fuzzloom.oracles.attempts",
+        "explain": "fuzzloom.oracles.quirks",
+        "raises": "fuzzloom.oracles.attempts",
+    }
 
     def __getattr__(name: str) -> object:
-        # Only a harness that has a grammar pays for importing the compiler.
-        if name != "Grammar":
+        if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from fuzzloom.grammar import Grammar
-
-        return Grammar
+        return getattr(import_module(_LAZY[name]), name)

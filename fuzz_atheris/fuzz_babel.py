@@ -23,7 +23,6 @@ with instrument("babel"):
     from babel.messages.plurals import get_plural
 
 from fuzz_atheris.support import locales, plurals, text, values
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.catalogs import (
     blame,
     entries,
@@ -52,7 +51,7 @@ from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.calls import Call, Trial
 from fuzz_atheris.support.cldr.release import VERSION
-from fuzz_atheris.support.quirks import explain
+from fuzz_common import Triggers, attempt, explain, raises
 
 fuzzer = Fuzzer("babel")
 
@@ -93,10 +92,9 @@ def number_in_locale(case: Case) -> None:
 def number_pattern(case: Case) -> None:
     """Any pattern is followed: padding, grouping, significant digits, exponents, affixes and quotes."""
     source, (given, value), how = digits.custom_pattern(case), digits.number(case), digits.style(case)
-    plain = digits.defused(source)
-    for each in dict.fromkeys((plain, source)):
+    for trigger, each in Triggers({"quotes": digits.defused}).stages(source):
         call = Call(numbers.format_decimal, given, each, **how.options())
-        kind = digits.kind_of(plain) if each == plain else "quotes"
+        kind = trigger or digits.kind_of(each)
         with localcontext(rounding=how.rounding):
             if not check_number(case, call.follows(partial(digits.render_quoted, value, each, how), kind)):
                 return
@@ -576,7 +574,7 @@ def po_reading(case: Case) -> None:
     dialect, piece, skip = case.choice(po.DIALECTS), case.choice((1000, 1, 2, 5)), case.integer(0, 7) == 7
     given = entries.entries(case, 2)
     if VERSION < (2, 17):  # The marks around a spaced file name were not known yet.
-        given = [triggers.without_in_file_names("[ \t]", each) for each in given]
+        given = triggers.without_in_file_names("[ \t]", given)
     for each in dict.fromkeys(("plain", dialect)):
         source = po.write(given, each, piece)
         call = Call(pofile.read_po, po.as_file(case, source), ignore_obsolete=skip, abort_invalid=True)

@@ -21,7 +21,6 @@ with instrument("ftllexengine.runtime", "ftllexengine.core"):
 from babel import dates, numbers
 
 from fuzz_atheris.support import text, values
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.numeric import format_options as draw
 from fuzz_atheris.support.numeric import numerals
@@ -37,6 +36,7 @@ from fuzz_atheris.support.numeric.date_formatting import (
 from fuzz_atheris.support.numeric.formatting_errors import Fallback, check_formatting_error, check_like_babel
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled, unknown_locale
 from fuzz_atheris.support.numeric.number_formatting import babel_currency, check_currency, check_number
+from fuzz_common import attempt, raises
 
 fuzzer = Fuzzer("builtins", warn_above={"refused": 0.5})
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())  # it warns of each unknown locale

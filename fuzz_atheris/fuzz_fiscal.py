@@ -13,9 +13,8 @@ with instrument("fiscalyear", "dateutil"):
     from dateutil.relativedelta import relativedelta
 
 from fuzz_atheris.support import fiscal, values
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fiscal import UNITS, Calendar, Imitation, Period
-from fuzz_atheris.support.quirks import Quirks, explain
+from fuzz_common import attempt, explain, raises
 
 fuzzer = Fuzzer("fiscal")
 
@@ -24,12 +23,8 @@ COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, 
 
 def blame(calendar: Calendar, unit: str, found: object, ask: Callable[[Imitation], object]) -> str:
     """The known bug with which the model gives exactly this answer or error; else the unit that is wrong."""
-
-    def model(quirks: Quirks) -> object:
-        answer = attempt(lambda: ask(Imitation(calendar, quirks)), ValueError)
-        return repr(answer) if isinstance(answer, Exception) else answer
-
-    return explain(repr(found) if isinstance(found, Exception) else found, model, unit) or unit
+    known = explain(found, lambda quirks: attempt(lambda: ask(Imitation(calendar, quirks)), ValueError), unit)
+    return known or unit
 
 
 def compare_position(case: Case, calendar: Calendar, when: Any, unit: str) -> bool:

@@ -10,9 +10,9 @@ with instrument("openlocationcode", "h3"):
     from h3.api import basic_int, memview_int, numpy_int
     from openlocationcode import openlocationcode as olc
 
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.geocode import hexagons, pluscodes, points
 from fuzz_atheris.support.geocode.hexagons import EARTH_RADIUS_KM, MAX_RESOLUTION, TOLERANCE
+from fuzz_common import attempt, raises
 
 fuzzer = Fuzzer("geocode")
 

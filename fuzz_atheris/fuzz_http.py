@@ -12,12 +12,11 @@ with instrument("httpcore", "h11"):
     import httpcore
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.http import fields, pooling, quirks, reference, requests, responses, urls
 from fuzz_atheris.support.http.requests import Call, Route
 from fuzz_atheris.support.http.responses import URL
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, Event, Server
-from fuzz_atheris.support.quirks import explain
+from fuzz_common import attempt, explain, raises
 
 fuzzer = Fuzzer("http", hooks=["str", "RegEx"])
 
@@ -162,11 +161,9 @@ def wrong_length(case: Case) -> None:
     headers = [(b"Content-Length", b"%d" % (len(body) + error))]
     call = replace(requests.call(case), headers=headers, content=body)
     seen = requests.exchange(call, Route(), h11.LocalProtocolError)
-    refused, model = (
-        ("end", "LocalProtocolError") in seen,
-        partial(requests.escaping, call, len(body) + error),
-    )
-    known = not refused and explain(seen, lambda chosen: model(chosen.bug), "unknown") != "unknown"
+    refused = ("end", "LocalProtocolError") in seen
+    model = partial(requests.escaping, call, len(body) + error)
+    known = not refused and explain(seen, model, "unknown") != "unknown"
     cause = "h11's exception escapes" if known else "it is sent, or fails in another way"
     case.check(refused, "a wrong length is refused", cause, call=call, seen=seen)
 

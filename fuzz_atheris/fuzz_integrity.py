@@ -27,7 +27,6 @@ with instrument(
     from ftllexengine.validation.resource_graph import detect_long_chains
 
 from fuzz_atheris.support import graphs
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent import tree
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_atheris.support.integrity import defects, drafts, errors, nesting
@@ -44,6 +43,7 @@ from fuzz_atheris.support.integrity.validating import (
     check_tree,
     parsed,
 )
+from fuzz_common import attempt, raises
 
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())
 fuzzer = Fuzzer("integrity", suffix=".ftl", hooks=["str", "RegEx"])

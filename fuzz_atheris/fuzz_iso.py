@@ -11,7 +11,7 @@ with instrument("ftllexengine.introspection", "ftllexengine.core"):
     from ftllexengine.introspection import iso as target
 
 from fuzz_atheris.support import iso
-from fuzz_atheris.support.attempts import attempt, raises
+from fuzz_common import attempt, raises
 
 fuzzer = Fuzzer("iso")
 

@@ -9,11 +9,11 @@ with instrument("ftllexengine.runtime.rwlock", "fasteners"):
     import fasteners
     from ftllexengine.runtime.rwlock import RWLock
 
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.locks import guarding, scripts
 from fuzz_atheris.support.locks.model import WITH_TIMEOUTS, check_scripts
 from fuzz_atheris.support.locks.scripts import MODES, TICK, Append, Give, GiveUnheld, Rest, Script, Take
 from fuzz_atheris.support.threads import on_another_thread
+from fuzz_common import attempt
 
 fuzzer = Fuzzer("lock")
 

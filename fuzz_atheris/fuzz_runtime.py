@@ -22,7 +22,6 @@ with instrument(
 from babel import Locale
 
 from fuzz_atheris.support import locales, text
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent.tree import Message
 from fuzz_atheris.support.runtime import (
     arguments,
@@ -63,6 +62,7 @@ from fuzz_atheris.support.runtime.reference_fluent import MAX_PART_LENGTH, MAX_P
 from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH, MAX_EXPANSION_SIZE, LexReference
 from fuzz_atheris.support.runtime.shapes import PRINTS_X, X
 from fuzz_atheris.support.threads import run_together
+from fuzz_common import attempt, raises
 
 # Each `format` and `judge` below compares a result with the library's reference resolver.
 fuzzer = Fuzzer("runtime", suffix=".ftl", warn_above={"errors": 0.8})

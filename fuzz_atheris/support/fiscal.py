@@ -10,8 +10,7 @@ import fiscalyear
 from dateutil.relativedelta import FR, MO, SA, SU, TH, TU, WE, relativedelta
 
 from fuzz_atheris.support import values
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 WEEKDAYS: tuple[Any, ...] = (MO, TU, WE, TH, FR, SA, SU)
 MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}

@@ -13,8 +13,7 @@ from babel.core import get_global
 from babel.numbers import LC_MONETARY
 
 from fuzz_atheris.support import locales, text
-from fuzz_atheris.support.attempts import attempt
-from fuzz_common import Draws
+from fuzz_common import Draws, attempt
 
 # The minor units of each current currency. Metals and test codes have none.
 MINOR_UNITS: dict[str, int] = {

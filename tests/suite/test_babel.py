@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzz_atheris.support.catalogs import entries, mo, po
-from fuzz_atheris.support.quirks import explain
 from fuzz_common import Draws
 from tests.suite.planting import ROOT, finds, fuzzer, known_signatures, new_failures, plant
 
@@ -320,14 +319,6 @@ def test_a_number_that_just_fits_the_decimal_context_may_not_be_refused(monkeypa
     plant(monkeypatch, Number._quantize_value, "(quantum)", "(quantum, context=decimal.Context(26))")
     causes = {failure.cause for failure in new_failures("babel", "extreme_number", runs=300)}
     assert "extreme" in causes
-
-
-def test_a_wrong_answer_is_named_after_a_known_bug_only_if_that_bug_gives_it():
-    def model(quirks):
-        return 1 + 10 * quirks.bug("tens") + 100 * quirks.leeway("hundreds")
-
-    causes = [explain(answer, model, "new") for answer in (1, 101, 11, 111, 12)]
-    assert causes == [None, None, "tens", "tens", "new"]
 
 
 @given(st.binary(max_size=300), st.sampled_from([1, 3, 1000]))

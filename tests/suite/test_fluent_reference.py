@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from fuzz_atheris.support.fluent import builders, mutators, reference, shapes, tree
 from fuzz_atheris.support.fluent.compare import difference, meaning
 from fuzz_atheris.support.fluent.writer import spelled, write
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 pytest.importorskip("ftllexengine")
 fluent_ast = pytest.importorskip("fluent.syntax.ast")
@@ -62,7 +62,7 @@ def test_the_known_quirks_explain_each_fixture_that_a_library_gets_wrong(fixture
     for name, (source, expected) in fixtures.items():
         actual = library.to_tree(library.parse(source))
         assert (difference(expected, actual) is None) == (expected == actual)
-        assert reference.imitate(source, library.rules, library.quirks)[0] == actual, name
+        assert reference.parse(source, library.rules, Quirks(library.quirks)) == actual, name
         verdict = misreading(library, source, actual)
         if reference.parse(source, library.rules) == expected:
             assert (verdict is None) == (actual == expected), name

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzz_atheris.support.locales import VARIED_LOCALES
-from fuzz_atheris.support.numeric import number_quirks, numerals
+from fuzz_atheris.support.numeric import numerals
 from tests.suite.planting import finds, plant
 
 numbers = pytest.importorskip("ftllexengine.parsing.numbers")
@@ -103,13 +103,6 @@ def test_the_model_reads_what_it_writes(digits, places, locale, grouped):
 @pytest.mark.parametrize("source", ["", "1,23", "1234,567", "1,,234", "1.2.3", "1_0", "- 1", "1e", "1.2,3"])
 def test_the_model_gives_a_malformed_number_no_value(source):
     assert numerals.read(source, "en_US") == numerals.Reading()
-
-
-def test_a_known_trigger_is_blamed_only_if_the_rest_is_sound():
-    repairs = [("absent", str.lower), ("padding", str.strip)]
-    assert number_quirks.trigger(" 1", repairs, str.isdigit) == "padding"
-    assert number_quirks.trigger(" x", repairs, str.isdigit) is None
-    assert number_quirks.trigger("1", repairs, str.isdigit) is None
 
 
 # Each changes only an answer that a known bug already gets wrong.

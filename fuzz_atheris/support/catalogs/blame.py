@@ -9,7 +9,7 @@ from babel.messages.pofile import WORD_SEP, PoFileError
 
 from fuzz_atheris.support.catalogs.entries import Entry, difference
 from fuzz_atheris.support.catalogs.po import quote
-from fuzz_atheris.support.quirks import Quirks, explain
+from fuzz_common import Quirks, explain
 
 _WIDTH = 76
 _ISOLATED = re.compile(r"(\u2068[^\u2068]+?\u2069(?::-?\d+)?)")

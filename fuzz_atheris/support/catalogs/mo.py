@@ -4,7 +4,7 @@ import struct
 from dataclasses import replace
 
 from fuzz_atheris.support.catalogs.entries import Entry
-from fuzz_atheris.support.quirks import Quirks
+from fuzz_common import Quirks
 
 _MAGIC = 0x950412DE
 _HEADER_SIZE = 28

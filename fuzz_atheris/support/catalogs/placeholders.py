@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support.attempts import raises
-from fuzz_common import Draws
+from fuzz_common import Draws, raises
 
 SHAPES = ("singular", "first form", "last form", "only form")
 _TWINS = {"d": "i", "f": "g"}

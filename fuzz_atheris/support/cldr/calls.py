@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support.attempts import attempt
-from fuzz_atheris.support.quirks import Quirks, explain
+from fuzz_common import Quirks, attempt, explain
 
 
 class Trial(NamedTuple):

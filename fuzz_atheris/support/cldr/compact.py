@@ -6,8 +6,7 @@ from decimal import Decimal
 from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr import numbers
 from fuzz_atheris.support.cldr.numbers import Style, parse, split
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 
 def number(draws: Draws) -> Decimal:

@@ -8,8 +8,7 @@ from babel.core import get_global
 
 from fuzz_atheris.support.cldr import numbers
 from fuzz_atheris.support.cldr.numbers import Style, by_plural, currency_name
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 _HISTORY: Any = get_global("territory_currencies")
 _REGIONS = sorted(region for region in _HISTORY if _HISTORY[region])

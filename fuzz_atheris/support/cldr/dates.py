@@ -12,8 +12,7 @@ from fuzz_atheris.support import text
 from fuzz_atheris.support.cldr import zones
 from fuzz_atheris.support.cldr.numbers import unquote
 from fuzz_atheris.support.cldr.release import VERSION
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 LENGTHS = ("short", "medium", "long", "full")
 _WIDTHS = {

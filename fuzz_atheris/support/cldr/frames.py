@@ -7,8 +7,7 @@ from babel.numbers import format_decimal
 from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr.numbers import by_plural
 from fuzz_atheris.support.cldr.release import VERSION, load
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 UNITS = sorted(unit for unit in load("en")._data["unit_patterns"] if "-" in unit)
 # Units that CLDR also knows as one half of a ratio.

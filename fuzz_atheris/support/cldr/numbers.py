@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from fuzz_atheris.support import text, values
 from fuzz_atheris.support.cldr import release
 from fuzz_atheris.support.cldr.release import VERSION
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 ROUNDINGS = (*[decimal.ROUND_HALF_EVEN] * 4, decimal.ROUND_HALF_UP, decimal.ROUND_DOWN, decimal.ROUND_FLOOR)
 _EXACT = decimal.Context(prec=200)

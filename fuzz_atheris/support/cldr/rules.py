@@ -12,8 +12,7 @@ from babel.messages.plurals import PLURALS
 from fuzz_atheris.support import plurals
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 # What Babel answers for the languages whose rules CLDR has changed since the table was made.
 _STALE = {"gl": (2, "(n != 1)"), "tg": (2, "(n != 1)"), "vi": (1, "0")}

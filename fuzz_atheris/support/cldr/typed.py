@@ -10,8 +10,7 @@ from fuzz_atheris.support import text, values
 from fuzz_atheris.support.cldr.dates import LENGTHS, letters, tokens
 from fuzz_atheris.support.cldr.numbers import Style, group, parse, render
 from fuzz_atheris.support.cldr.release import VERSION
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 _SPACES = " \xa0\u202f"
 _DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))

@@ -10,8 +10,7 @@ from babel.core import get_global
 from babel.dates import get_timezone
 
 from fuzz_atheris.support import values
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 LETTERS = "ZXxOzvV"
 NO_NAME = "\u2205\u2205\u2205"  # CLDR's mark for "do not inherit"

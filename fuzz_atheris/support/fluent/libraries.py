@@ -19,6 +19,7 @@ from fuzz_atheris.support.fluent.quirks import (
 from fuzz_atheris.support.fluent.scanner import Rules
 from fuzz_atheris.support.fluent.tree import Resource
 from fuzz_atheris.support.fluent.writer import spelled
+from fuzz_common import Triggers
 
 # It warns each time that it reaches a limit, which here is all the time.
 logging.getLogger("ftllexengine.syntax.parser.core").setLevel(logging.ERROR)
@@ -38,8 +39,8 @@ class Library:
     # The functions that it is in once for each level of nesting: what opens the level, and its frames.
     levels: dict[str, tuple[str, int]] = field(hash=False)
     imitation: imitations.Imitation
-    miswrites: tuple[triggers.Trigger, ...]
-    drifts: tuple[triggers.Trigger, ...]
+    miswrites: Triggers[Resource]
+    drifts: Triggers[Resource]
 
 
 FTLLEXENGINE = Library(

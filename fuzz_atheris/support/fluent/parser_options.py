@@ -10,14 +10,13 @@ import fluent.syntax
 from ftllexengine import UNLIMITED
 from ftllexengine.syntax import FluentParserV1, Junk, Resource, parse_stream
 
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent import reference, tree
 from fuzz_atheris.support.fluent.compare import difference, meaning
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE, Library
 from fuzz_atheris.support.fluent.reading import check_parser
 from fuzz_atheris.support.fluent.shapes import Level, nested
 from fuzz_atheris.support.fluent.writer import write
-from fuzz_common import Case
+from fuzz_common import Case, Quirks, attempt, raises
 
 _REPORTED_LIMITS = {"max_source_size": 10_000_000, "max_nesting_depth": FTLLEXENGINE.rules.max_depth}
 _TOO_DEEP = "PARSE_NESTING_DEPTH_EXCEEDED"
@@ -95,7 +94,7 @@ def check_stream(case: Case, source: str) -> None:
     cause = None
     if wrong and meaning(streamed) != meaning(reference.parse(source, FTLLEXENGINE.rules)):
         blocks = re.split(r"(?:\A|\n)(?: *(?:\n|\Z))+", source.replace("\r\n", "\n"))
-        trees = [reference.imitate(block, FTLLEXENGINE.rules, FTLLEXENGINE.quirks)[0] for block in blocks]
+        trees = [reference.parse(block, FTLLEXENGINE.rules, Quirks(FTLLEXENGINE.quirks)) for block in blocks]
         unexplained = difference(tuple(chain.from_iterable(trees)), streamed)
         cause = unexplained.cause if unexplained else "a blank line inside an entry ends it"
     case.check(

@@ -3,8 +3,7 @@
 from ftllexengine.syntax import Cursor, ParseError, position
 from ftllexengine.syntax.cursor import LineOffsetCache
 
-from fuzz_atheris.support.attempts import attempt
-from fuzz_common import Case
+from fuzz_common import Case, attempt
 
 
 def check_positions(case: Case, source: str, offset: int, context: int) -> None:

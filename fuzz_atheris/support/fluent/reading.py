@@ -12,7 +12,7 @@ from fuzz_atheris.support.fluent.quirks import Quirk
 from fuzz_atheris.support.fluent.spans import span_fault
 from fuzz_atheris.support.fluent.tree import Resource, has_junk
 from fuzz_atheris.support.fluent.writer import spelled, write
-from fuzz_common import Case
+from fuzz_common import Case, Quirks
 
 # The most frames that lie above the first level of nesting and below the last.
 _OTHER_FRAMES = 40
@@ -23,7 +23,7 @@ _SPAN_SPOILERS = {Quirk.JUNK_BEFORE_COMMENT, Quirk.CRLF_COMMENT}
 class Misreading(NamedTuple):
     cause: str
     is_known: bool
-    quirks: list[Quirk]
+    quirks: list[str]
     evidence: dict[str, object]
 
 
@@ -106,23 +106,25 @@ def _nesting_filled_stack(library: Library, source: str, error: RecursionError) 
 def misreading(library: Library, source: str, tree: Resource) -> Misreading | None:
     """None if `tree` is right. A known quirk is blamed only if imitating the quirks gives this very tree."""
 
-    def imitated(quirks: frozenset[Quirk]) -> Resource:
-        return reference.imitate(source, library.rules, quirks)[0]
+    def imitated(chosen: frozenset[str]) -> Resource:
+        return reference.parse(source, library.rules, Quirks(chosen))
 
-    quirky, used = reference.imitate(source, library.rules, library.quirks)
+    # `explain` would try every subset of some twenty quirks, so this starts from all of them.
+    quirks = Quirks(library.quirks)
+    quirky, used = reference.parse(source, library.rules, quirks), quirks.met
     expected = reference.parse(source, library.rules) if used else quirky
     wrong = difference(expected, tree)
     if wrong is None:
         return None
     suspects = used
     if tree != quirky:
-        # A release may have mended one of them.
-        mended = next((quirk for quirk in used if imitated(library.quirks - {quirk}) == tree), None)
-        suspects = [quirk for quirk in used if quirk != mended] if mended else []
+        # A release may have fixed one of them.
+        fixed = next((quirk for quirk in used if imitated(library.quirks - {quirk}) == tree), None)
+        suspects = [quirk for quirk in used if quirk != fixed] if fixed else []
     if not suspects:
         wrong = difference(quirky, tree) or wrong
         return Misreading(wrong.cause, False, used, {"expected": wrong.expected, "actual": wrong.actual})
     # Blame the first that is enough on its own.
     enough = (quirk for quirk in suspects[:-1] if imitated(frozenset({quirk})) != expected)
-    cause = next(enough, suspects[-1]).value
+    cause = str(next(enough, suspects[-1]))
     return Misreading(cause, True, used, {"expected": wrong.expected, "actual": wrong.actual})

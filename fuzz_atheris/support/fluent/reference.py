@@ -34,6 +34,7 @@ from fuzz_atheris.support.fluent.tree import (
     Variant,
     joined,
 )
+from fuzz_common import Quirks
 
 GRAMMAR_ONLY = Rules()
 
@@ -62,14 +63,8 @@ class _Break(NamedTuple):
     indent: int
 
 
-def parse(source: str, rules: Rules = GRAMMAR_ONLY) -> Resource:
-    return _Parser(source, rules, frozenset()).resource()
-
-
-def imitate(source: str, rules: Rules, quirks: frozenset[Quirk]) -> tuple[Resource, list[Quirk]]:
-    """The tree that a parser with these quirks gives, and the quirks that had a say."""
-    parser = _Parser(source, rules, quirks)
-    return parser.resource(), list(parser.used)
+def parse(source: str, rules: Rules = GRAMMAR_ONLY, quirks: Quirks | None = None) -> Resource:
+    return _Parser(source, rules, quirks or Quirks()).resource()
 
 
 class _Parser(Scanner):
@@ -216,7 +211,7 @@ class _Parser(Scanner):
         return self._dedented(items) if any(not isinstance(item, _Break) for item in items) else None
 
     def _text_end(self, text: re.Match[str]) -> int:
-        if "[" in text[0] and Quirk.KEY_IN_TEXT in self.quirks:
+        if "[" in text[0] and Quirk.KEY_IN_TEXT in self.quirks.chosen:
             for start in range(*text.span()):
                 key = _KEY_LOOKALIKE.match(self.source, start)
                 if key and len(key[0]) <= _KEY_LOOKAHEAD + 1 and self.quirk(Quirk.KEY_IN_TEXT):

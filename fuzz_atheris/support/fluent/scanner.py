@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 
 from fuzz_atheris.support.fluent.quirks import Quirk
+from fuzz_common import Quirks
 
 SPACES = re.compile(" *")
 BLANK = re.compile(r"(?: |\r?\n)*")
@@ -32,19 +33,15 @@ class Broken(Exception):
 
 
 class Scanner:
-    def __init__(self, source: str, rules: Rules, quirks: frozenset[Quirk]) -> None:
+    def __init__(self, source: str, rules: Rules, quirks: Quirks) -> None:
         self.source = source
         self.position = 0
         self.rules = rules
         self.quirks = quirks
-        self.used: dict[Quirk, None] = {}
 
     def quirk(self, quirk: Quirk) -> bool:
         """Ask only where the quirk and the grammar part ways: a yes for a bug is remembered as a suspect."""
-        if quirk in self.quirks:
-            self.used[quirk] = None
-            return True
-        return quirk in self.rules.dialect
+        return self.quirks.bug(quirk) or quirk in self.rules.dialect
 
     def peek(self, regex: re.Pattern[str]) -> re.Match[str] | None:
         return regex.match(self.source, self.position)

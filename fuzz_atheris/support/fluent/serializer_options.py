@@ -8,13 +8,12 @@ import fluent.syntax
 from ftllexengine.syntax import SerializationDepthError, SerializationValidationError, serialize
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent import builders, tree
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
 from fuzz_atheris.support.fluent.scanner import NAME
 from fuzz_atheris.support.fluent.shapes import Level, nested
 from fuzz_atheris.support.fluent.writer import spelled, write
-from fuzz_common import Case
+from fuzz_common import Case, attempt, raises
 
 
 def _refuses(native: Any, refusal: type[Exception]) -> bool:

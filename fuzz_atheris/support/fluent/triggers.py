@@ -6,7 +6,7 @@ A trigger excuses nothing. It says which bug is behind wrong text that `imitatio
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from fuzz_atheris.support.fluent.tree import (
     Comment,
@@ -21,16 +21,11 @@ from fuzz_atheris.support.fluent.tree import (
     rewrite,
     rewrite_patterns,
 )
-
-
-class Trigger(NamedTuple):
-    cause: str
-    remove: Callable[[Resource], Resource]
-
+from fuzz_common import Triggers
 
 # In `_quoting` a placeable stands in the text as this, which is not a Unicode scalar value and so never text.
 _PLACEABLE = "\ud800"
-_OTHER_LINE_BREAKS = re.compile("[\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
+_ODD_BREAKS = re.compile("[\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
 
 
 def _quoting(regex: str) -> Callable[[Resource], Resource]:
@@ -59,14 +54,12 @@ def _with_empty_values(resource: Resource) -> Resource:
     )
 
 
-def _without_other_line_breaks(resource: Resource) -> Resource:
+def _without_odd_breaks(resource: Resource) -> Resource:
     def in_literal(node: Any) -> Any:
-        return StringLiteral(_OTHER_LINE_BREAKS.sub("?", node.value)) if type(node) is StringLiteral else node
+        return StringLiteral(_ODD_BREAKS.sub("?", node.value)) if type(node) is StringLiteral else node
 
     def in_text(pattern: Pattern) -> Pattern:
-        return tuple(
-            [_OTHER_LINE_BREAKS.sub("?", item) if isinstance(item, str) else item for item in pattern]
-        )
+        return tuple([_ODD_BREAKS.sub("?", item) if isinstance(item, str) else item for item in pattern])
 
     return rewrite_patterns(rewrite(resource, in_literal), in_text)
 
@@ -89,7 +82,7 @@ def _without_junk_before_comment(resource: Resource) -> Resource:
             kept.append(Message("between", ("junk and comment",)))
         kept.append(entry)
     # Rebuilding a parsed tree spells out its escapes, and some of those characters set off another bug.
-    return _without_other_line_breaks(tuple(kept)) if len(kept) > len(resource) else resource
+    return _without_odd_breaks(tuple(kept)) if len(kept) > len(resource) else resource
 
 
 def _without_bare_space_at_end(resource: Resource) -> Resource:
@@ -105,25 +98,26 @@ def _without_bare_space_at_end(resource: Resource) -> Resource:
 
 
 # The text that is written does not mean the tree. Taking out one trigger can lay bare a later one.
-FTLLEXENGINE_MISWRITES = (
-    Trigger("a message with no value is written without its equals sign", _with_empty_values),
-    Trigger("a CR in text is not quoted", _quoting(r"(\r)")),
-    Trigger("a line break at either end of a pattern is not quoted", _quoting(r"(\A\n|\n\Z)")),
-    Trigger("a space at the end of a pattern is not quoted", _without_bare_space_at_end),
-    Trigger("a CR in a comment is written as it is", _without_in_comments(r"\r")),
+FTLLEXENGINE_MISWRITES = Triggers(
+    {
+        "a message with no value is written without its equals sign": _with_empty_values,
+        "a CR in text is not quoted": _quoting(r"(\r)"),
+        "a line break at either end of a pattern is not quoted": _quoting(r"(\A\n|\n\Z)"),
+        "a space at the end of a pattern is not quoted": _without_bare_space_at_end,
+        "a CR in a comment is written as it is": _without_in_comments(r"\r"),
+    }
 )
-FLUENT_SYNTAX_MISWRITES = (
-    Trigger(
-        "an indent is added after a character that only Python takes for a line end",
-        _without_other_line_breaks,
-    ),
-    Trigger("a CR that ends a comment joins the line end", _without_in_comments(r"\r(?=\n|\Z)")),
+FLUENT_SYNTAX_MISWRITES = Triggers(
+    {
+        "an indent is added after a character that only Python takes for a line end": _without_odd_breaks,
+        "a CR that ends a comment joins the line end": _without_in_comments(r"\r(?=\n|\Z)"),
+    }
 )
 
 # The text means the tree, but a second pass changes it.
-FTLLEXENGINE_DRIFTS = (
-    Trigger("the indent before a brace is quoted only on the second pass", _quoting(r"(?:\A|\n) +([{}])")),
+FTLLEXENGINE_DRIFTS = Triggers(
+    {"the indent before a brace is quoted only on the second pass": _quoting(r"(?:\A|\n) +([{}])")}
 )
-FLUENT_SYNTAX_DRIFTS = (
-    Trigger("junk before a comment gains a line on each pass", _without_junk_before_comment),
+FLUENT_SYNTAX_DRIFTS = Triggers(
+    {"junk before a comment gains a line on each pass": _without_junk_before_comment}
 )

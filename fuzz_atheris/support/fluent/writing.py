@@ -15,9 +15,8 @@ from fuzz_atheris.support.fluent.reading import Reading, check_parser, misreadin
 from fuzz_atheris.support.fluent.scanner import Rules
 from fuzz_atheris.support.fluent.serializer_options import check_depth_verdict
 from fuzz_atheris.support.fluent.tree import Resource, has_junk, without_junk
-from fuzz_atheris.support.fluent.triggers import Trigger
 from fuzz_atheris.support.fluent.writer import spelled, write
-from fuzz_common import Case
+from fuzz_common import Case, Triggers
 
 
 @cache
@@ -144,7 +143,7 @@ def check_serializer(
 
 def _blame(
     trip: _Trip,
-    triggers: tuple[Trigger, ...],
+    triggers: Triggers[Resource],
     fails: Callable[[_Trip], object],
     is_known: Callable[[_Trip], bool],
 ) -> tuple[str | None, _Trip]:
@@ -152,13 +151,12 @@ def _blame(
 
     It stops, with no cause, at a trip whose text is not exactly what the known bugs give.
     """
-    for trigger in triggers:
-        if (tree := trigger.remove(trip.tree)) != trip.tree:
-            if not is_known(trip):
-                break
-            trip = _Trip(trip.library, tree)
-            if not fails(trip):
-                return trigger.cause, trip
+    for cause, tree in triggers.removals(trip.tree):
+        if not is_known(trip):
+            break
+        trip = _Trip(trip.library, tree)
+        if not fails(trip):
+            return cause, trip
     return None, trip
 
 

@@ -9,9 +9,9 @@ from unittest.mock import patch
 
 import httpcore
 
-from fuzz_atheris.support.http.quirks import Imitates, Quirk
+from fuzz_atheris.support.http.quirks import Quirk
 from fuzz_atheris.support.http.server import Event, Server
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 # Each spelling of a URL, and the origin that it has. The origins differ in one part each.
 _ORIGINS = {
@@ -134,8 +134,8 @@ class _Link:
 class _Model:
     """Where there is a choice, the oldest connection is the one to be reused or closed."""
 
-    def __init__(self, script: Session, imitates: Imitates) -> None:
-        self._script, self._imitates = script, imitates
+    def __init__(self, script: Session, quirks: Quirks) -> None:
+        self._script, self._quirks = script, quirks
         self._now = self._made = 0
         self.links: list[_Link] = []
         self._held: list[tuple[_Link, int, str]] = []
@@ -194,11 +194,11 @@ class _Model:
         limit = self._script.max_keepalive_connections
         if limit is None or len(self.links) <= limit:
             return False
-        return len(self.idle()) > limit or self._imitates(Quirk.BUSY_AS_IDLE)
+        return len(self.idle()) > limit or self._quirks.bug(Quirk.BUSY_AS_IDLE)
 
 
-def expected(script: Session, imitates: Imitates) -> list[Event]:
-    model, events = _Model(script, imitates), list[Event]()
+def expected(script: Session, quirks: Quirks) -> list[Event]:
+    model, events = _Model(script, quirks), list[Event]()
     for count, step in enumerate(script.steps):
         result = model.take(count, step)
         held, idle = len(model.links), len(model.idle())

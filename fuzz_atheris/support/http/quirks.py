@@ -5,8 +5,7 @@ from enum import StrEnum
 from itertools import zip_longest
 
 from fuzz_atheris.support.http.server import Event
-from fuzz_atheris.support.quirks import explain
-from fuzz_common import Case
+from fuzz_common import Case, Quirks, explain
 
 
 class Quirk(StrEnum):
@@ -21,19 +20,17 @@ class Quirk(StrEnum):
     BUSY_AS_IDLE = "busy connections count towards the keep-alive limit"
 
 
-# A model asks only where the quirk would change its answer.
-Imitates = Callable[[Quirk], bool]
-Model = Callable[[Imitates], Sequence[Event]]
+Model = Callable[[Quirks], Sequence[Event]]
 
 
 def check(case: Case, invariant: str, actual: Sequence[Event], model: Model, **evidence: object) -> None:
     """The cause is a quirk that gives exactly `actual`; failing that, the kind of event that differs."""
-    cause = explain(actual, lambda quirks: model(quirks.bug), otherwise="")
+    cause = explain(actual, model, otherwise="")
     if cause is None:
         case.check(True, invariant)
         return
-    cause = cause or _first_difference(actual, model(lambda _: True))
-    expected = model(lambda _: False)
+    cause = cause or _first_difference(actual, model(Quirks(every=True)))
+    expected = model(Quirks())
     case.check(False, invariant, cause, expected=_lines(expected), actual=_lines(actual), **evidence)
 
 

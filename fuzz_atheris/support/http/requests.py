@@ -9,10 +9,10 @@ import httpcore
 from fuzz_atheris.support import text
 from fuzz_atheris.support.http import fields, urls
 from fuzz_atheris.support.http.fields import Field
-from fuzz_atheris.support.http.quirks import Imitates, Quirk
+from fuzz_atheris.support.http.quirks import Quirk
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, PROXY_TLS, Event, Server
 from fuzz_atheris.support.http.urls import DEFAULT_PORTS, Url
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 _METHODS = (b"GET", b"POST", b"HEAD", b"PUT", b"OPTIONS", b"DELETE", b"get", b"M-SEARCH")
 _TIMEOUTS = {"connect": 1.0, "write": 2.0, "read": 3.0, "pool": 4.0}
@@ -47,12 +47,12 @@ class Call:
         with pool.stream(_given(self.method, as_text), target, **options) as response:
             return response.status
 
-    def written(self, target: bytes, defaults: list[Field], imitates: Imitates) -> bytes:
+    def written(self, target: bytes, defaults: list[Field], quirks: Quirks) -> bytes:
         """Host and the framing are added where the caller left them out."""
         headers, given = list(self.headers), {name.lower() for name, _ in self.headers}
         if b"host" not in given:
             port = None if self.url.port == DEFAULT_PORTS[self.url.scheme] else self.url.port
-            headers.append((b"Host", self.url.authority(port, imitates).encode()))
+            headers.append((b"Host", self.url.authority(port, quirks).encode()))
         if self.content is not None and given.isdisjoint((b"content-length", b"transfer-encoding")):
             sized = isinstance(self.content, bytes)
             headers.append((b"Content-Length", b"%d" % len(self.content)) if sized else fields.CHUNKED)
@@ -122,7 +122,7 @@ def exchange(sent: Call, route: Route, *escapes: type[Exception]) -> list[Event]
     if route.tunnels(sent.url):
         server.greeting = b"HTTP/1.1 %d Tunnel\r\n\r\n" % route.tunnel_status
     if route.proxy:
-        address = route.proxy.absolute(lambda _: False)
+        address = route.proxy.absolute(Quirks())
         options["proxy"] = httpcore.Proxy(address, route.credentials, route.proxy_headers, PROXY_TLS)
     ending: object
     with server.pool(**options) as pool:
@@ -137,29 +137,29 @@ def exchange(sent: Call, route: Route, *escapes: type[Exception]) -> list[Event]
     return [*server.log, ("end", ending), ("left open", sum(stream.open for stream in server.streams))]
 
 
-def expected(sent: Call, route: Route, imitates: Imitates) -> list[Event]:
-    events, failure = _connecting(sent, route, imitates)
-    events += [("end", failure)] if failure else _talking(sent, route, imitates)
+def expected(sent: Call, route: Route, quirks: Quirks) -> list[Event]:
+    events, failure = _connecting(sent, route, quirks)
+    events += [("end", failure)] if failure else _talking(sent, route, quirks)
     return [*events, ("left open", 0)]
 
 
-def escaping(sent: Call, declared: int, imitates: Imitates) -> list[Event]:
+def escaping(sent: Call, declared: int, quirks: Quirks) -> list[Event]:
     """The known bug on a body that is not of the declared length: h11's error, and no byte too many."""
     assert isinstance(sent.content, bytes)
     short = len(sent.content) < declared
-    events = expected(sent if short else replace(sent, content=b""), Route(), imitates)
+    events = expected(sent if short else replace(sent, content=b""), Route(), quirks)
     ending = f"escapes: Too {'little' if short else 'much'} data for declared Content-Length"
     return [*events[:-3], ("end", ending), events[-1]]
 
 
-def _connecting(sent: Call, route: Route, imitates: Imitates) -> tuple[list[Event], str | None]:
+def _connecting(sent: Call, route: Route, quirks: Quirks) -> tuple[list[Event], str | None]:
     peer, timeout = route.proxy or sent.url, sent.extensions.get("timeout", {}).get("connect")
-    options = {} if route.proxy and route.options and imitates(Quirk.PROXY_OPTIONS) else route.options
+    options = {} if route.proxy and route.options and quirks.bug(Quirk.PROXY_OPTIONS) else route.options
     if "uds" in options:
         attempt: Event = ("connect", options["uds"], timeout, options.get("socket_options"))
     else:
         local = options.get("local_address"), options.get("socket_options")
-        attempt = ("connect", peer.host, peer.origin_port(imitates), timeout, *local)
+        attempt = ("connect", peer.host, peer.origin_port(quirks), timeout, *local)
     events = [attempt]
     for count, failure in enumerate(route.failures):
         if count == options.get("retries", 0):
@@ -167,34 +167,34 @@ def _connecting(sent: Call, route: Route, imitates: Imitates) -> tuple[list[Even
         events += [("sleep", count and 2**count / 4), attempt]
     if peer.scheme in {"https", "wss"}:
         name = sent.extensions.get("sni_hostname")
-        if not name or (route.proxy and not imitates(Quirk.PROXY_SNI)):
+        if not name or (route.proxy and not quirks.bug(Quirk.PROXY_SNI)):
             name = peer.host
         events.append(("tls", "proxy" if route.proxy else "origin", name, timeout))
     return events, None
 
 
-def _talking(sent: Call, route: Route, imitates: Imitates) -> list[Event]:
+def _talking(sent: Call, route: Route, quirks: Quirks) -> list[Event]:
     url, timeouts, override = sent.url, sent.extensions.get("timeout", {}), sent.extensions.get("target")
-    target, for_proxy = override or url.target(imitates).encode(), list(route.proxy_headers)
+    target, for_proxy = override or url.target(quirks).encode(), list(route.proxy_headers)
     if route.credentials:
         for_proxy.insert(0, (b"Proxy-Authorization", b"Basic " + b64encode(b":".join(route.credentials))))
     events: list[Event] = []
     if route.tunnels(url):
-        authority = url.authority(url.origin_port(imitates), imitates).encode()
+        authority = url.authority(url.origin_port(quirks), quirks).encode()
         headers = _overridden([(b"Host", authority), (b"Accept", b"*/*")], for_proxy)
-        misplaced = override and imitates(Quirk.CONNECT_TARGET)
+        misplaced = override and quirks.bug(Quirk.CONNECT_TARGET)
         opening = _head(b"CONNECT", target if misplaced else authority, headers)
         events += [("write", timeouts.get("write"), opening), ("read", timeouts.get("read"))]
         if route.tunnel_status > 299:
             return [*events, ("end", f"ProxyError: {route.tunnel_status} Tunnel")]
-        if url.scheme != "ws" or imitates(Quirk.PLAIN_TUNNEL):
+        if url.scheme != "ws" or quirks.bug(Quirk.PLAIN_TUNNEL):
             name = sent.extensions.get("sni_hostname")
-            name = name if name and not imitates(Quirk.PROXY_SNI) else url.host
+            name = name if name and not quirks.bug(Quirk.PROXY_SNI) else url.host
             events.append(("tls", "origin", name, timeouts.get("connect")))
         for_proxy = []  # the origin must not see the proxy's credentials
     elif route.proxy and not override:
-        target = url.absolute(imitates).encode()
-    written = sent.written(target, for_proxy, imitates)
+        target = url.absolute(quirks).encode()
+    written = sent.written(target, for_proxy, quirks)
     return [*events, ("write", timeouts.get("write"), written), ("read", timeouts.get("read")), ("end", 204)]
 
 

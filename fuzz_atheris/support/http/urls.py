@@ -5,9 +5,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.http.quirks import Imitates, Quirk
+from fuzz_atheris.support.http.quirks import Quirk
 from fuzz_atheris.support.http.server import Event
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
 
 DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 
@@ -23,36 +23,36 @@ class Url(NamedTuple):
     path: str
     query: str | None
 
-    def target(self, imitates: Imitates) -> str:
+    def target(self, quirks: Quirks) -> str:
         folders, slash, last = self.path.rpartition("/")
-        if ";" in last and imitates(Quirk.PARAMETERS):
+        if ";" in last and quirks.bug(Quirk.PARAMETERS):
             last = last.partition(";")[0]
-        no_query = self.query is None or (not self.query and imitates(Quirk.EMPTY_QUERY))
+        no_query = self.query is None or (not self.query and quirks.bug(Quirk.EMPTY_QUERY))
         return (folders + slash + last or "/") + ("" if no_query else f"?{self.query}")
 
-    def authority(self, port: int | None, imitates: Imitates) -> str:
-        host = f"[{self.host}]" if ":" in self.host and not imitates(Quirk.BRACKETS) else self.host
+    def authority(self, port: int | None, quirks: Quirks) -> str:
+        host = f"[{self.host}]" if ":" in self.host and not quirks.bug(Quirk.BRACKETS) else self.host
         return host if port is None else f"{host}:{port}"
 
-    def absolute(self, imitates: Imitates) -> str:
-        return f"{self.scheme}://{self.authority(self.port, imitates)}{self.target(imitates)}"
+    def absolute(self, quirks: Quirks) -> str:
+        return f"{self.scheme}://{self.authority(self.port, quirks)}{self.target(quirks)}"
 
-    def origin_port(self, imitates: Imitates) -> int:
-        if self.port is None or (self.port == 0 and imitates(Quirk.PORT_ZERO)):
+    def origin_port(self, quirks: Quirks) -> int:
+        if self.port is None or (self.port == 0 and quirks.bug(Quirk.PORT_ZERO)):
             return DEFAULT_PORTS[self.scheme]
         return self.port
 
-    def described(self, imitates: Imitates) -> list[Event]:
+    def described(self, quirks: Quirks) -> list[Event]:
         """What `httpcore.URL` must say of it. Only a URL that can be requested has an origin."""
         parts: list[Event] = [
             ("scheme", self.scheme.encode()),
             ("host", self.host.encode()),
             ("port", self.port),
-            ("target", self.target(imitates).encode()),
+            ("target", self.target(quirks).encode()),
         ]
         if self.scheme in DEFAULT_PORTS:
-            parts.append(("origin", self.scheme.encode(), self.host.encode(), self.origin_port(imitates)))
-            parts.append(("bytes", self.absolute(imitates).encode()))
+            parts.append(("origin", self.scheme.encode(), self.host.encode(), self.origin_port(quirks)))
+            parts.append(("bytes", self.absolute(quirks).encode()))
         return parts
 
 

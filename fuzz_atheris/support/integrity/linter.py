@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import NamedTuple
@@ -10,18 +9,11 @@ from typing import NamedTuple
 from fuzz_atheris.support import graphs
 from fuzz_atheris.support.fluent import tree
 from fuzz_atheris.support.integrity.drafts import Place
+from fuzz_common import Quirks
 
 MAX_DEPTH = 100
 # The library stops at 1,000 cycles, and which it has by then is left open.
 _MAX_CYCLES = 500
-
-
-class Quirk(StrEnum):
-    """Known faults that the linter can imitate, to show that they are the whole cause of a difference."""
-
-    ONE_NODE = "an earlier entry's attributes count as its value"
-    ROUNDED_KEYS = "numeric keys are rounded to 28 digits"
-    SIGNED_ZERO = "the keys 0 and -0 count as different"
 
 
 class Due(NamedTuple):
@@ -56,11 +48,13 @@ def references(node: object) -> set[Place]:
 def lint(
     resource: tree.Resource,
     lines: Sequence[int | None],
-    earlier: tree.Resource = (),
-    quirks: frozenset[Quirk] = frozenset(),
+    earlier: tree.Resource,
+    one_node: bool,
+    quirks: Quirks,
 ) -> list[Due]:
+    """With `one_node`, an earlier entry and its attributes are one node by contract."""
     own, known = definitions(resource), definitions(earlier)
-    graph = _graph(own, known, Quirk.ONE_NODE in quirks)
+    graph = _graph(own, known, one_node or quirks.bug("an earlier entry's attributes count as its value"))
     return [
         *_of_entries(resource, lines, own, known),
         *_cycles(graph),
@@ -162,7 +156,7 @@ def _long_chains(graph: graphs.Graph) -> Iterator[Due]:
             yield Due("CHAIN_DEPTH_EXCEEDED", shown, None, "warning", (f"depth ({depth})", f"({MAX_DEPTH})"))
 
 
-def _of_node(node: object, quirks: frozenset[Quirk]) -> Iterator[Due]:
+def _of_node(node: object, quirks: Quirks) -> Iterator[Due]:
     match node:
         case tree.Term(name, None):
             yield Due("TERM_NO_VALUE", name, mentions=("value",))
@@ -182,11 +176,12 @@ def _of_node(node: object, quirks: frozenset[Quirk]) -> Iterator[Due]:
                 yield Due("VARIANT_DUPLICATE", key, mentions=("unique",))
 
 
-def _key(key: str | tree.NumberLiteral, quirks: frozenset[Quirk]) -> str:
+def _key(key: str | tree.NumberLiteral, quirks: Quirks) -> str:
     """The shortest spelling, so that keys which match the same values are equal."""
     if isinstance(key, str):
         return key
-    raw = f"{Decimal(key.raw) * 1:f}" if Quirk.ROUNDED_KEYS in quirks else key.raw
+    raw = f"{Decimal(key.raw) * 1:f}" if quirks.bug("numeric keys are rounded to 28 digits") else key.raw
     whole, _, fraction = raw.lstrip("-").partition(".")
     size = f"{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
-    return "-" * (raw.startswith("-") and (size != "0" or Quirk.SIGNED_ZERO in quirks)) + size
+    signed = raw.startswith("-") and (size != "0" or quirks.bug("the keys 0 and -0 count as different"))
+    return "-" * signed + size

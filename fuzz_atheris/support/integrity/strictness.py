@@ -11,12 +11,11 @@ from ftllexengine.integrity import (
     SyntaxIntegrityError,
 )
 
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.fluent import tree
 from fuzz_atheris.support.integrity.drafts import Draft, Place, written
 from fuzz_atheris.support.integrity.linter import definitions, place_of
 from fuzz_atheris.support.text import text
-from fuzz_common import Case, Draws
+from fuzz_common import Case, Draws, attempt
 
 
 class Bundles:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from decimal import Decimal
-from itertools import combinations
+from functools import partial
 from typing import Any
 
 from ftllexengine import FluentBundle
@@ -16,24 +16,14 @@ from ftllexengine.syntax.validator import validate
 from ftllexengine.validation import validate_resource
 
 from fuzz_atheris.support import graphs
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.fluent import tree
 from fuzz_atheris.support.fluent.ftllexengine_ast import to_tree
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_atheris.support.integrity.drafts import Draft, Source, written
-from fuzz_atheris.support.integrity.linter import (
-    MAX_DEPTH,
-    Due,
-    Quirk,
-    Unsettled,
-    definitions,
-    lint,
-    references,
-)
+from fuzz_atheris.support.integrity.linter import MAX_DEPTH, Due, Unsettled, definitions, lint, references
 from fuzz_atheris.support.integrity.nesting import depth_in_nodes
-from fuzz_common import Case
+from fuzz_common import Case, Quirks, attempt, explain
 
-_QUIRK_SETS = [quirks for size in (1, 2, 3) for quirks in combinations(Quirk, size)]
 _TERM = re.compile(r"-[\w-]+")
 
 
@@ -70,7 +60,7 @@ def check_after(case: Case, earlier: tree.Resource, later: tree.Resource, *, thr
         known[ids] = frozenset(needs) or None
         known[deps] = {name: each for name, each in needs.items() if each} or None
     # These arguments have no room for attributes: an entry is one node by contract.
-    check_result(case, validate_resource(source.text, **known), source, earlier, frozenset({Quirk.ONE_NODE}))
+    check_result(case, validate_resource(source.text, **known), source, earlier, one_node=True)
 
 
 def check_tree(case: Case, resource: tree.Resource) -> ValidationResult:
@@ -113,13 +103,10 @@ def _with_line_feeds(text: str) -> str:
 
 
 def check_result(
-    case: Case,
-    result: ValidationResult,
-    source: Source,
-    earlier: tree.Resource = (),
-    granted: frozenset[Quirk] = frozenset(),
+    case: Case, result: ValidationResult, source: Source, earlier: tree.Resource = (), one_node: bool = False
 ) -> None:
-    due = attempt(lambda: lint(source.resource, source.lines, earlier, granted), Unsettled)
+    model = partial(lint, source.resource, source.lines, earlier, one_node)
+    due = attempt(lambda: model(Quirks()), Unsettled)
     if isinstance(due, Exception):
         case.count("unsettled")
         return
@@ -128,10 +115,7 @@ def check_result(
         case.count(each.code.lower())
     case.share("valid", result.is_valid)
     if difference := _difference(reported, due):
-        for quirks in _QUIRK_SETS:
-            if not _difference(reported, lint(source.resource, source.lines, earlier, granted.union(quirks))):
-                difference = quirks[0]
-                break
+        difference = explain(None, lambda quirks: _difference(reported, model(quirks)), difference)
         # Both come out of sets, whose order would make the evidence vary.
         due, reported = sorted(due, key=repr), sorted(reported, key=repr)
     evidence = {

@@ -10,12 +10,11 @@ from typing import Any, TypeAlias
 import fasteners
 from ftllexengine.runtime.rwlock import RWLock
 
-from fuzz_atheris.support.attempts import raises
 from fuzz_atheris.support.locks.scripts import MODES, TICK, Mode
 from fuzz_atheris.support.scheduler import Condition, Scheduler
 from fuzz_atheris.support.text import word
 from fuzz_atheris.support.threads import run_together
-from fuzz_common import Draws
+from fuzz_common import Draws, raises
 
 Block: TypeAlias = Callable[[], AbstractContextManager[object]]
 

@@ -2,7 +2,6 @@
 
 import re
 
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.netpbm import misreading, reference
 from fuzz_atheris.support.netpbm.decoders import (
     NETPBMFILE_MAX_HEADER,
@@ -22,6 +21,7 @@ from fuzz_atheris.support.netpbm.reference import (
     Reading,
     Valid,
 )
+from fuzz_common import attempt
 
 Outcome = Decoded | Exception
 

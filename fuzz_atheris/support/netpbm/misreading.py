@@ -6,11 +6,10 @@ from itertools import takewhile
 
 import numpy
 
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.netpbm import reference
 from fuzz_atheris.support.netpbm.decoders import NETPBMFILE, NETPBMFILE_MAX_HEADER, Decoded, Frame
 from fuzz_atheris.support.netpbm.reference import BILEVEL, COMMENT, PLAIN, RAW, Image
-from fuzz_atheris.support.quirks import Quirks, explain
+from fuzz_common import Quirks, attempt, explain
 
 _WORD = re.compile(rb"\s*+(?:(\d++)(?=[\s#])|#[^\n]*\n?)")
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -20,13 +19,9 @@ def blame(data: bytes, outcome: Decoded | Exception) -> str | None:
     """The known bug that gives exactly this outcome, if there is one."""
 
     def model(quirks: Quirks) -> object:
-        return comparable(attempt(lambda: _read(data, quirks), ValueError, ArithmeticError))
+        return attempt(lambda: _read(data, quirks), ValueError, ArithmeticError)
 
-    return explain(comparable(outcome), model, "") if data[:2] in PLAIN + RAW else None
-
-
-def comparable(outcome: object) -> object:
-    return repr(outcome) if isinstance(outcome, Exception) else outcome
+    return explain(outcome, model, "") if data[:2] in PLAIN + RAW else None
 
 
 def shortage(stored: bytes, size: int, shape: tuple[int, int, int]) -> object:

@@ -11,12 +11,10 @@ import numpy
 from PIL import Image as Pillow
 
 from fuzz_atheris.support import text
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.netpbm import build, reference, relatives
-from fuzz_atheris.support.netpbm.misreading import comparable
 from fuzz_atheris.support.netpbm.reference import BILEVEL, PLAIN, Image, Reading, Unspecified
-from fuzz_atheris.support.quirks import Quirks, explain
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks, attempt, explain
+from fuzzloom.oracles.quirks import comparable
 
 _DTYPES = ("u1", "<u2", ">u2", "<i2", ">i2", "i1", "<u4", "<i4", "<i8", "?")
 _TUPLE_TYPES = ("GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA")
@@ -112,12 +110,9 @@ class Job:
 
     def blame(self, data: bytes | Exception, read: object = None) -> str:
         """The known bug that gives exactly this refusal, or this file and this reading; else the format."""
-
-        def model(quirks: Quirks) -> object:
-            return comparable(attempt(lambda: self._imitate(quirks), ValueError))
-
-        actual = repr(data) if isinstance(data, Exception) else (data, comparable(read))
-        return explain(actual, model, "") or str(self.options["magicnumber"])
+        actual = data if isinstance(data, Exception) else (data, comparable(read))
+        known = explain(actual, lambda quirks: attempt(lambda: self._imitate(quirks), ValueError), "")
+        return known or str(self.options["magicnumber"])
 
     def _imitate(self, quirks: Quirks) -> tuple[bytes, object] | None:
         """The file and what is read back from it. None stands for a refusal that is right."""

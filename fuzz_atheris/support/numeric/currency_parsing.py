@@ -7,7 +7,7 @@ from ftllexengine.parsing import is_valid_currency, parse_currency
 from fuzz_atheris.support.numeric import currency_quirks, numerals, prices, symbols
 from fuzz_atheris.support.numeric.locale_codes import respelled
 from fuzz_atheris.support.numeric.number_parsing import check_refusal
-from fuzz_atheris.support.numeric.number_quirks import Refusal, trigger
+from fuzz_atheris.support.numeric.number_quirks import Refusal
 from fuzz_atheris.support.numeric.numerals import Reading, is_among, without_bidi
 from fuzz_atheris.support.numeric.prices import Options, Price
 from fuzz_common import Case
@@ -63,8 +63,8 @@ def _check(
         return got is not None and is_among(got[0], known[:1]) and got[1] == known[1]
 
     def cause() -> str | None:
-        repairs = currency_quirks.repairs(unit, locale, options, min(codes))
-        return trigger(price, repairs, passes) if is_known() else None
+        triggers = currency_quirks.triggers(unit, locale, options, min(codes))
+        return triggers.blame(price, passes) if is_known() else None
 
     evidence: dict[str, object] = {"source": source, "locale": locale, "options": options, "got": got}
     evidence |= {"amounts": reading.values, "currencies": sorted(codes), "errors": errors}

@@ -1,13 +1,15 @@
 """Known bugs in reading prices: the exact answer that they give together, and which one to blame for it."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 
 from fuzz_atheris.support.numeric import number_quirks, numerals, prices, symbols
 from fuzz_atheris.support.numeric.locale_codes import cldr
-from fuzz_atheris.support.numeric.number_quirks import Refusal, Repair
+from fuzz_atheris.support.numeric.number_quirks import Refusal
 from fuzz_atheris.support.numeric.numerals import without_bidi
 from fuzz_atheris.support.numeric.prices import Options, Price
+from fuzz_common import Triggers
 
 _UNSCANNED = "locale whose symbols are not scanned"
 _SPACED_SIGN = re.compile(rf"\s*([{''.join(prices.SIGNS)}])\s+")
@@ -30,30 +32,30 @@ def imitate(source: str, locale: str, options: Options) -> tuple[Decimal, str] |
     return Refusal("PARSE_AMOUNT_INVALID", reason) if amount is None else (amount, min(codes))
 
 
-def repairs(unit: str, locale: str, options: Options, code: str) -> list[Repair[Price]]:
+def triggers(unit: str, locale: str, options: Options, code: str) -> Triggers[Price]:
     """For a price whose unit stands for `code`."""
 
-    def as_code(applies: bool, label: str) -> Repair[Price]:
-        return label, lambda price: price._replace(unit=code) if applies else price
+    def as_code(applies: bool) -> Callable[[Price], Price]:
+        return lambda price: price._replace(unit=code) if applies else price
 
-    def in_number(repair: Repair[str]) -> Repair[Price]:
-        label, fix = repair
-        return label, lambda price: Price(fix(price.before), price.unit, fix(price.after))
+    def in_number(remove: Callable[[str], str]) -> Callable[[Price], Price]:
+        return lambda price: Price(remove(price.before), price.unit, remove(price.after))
 
     def ungrouped(number: str) -> str:
         style = numerals.notation(locale)
         differs = cldr(locale).currency_formats["standard"].grouping != (style.primary, style.secondary)
         return re.sub(rf"(?<=\d){re.escape(style.group)}(?=\d)", "", number) if differs else number
 
-    return [
-        as_code(unit != code and _is_taken_for_a_code(unit), "symbol that begins with three capitals"),
-        as_code(_is_unscanned(unit, locale, code), _UNSCANNED),
-        as_code(_lacks_home_currency(unit, locale, options), "locale whose currency is not found"),
-        ("minus after the number", _sign_first),
-        ("space after the sign", _sign_at_the_digits),
-        in_number(("amounts are grouped unlike other numbers", ungrouped)),
-        *map(in_number, number_quirks.repairs(locale)),
-    ]
+    removers = {
+        "symbol that begins with three capitals": as_code(unit != code and _is_taken_for_a_code(unit)),
+        _UNSCANNED: as_code(_is_unscanned(unit, locale, code)),
+        "locale whose currency is not found": as_code(_lacks_home_currency(unit, locale, options)),
+        "minus after the number": _sign_first,
+        "space after the sign": _sign_at_the_digits,
+        "amounts are grouped unlike other numbers": in_number(ungrouped),
+        **{name: in_number(remove) for name, remove in number_quirks.triggers(locale).removers.items()},
+    }
+    return Triggers(removers)
 
 
 def complaints(unit: str, locale: str, options: Options) -> list[str]:

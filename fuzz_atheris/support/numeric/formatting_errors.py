@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from ftllexengine.diagnostics import ErrorCategory, FrozenFluentError
 
-from fuzz_atheris.support.attempts import attempt
-from fuzz_common import Case
+from fuzz_common import Case, attempt
 
 
 class Fallback(NamedTuple):

@@ -12,14 +12,13 @@ from ftllexengine import FluentNumber
 from ftllexengine.diagnostics import FrozenFluentError
 from ftllexengine.runtime.functions import currency_format, number_format
 
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.format_options import Options, Picture
 from fuzz_atheris.support.numeric.formatting_errors import Fallback, is_formatting_error
 from fuzz_atheris.support.numeric.locale_codes import cldr, locale_argument
 from fuzz_atheris.support.numeric.number_quirks import LOST_APOSTROPHES
 from fuzz_atheris.support.numeric.numerals import Notation
-from fuzz_common import Case
+from fuzz_common import Case, attempt
 
 Number = int | Decimal
 

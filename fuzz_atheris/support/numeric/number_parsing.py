@@ -10,7 +10,7 @@ from fuzz_atheris.support.numeric import number_quirks, numerals
 from fuzz_atheris.support.numeric.locale_codes import renamed
 from fuzz_atheris.support.numeric.number_quirks import Refusal, imitate
 from fuzz_atheris.support.numeric.numerals import Reading, is_among
-from fuzz_common import Case, Draws
+from fuzz_common import Case, Draws, Triggers
 
 # An input with fewer digits can turn up in a message by chance, as "ISO 4217" does.
 _SECRET_DIGITS = 5
@@ -111,8 +111,9 @@ def _check_value(
             return None
         if not reading.values:
             return number_quirks.loophole(source, locale)
-        repairs = number_quirks.repairs(locale)
-        return number_quirks.trigger(source, repairs, lambda fixed: is_right(imitate(fixed, locale).value))
+        return number_quirks.triggers(locale).blame(
+            source, lambda rest: is_right(imitate(rest, locale).value)
+        )
 
     right = is_right(got)
     cause = None if right else known_bug()
@@ -130,8 +131,8 @@ def _check_precision(case: Case, source: str, locale: str, value: Decimal, preci
         return  # nothing says how many fraction digits "1.0e1" shows
     cause = None
     if precision != places and precision == number_quirks.guessed_precision(value, source):
-        plain = number_quirks.guessed_precision(value, numerals.without_bidi(source))
-        cause = "bidi mark among the digits" if plain == places else None
+        marks = Triggers({"bidi mark among the digits": numerals.without_bidi})
+        cause = marks.blame(source, lambda rest: number_quirks.guessed_precision(value, rest) == places)
     case.check(
         precision == places,
         "precision counts the fraction digits",

@@ -1,18 +1,15 @@
 """Known bugs in reading numbers: the exact answer that they give together, and which one to blame for it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal, DefaultContext, InvalidOperation
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.locale_codes import cldr
 from fuzz_atheris.support.numeric.numerals import GROUPING_SPACES, Notation
-
-T = TypeVar("T")
-# The name of a known trigger, and what takes it out of an input.
-Repair = tuple[str, Callable[[T], T]]
+from fuzz_common import Triggers
 
 LOST_APOSTROPHES = "Babel drops pairs of apostrophes"
 
@@ -80,20 +77,7 @@ def guessed_precision(value: int | Decimal, text: str) -> int:
     return numerals.places_of(Decimal(value))
 
 
-def trigger(given: T, repairs: Iterable[Repair[T]], passes: Callable[[T], bool]) -> str | None:
-    """The first known trigger in `given`, provided that it passes once all of them are taken out.
-
-    This only names a wrong answer. The caller has to see first that it is the imitation's.
-    """
-    first = None
-    for label, repair in repairs:
-        given, before = repair(given), given
-        if given != before:
-            first = first or label
-    return first if first and passes(given) else None
-
-
-def repairs(locale: str) -> list[Repair[str]]:
+def triggers(locale: str) -> Triggers[str]:
     styles = numerals.notations(locale)
 
     def plain_exponent(source: str) -> str:
@@ -109,12 +93,14 @@ def repairs(locale: str) -> list[Repair[str]]:
         lone = source.count(".") == 1 and styles[-1].decimal not in source
         return source.replace(".", "") if groups_with_point and lone else source
 
-    return [
-        ("the locale's exponent symbol", plain_exponent),
-        ("the locale's minus sign", lambda source: source.replace("\u2212", "-")),
-        (LOST_APOSTROPHES, no_apostrophes),
-        ("a Latin group separator beside another numbering system", no_lone_point),
-    ]
+    return Triggers(
+        {
+            "the locale's exponent symbol": plain_exponent,
+            "the locale's minus sign": lambda source: source.replace("\u2212", "-"),
+            LOST_APOSTROPHES: no_apostrophes,
+            "a Latin group separator beside another numbering system": no_lone_point,
+        }
+    )
 
 
 def loophole(source: str, locale: str) -> str | None:

@@ -11,11 +11,10 @@ from babel import Locale, UnknownLocaleError
 from ftllexengine.runtime.plural_rules import select_plural_category
 
 from fuzz_atheris.support import plurals, values
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.locales import locale_code
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.locale_codes import renamed
-from fuzz_common import Case, Draws
+from fuzz_common import Case, Draws, attempt
 
 # One of each family of cardinal or ordinal rules that has more than two categories or looks at the fraction.
 RICH_LOCALES = (

@@ -18,12 +18,15 @@ from fuzz_atheris.support.runtime.programs import Program, Request, program_of
 from fuzz_atheris.support.runtime.reference import FSI, PDI, Expected, Problem, Reference, Unspecified
 from fuzz_atheris.support.runtime.reference_fluent import Cyclic, Endless, FluentReference
 from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH, LexReference
-from fuzz_common import Case
+from fuzz_common import Case, Quirks, Triggers
 
 # ftllexengine logs each error that it also returns.
 logging.getLogger("ftllexengine").setLevel(logging.CRITICAL)
 
 _LONE_PLACEABLES = "a cycle of lone placeables"
+_RAISED_DEPTH = Triggers[Program](
+    {"max_nesting_depth is not lowered far enough": lambda program: program.but(max_depth=None)}
+)
 _CATEGORIES = {
     "CYCLIC_REFERENCE": ("cyclic",),
     "FORMATTING_FAILED": ("formatting",),
@@ -130,6 +133,11 @@ class Bundle:
         """The known bug that fills the stack on this request, if there is one."""
         raise NotImplementedError
 
+    def _blame_overflow(self, request: Request, triggers: Triggers[Program]) -> str | None:
+        return triggers.blame(
+            self.program, lambda rest: not type(self)(self.case, rest).run(request).overflowed
+        )
+
     def format(self, message: str, args: Any = None, attribute: str | None = None) -> Outcome:
         request = Request(message, args, attribute)
         outcome = self.run(request)
@@ -182,14 +190,18 @@ class Bundle:
             )
 
     def known_bugs(self, request: Request, outcome: Outcome) -> Sequence[str]:
-        reference = self.reference(self.program, faithful=True)
+        reference = self.reference(self.program, Quirks(every=True))
         try:
             explained = not _difference(reference.format(request), outcome)
         except Endless:  # Only the limit on parts can have ended it.
             explained = (outcome.text, outcome.kinds[-1:]) == ("{???}", ["ValueError"])
         except Unspecified:  # A known bug led to a variant that the reference cannot follow.
             explained = True
-        return sorted(reference.bugs_met) if explained else ()
+        return sorted(reference.quirks.met) if explained else ()
+
+
+def _padded(program: Program) -> Program:
+    return program_of(*rewrite_patterns(tuple(program.entries), lambda pattern: (*pattern, ".")))
 
 
 def _difference(expected: Expected, outcome: Outcome) -> str:
@@ -231,8 +243,7 @@ class LexBundle(Bundle):
     def cause_of_overflow(self, request: Request) -> str | None:
         if (self.program.max_depth or 0) <= MAX_DEPTH:
             return None
-        at_default = LexBundle(self.case, self.program.but(max_depth=None))
-        return None if at_default.run(request).overflowed else "max_nesting_depth is not lowered far enough"
+        return self._blame_overflow(request, _RAISED_DEPTH)
 
     def overwrite(self, program: Program) -> None:
         self.program = program
@@ -256,13 +267,11 @@ class FluentRuntimeBundle(Bundle):
 
     def cause_of_overflow(self, request: Request) -> str | None:
         try:
-            FluentReference(self.program, faithful=True).format(request)
+            FluentReference(self.program, Quirks(every=True)).format(request)
         except Endless:
             return _LONE_PLACEABLES
         except Unspecified:  # The reference cannot follow, so see whether the lone placeables are to blame.
-            entries = rewrite_patterns(tuple(self.program.entries), lambda pattern: (*pattern, "."))
-            padded = FluentRuntimeBundle(self.case, program_of(*entries))
-            return None if padded.run(request).overflowed else _LONE_PLACEABLES
+            return self._blame_overflow(request, Triggers({_LONE_PLACEABLES: _padded}))
         return None
 
     def _run(self, request: Request) -> Outcome:

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 from ftllexengine import CacheConfig, integrity
 from ftllexengine.runtime import cache as library
 
-from fuzz_atheris.support.attempts import attempt, raises
 from fuzz_atheris.support.fluent.tree import Attribute, Message
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_atheris.support.runtime.arguments import look_alike
 from fuzz_atheris.support.runtime.bundles import Outcome, empty_bundle, outcome_of
 from fuzz_atheris.support.runtime.cache_model import CacheModel, key_of
 from fuzz_atheris.support.runtime.programs import Program, Request
-from fuzz_common import Case, Draws
+from fuzz_common import Case, Draws, attempt, raises
 
 MAX_STEPS = 16
 

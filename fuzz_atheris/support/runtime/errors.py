@@ -12,8 +12,7 @@ from ftllexengine.diagnostics import (
 )
 from ftllexengine.integrity import ImmutabilityViolationError
 
-from fuzz_atheris.support.attempts import raises
-from fuzz_common import Draws
+from fuzz_common import Draws, raises
 
 # Few and alike, so that two errors often differ only in where one field ends and the next begins.
 _TEXTS = ("a", "", "ab", "b", "\xe9", "\ud800", "\0NONE")

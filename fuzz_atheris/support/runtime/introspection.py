@@ -5,9 +5,9 @@ from typing import Any
 
 from ftllexengine import FluentBundle
 
-from fuzz_atheris.support.attempts import attempt
 from fuzz_atheris.support.fluent.tree import FunctionReference, Message, Term, VariableReference, walk
 from fuzz_atheris.support.runtime.programs import Program
+from fuzz_common import attempt
 
 
 def in_source(program: Program, name: str) -> dict[str, object]:

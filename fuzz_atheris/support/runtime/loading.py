@@ -9,11 +9,10 @@ import ftllexengine
 from ftllexengine import CacheConfig, FluentBundle, integrity
 from ftllexengine.runtime import create_default_registry
 
-from fuzz_atheris.support.attempts import raises
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_atheris.support.runtime.bundles import lex_options
 from fuzz_atheris.support.runtime.programs import Program
-from fuzz_common import Draws
+from fuzz_common import Draws, raises
 
 
 def system_bundle(locale: str, **options: Any) -> FluentBundle:

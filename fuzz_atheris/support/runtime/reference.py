@@ -1,4 +1,4 @@
-"""What the two reference resolvers share: finding a pattern, and owning up to a library's known bugs."""
+"""What the two reference resolvers share: finding a pattern, and the form of a result."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +8,7 @@ from babel import Locale
 
 from fuzz_atheris.support.fluent.tree import MessageReference, Pattern, Term, TermReference
 from fuzz_atheris.support.runtime.programs import Definition, Program, Request
+from fuzz_common import Quirks
 
 FSI, PDI = "\u2068", "\u2069"
 
@@ -31,29 +32,19 @@ class Unspecified(Exception):
 
 
 class Reference:
-    """Formats one request. With `faithful`, it repeats the library's known bugs, and lists those that it met.
+    """Formats one request, as specified or with the library's known bugs."""
 
-    So a wrong answer that the faithful run matches is caused by those bugs, and any other is new.
-    """
-
-    def __init__(self, program: Program, faithful: bool = False) -> None:
+    def __init__(self, program: Program, quirks: Quirks | None = None) -> None:
         self.program = program
         self.locale = babel_locale(program.locale)
         self.entries: dict[str, Definition] = {
             "-" * isinstance(entry, Term) + entry.id: entry for entry in program.entries
         }
         self.problems: list[Problem] = []
-        self.bugs_met: set[str] = set()
-        self._faithful = faithful
+        self.quirks = quirks or Quirks()
 
     def format(self, request: Request) -> Expected:
         raise NotImplementedError
-
-    def repeats(self, bug: str) -> bool:
-        """Asked only where the bug makes a difference."""
-        if self._faithful:
-            self.bugs_met.add(bug)
-        return self._faithful
 
     def entry(self, reference: MessageReference | TermReference) -> Definition | None:
         return self.entries.get("-" * isinstance(reference, TermReference) + reference.id)

@@ -32,6 +32,7 @@ from fuzz_atheris.support.runtime.reference import (
     full_name,
     pattern_in,
 )
+from fuzz_common import Quirks
 
 MAX_PARTS = 1000
 MAX_PART_LENGTH = 2500
@@ -75,13 +76,11 @@ class _Date:
 class FluentReference(Reference):
     """A lone placeable and a string literal are not isolated, and a term may lack an argument."""
 
-    def __init__(self, program: Program, faithful: bool = False) -> None:
-        super().__init__(program, faithful)
+    def __init__(self, program: Program, quirks: Quirks | None = None) -> None:
+        super().__init__(program, quirks)
         self._parts = 0
         self._entry_name = ""
-        self._visits: dict[
-            str, list[tuple[Arguments, int]]
-        ] = {}  # the scope, and how many patterns were open
+        self._visits: dict[str, list[tuple[Arguments, int]]] = {}  # the scope, and the open patterns' count
         self._open: set[tuple[str, int]] = set()
 
     def format(self, request: Request) -> Expected:
@@ -136,7 +135,7 @@ class FluentReference(Reference):
             raise Unspecified
         shown = round(exact, max(least, _DEFAULT_PLACES) if most is None else most)
         clipped = most is None and shown != round(exact, _DEFAULT_PLACES)
-        if clipped and self.repeats(MAXIMUM_IS_NOT_RAISED):
+        if clipped and self.quirks.bug(MAXIMUM_IS_NOT_RAISED):
             shown = round(exact, _DEFAULT_PLACES)
         return round(shown, max(least, len(f"{shown:f}".partition(".")[2].rstrip("0"))))
 
@@ -192,7 +191,7 @@ class FluentReference(Reference):
         for earlier, opened in visits:
             # With other arguments the second round may well end.
             same = earlier is scope or (isinstance(node, TermReference) and earlier == scope)
-            if not self._faithful:
+            if not self.quirks.every:
                 raise Cyclic if same else Unspecified
             if same and opened == len(self._open):
                 raise Endless
@@ -227,7 +226,7 @@ class FluentReference(Reference):
             if isinstance(key, str):
                 return key == selector
             is_category = selector == self.locale.plural_form(float(key.raw))
-            return is_category and self.repeats("a string selects a number of that plural category")
+            return is_category and self.quirks.bug("a string selects a number of that plural category")
         if not isinstance(selector, _Number):
             return False
         shown = self._shown(selector)
@@ -236,9 +235,9 @@ class FluentReference(Reference):
         else:
             matches = Decimal(key.raw) == Decimal(str(selector.value))
         if isinstance(selector.value, Decimal):
-            return matches and not self.repeats("a Decimal selects no variant")
+            return matches and not self.quirks.bug("a Decimal selects no variant")
         if isinstance(key, str) and matches != (key == self.locale.plural_form(selector.value)):
-            return matches != self.repeats("the plural category ignores the digits that are shown")
+            return matches != self.quirks.bug("the plural category ignores the digits that are shown")
         return matches
 
 

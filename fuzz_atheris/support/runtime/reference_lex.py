@@ -28,6 +28,7 @@ from fuzz_atheris.support.fluent.tree import (
 from fuzz_atheris.support.runtime.arguments import FUNCTIONS, Arguments
 from fuzz_atheris.support.runtime.programs import Program, Request
 from fuzz_atheris.support.runtime.reference import Expected, Problem, Reference, full_name, pattern_in
+from fuzz_common import Quirks
 
 MAX_DEPTH = 100
 MAX_EXPANSION_SIZE = 1_000_000
@@ -58,8 +59,8 @@ class LexReference(Reference):
     Text is charged to `max_expansion_size` once for each pattern that it passes through, as documented.
     """
 
-    def __init__(self, program: Program, faithful: bool = False) -> None:
-        super().__init__(program, faithful)
+    def __init__(self, program: Program, quirks: Quirks | None = None) -> None:
+        super().__init__(program, quirks)
         self.charged = 0
         self._max_depth = program.max_depth or MAX_DEPTH
         self._max_size = program.max_size or MAX_EXPANSION_SIZE
@@ -119,7 +120,7 @@ class LexReference(Reference):
                 raise _Failed(Problem("NO_DIAGNOSTIC", "float"))
             case Sequence() | Mapping():
                 return f"[{type(value).__name__}]"
-            case _Written() if "E" in str(value) and not self.repeats("a small literal gets an exponent"):
+            case _Written() if "E" in str(value) and not self.quirks.bug("a small literal gets an exponent"):
                 return f"{value:f}"
         return str(Decimal(value) if type(value) is int else value)
 
@@ -151,7 +152,7 @@ class LexReference(Reference):
         if pattern is None and node.attribute:
             mentions = f"'{node.attribute}' not found in message '{node.id}'"
             return self._report(Problem("ATTRIBUTE_NOT_FOUND", mentions), name)
-        if pattern is None and not self.repeats("a message with no value is empty text"):
+        if pattern is None and not self.quirks.bug("a message with no value is empty text"):
             return self._report(Problem("MESSAGE_NO_VALUE", f"'{node.id}'"), name)
         return self._barred(name) or self._enter(name, pattern or (), scope, depth)
 

@@ -15,4 +15,5 @@ def attempt(call: Callable[[], T], *refusals: type[Exception]) -> T | Exception:
 
 
 def raises(call: Callable[[], object], *refusals: type[Exception]) -> bool:
+    """Whether the call raises one of `refusals`. Any other exception goes on."""
     return isinstance(attempt(call, *refusals), refusals)
