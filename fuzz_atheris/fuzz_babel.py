@@ -22,7 +22,7 @@ with instrument("babel"):
     from babel.messages import Message, TranslationError, checkers, mofile, pofile
     from babel.messages.plurals import get_plural
 
-from fuzz_atheris.support import locales, plurals, text, values
+from fuzz_atheris.support import locales, plurals
 from fuzz_atheris.support.catalogs import (
     blame,
     entries,
@@ -50,8 +50,10 @@ from fuzz_atheris.support.cldr import (
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.calls import Call, Trial
+from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Triggers, attempt, explain, raises
+from fuzzloom.values import decimals, moments, text
 
 fuzzer = Fuzzer("babel")
 
@@ -103,7 +105,7 @@ def number_pattern(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def currency(case: Case) -> None:
     """An amount has the currency's own number of digits, and its symbol, code or plural name."""
-    kind, code = case.choice(("standard", "accounting", "name")), values.currency_code(case)
+    kind, code = case.choice(("standard", "accounting", "name")), currency_code(case)
     how, given, source = digits.style(case), digits.number(case)[0], currencies.pattern(case)
     own = case.integer(0, 3) < 3
     options = how.options() | {"currency_digits": own, "format_type": kind}
@@ -115,7 +117,7 @@ def currency(case: Case) -> None:
 @fuzzer.pattern(weight=10)
 def compact_number(case: Case) -> None:
     """A compact form is the rounded quotient, in the pattern for its size and plural form."""
-    kind, code = case.choice((("short", ""), ("long", ""), ("short", values.currency_code(case))))
+    kind, code = case.choice((("short", ""), ("long", ""), ("short", currency_code(case))))
     how, value, places = digits.style(case, plain=True), compact.number(case), case.integer(0, 3)
     options = how.where() | {"format_type": kind, "fraction_digits": places}
     if code:
@@ -135,7 +137,9 @@ def compact_number(case: Case) -> None:
 def extreme_number(case: Case) -> None:
     """Infinity is written with the locale's symbol, NaN with no digit, and a long number with all of them."""
     kind, how = case.choice(("decimal", "percent")), replace(digits.style(case, plain=True), quantize=False)
-    value = Decimal(case.choice(("Infinity", "-Infinity"))) if case.boolean() else values.decimal(case, 30, 9)
+    value = (
+        Decimal(case.choice(("Infinity", "-Infinity"))) if case.boolean() else decimals.decimal(case, 30, 9)
+    )
     call = Call(getattr(numbers, f"format_{kind}"), value, **how.options())
     model = partial(digits.render_long, value, how.pattern(kind), how)
     check_number(
@@ -148,7 +152,7 @@ def extreme_number(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def number_parsing(case: Case) -> None:
     """A number in the locale's notation is read back; strict mode refuses a separator out of place."""
-    how, value, strict = digits.style(case, plain=True), values.decimal(case, 12, 6), case.boolean()
+    how, value, strict = digits.style(case, plain=True), decimals.decimal(case, 12, 6), case.boolean()
     source = typed.number(value, how, typed.separator(case, how, strict))
     call = Call(numbers.parse_decimal, source, strict=strict, **how.where())
     why = partial(typed.blame_refusal, source, value, how, strict)
@@ -198,7 +202,7 @@ def number_text(case: Case) -> None:
 def currency_data(case: Case) -> None:
     """A territory's currencies are those whose time overlaps the range; look-ups follow CLDR's tables."""
     arguments, expected = currencies.question(case)
-    code, locale, count = values.currency_code(case), release.locale(case), case.choice((None, 1, 2, 5, 21))
+    code, locale, count = currency_code(case), release.locale(case), case.choice((None, 1, 2, 5, 21))
     for call, answer in (
         (Call(numbers.get_territory_currencies, **arguments), expected),
         (Call(numbers.get_currency_name, code, count, locale), digits.currency_name(code, count, locale)),
@@ -239,7 +243,7 @@ def list_of_items(case: Case) -> None:
 def date_field(case: Case) -> None:
     """Each field of a date or a time, in each width, is what the calendar and the week rules give."""
     symbol = calendar.field(case, calendar.DATE_LETTERS + calendar.TIME_LETTERS)
-    locale, when = release.locale(case), values.moment(case)
+    locale, when = release.locale(case), moments.moment(case)
     if case.boolean():
         call = Call(dates.format_datetime, when, symbol, locale=locale)
     elif symbol[0] in calendar.DATE_LETTERS:
@@ -278,7 +282,7 @@ def time_zone(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def date_pattern(case: Case) -> None:
     """A pattern is its fields and its literal text in order, and means the same after being taken apart."""
-    source, when = calendar.custom_pattern(case), values.moment(case, zone=UTC)
+    source, when = calendar.custom_pattern(case), moments.moment(case, zone=UTC)
     call = Call(dates.format_datetime, when, source, locale="en")
     if check_date(case, call.follows(partial(calendar.render_custom, source, when), "literals")):
         again = dates.untokenize_pattern(tokens := dates.tokenize_pattern(source))
@@ -313,7 +317,7 @@ def date_in_locale(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def skeleton(case: Case) -> None:
     """A skeleton gives the pattern of the closest one with the same fields, and KeyError if there is none."""
-    locale, when = release.locale(case), values.moment(case, 1000, 9000, zone=UTC)
+    locale, when = release.locale(case), moments.moment(case, 1000, 9000, zone=UTC)
     known = sorted(locale.datetime_skeletons)
     wanted, fuzzy = skeletons.altered(case, case.choice(known)), case.integer(0, 3) < 3
     closest = [wanted] if wanted in known else skeletons.closest(wanted, known) * fuzzy
@@ -365,7 +369,7 @@ def format_wrapper(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def date_parsing(case: Case) -> None:
     """A date that is written in numbers is read back, with a two-digit year in the documented century."""
-    locale, day = release.locale(case), values.calendar_date(case, 100)
+    locale, day = release.locale(case), moments.calendar_date(case, 100)
     source, length = typed.date_format(case, locale)
     expected = attempt(lambda: day.replace(year=typed.year_read_back(day.year, source)), ValueError)
     if isinstance(expected, date):
@@ -376,7 +380,7 @@ def date_parsing(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def time_parsing(case: Case) -> None:
     """A time is read back as it was written, on the 12-hour clock too."""
-    locale, clock = release.locale(case), values.clock_time(case)
+    locale, clock = release.locale(case), moments.clock_time(case)
     source, length = typed.time_format(case, locale)
     written = dates.format_time(clock, source, locale=locale)
     expected = time(clock.hour, clock.minute, clock.second * ("s" in calendar.letters(source)))

@@ -20,7 +20,7 @@ with instrument("ftllexengine.runtime", "ftllexengine.core"):
 
 from babel import dates, numbers
 
-from fuzz_atheris.support import text, values
+from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.numeric import format_options as draw
 from fuzz_atheris.support.numeric import numerals
@@ -37,6 +37,7 @@ from fuzz_atheris.support.numeric.formatting_errors import Fallback, check_forma
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled, unknown_locale
 from fuzz_atheris.support.numeric.number_formatting import babel_currency, check_currency, check_number
 from fuzz_common import attempt, raises
+from fuzzloom.values import decimals, moments, text
 
 fuzzer = Fuzzer("builtins", warn_above={"refused": 0.5})
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())  # it warns of each unknown locale
@@ -82,7 +83,7 @@ def number_edges(case: Case) -> None:
     """Zeros, huge and tiny values and 100 fraction digits are exact. NaN and infinity are as in Babel."""
     locale, kind = locale_code(case), case.integer(0, 3)
     if kind == 0:
-        value = values.non_finite(case)
+        value = decimals.non_finite(case)
         babel = partial(numbers.format_decimal, value, "#,##0.###", locale)
         check_like_babel(
             case, lambda: number_format(value, locale), babel, Fallback("NUMBER", str(value)), value=value
@@ -92,14 +93,14 @@ def number_edges(case: Case) -> None:
         value = Decimal(f"{case.choice('+-')}{case.integer(0, 99)}E-{case.integer(0, 110)}")
         check_number(case, value, locale, {"minimum_fraction_digits": least, "maximum_fraction_digits": most})
     else:
-        value = values.scientific_decimal(case, 310) if kind == 2 else values.decimal(case, 30, 30)
+        value = decimals.scientific_decimal(case, 310) if kind == 2 else decimals.decimal(case, 30, 30)
         check_number(case, value, locale, draw.number_options(case, locale))
 
 
 @fuzzer.pattern(weight=8)
 def number_type_variety(case: Case) -> None:
     """An int and the Decimals equal to it look alike. A float, bool, string or FluentNumber is refused."""
-    locale, whole = locale_code(case), int(values.decimal(case, 20, 0))
+    locale, whole = locale_code(case), int(decimals.decimal(case, 20, 0))
     options = draw.number_options(case, locale)
     equals: list[int | Decimal] = [whole, Decimal(whole).normalize(), Decimal(f"{whole}.00")]
     for value in case.shuffled(equals)[:2]:
@@ -114,7 +115,7 @@ def number_type_variety(case: Case) -> None:
 def datetime_styles(case: Case) -> None:
     """Each pair of styles gives Babel's date and time, joined as CLDR says, from an object or a string."""
     locale, options = locale_code(case), date_options(case)
-    check_datetime(case, *date_argument(case, values.moment(case, 1900, 2100)), locale, options)
+    check_datetime(case, *date_argument(case, moments.moment(case, 1900, 2100)), locale, options)
 
 
 @fuzzer.pattern(weight=8)
@@ -125,16 +126,16 @@ def datetime_edges(case: Case) -> None:
     if kind < 2:
         moment = (datetime.min + step, datetime.max - step)[kind]
     else:
-        moment = case.choice(LANDMARKS) + step * case.choice((1, -1)) if kind == 2 else values.moment(case)
-    moment = moment.replace(tzinfo=case.choice((None, UTC, values.fixed_offset(case))))
+        moment = case.choice(LANDMARKS) + step * case.choice((1, -1)) if kind == 2 else moments.moment(case)
+    moment = moment.replace(tzinfo=case.choice((None, UTC, moments.fixed_offset(case))))
     check_datetime(case, *date_argument(case, moment), locale, options)
 
 
 @fuzzer.pattern(weight=6)
 def datetime_timezone_stress(case: Case) -> None:
     """A moment is shown on its own zone's clock, with its own offset."""
-    locale, zone = locale_code(case), values.time_zone(case)
-    given, moment = date_argument(case, values.moment(case, 1980, 2100, zone=zone))
+    locale, zone = locale_code(case), moments.time_zone(case)
+    given, moment = date_argument(case, moments.moment(case, 1980, 2100, zone=zone))
     check_datetime(case, given, moment, locale, {"time_style": case.choice(STYLES)})
     got = datetime_format(given, locale, pattern="yyyy-MM-dd HH:mm:ss xxx")
     expected = f"{moment:%Y-%m-%d %H:%M:%S} {iso_offset(moment)}"
@@ -146,7 +147,7 @@ def datetime_timezone_stress(case: Case) -> None:
 @fuzzer.pattern(weight=12)
 def currency_codes(case: Case) -> None:
     """Any code, known or not, is shown as a symbol, a code or a name beside the rounded amount."""
-    locale, code = locale_code(case), values.currency_code(case)
+    locale, code = locale_code(case), currency_code(case)
     if case.integer(0, 7) == 7:
         code = "".join(case.choice(string.ascii_uppercase) for _ in range(3))
     check_currency(case, draw.amount(case), locale, code, draw.currency_options(case, locale))
@@ -155,7 +156,7 @@ def currency_codes(case: Case) -> None:
 @fuzzer.pattern(weight=10)
 def currency_precision(case: Case) -> None:
     """A currency has its own minor digits (JPY 0, BHD 3) in every display, unless they are switched off."""
-    code, locale = values.currency_code(case), locale_code(case)
+    code, locale = currency_code(case), locale_code(case)
     options = draw.some_of(
         case, currency_display=case.choice(("code", "name")), currency_digits=case.boolean()
     )
@@ -165,7 +166,7 @@ def currency_precision(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def currency_cross_locale(case: Case) -> None:
     """One amount is right in each of several locales, one after another."""
-    code, value, options = values.currency_code(case), draw.amount(case), draw.currency_options(case, "en")
+    code, value, options = currency_code(case), draw.amount(case), draw.currency_options(case, "en")
     for _ in range(3):
         check_currency(case, value, locale_code(case), code, options)
 
@@ -175,7 +176,7 @@ def custom_pattern(case: Case) -> None:
     """A pattern built from known parts gives the text that they spell, and outranks the other options."""
     locale, kind = locale_code(case), case.integer(0, 2)
     if kind == 0:
-        given, moment = date_argument(case, values.moment(case, zone=values.time_zone(case)))
+        given, moment = date_argument(case, moments.moment(case, zone=moments.time_zone(case)))
         pattern, expected = numeric_date_pattern(case, moment)
         got = datetime_format(given, locale, pattern=pattern, **date_options(case))
         evidence = {"given": given, "pattern": pattern, "expected": expected, "actual": got}
@@ -185,7 +186,7 @@ def custom_pattern(case: Case) -> None:
     if kind == 1:
         check_number(case, value, locale, draw.number_options(case, locale) | {"pattern": pattern}, picture)
         return
-    code, options = values.currency_code(case), draw.currency_options(case, locale)
+    code, options = currency_code(case), draw.currency_options(case, locale)
     options["pattern"] = "¤" * case.integer(1, 3) + " " + pattern
     check_currency(case, value, locale, code, options, picture)
 
@@ -215,7 +216,7 @@ def error_paths(case: Case) -> None:
         function, code = case.choice(WANT_A_LOCALE), bad_locale(case)
         case.check(raises(lambda: function(code), ValueError), "an unknown locale is refused", code=code)
     elif kind == 3:
-        given = numerals.edited(case, values.moment(case).isoformat(), "-:T+Z.0139")
+        given = numerals.edited(case, moments.moment(case).isoformat(), "-:T+Z.0139")
         parsed = attempt(lambda: datetime.fromisoformat(given), ValueError)
         if isinstance(parsed, Exception):
             got = attempt(lambda: datetime_format(given, locale), FrozenFluentError)
@@ -223,7 +224,7 @@ def error_paths(case: Case) -> None:
         else:
             check_datetime(case, given, parsed, locale, {})
     elif kind == 4:
-        value = case.choice((Decimal(1), values.non_finite(case)))
+        value = case.choice((Decimal(1), decimals.non_finite(case)))
         code, options = text.text(case, 4), draw.currency_options(case, locale)
         if case.integer(0, 3) == 3:
             options["numbering_system"] = text.word(case, 5)
@@ -245,7 +246,7 @@ def any_pattern(case: Case) -> None:
     if function not in FUNCTIONS:
         function, locale = case.choice(FUNCTIONS), locale_code(case)
         syntax = DATE_PATTERN_SYNTAX if function == "DATETIME" else draw.NUMBER_PATTERN_SYNTAX
-        pattern, value, moment = draw.any_pattern(case, syntax), values.decimal(case), values.moment(case)
+        pattern, value, moment = draw.any_pattern(case, syntax), decimals.decimal(case), moments.moment(case)
     call: Callable[[], object]
     if function == "NUMBER":
         call, fallback = partial(number_format, value, locale, pattern=pattern), str(value)
@@ -262,10 +263,10 @@ def any_pattern(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def pattern_precision(case: Case) -> None:
     """Digits quoted after the number are no fraction digits; those of a significant-digits pattern are."""
-    value, count = values.decimal(case, 3, 4), case.integer(1, 4)
+    value, count = decimals.decimal(case, 3, 4), case.integer(1, 4)
     call = case.choice(WANT_A_NUMBER)
     if case.boolean():
-        got = call(value, "en", pattern=f"0.{'0' * count}'{values.digits(case, 2)}'")
+        got = call(value, "en", pattern=f"0.{'0' * count}'{decimals.digits(case, 2)}'")
         case.check(got.precision == count, "quoted digits do not count as precision", got=got)
     else:
         got = call(value, "en", pattern="@" * count)
@@ -282,7 +283,7 @@ def through_registry(case: Case) -> None:
     calls: tuple[tuple[str, Any, Any, draw.Options], ...] = (
         ("NUMBER", number_format, draw.amount(case), draw.number_options(case, locale)),
         ("CURRENCY", currency_format, draw.amount(case), draw.currency_options(case, locale) | IN_YEN),
-        ("DATETIME", datetime_format, values.moment(case), date_options(case)),
+        ("DATETIME", datetime_format, moments.moment(case), date_options(case)),
     )
     for name, function, value, options in calls:
         named = {re.sub("_(.)", lambda gap: gap[1].upper(), key): option for key, option in options.items()}
@@ -323,11 +324,11 @@ def through_context(case: Case) -> None:
     """The methods of a LocaleContext have the options and the defaults of the built-in functions."""
     locale, amount = locale_code(case), draw.amount(case)
     context = LocaleContext.create(locale)
-    money = draw.currency_options(case, locale) | {"currency": values.currency_code(case)}
+    money = draw.currency_options(case, locale) | {"currency": currency_code(case)}
     calls: tuple[tuple[Any, Any, object, draw.Options], ...] = (
         (context.format_number, number_format, amount, draw.number_options(case, locale)),
         (context.format_currency, currency_format, amount, money),
-        (context.format_datetime, datetime_format, values.moment(case), date_options(case)),
+        (context.format_datetime, datetime_format, moments.moment(case), date_options(case)),
     )
     method, function, value, options = case.choice(calls)
     got, expected = method(value, **options), str(function(value, locale, **options))

@@ -15,7 +15,6 @@ with instrument(
     from ftllexengine.runtime.cache import IntegrityCache
     from ftllexengine.runtime.cache_events import CacheIntegrityCorrelationScope
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent.tree import Attribute, Message, MessageReference, VariableReference
 from fuzz_atheris.support.runtime import arguments, damage, errors, probes, written
 from fuzz_atheris.support.runtime.bundles import LexBundle, Outcome, empty_bundle, outcome_of
@@ -30,8 +29,9 @@ from fuzz_atheris.support.runtime.cache_sessions import (
 )
 from fuzz_atheris.support.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
 from fuzz_atheris.support.runtime.shapes import PRINTS_X, X
-from fuzz_atheris.support.threads import run_together
 from fuzz_common import raises
+from fuzzloom.oracles.threads import run_together
+from fuzzloom.values import text
 
 # After each call, `Twins` and `BareCache` compare the answer and the statistics with the model.
 fuzzer = Fuzzer("cache", suffix=".ftl")

@@ -12,7 +12,7 @@ from babel import localedata
 from babel.numbers import get_currency_precision, get_currency_symbol
 from ftllexengine.runtime.functions import currency_format
 
-from fuzz_atheris.support import text, values
+from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.numeric import numerals, prices, symbols
 from fuzz_atheris.support.numeric.currency_parsing import check_price, check_text
@@ -20,6 +20,7 @@ from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines
 from fuzz_atheris.support.numeric.number_parsing import check_refusal, not_a_string
 from fuzz_atheris.support.numeric.numerals import Reading, notation, notations, write
 from fuzz_atheris.support.numeric.prices import Price
+from fuzzloom.values import decimals, text
 
 fuzzer = Fuzzer("currency", hooks=["str", "RegEx"], warn_above={"refused": 0.6})
 
@@ -69,7 +70,7 @@ def ambiguous_kr(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def comma_decimal(case: Case) -> None:
     """A decimal comma sets off the fraction."""
-    locale, unit, amount = case.choice(COMMA_LOCALES), prices.any_unit(case), values.decimal(case, 5, 4)
+    locale, unit, amount = case.choice(COMMA_LOCALES), prices.any_unit(case), decimals.decimal(case, 5, 4)
     price = prices.placed(case, unit, write(amount, notation(locale), grouped=False))
     check_price(case, price, locale, prices.options(case), amount)
 
@@ -89,7 +90,11 @@ def period_grouping(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def negative_format(case: Case) -> None:
     """A minus counts on either side of the symbol. Parentheses or a final minus are never dropped."""
-    locale, unit, amount = locale_code(case), prices.any_unit(case), values.decimal(case, 7, 3, signed=False)
+    locale, unit, amount = (
+        locale_code(case),
+        prices.any_unit(case),
+        decimals.decimal(case, 7, 3, signed=False),
+    )
     number, negative = write(amount, notation(locale)), amount.copy_negate()
     forms = (("-", number), ("", f"-{number}"), (f"-{number} ", ""), ("-", f" {number}"))
     doubtful = (("(", f"{number})"), (f"({number}\xa0", ")"), ("", f"{number}-"), (number, "-"))
@@ -101,7 +106,7 @@ def negative_format(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def explicit_iso_code(case: Case) -> None:
     """A code means itself, whatever the locale and the options."""
-    code, locale = values.currency_code(case), locale_code(case)
+    code, locale = currency_code(case), locale_code(case)
     price, amount = prices.price(case, code, locale)
     check_price(case, price, locale, prices.options(case), amount, code)
 
@@ -109,7 +114,7 @@ def explicit_iso_code(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def invalid_iso_code(case: Case) -> None:
     """Letters that are no currency's code are refused, in the text or as the default."""
-    locale, code = locale_code(case), values.currency_code(case)
+    locale, code = locale_code(case), currency_code(case)
     letters = "".join(case.choice(string.ascii_uppercase) for _ in range(3))
     near_misses = (code[:2] + case.choice(("", "1", "É", letters[0])), code + letters[0])
     wrong = case.choice((letters, *near_misses, code.lower(), code.title()))
@@ -125,7 +130,7 @@ def invalid_iso_code(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def whitespace_variation(case: Case) -> None:
     """White space of any kind around the unit and the number changes nothing."""
-    locale, unit, amount = locale_code(case), prices.any_unit(case), values.decimal(case, 7, 3)
+    locale, unit, amount = locale_code(case), prices.any_unit(case), decimals.decimal(case, 7, 3)
     number = write(amount, notation(locale))
     first, gap, last = (case.choice(text.SPACES + text.LINE_BREAKS) * case.integer(0, 2) for _ in range(3))
     price = (
@@ -160,7 +165,7 @@ def raw_bytes(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def fullwidth_digits(case: Case) -> None:
     """Fullwidth digits, and those of other scripts, have their values."""
-    locale, unit, amount = locale_code(case), prices.any_unit(case), values.decimal(case, 7, 3)
+    locale, unit, amount = locale_code(case), prices.any_unit(case), decimals.decimal(case, 7, 3)
     style = case.choice(notations(locale))
     system = case.choice(("fullwide", style.system, case.choice(tuple(numerals.ZEROS))))
     price = prices.placed(case, unit, numerals.in_digits(write(amount, style), system))
@@ -181,9 +186,9 @@ def special_number(case: Case) -> None:
     """An amount as Python writes it (an exponent, 40 digits, NaN) is what Decimal makes of it."""
     unit, kind = case.choice(("€", "USD", "₹", "£")), case.integer(0, 2)
     if kind == 0:
-        amount = values.scientific_decimal(case, 400)
+        amount = decimals.scientific_decimal(case, 400)
     else:
-        amount = values.decimal(case, 40, 40) if kind == 1 else values.non_finite(case)
+        amount = decimals.decimal(case, 40, 40) if kind == 1 else decimals.non_finite(case)
     price = Price(f"{amount} ", unit, "") if case.boolean() else Price("", unit, f" {amount}")
     check_price(case, price, "en_US", {"default_currency": "GBP"}, Reading((amount,), amount.is_finite()))
 
@@ -193,8 +198,8 @@ def format_then_parse(case: Case) -> None:
     """What CURRENCY writes in a locale is read back in that locale."""
     locale, as_code = locale_code(case), case.integer(0, 3) == 3
     home = sorted(symbols.home_currencies(locale))
-    code = case.choice(home) if home and case.boolean() else values.currency_code(case)
-    system, amount = case.choice(notations(locale)).system, values.decimal(case, 12, 4)
+    code = case.choice(home) if home and case.boolean() else currency_code(case)
+    system, amount = case.choice(notations(locale)).system, decimals.decimal(case, 12, 4)
     shown = currency_format(
         amount,
         locale,
@@ -227,7 +232,7 @@ def other_ambiguous_symbols(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def bad_arguments(case: Case) -> None:
     """An unknown locale or a value that is no string gives an error, not a guess."""
-    source = f"{values.currency_code(case)} {values.whole_digits(case, 9)}"
+    source = f"{currency_code(case)} {decimals.whole_digits(case, 9)}"
     if case.boolean():
         given, locale, code = not_a_string(case, source), locale_code(case), "PARSE_CURRENCY_FAILED"
     else:

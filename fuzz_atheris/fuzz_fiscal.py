@@ -12,9 +12,10 @@ with instrument("fiscalyear", "dateutil"):
     import fiscalyear
     from dateutil.relativedelta import relativedelta
 
-from fuzz_atheris.support import fiscal, values
+from fuzz_atheris.support import fiscal
 from fuzz_atheris.support.fiscal import UNITS, Calendar, Imitation, Period
 from fuzz_common import attempt, explain, raises
+from fuzzloom.values import moments
 
 fuzzer = Fuzzer("fiscal")
 
@@ -376,7 +377,7 @@ def delta_between(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def delta_year_day(case: Case) -> None:
     """yearday counts from 1 January; nlyearday does so as if there were no 29 February."""
-    start, number = values.calendar_date(case), case.integer_near(1, 368, 31, 59, 60, 334, 365, 366)
+    start, number = moments.calendar_date(case), case.integer_near(1, 368, 31, 59, 60, 334, 365, 366)
     name = case.choice(("yearday", "nlyearday"))
     fields: dict[str, Any] = {name: number}
     result = attempt(lambda: start + relativedelta(**fields), ValueError)

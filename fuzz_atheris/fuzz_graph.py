@@ -15,7 +15,8 @@ with instrument("ftllexengine.analysis", "ftllexengine.core.reference_graph"):
     )
     from ftllexengine.core import reference_graph
 
-from fuzz_atheris.support import graphs, text
+from fuzz_atheris.support import graphs
+from fuzzloom.values import text
 
 fuzzer = Fuzzer("graph")
 

@@ -11,12 +11,12 @@ with instrument("httpcore", "h11"):
     import h11
     import httpcore
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.http import fields, pooling, quirks, reference, requests, responses, urls
 from fuzz_atheris.support.http.requests import Call, Route
 from fuzz_atheris.support.http.responses import URL
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, Event, Server
 from fuzz_common import attempt, explain, raises
+from fuzzloom.values import text
 
 fuzzer = Fuzzer("http", hooks=["str", "RegEx"])
 

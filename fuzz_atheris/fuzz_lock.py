@@ -12,8 +12,8 @@ with instrument("ftllexengine.runtime.rwlock", "fasteners"):
 from fuzz_atheris.support.locks import guarding, scripts
 from fuzz_atheris.support.locks.model import WITH_TIMEOUTS, check_scripts
 from fuzz_atheris.support.locks.scripts import MODES, TICK, Append, Give, GiveUnheld, Rest, Script, Take
-from fuzz_atheris.support.threads import on_another_thread
 from fuzz_common import attempt
+from fuzzloom.oracles.threads import on_another_thread
 
 fuzzer = Fuzzer("lock")
 

@@ -9,12 +9,12 @@ with instrument("ftllexengine.parsing", "ftllexengine.core"):
 
 from babel.numbers import format_decimal
 
-from fuzz_atheris.support import text, values
 from fuzz_atheris.support.locales import locale_code
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, cldr, labelled_lines
 from fuzz_atheris.support.numeric.number_parsing import check_number, check_refusal, not_a_string
 from fuzz_atheris.support.numeric.numerals import notation, notations, write
+from fuzzloom.values import decimals, text
 
 fuzzer = Fuzzer("numbers", hooks=["str", "RegEx"], warn_above={"refused": 0.5})
 
@@ -27,21 +27,21 @@ SWISS_LOCALES = ("de_CH", "de_LI", "en_CH", "it_CH")
 @fuzzer.pattern(weight=8)
 def basic_integer(case: Case) -> None:
     """Plain digits mean the same in every locale, leading zeros or not."""
-    locale, digits = locale_code(case), values.digits(case, case.integer(1, 12))
+    locale, digits = locale_code(case), decimals.digits(case, case.integer(1, 12))
     check_number(case, digits, locale, Decimal(digits))
 
 
 @fuzzer.pattern(weight=8)
 def decimal_period(case: Case) -> None:
     """Where the point is the decimal separator, a decimal literal is read digit for digit."""
-    locale, value = case.choice(POINT_LOCALES), values.decimal(case, 9, 9)
+    locale, value = case.choice(POINT_LOCALES), decimals.decimal(case, 9, 9)
     check_number(case, f"{value:f}", locale, value)
 
 
 @fuzzer.pattern(weight=7)
 def us_thousands(case: Case) -> None:
     """Commas between groups, of three or in the Indian way, do not change the value."""
-    locale, value = case.choice(POINT_LOCALES), values.decimal(case, 15)
+    locale, value = case.choice(POINT_LOCALES), decimals.decimal(case, 15)
     check_number(case, write(value, notation(locale)), locale, value)
 
 
@@ -49,28 +49,28 @@ def us_thousands(case: Case) -> None:
 def space_thousands(case: Case) -> None:
     """Where groups are set off by a space, a plain, no-break or narrow one will do."""
     locale, space = case.choice(SPACE_LOCALES), case.choice(numerals.GROUPING_SPACES)
-    value = values.decimal(case, 15)
+    value = decimals.decimal(case, 15)
     check_number(case, write(value, notation(locale)._replace(group=space)), locale, value)
 
 
 @fuzzer.pattern(weight=7)
 def de_format(case: Case) -> None:
     """Points group and the comma sets off the fraction."""
-    locale, value = case.choice(GERMAN_LOCALES), values.decimal(case, 15)
+    locale, value = case.choice(GERMAN_LOCALES), decimals.decimal(case, 15)
     check_number(case, write(value, notation(locale)), locale, value)
 
 
 @fuzzer.pattern(weight=7)
 def ch_format(case: Case) -> None:
     """Apostrophes group."""
-    locale, value = case.choice(SWISS_LOCALES), values.decimal(case, 15)
+    locale, value = case.choice(SWISS_LOCALES), decimals.decimal(case, 15)
     check_number(case, write(value, notation(locale)), locale, value)
 
 
 @fuzzer.pattern(weight=7)
 def scientific(case: Case) -> None:
     """An exponent, after E or the locale's symbol for it, moves the point and keeps the digits."""
-    locale, mantissa, exponent = locale_code(case), values.decimal(case, 2), case.integer(-40, 40)
+    locale, mantissa, exponent = locale_code(case), decimals.decimal(case, 2), case.integer(-40, 40)
     style = notation(locale)
     marker = case.choice(("e", "E", "E", style.exponent))
     source = f"{write(mantissa, style)}{marker}{exponent:{case.choice(('', '+', '03'))}}"
@@ -80,7 +80,7 @@ def scientific(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def signed_number(case: Case) -> None:
     """A sign, in ASCII or as the locale writes it, sets the sign and nothing else."""
-    locale, negative, value = locale_code(case), case.boolean(), values.decimal(case, signed=False)
+    locale, negative, value = locale_code(case), case.boolean(), decimals.decimal(case, signed=False)
     style = case.choice(notations(locale))
     sign = case.choice(("-", style.minus) if negative else ("+", style.plus))
     check_number(case, sign + write(value, style), locale, value.copy_negate() if negative else value)
@@ -91,7 +91,7 @@ def small_decimal(case: Case) -> None:
     """Zeros after the separator keep their places."""
     locale = locale_code(case)
     value = Decimal(
-        f"{case.choice('+-')}0.{'0' * case.integer(0, 40)}{values.digits(case, case.integer(1, 8))}"
+        f"{case.choice('+-')}0.{'0' * case.integer(0, 40)}{decimals.digits(case, case.integer(1, 8))}"
     )
     check_number(case, write(value, case.choice(notations(locale))), locale, value)
 
@@ -99,7 +99,7 @@ def small_decimal(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def large_integer(case: Case) -> None:
     """No digit is lost past the 15 of a float or the 28 of the decimal context."""
-    locale, grouped, value = locale_code(case), case.boolean(), Decimal(values.whole_digits(case, 60, 13))
+    locale, grouped, value = locale_code(case), case.boolean(), Decimal(decimals.whole_digits(case, 60, 13))
     check_number(case, write(value, notation(locale), grouped=grouped), locale, value)
 
 
@@ -117,7 +117,7 @@ def special_float(case: Case) -> None:
     """NaN and infinity are refused or stay what they are, and is_valid_decimal stops them."""
     locale, name = locale_code(case), case.choice(("NaN", "Infinity", "Inf", "sNaN", "\u221e"))
     source = case.choice(("", "-", "+")) + case.choice((name, name.lower(), name.upper()))
-    check_number(case, source + values.digits(case, case.choice((0, 0, 0, 2))), locale)
+    check_number(case, source + decimals.digits(case, case.choice((0, 0, 0, 2))), locale)
 
 
 @fuzzer.pattern(weight=6)
@@ -125,13 +125,13 @@ def extreme_large(case: Case) -> None:
     """Magnitudes beyond a float are exact, and those beyond a Decimal are refused."""
     locale = locale_code(case)
     exponent = case.integer_near(-(10**20), 10**20, 308, -324, 999_999, -999_999, 10**18)
-    check_number(case, f"{write(values.decimal(case, 2), notation(locale))}e{exponent}", locale)
+    check_number(case, f"{write(decimals.decimal(case, 2), notation(locale))}e{exponent}", locale)
 
 
 @fuzzer.pattern(weight=6)
 def unicode_digits(case: Case) -> None:
     """The digits of any script have their values, with the separators of either of the locale's systems."""
-    locale, value = locale_code(case), values.decimal(case)
+    locale, value = locale_code(case), decimals.decimal(case)
     style = case.choice(notations(locale))
     system = case.choice(tuple(numerals.ZEROS)) if case.boolean() else style.system
     check_number(case, numerals.in_digits(write(value, style), system), locale, value)
@@ -140,7 +140,7 @@ def unicode_digits(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def malformed(case: Case) -> None:
     """After a typing mistake, or in another locale's notation, a number is refused or means what it says."""
-    locale, value = locale_code(case), values.decimal(case, 9, 3)
+    locale, value = locale_code(case), decimals.decimal(case, 9, 3)
     if case.integer(0, 3) == 3:
         check_number(case, write(value, notation(locale_code(case))), locale)
     else:
@@ -151,7 +151,7 @@ def malformed(case: Case) -> None:
 def null_bytes(case: Case) -> None:
     """A NUL or another invisible character is no part of a number, bidi marks apart."""
     locale = locale_code(case)
-    source = write(values.decimal(case, 7, 3), notation(locale))
+    source = write(decimals.decimal(case, 7, 3), notation(locale))
     intruder = case.choice(("\x00", case.choice(text.INVISIBLE), chr(0x2000 + case.integer(0, 0x6F))))
     at = case.choice((0, len(source), case.integer(0, len(source))))
     check_number(case, source[:at] + intruder + source[at:], locale)
@@ -162,7 +162,7 @@ def very_long(case: Case) -> None:
     """Length changes nothing, even past the 4,300 digits that int() takes."""
     locale, grouped = locale_code(case), case.boolean()
     length = case.integer_near(30, 4400, 1000, 4300) if case.integer(0, 15) == 15 else case.integer(30, 130)
-    digits = (values.whole_digits(case, 7) * length)[:length]
+    digits = (decimals.whole_digits(case, 7) * length)[:length]
     cut = case.choice((length, 1, length // 2))
     value = Decimal(f"{digits[:cut]}.{digits[cut:]}")
     check_number(case, write(value, notation(locale), grouped=grouped), locale, value)
@@ -193,7 +193,7 @@ def group_sizes(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def babel_round_trip(case: Case) -> None:
     """What Babel writes in a locale is read back in that locale."""
-    locale, value = locale_code(case), values.decimal(case, 15, 3).normalize()
+    locale, value = locale_code(case), decimals.decimal(case, 15, 3).normalize()
     source = format_decimal(
         value, locale=cldr(locale), numbering_system=case.choice(notations(locale)).system
     )
@@ -203,14 +203,14 @@ def babel_round_trip(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def bidi_marks(case: Case) -> None:
     """Each of the twelve bidi controls is ignored, so that text copied from a page parses."""
-    locale, value = locale_code(case), values.decimal(case, 7, 3)
+    locale, value = locale_code(case), decimals.decimal(case, 7, 3)
     check_number(case, numerals.with_bidi_marks(case, write(value, notation(locale))), locale, value)
 
 
 @fuzzer.pattern(weight=4)
 def bad_arguments(case: Case) -> None:
     """An unknown locale or a value that is no string gives an error, not a guess."""
-    parse, digits = case.choice((parse_decimal, parse_fluent_number)), values.whole_digits(case, 12)
+    parse, digits = case.choice((parse_decimal, parse_fluent_number)), decimals.whole_digits(case, 12)
     if case.boolean():
         given, locale, code = not_a_string(case, digits), locale_code(case), "PARSE_DECIMAL_FAILED"
     else:

@@ -11,7 +11,7 @@ with instrument("ftllexengine.runtime.plural_rules", "ftllexengine.core"):
 
 from ftllexengine.runtime.functions import number_format
 
-from fuzz_atheris.support import plurals, values
+from fuzz_atheris.support import plurals
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, cldr, respelled
 from fuzz_atheris.support.numeric.plural_selection import (
@@ -25,6 +25,7 @@ from fuzz_atheris.support.numeric.plural_selection import (
     resolved,
     rich_locale,
 )
+from fuzzloom.values import decimals
 
 fuzzer = Fuzzer("plural", warn_above={"other": 0.8})
 
@@ -34,7 +35,7 @@ ROUNDINGS = (decimal.ROUND_UP, decimal.ROUND_DOWN, decimal.ROUND_HALF_UP, decima
 @fuzzer.pattern(weight=15)
 def category_validity(case: Case) -> None:
     """Any number has the category that CLDR's rules give it, and that Babel does."""
-    locale, ordinal, number = rich_locale(case), case.boolean(), values.decimal(case, 7, 3)
+    locale, ordinal, number = rich_locale(case), case.boolean(), decimals.decimal(case, 7, 3)
     asked = Query(number, locale, None, ordinal)
     check_query(case, asked)
     expected = (cldr(locale).ordinal_form if ordinal else cldr(locale).plural_form)(number)
@@ -131,13 +132,13 @@ def extreme_inputs(case: Case) -> None:
     kind, asked = case.integer(0, 4), query(case, rich_locale(case))
     number: int | Decimal
     if kind == 0:
-        number = values.non_finite(case)
+        number = decimals.non_finite(case)
     elif kind == 1:
         number = int(asked.number) + 10 ** case.integer_near(6, 60, 16, 28)
     elif kind == 2:
-        number = values.scientific_decimal(case, 400)
+        number = decimals.scientific_decimal(case, 400)
     elif kind == 3:
-        number = values.decimal(case, 30, 30)
+        number = decimals.decimal(case, 30, 30)
     else:
         number, asked = asked.number, asked._replace(precision=case.integer_near(0, 100, 20, 27))
     check_query(case, asked._replace(number=number))

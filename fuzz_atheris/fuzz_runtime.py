@@ -21,7 +21,7 @@ with instrument(
 
 from babel import Locale
 
-from fuzz_atheris.support import locales, text
+from fuzz_atheris.support import locales
 from fuzz_atheris.support.fluent.tree import Message
 from fuzz_atheris.support.runtime import (
     arguments,
@@ -61,8 +61,9 @@ from fuzz_atheris.support.runtime.programs import (
 from fuzz_atheris.support.runtime.reference_fluent import MAX_PART_LENGTH, MAX_PARTS
 from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH, MAX_EXPANSION_SIZE, LexReference
 from fuzz_atheris.support.runtime.shapes import PRINTS_X, X
-from fuzz_atheris.support.threads import run_together
 from fuzz_common import attempt, raises
+from fuzzloom.oracles.threads import run_together
+from fuzzloom.values import text
 
 # Each `format` and `judge` below compares a result with the library's reference resolver.
 fuzzer = Fuzzer("runtime", suffix=".ftl", warn_above={"errors": 0.8})

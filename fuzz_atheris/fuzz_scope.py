@@ -7,7 +7,6 @@ with instrument("ftllexengine.runtime", "ftllexengine.core", "fluent.runtime"):
     import ftllexengine.runtime.bundle  # noqa: F401
     from ftllexengine.integrity import ResourceConflictIntegrityError
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent.builders import SYNTAX_CHARACTERS, gen_ftl_identifier
 from fuzz_atheris.support.fluent.tree import (
     Attribute,
@@ -34,6 +33,7 @@ from fuzz_atheris.support.runtime.programs import (
 from fuzz_atheris.support.runtime.reference import FSI, PDI
 from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH
 from fuzz_atheris.support.runtime.shapes import X
+from fuzzloom.values import text
 
 # Each `format` below is also compared with the library's reference resolver.
 fuzzer = Fuzzer("scope", suffix=".ftl", warn_above={"errors": 0.8})

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import fiscalyear
 from dateutil.relativedelta import FR, MO, SA, SU, TH, TU, WE, relativedelta
 
-from fuzz_atheris.support import values
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import moments
 
 WEEKDAYS: tuple[Any, ...] = (MO, TU, WE, TH, FR, SA, SU)
 MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
@@ -184,7 +184,7 @@ def read(source: str) -> tuple[Calendar, date]:
 
 
 def period(draws: Draws, chosen: Calendar, unit: str, year: int | None = None) -> Period:
-    year = year or values.calendar_date(draws, 5, 9994).year
+    year = year or moments.calendar_date(draws, 5, 9994).year
     return Period(unit, year, draws.integer_near(1, chosen.periods_in(unit, year)))
 
 
@@ -272,5 +272,5 @@ def as_datetime(when: date) -> datetime:
 
 
 def date_or_moment(draws: Draws, min_year: int = 1000, max_year: int = 9000) -> date:
-    build = values.moment if draws.boolean() else values.calendar_date
+    build = moments.moment if draws.boolean() else moments.calendar_date
     return build(draws, min_year, max_year)

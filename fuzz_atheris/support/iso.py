@@ -12,8 +12,9 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from babel.numbers import LC_MONETARY
 
-from fuzz_atheris.support import locales, text
+from fuzz_atheris.support import locales
 from fuzz_common import Draws, attempt
+from fuzzloom.values import text
 
 # The minor units of each current currency. Metals and test codes have none.
 MINOR_UNITS: dict[str, int] = {

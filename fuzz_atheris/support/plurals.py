@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from babel import Locale
 
-from fuzz_atheris.support import values
 from fuzz_common import Draws
+from fuzzloom.values import decimals
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 
@@ -100,12 +100,12 @@ def number_near_rules(draws: Draws, rules: Rules) -> Decimal:
     """A number whose whole part or fraction is at or beside a value that the rules name."""
     relations = [relation for condition in rules.values() for both in condition for relation in both]
     if not relations:
-        return values.decimal(draws, 3, 2)
+        return decimals.decimal(draws, 3, 2)
     relation = draws.choice(relations)
     value = max(0, draws.choice(draws.choice(relation.ranges)) + draws.choice((0, 1, -1, 0)))
     value += relation.modulus * draws.choice((0, 1, 0, 10, draws.integer(0, 255)))
     if relation.operand in "ft":
         return Decimal(f"{draws.integer(0, 21)}.{'0' * draws.integer(0, 2)}{value}")
     if relation.operand in "vw":
-        return Decimal(f"{draws.integer(0, 121)}.{values.digits(draws, min(value, 9))}")
+        return Decimal(f"{draws.integer(0, 121)}.{decimals.digits(draws, min(value, 9))}")
     return Decimal(f"{value}.{draws.choice(('', '', '', '', '0', '00', '5', '01'))}")

@@ -14,8 +14,8 @@ from fuzz_atheris.support.cldr import compact, currencies, release, typed
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.calls import Call
+from fuzz_atheris.support.cldr.currency_codes import ALL_CURRENCIES
 from fuzz_atheris.support.locales import ALL_LOCALES
-from fuzz_atheris.support.values import ALL_CURRENCIES
 from fuzz_common import Case
 
 LOCALE, CURRENCY = choice(ALL_LOCALES), choice(ALL_CURRENCIES)

@@ -11,8 +11,8 @@ from typing import Any, Literal, TypeAlias
 
 from ftllexengine.runtime.function_bridge import fluent_function
 
-from fuzz_atheris.support import text
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 Call: TypeAlias = tuple[tuple[object, ...], dict[str, object]]
 Shape: TypeAlias = Literal["function", "lambda", "bound method", "unbound method", "nameless"]

@@ -11,8 +11,8 @@ from fuzz_atheris.support.bridge import functions
 from fuzz_atheris.support.bridge.functions import Function
 from fuzz_atheris.support.bridge.values import exactly, value
 from fuzz_atheris.support.fluent.builders import function_name
-from fuzz_atheris.support.text import text
 from fuzz_common import Case, Draws, attempt
+from fuzzloom.values.text import text
 
 BUILTINS = {"NUMBER": "number_format", "DATETIME": "datetime_format", "CURRENCY": "currency_format"}
 _ABSENT = {"python name": None, "callable": None, "cacheable": False, "locale": False, "info": None}

@@ -9,9 +9,9 @@ from typing import Any, NoReturn
 
 from ftllexengine.runtime.function_bridge import FluentNumber
 
-from fuzz_atheris.support import values
-from fuzz_atheris.support.text import text
 from fuzz_common import Draws
+from fuzzloom.values import decimals
+from fuzzloom.values.text import text
 
 # What the registry turns into a Fluent error; the resolver does the same for all the rest.
 WRAPPED = (TypeError, ValueError, UnicodeError, type("SubTypeError", (TypeError,), {}))
@@ -19,7 +19,7 @@ UNWRAPPED = (KeyError, ZeroDivisionError, AttributeError, RuntimeError, OSError,
 
 
 def number(draws: Draws) -> int | Decimal:
-    return values.decimal(draws, 30, 8) if draws.boolean() else draws.integer_near(-(10**30), 10**30)
+    return decimals.decimal(draws, 30, 8) if draws.boolean() else draws.integer_near(-(10**30), 10**30)
 
 
 def places(amount: int | Decimal) -> int:
@@ -34,7 +34,7 @@ def value(draws: Draws) -> Any:
         case 1 | 2:
             return text(draws, 3)
         case 3:
-            return values.decimal(draws, 3, 3)
+            return decimals.decimal(draws, 3, 3)
         case 4:
             return draws.choice((None, 0, "", False, True, (), Decimal("0.0")))
         case 5:
@@ -164,7 +164,7 @@ def rendering(draws: Draws) -> Rendering:
     if group == "\u2019":
         style, sign, forms = "U+2019 between groups", "", ("#",)
     form, zero = draws.choice(forms), ord(draws.choice(_ZEROS))
-    whole, fraction = values.whole_digits(draws, 30), values.digits(draws, draws.integer(0, 4))
+    whole, fraction = decimals.whole_digits(draws, 30), decimals.digits(draws, draws.integer(0, 4))
     own, visible = (fraction + "0" * draws.integer(0, 3) for _ in range(2))
     written = f"{int(whole):,}".replace(",", group) + (point + visible if visible else "")
     written = "".join(chr(zero + unicodedata.digit(c)) if c.isdigit() else c for c in written)

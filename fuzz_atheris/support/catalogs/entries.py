@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from babel.messages.catalog import Catalog
 
-from fuzz_atheris.support import text
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 Key: TypeAlias = tuple[str | None, str]
 

@@ -9,10 +9,11 @@ from typing import Any
 from babel.messages.mofile import read_mo, write_mo
 from babel.messages.pofile import PoFileError, read_po, write_po
 
-from fuzz_atheris.support import locales, text, values
+from fuzz_atheris.support import locales
 from fuzz_atheris.support.catalogs import po
 from fuzz_atheris.support.catalogs.entries import Entry, written
 from fuzz_common import Draws
+from fuzzloom.values import moments, text
 
 # As the documentation of `Catalog` shows them.
 _DEFAULTS: dict[str, Any] = {
@@ -33,7 +34,9 @@ def _person(draws: Draws) -> str:
 
 
 def _stamp(draws: Draws) -> datetime:
-    return values.moment(draws, 1990, 2090, zone=values.fixed_offset(draws)).replace(second=0, microsecond=0)
+    return moments.moment(draws, 1990, 2090, zone=moments.fixed_offset(draws)).replace(
+        second=0, microsecond=0
+    )
 
 
 def header(draws: Draws) -> tuple[str, dict[str, Any]]:

@@ -3,16 +3,16 @@
 import re
 from decimal import Decimal
 
-from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr import numbers
 from fuzz_atheris.support.cldr.numbers import Style, parse, split
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import decimals
 
 
 def number(draws: Draws) -> Decimal:
     """Any size up to 10**17, often a small multiple of a power of ten or just under one."""
     if draws.boolean():
-        return values.decimal(draws, 17, 2)
+        return decimals.decimal(draws, 17, 2)
     lead = Decimal(draws.choice(("1", "2", "5", "21", "1.5", "0.9995", "0.99949", "-1", "11", "3")))
     return Decimal(f"{lead * Decimal(10) ** draws.integer(0, 16):f}")
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from babel.numbers import format_decimal
 
-from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr.numbers import by_plural
 from fuzz_atheris.support.cldr.release import VERSION, load
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import decimals
 
 UNITS = sorted(unit for unit in load("en")._data["unit_patterns"] if "-" in unit)
 # Units that CLDR also knows as one half of a ratio.
@@ -30,7 +30,7 @@ def unit(draws: Draws) -> str:
 
 
 def amount(draws: Draws) -> Any:
-    return draws.choice((1, 2, 1, draws.integer(0, 120), values.decimal(draws, 4, 1)))
+    return draws.choice((1, 2, 1, draws.integer(0, 120), decimals.decimal(draws, 4, 1)))
 
 
 def _frames(name: str, length: str, locale: Any) -> Any:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from babel import localedata
 from babel.core import LOCALE_ALIASES, get_global
 
-from fuzz_atheris.support import locales, text
+from fuzz_atheris.support import locales
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 _EXISTING = frozenset(locales.ALL_LOCALES)
 _WIDTHS = ("abbreviated", "wide", "narrow")

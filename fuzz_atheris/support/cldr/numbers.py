@@ -8,10 +8,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support import text, values
 from fuzz_atheris.support.cldr import release
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import decimals, text
 
 ROUNDINGS = (*[decimal.ROUND_HALF_EVEN] * 4, decimal.ROUND_HALF_UP, decimal.ROUND_DOWN, decimal.ROUND_FLOOR)
 _EXACT = decimal.Context(prec=200)
@@ -104,11 +104,11 @@ def style(draws: Draws, *, plain: bool = False) -> Style:
 def number(draws: Draws) -> tuple[Any, Decimal]:
     """A Decimal, int, str or float as a caller might pass it, and the value that it stands for."""
     kind = draws.integer(0, 7)
-    value = values.decimal(draws, 15, 7)
+    value = decimals.decimal(draws, 15, 7)
     if kind == 3:  # At or just under a power of ten, where rounding carries into a new digit.
         value = Decimal(10 ** draws.integer(1, 7) - draws.choice((1, 0, 5, 6))).scaleb(-draws.integer(0, 9))
     if kind == 4:
-        value = values.decimal(draws, 4, 0).scaleb(-draws.integer(0, 9))
+        value = decimals.decimal(draws, 4, 0).scaleb(-draws.integer(0, 9))
     given: Any = {5: int, 6: str, 7: float}.get(kind, Decimal)(value)
     return given, Decimal(str(given))
 

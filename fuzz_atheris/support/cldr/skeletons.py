@@ -6,10 +6,10 @@ from typing import Any
 
 from babel.dates import format_date, format_datetime, format_time
 
-from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr.dates import field, render, tokens
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws
+from fuzzloom.values import moments
 
 # What a letter is taken for where no skeleton has it.
 _STAND_INS = {"z": "v"} | ({"k": "H", "K": "h", "a": "", "b": ""} if VERSION >= (2, 17) else {})
@@ -67,7 +67,7 @@ def greatest_difference(start: datetime, end: datetime, formats: Any) -> str | N
 
 def ends(draws: Draws) -> tuple[datetime, datetime]:
     """Two moments that are equal, or a few minutes, hours, half days, days, months or years apart."""
-    start = values.moment(draws, 1000, 9000, zone=UTC)
+    start = moments.moment(draws, 1000, 9000, zone=UTC)
     minutes = draws.choice((1, 60, 720, 1440, 44_640, 527_040)) * draws.choice((1, 2, 3, 0))
     return start, start + timedelta(minutes=minutes)
 

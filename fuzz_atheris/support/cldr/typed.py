@@ -6,11 +6,11 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
-from fuzz_atheris.support import text, values
 from fuzz_atheris.support.cldr.dates import LENGTHS, letters, tokens
 from fuzz_atheris.support.cldr.numbers import Style, group, parse, render
 from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import decimals, text
 
 _SPACES = " \xa0\u202f"
 _DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))
@@ -110,7 +110,7 @@ def _misleading(pattern: str, searched: str) -> bool:
 
 def date_like_text(draws: Draws) -> str:
     """A few numbers of any length between separators, as a user might type them."""
-    numbers = [values.digits(draws, draws.choice((2, 1, 4, 2, 8, 20))) for _ in range(draws.integer(0, 4))]
+    numbers = [decimals.digits(draws, draws.choice((2, 1, 4, 2, 8, 20))) for _ in range(draws.integer(0, 4))]
     return draws.choice(("/", ".", "-", ":", " ")).join(numbers) + text.text(draws, 3, "apm ")
 
 

@@ -6,16 +6,16 @@ from typing import Any
 from babel import dates, numbers
 from babel.support import Format
 
-from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr import compact, durations
 from fuzz_atheris.support.cldr.calls import Call
 from fuzz_atheris.support.cldr.dates import LENGTHS
 from fuzz_atheris.support.cldr.numbers import Style
 from fuzz_common import Draws
+from fuzzloom.values import moments
 
 
 def equivalent_calls(draws: Draws, how: Style, zone: tzinfo | None) -> tuple[Call, Call]:
-    number, when = compact.number(draws), values.moment(draws, 1980, 2036)
+    number, when = compact.number(draws), moments.moment(draws, 1980, 2036)
     length, places = {"format": draws.choice(LENGTHS)}, {"fraction_digits": draws.integer(0, 2)}
     methods: dict[str, tuple[tuple[Any, ...], dict[str, Any]]] = {
         "date": ((when,), length),

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 from babel.core import get_global
 from babel.dates import get_timezone
 
-from fuzz_atheris.support import values
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import moments
 
 LETTERS = "ZXxOzvV"
 NO_NAME = "\u2205\u2205\u2205"  # CLDR's mark for "do not inherit"
@@ -21,15 +21,15 @@ def zone(draws: Draws) -> tzinfo:
     """A fixed offset, or a named zone from zoneinfo or from Babel, which prefers pytz."""
     kind = draws.integer(0, 7)
     if kind == 7:
-        return values.fixed_offset(draws)
-    name = draws.choice(_NAMES if kind % 2 else values.ZONES)
+        return moments.fixed_offset(draws)
+    name = draws.choice(_NAMES if kind % 2 else moments.ZONES)
     return get_timezone(name) if kind > 4 else ZoneInfo(name)
 
 
 def moment(draws: Draws, where: tzinfo) -> datetime:
     """A time in the zone, often within a day of a change of its clocks. Offsets are whole minutes by 1980."""
     near_change = draws.boolean()
-    when = values.moment(draws, 1980, 2036, zone=UTC)
+    when = moments.moment(draws, 1980, 2036, zone=UTC)
     if near_change:
         change = _next_change(where, when.year, when.month > 6)
         when = change + timedelta(minutes=15 * draws.integer(-96, 96))

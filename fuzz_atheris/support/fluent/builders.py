@@ -2,7 +2,6 @@
 
 import string
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent.tree import (
     Attribute,
     CallArguments,
@@ -27,6 +26,7 @@ from fuzz_atheris.support.fluent.tree import (
     joined,
 )
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 SYNTAX_CHARACTERS = '{}[]*.#-=$"\\,:()> '
 PLURAL_CATEGORIES = ("other", "one", "zero", "two", "few", "many")

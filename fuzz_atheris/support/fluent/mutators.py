@@ -5,7 +5,6 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent import builders, reference, shapes
 from fuzz_atheris.support.fluent.scanner import Rules
 from fuzz_atheris.support.fluent.tree import (
@@ -22,6 +21,7 @@ from fuzz_atheris.support.fluent.tree import (
 )
 from fuzz_atheris.support.fluent.writer import write
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 # Anything deeper is junk to the mutator, which must not run out of stack.
 _SHALLOW = Rules(max_depth=20)

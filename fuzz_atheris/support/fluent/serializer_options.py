@@ -7,13 +7,13 @@ from typing import Any, Literal
 import fluent.syntax
 from ftllexengine.syntax import SerializationDepthError, SerializationValidationError, serialize
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent import builders, tree
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
 from fuzz_atheris.support.fluent.scanner import NAME
 from fuzz_atheris.support.fluent.shapes import Level, nested
 from fuzz_atheris.support.fluent.writer import spelled, write
 from fuzz_common import Case, attempt, raises
+from fuzzloom.values import text
 
 
 def _refuses(native: Any, refusal: type[Exception]) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent import builders
 from fuzz_atheris.support.fluent.tree import (
     Attribute,
@@ -24,6 +23,7 @@ from fuzz_atheris.support.fluent.tree import (
     joined,
 )
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 Level: TypeAlias = Literal["placeable", "select", "function", "term"]
 LEVELS: tuple[Level, ...] = ("placeable", "select", "function", "term")

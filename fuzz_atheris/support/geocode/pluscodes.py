@@ -5,9 +5,9 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.geocode.points import Point
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 ALPHABET = "23456789CFGHJMPQRVWX"
 LENGTHS = (10, 11, 8, 2, 4, 6, 12, 13, 14, 15)

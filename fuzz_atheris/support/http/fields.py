@@ -2,8 +2,8 @@
 
 import re
 
-from fuzz_atheris.support import text
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 Field = tuple[bytes, bytes]
 

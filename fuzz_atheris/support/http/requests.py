@@ -6,13 +6,13 @@ from typing import Any
 
 import httpcore
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.http import fields, urls
 from fuzz_atheris.support.http.fields import Field
 from fuzz_atheris.support.http.quirks import Quirk
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, PROXY_TLS, Event, Server
 from fuzz_atheris.support.http.urls import DEFAULT_PORTS, Url
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import text
 
 _METHODS = (b"GET", b"POST", b"HEAD", b"PUT", b"OPTIONS", b"DELETE", b"get", b"M-SEARCH")
 _TIMEOUTS = {"connect": 1.0, "write": 2.0, "read": 3.0, "pool": 4.0}

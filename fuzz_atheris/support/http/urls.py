@@ -4,10 +4,10 @@ import string
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.http.quirks import Quirk
 from fuzz_atheris.support.http.server import Event
 from fuzz_common import Draws, Quirks
+from fuzzloom.values import text
 
 DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 

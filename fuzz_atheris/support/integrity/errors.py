@@ -6,8 +6,8 @@ from ftllexengine import integrity
 from ftllexengine.diagnostics import ErrorCategory, FrozenFluentError
 from ftllexengine.syntax import Junk
 
-from fuzz_atheris.support.text import text
 from fuzz_common import Draws
+from fuzzloom.values.text import text
 
 # The final classes, with their own fields and the defaults of those.
 FIELDS: dict[type[integrity.DataIntegrityError], dict[str, object]] = {

@@ -14,8 +14,8 @@ from ftllexengine.integrity import (
 from fuzz_atheris.support.fluent import tree
 from fuzz_atheris.support.integrity.drafts import Draft, Place, written
 from fuzz_atheris.support.integrity.linter import definitions, place_of
-from fuzz_atheris.support.text import text
 from fuzz_common import Case, Draws, attempt
+from fuzzloom.values.text import text
 
 
 class Bundles:

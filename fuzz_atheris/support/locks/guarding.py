@@ -11,10 +11,10 @@ import fasteners
 from ftllexengine.runtime.rwlock import RWLock
 
 from fuzz_atheris.support.locks.scripts import MODES, TICK, Mode
-from fuzz_atheris.support.scheduler import Condition, Scheduler
-from fuzz_atheris.support.text import word
-from fuzz_atheris.support.threads import run_together
 from fuzz_common import Draws, raises
+from fuzzloom.oracles.scheduler import Condition, Scheduler
+from fuzzloom.oracles.threads import run_together
+from fuzzloom.values.text import word
 
 Block: TypeAlias = Callable[[], AbstractContextManager[object]]
 

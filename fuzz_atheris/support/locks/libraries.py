@@ -10,7 +10,7 @@ import fasteners
 from ftllexengine.runtime import rwlock
 
 from fuzz_atheris.support.locks.scripts import Mode, Take
-from fuzz_atheris.support.scheduler import Condition, Scheduler
+from fuzzloom.oracles.scheduler import Condition, Scheduler
 
 # Ways to tell threads apart, for fasteners' `current_thread_functor`.
 IDENTITIES = (None, threading.get_ident, lambda: (os.getpid(), threading.get_ident()))

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from fuzz_atheris.support.locks.libraries import Lock, clock_of
 from fuzz_atheris.support.locks.scripts import TICK, Append, Give, GiveUnheld, Rest, Script, Step, Take
-from fuzz_atheris.support.scheduler import Scheduler
+from fuzzloom.oracles.scheduler import Scheduler
 
 
 class Event(NamedTuple):

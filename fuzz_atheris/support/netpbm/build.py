@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.netpbm import reference
 from fuzz_atheris.support.netpbm.reference import BILEVEL, PLAIN, RAW, Image
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 _SPACES = (b" ", b"\n", b"\t", b"\r", b"\r\n")
 _NUMBER_SYNTAX = "+-_.,eExX#"

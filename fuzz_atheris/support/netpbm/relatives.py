@@ -4,10 +4,10 @@ import re
 import struct
 from typing import NamedTuple
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.netpbm import build, misreading, reference
 from fuzz_atheris.support.netpbm.decoders import NETPBMFILE, PILLOW, Decoder, Frame
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 _ANYMAP = "image/x-portable-anymap"
 _PILLOW_MODES = {b"P0CMYK": ("CMYK", 4), b"PyCMYK": ("CMYK", 4), b"PyRGBA": ("RGBA", 4), b"PyP": ("P", 1)}

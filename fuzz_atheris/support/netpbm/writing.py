@@ -10,11 +10,11 @@ import netpbmfile
 import numpy
 from PIL import Image as Pillow
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.netpbm import build, reference, relatives
 from fuzz_atheris.support.netpbm.reference import BILEVEL, PLAIN, Image, Reading, Unspecified
 from fuzz_common import Draws, Quirks, attempt, explain
 from fuzzloom.oracles.quirks import comparable
+from fuzzloom.values import text
 
 _DTYPES = ("u1", "<u2", ">u2", "<i2", ">i2", "i1", "<u4", "<i4", "<i8", "?")
 _TUPLE_TYPES = ("GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA")

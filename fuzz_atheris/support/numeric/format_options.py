@@ -3,9 +3,9 @@
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support import text, values
 from fuzz_atheris.support.numeric import numerals
 from fuzz_common import Draws
+from fuzzloom.values import decimals, text
 
 Options = dict[str, Any]
 
@@ -55,7 +55,7 @@ def _system(draws: Draws, locale: str) -> str:
 
 
 def amount(draws: Draws, max_whole: int = 12, max_fraction: int = 6) -> int | Decimal:
-    value = values.decimal(draws, max_whole, max_fraction)
+    value = decimals.decimal(draws, max_whole, max_fraction)
     return value if numerals.places_of(value) else int(value)
 
 

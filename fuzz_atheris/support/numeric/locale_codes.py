@@ -6,9 +6,9 @@ from functools import cache
 
 from babel import Locale
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 _KNOWN = frozenset(ALL_LOCALES)
 _MAX_LINES = 8

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from babel import numbers
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.numeric.locale_codes import cldr
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 BIDI_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 # Where a locale groups with one of these, people type any of them.

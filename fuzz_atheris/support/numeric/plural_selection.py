@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from babel import Locale, UnknownLocaleError
 from ftllexengine.runtime.plural_rules import select_plural_category
 
-from fuzz_atheris.support import plurals, values
+from fuzz_atheris.support import plurals
 from fuzz_atheris.support.locales import locale_code
 from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.locale_codes import renamed
 from fuzz_common import Case, Draws, attempt
+from fuzzloom.values import decimals
 
 # One of each family of cardinal or ordinal rules that has more than two categories or looks at the fraction.
 RICH_LOCALES = (
@@ -74,7 +75,7 @@ def query(draws: Draws, locale: str) -> Query:
 def beside_a_tie(draws: Draws, precision: int) -> Decimal:
     """A small number that is halfway between two with this precision, or nearly so."""
     tail = draws.choice(("5", "50", "49", "51", "4999999", "5000001", "9"))
-    return Decimal(f"{draws.choice('++-')}{draws.integer(0, 23)}.{values.digits(draws, precision)}{tail}")
+    return Decimal(f"{draws.choice('++-')}{draws.integer(0, 23)}.{decimals.digits(draws, precision)}{tail}")
 
 
 def read_queries(source: str) -> list[tuple[Query, str]]:

@@ -5,10 +5,11 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, TypedDict
 
-from fuzz_atheris.support import values
+from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.numeric import numerals, symbols
 from fuzz_atheris.support.numeric.numerals import Reading
 from fuzz_common import Draws
+from fuzzloom.values import decimals
 
 PRICE_SYNTAX = numerals.NUMBER_SYNTAX + "$€£¥()RFkrUSD"
 
@@ -37,7 +38,7 @@ def options(draws: Draws) -> Options:
     kind = draws.integer(0, 4)
     drawn: Options = {"infer_from_locale": kind != 4} if kind in {1, 3, 4} else {}
     if kind in {2, 3}:
-        drawn["default_currency"] = values.currency_code(draws)
+        drawn["default_currency"] = currency_code(draws)
     return drawn
 
 
@@ -49,14 +50,14 @@ def placed(draws: Draws, unit: str, number: str) -> Price:
 
 
 def price(draws: Draws, unit: str, locale: str) -> tuple[Price, Decimal]:
-    amount = values.decimal(draws, 9, 3)
+    amount = decimals.decimal(draws, 9, 3)
     return placed(draws, unit, numerals.write(amount, numerals.notation(locale))), amount
 
 
 def any_unit(draws: Draws) -> str:
     kind = draws.integer(0, 2)
     if kind == 0:
-        return values.currency_code(draws)
+        return currency_code(draws)
     return draws.choice(symbols.unambiguous() if kind == 1 else symbols.ambiguous())
 
 

@@ -5,9 +5,9 @@ from functools import cache
 
 from babel.numbers import get_territory_currencies
 
+from fuzz_atheris.support.cldr.currency_codes import ALL_CURRENCIES
 from fuzz_atheris.support.numeric.locale_codes import cldr
 from fuzz_atheris.support.numeric.numerals import without_bidi
-from fuzz_atheris.support.values import ALL_CURRENCIES
 
 CODES = frozenset({*ALL_CURRENCIES, "BTC"})
 _MAIN_LOCALES = (

@@ -9,9 +9,9 @@ from typing import Any, NoReturn, TypeAlias
 
 from ftllexengine import FluentNumber
 
-from fuzz_atheris.support import text, values
 from fuzz_atheris.support.fluent.builders import PLURAL_CATEGORIES, SYNTAX_CHARACTERS
 from fuzz_common import Draws
+from fuzzloom.values import decimals, moments, text
 
 Arguments: TypeAlias = Mapping[str, Any]
 
@@ -39,15 +39,15 @@ def value(draws: Draws) -> Any:
         case 9:
             return Decimal(draws.integer(0, 3)).quantize(Decimal(10) ** -draws.integer(0, 2))
         case 10:
-            return values.decimal(draws, 5, 5)
+            return decimals.decimal(draws, 5, 5)
         case 11:
             return draws.choice((None, True, False, ""))
         case 12:
-            return values.calendar_date(draws)
+            return moments.calendar_date(draws)
         case 13:
-            return values.moment(draws, 1900, 2100, zone=values.time_zone(draws))
+            return moments.moment(draws, 1900, 2100, zone=moments.time_zone(draws))
         case 14:
-            number = values.decimal(draws, 1, 2) if draws.boolean() else draws.integer(0, 3)
+            number = decimals.decimal(draws, 1, 2) if draws.boolean() else draws.integer(0, 3)
             return FluentNumber(number, str(simple_value(draws)), draws.choice((None, 0, 1, 2)))
         case 15:
             return container(draws, 0)
@@ -58,15 +58,15 @@ def hostile_value(draws: Draws) -> Any:
     """A value at the edge of what a bundle takes, or past it."""
     match draws.integer(0, 8):
         case 0 | 1:
-            return values.non_finite(draws)
+            return decimals.non_finite(draws)
         case 2:
             return draws.choice((1.0, float("inf"), float("nan"), -0.0, 0.5))
         case 3:
             return 10 ** draws.integer_near(0, 5000, 19, 28, 4300)
         case 4:
-            return values.scientific_decimal(draws, 400)
+            return decimals.scientific_decimal(draws, 400)
         case 5:
-            return FluentNumber(values.decimal(draws, 32, 2), "n", draws.integer(0, 32))
+            return FluentNumber(decimals.decimal(draws, 32, 2), "n", draws.integer(0, 32))
         case 6:
             return draws.choice(WORDS) + chr(draws.integer(0xD800, 0xDFFF))
         case 7:
@@ -116,7 +116,7 @@ def look_alike(draws: Draws, original: Any) -> Any:
             options = [original.normalize(), original * Decimal("1.0"), int(original), original.copy_negate()]
             options += str(original), original.next_plus()
         case Decimal():
-            options = [values.non_finite(draws), str(original)]
+            options = [decimals.non_finite(draws), str(original)]
         case datetime():
             options = [original.date(), original.replace(microsecond=1), original.replace(tzinfo=None)]
             if (offset := original.utcoffset()) is not None:

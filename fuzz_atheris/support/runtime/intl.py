@@ -12,13 +12,15 @@ from typing import Any
 from babel import dates, numbers
 from fluent.runtime.types import fluent_date, fluent_number
 
-from fuzz_atheris.support import locales, values
+from fuzz_atheris.support import locales
+from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.fluent.tree import CallArguments, FunctionReference, Message
 from fuzz_atheris.support.runtime.programs import Program, Request, named_arguments, pattern, program_of
 from fuzz_atheris.support.runtime.reference import babel_locale
 from fuzz_atheris.support.runtime.reference_fluent import MAXIMUM_IS_NOT_RAISED
 from fuzz_atheris.support.runtime.shapes import X
 from fuzz_common import Draws
+from fuzzloom.values import decimals, moments
 
 _DIGITS = re.compile(r"[#,0]+(\.[0#]+)?")
 _UNGROUPED = numbers.parse_pattern("0").grouping
@@ -123,13 +125,13 @@ class Moment(_Asked):
 
 
 def number(draws: Draws) -> Number:
-    value = values.decimal(draws, 7, 6)
+    value = decimals.decimal(draws, 7, 6)
     developer: dict[str, Any] = {}
     if style := draws.choice(("", "percent", "currency", "decimal")):
         developer["style"] = style
     if style == "currency":
         developer |= {
-            "currency": values.currency_code(draws),
+            "currency": currency_code(draws),
             "currencyDisplay": draws.choice(("symbol", "code")),
         }
     low, span = draws.integer(0, 5), draws.integer(0, 2)
@@ -148,14 +150,14 @@ def number(draws: Draws) -> Number:
 
 
 def moment(draws: Draws) -> Moment:
-    value: date = values.moment(draws, 1971, 2036, zone=values.time_zone(draws))
+    value: date = moments.moment(draws, 1971, 2036, zone=moments.time_zone(draws))
     choices = {name: (draws.choice(_STYLES), draws.choice(_STYLES)) for name in ("dateStyle", "timeStyle")}
     if isinstance(value, datetime) and draws.integer(0, 3) == 3:
         value = value.date()
         del choices["timeStyle"]
     developer, translator = _shared_out(draws, choices)
     if "timeStyle" in choices and draws.boolean():
-        developer["timeZone"] = draws.choice(values.ZONES)
+        developer["timeZone"] = draws.choice(moments.ZONES)
     return Moment(value, draws.choice(locales.VARIED_LOCALES), developer, translator)
 
 

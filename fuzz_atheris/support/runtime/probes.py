@@ -5,7 +5,7 @@ from functools import partial
 from threading import Event
 from typing import Any, TypeVar
 
-from fuzz_atheris.support.threads import run_together
+from fuzzloom.oracles.threads import run_together
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
-from fuzz_atheris.support import values
+from fuzz_atheris.support.cldr.currency_codes import VARIED_CURRENCIES
 from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_value, string_literal
 from fuzz_atheris.support.fluent.tree import (
     Attribute,
@@ -32,6 +32,7 @@ from fuzz_atheris.support.locales import VARIED_LOCALES
 from fuzz_atheris.support.runtime import arguments
 from fuzz_atheris.support.runtime.arguments import WORDS, Arguments
 from fuzz_common import Draws
+from fuzzloom.values import decimals
 
 Definition: TypeAlias = Message | Term
 
@@ -226,7 +227,7 @@ class Author:
             case "string":
                 return StringLiteral(draws.choice(WORDS)) if draws.boolean() else string_literal(draws)
             case "number":
-                return _literal(values.decimal(draws, 4, 8) if draws.boolean() else draws.integer(-3, 3))
+                return _literal(decimals.decimal(draws, 4, 8) if draws.boolean() else draws.integer(-3, 3))
             case "nested":
                 return Placeable(self.expression())
             case "message":
@@ -296,7 +297,7 @@ class Author:
                 if (drawn := draws.integer(0, 15)) > 9:
                     options[option] = drawn % 2 if option == "useGrouping" else drawn - 10
         elif name == "CURRENCY":
-            options["currency"] = draws.choice(values.VARIED_CURRENCIES)
+            options["currency"] = draws.choice(VARIED_CURRENCIES)
         elif style := draws.choice(("", "short", "medium", "long", "full")):
             options["dateStyle"] = style
         return FunctionReference(name, CallArguments(self._positional(), named_arguments(options)))

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from fuzz_atheris.support import text
 from fuzz_atheris.support.fluent.builders import gen_ftl_identifier
 from fuzz_atheris.support.runtime.programs import Request
 from fuzz_common import Draws
+from fuzzloom.values import text
 
 MAX_LOCALE_LENGTH = 1000
 TRAILING_NEWLINE = "newline after a name"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fuzz_common import Draws
+from fuzzloom.values.draws import Draws
 
 _MAX_TURNS = 20_000
 # A byte from here up lets time pass although a thread could run, as on a loaded machine.

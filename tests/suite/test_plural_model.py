@@ -1,32 +1,10 @@
-"""The builders and the plural model that several fuzzers share."""
+"""The plural model that several fuzzers share."""
 
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from fuzz_atheris.support import plurals, values
-from fuzz_common import Draws
-
-quick = settings(derandomize=True, deadline=None)
-any_draws = st.binary(max_size=40).map(Draws)
-
-
-@quick
-@given(any_draws, st.integers(1, 40), st.integers(0, 40))
-def test_a_decimal_keeps_to_its_digits(draws, max_whole, max_fraction):
-    whole, _, fraction = f"{values.decimal(draws, max_whole, max_fraction, signed=False):f}".partition(".")
-    assert whole.isdigit()
-    assert len(whole) <= max_whole
-    assert len(fraction) <= max_fraction
-
-
-@quick
-@given(any_draws, st.integers(1, 9999), st.integers(1, 9999))
-def test_a_moment_keeps_to_its_years(draws, one, other):
-    first, last = sorted((one, other))
-    assert first <= values.moment(draws, first, last).year <= last
+from fuzz_atheris.support import plurals
 
 
 @pytest.mark.parametrize(

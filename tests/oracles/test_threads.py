@@ -4,7 +4,7 @@ import traceback
 
 import pytest
 
-from fuzz_atheris.support.threads import Deadlock, on_another_thread, run_together
+from fuzzloom.oracles.threads import Deadlock, on_another_thread, run_together
 
 
 def test_results_come_back_in_order_and_no_thread_stays():
@@ -39,7 +39,7 @@ def test_a_deadlock_names_where_a_thread_waits():
 
 
 def test_a_slow_thread_is_no_deadlock(monkeypatch):
-    monkeypatch.setattr("fuzz_atheris.support.threads._SECONDS_BETWEEN_LOOKS", 0.01)
+    monkeypatch.setattr("fuzzloom.oracles.threads._SECONDS_BETWEEN_LOOKS", 0.01)
     done = threading.Event()
 
     def slow():

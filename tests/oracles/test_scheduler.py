@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzz_atheris.support.scheduler import Condition, Scheduler
+from fuzzloom.oracles.scheduler import Condition, Scheduler
 
 
 def interleaving(order):

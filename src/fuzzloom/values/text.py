@@ -2,7 +2,7 @@
 
 import string
 
-from fuzz_common import Draws
+from fuzzloom.values.draws import Draws
 
 # What `str.splitlines` takes for the end of a line; most formats mean only the first two.
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
