@@ -22,7 +22,6 @@ with instrument("babel"):
     from babel.messages import Message, TranslationError, checkers, mofile, pofile
     from babel.messages.plurals import get_plural
 
-from fuzz_atheris.support import locales, plurals
 from fuzz_atheris.support.catalogs import (
     blame,
     entries,
@@ -40,7 +39,8 @@ from fuzz_atheris.support.cldr import (
     durations,
     frames,
     identifiers,
-    release,
+    locales,
+    plurals,
     rules,
     skeletons,
     typed,
@@ -50,8 +50,8 @@ from fuzz_atheris.support.cldr import (
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.calls import Call, Trial
-from fuzz_atheris.support.cldr.currency_codes import currency_code
-from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.cldr.currency_codes import currency_code, minor_digits
+from fuzz_atheris.support.cldr.locales import VERSION
 from fuzz_common import Triggers, attempt, explain, raises
 from fuzzloom.values import decimals, moments, text
 
@@ -158,13 +158,13 @@ def number_parsing(case: Case) -> None:
     why = partial(typed.blame_refusal, source, value, how, strict)
     check_reading(case, call.gives(value, why, numbers.NumberFormatError))
     call = Call(numbers.parse_number, source, **how.where())
-    if how.symbols["decimal"] in source:
+    if how.symbols.decimal in source:
         refused = raises(call, numbers.NumberFormatError)
         case.check(refused, "a malformed number is refused", "fraction", call=call)
     else:
         check_reading(case, call.gives(value, "integer", numbers.NumberFormatError))
     proper, at = typed.number(value, how), case.integer(1, len(source))
-    if (odd := source[:at] + how.symbols["group"] + source[at:]) != proper:
+    if (odd := source[:at] + how.symbols.group + source[at:]) != proper:
         call = Call(numbers.parse_decimal, odd, strict=True, **how.where())
         refused = isinstance(read := attempt(call, numbers.NumberFormatError), Exception)
         cause = None if refused else typed.blame_acceptance(odd, value, how, read)
@@ -202,11 +202,11 @@ def number_text(case: Case) -> None:
 def currency_data(case: Case) -> None:
     """A territory's currencies are those whose time overlaps the range; look-ups follow CLDR's tables."""
     arguments, expected = currencies.question(case)
-    code, locale, count = currency_code(case), release.locale(case), case.choice((None, 1, 2, 5, 21))
+    code, locale, count = currency_code(case), locales.locale(case), case.choice((None, 1, 2, 5, 21))
     for call, answer in (
         (Call(numbers.get_territory_currencies, **arguments), expected),
         (Call(numbers.get_currency_name, code, count, locale), digits.currency_name(code, count, locale)),
-        (Call(numbers.get_currency_precision, code), currencies.minor_digits(code)),
+        (Call(numbers.get_currency_precision, code), minor_digits(code)),
         (Call(numbers.normalize_currency, code.lower(), locale), code if code in locale.currencies else None),
         (Call(numbers.is_currency, code), True),
         (Call(numbers.is_currency, case.choice((code.lower(), "", None, code + " "))), False),
@@ -217,7 +217,7 @@ def currency_data(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def measure(case: Case) -> None:
     """A measure is the unit's frame for its plural form, and a ratio two of them in the frame for "per"."""
-    locale, length = release.locale(case), case.choice(frames.LENGTHS)
+    locale, length = locales.locale(case), case.choice(frames.LENGTHS)
     count, unit, per, other = frames.amount(case), frames.unit(case), frames.amount(case), frames.unit(case)
     if frames.is_known(unit, locale) and frames.is_known(other, locale):
         call = Call(units.format_unit, count, unit, length, locale=locale)
@@ -232,7 +232,7 @@ def measure(case: Case) -> None:
 @fuzzer.pattern(weight=2)
 def list_of_items(case: Case) -> None:
     """A list is its items in the style's frames, and a style inherits the frames that it lacks."""
-    locale, items = release.locale(case), [text.text(case, 3, "{}01") for _ in range(case.integer(0, 5))]
+    locale, items = locales.locale(case), [text.text(case, 3, "{}01") for _ in range(case.integer(0, 5))]
     style = frames.list_style(case, locale)
     call = Call(lists.format_list, items, style, locale)
     expected = frames.joined(items, style, locale)
@@ -243,7 +243,7 @@ def list_of_items(case: Case) -> None:
 def date_field(case: Case) -> None:
     """Each field of a date or a time, in each width, is what the calendar and the week rules give."""
     symbol = calendar.field(case, calendar.DATE_LETTERS + calendar.TIME_LETTERS)
-    locale, when = release.locale(case), moments.moment(case)
+    locale, when = locales.locale(case), moments.moment(case)
     if case.boolean():
         call = Call(dates.format_datetime, when, symbol, locale=locale)
     elif symbol[0] in calendar.DATE_LETTERS:
@@ -259,7 +259,7 @@ def date_field(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def week_date(case: Case) -> None:
     """Around New Year, a week and its year are those of the day that decides where the week belongs."""
-    locale, day = release.locale(case), calendar.near_new_year(case)
+    locale, day = locales.locale(case), calendar.near_new_year(case)
     for symbol in "Y", "w", "e":
         call = Call(dates.format_date, day, symbol, locale)
         check_date(case, call.follows(partial(calendar.render_field, symbol, day, locale), symbol))
@@ -268,7 +268,7 @@ def week_date(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def time_zone(case: Case) -> None:
     """An offset is the standard library's; a name is the zone's or its metazone's, or else a fallback."""
-    symbol, locale = calendar.field(case, zones.LETTERS), release.locale(case)
+    symbol, locale = calendar.field(case, zones.LETTERS), locales.locale(case)
     when = zones.moment(case, zones.zone(case))
     call = Call(dates.format_datetime, when, symbol, locale=locale)
     check_date(case, call.follows(partial(zones.render_field, symbol, when, locale), symbol[0]))
@@ -298,7 +298,7 @@ def date_pattern(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def date_in_locale(case: Case) -> None:
     """The four lengths use the locale's patterns, on the instant as it is in the zone that was asked for."""
-    length, locale = case.choice(calendar.LENGTHS), release.locale(case)
+    length, locale = case.choice(calendar.LENGTHS), locales.locale(case)
     given, zone, shown = calendar.instant(case)
     expected = calendar.render(locale.date_formats[length].pattern, shown, locale)
     check_date(case, Call(dates.format_date, shown, length, locale).gives(expected, "date"))
@@ -317,7 +317,7 @@ def date_in_locale(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def skeleton(case: Case) -> None:
     """A skeleton gives the pattern of the closest one with the same fields, and KeyError if there is none."""
-    locale, when = release.locale(case), moments.moment(case, 1000, 9000, zone=UTC)
+    locale, when = locales.locale(case), moments.moment(case, 1000, 9000, zone=UTC)
     known = sorted(locale.datetime_skeletons)
     wanted, fuzzy = skeletons.altered(case, case.choice(known)), case.integer(0, 3) < 3
     closest = [wanted] if wanted in known else skeletons.closest(wanted, known) * fuzzy
@@ -331,7 +331,7 @@ def skeleton(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def interval(case: Case) -> None:
     """An interval uses the pattern for the greatest field that differs; with no skeleton, both ends whole."""
-    locale, (start, end) = release.locale(case), skeletons.ends(case)
+    locale, (start, end) = locales.locale(case), skeletons.ends(case)
     wanted = case.choice(sorted(filter(None, locale.interval_formats), reverse=True))
     call = Call(dates.format_interval, start, end, wanted, locale=locale)
     expected = skeletons.render_interval(start, end, wanted, locale)
@@ -347,7 +347,7 @@ def interval(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def duration(case: Case) -> None:
     """A duration is counted in the largest unit that reaches the threshold, in that count's plural form."""
-    locale, delta, options = release.locale(case), durations.duration(case), durations.options(case)
+    locale, delta, options = locales.locale(case), durations.duration(case), durations.options(case)
     call = Call(dates.format_timedelta, delta, locale=locale, **options)
     expected = durations.render(delta.total_seconds(), options, locale)
     got = call.gives(expected, partial(durations.blame, delta))
@@ -369,7 +369,7 @@ def format_wrapper(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def date_parsing(case: Case) -> None:
     """A date that is written in numbers is read back, with a two-digit year in the documented century."""
-    locale, day = release.locale(case), moments.calendar_date(case, 100)
+    locale, day = locales.locale(case), moments.calendar_date(case, 100)
     source, length = typed.date_format(case, locale)
     expected = attempt(lambda: day.replace(year=typed.year_read_back(day.year, source)), ValueError)
     if isinstance(expected, date):
@@ -380,7 +380,7 @@ def date_parsing(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def time_parsing(case: Case) -> None:
     """A time is read back as it was written, on the 12-hour clock too."""
-    locale, clock = release.locale(case), moments.clock_time(case)
+    locale, clock = locales.locale(case), moments.clock_time(case)
     source, length = typed.time_format(case, locale)
     written = dates.format_time(clock, source, locale=locale)
     expected = time(clock.hour, clock.minute, clock.second * ("s" in calendar.letters(source)))
@@ -404,7 +404,7 @@ def date_text(case: Case) -> None:
 def plural_in_locale(case: Case) -> None:
     """A locale's cardinal and ordinal rules, and its Plural-Forms, agree with our reading of CLDR's rules."""
     code, ordinal = locales.locale_code(case), case.boolean()
-    model, locale = plurals.rules_of(code, ordinal), release.load(code)
+    model, locale = plurals.rules_of(code, ordinal), locales.load(code)
     number = plurals.number_near_rules(case, model)
     check_operands(case, *rules.respelt(case, number))
     if check_operands(case, number, number):
@@ -468,10 +468,10 @@ def locale_identifier(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def locale_lookup(case: Case) -> None:
     """A locale is found by any spelling, has its own data whatever its modifier, and is named from CLDR."""
-    code, reader = locales.locale_code(case), release.locale(case)
+    code, reader = locales.locale_code(case), locales.locale(case)
     parts = identifiers.split(code)._replace(modifier=identifiers.modifier(case))
     call = Call(Locale.parse, *identifiers.respelt(case, parts))
-    locale, plain = call(), release.load(code)
+    locale, plain = call(), locales.load(code)
     right = identifiers.parts_of(locale) == parts and str(locale) == parts.spell()
     right &= locale != plain if parts.modifier else locale == plain and hash(locale) == hash(plain)
     for part in "language", "territory", "script", "variant":

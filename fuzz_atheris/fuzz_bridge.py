@@ -20,8 +20,8 @@ with instrument("ftllexengine.runtime", "ftllexengine.core.value_types"):
 from fuzz_atheris.support.bridge import functions, values
 from fuzz_atheris.support.bridge.registry import BUILTINS, Modelled, bundle_with, code_of
 from fuzz_atheris.support.bridge.values import exactly
+from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
 from fuzz_atheris.support.fluent.builders import function_name
-from fuzz_atheris.support.locales import VARIED_LOCALES
 from fuzz_atheris.support.numeric.number_quirks import guessed_precision
 from fuzz_common import attempt, raises
 from fuzzloom.values import text

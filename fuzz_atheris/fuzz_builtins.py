@@ -20,17 +20,17 @@ with instrument("ftllexengine.runtime", "ftllexengine.core"):
 
 from babel import dates, numbers
 
+from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.currency_codes import currency_code
-from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
+from fuzz_atheris.support.cldr.dates import LENGTHS
+from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
+from fuzz_atheris.support.cldr.zones import utc_offset
 from fuzz_atheris.support.numeric import format_options as draw
-from fuzz_atheris.support.numeric import numerals
 from fuzz_atheris.support.numeric.date_formatting import (
     DATE_PATTERN_SYNTAX,
-    STYLES,
     check_datetime,
     date_argument,
     date_options,
-    iso_offset,
     numeric_date_pattern,
 )
 from fuzz_atheris.support.numeric.formatting_errors import Fallback, check_formatting_error, check_like_babel
@@ -136,9 +136,9 @@ def datetime_timezone_stress(case: Case) -> None:
     """A moment is shown on its own zone's clock, with its own offset."""
     locale, zone = locale_code(case), moments.time_zone(case)
     given, moment = date_argument(case, moments.moment(case, 1980, 2100, zone=zone))
-    check_datetime(case, given, moment, locale, {"time_style": case.choice(STYLES)})
+    check_datetime(case, given, moment, locale, {"time_style": case.choice(LENGTHS)})
     got = datetime_format(given, locale, pattern="yyyy-MM-dd HH:mm:ss xxx")
-    expected = f"{moment:%Y-%m-%d %H:%M:%S} {iso_offset(moment)}"
+    expected = f"{moment:%Y-%m-%d %H:%M:%S} {utc_offset(moment, ':')}"
     case.check(
         got == expected, "the clock and the offset are the moment's own", expected=expected, actual=got
     )

@@ -12,13 +12,14 @@ from babel import localedata
 from babel.numbers import get_currency_precision, get_currency_symbol
 from ftllexengine.runtime.functions import currency_format
 
+from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.currency_codes import currency_code
-from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
-from fuzz_atheris.support.numeric import numerals, prices, symbols
+from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
+from fuzz_atheris.support.cldr.numerals import Reading, notation, notations, write
+from fuzz_atheris.support.numeric import prices, symbols
 from fuzz_atheris.support.numeric.currency_parsing import check_price, check_text
 from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines, respelled
 from fuzz_atheris.support.numeric.number_parsing import check_refusal, not_a_string
-from fuzz_atheris.support.numeric.numerals import Reading, notation, notations, write
 from fuzz_atheris.support.numeric.prices import Price
 from fuzzloom.values import decimals, text
 

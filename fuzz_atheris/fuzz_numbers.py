@@ -9,11 +9,11 @@ with instrument("ftllexengine.parsing", "ftllexengine.core"):
 
 from babel.numbers import format_decimal
 
-from fuzz_atheris.support.locales import locale_code
-from fuzz_atheris.support.numeric import numerals
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, cldr, labelled_lines
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.locales import load, locale_code
+from fuzz_atheris.support.cldr.numerals import notation, notations, write
+from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines
 from fuzz_atheris.support.numeric.number_parsing import check_number, check_refusal, not_a_string
-from fuzz_atheris.support.numeric.numerals import notation, notations, write
 from fuzzloom.values import decimals, text
 
 fuzzer = Fuzzer("numbers", hooks=["str", "RegEx"], warn_above={"refused": 0.5})
@@ -195,7 +195,7 @@ def babel_round_trip(case: Case) -> None:
     """What Babel writes in a locale is read back in that locale."""
     locale, value = locale_code(case), decimals.decimal(case, 15, 3).normalize()
     source = format_decimal(
-        value, locale=cldr(locale), numbering_system=case.choice(notations(locale)).system
+        value, locale=load(locale), numbering_system=case.choice(notations(locale)).system
     )
     check_number(case, source, locale, Decimal(f"{value:f}"))
 

@@ -11,9 +11,9 @@ with instrument("ftllexengine.runtime.plural_rules", "ftllexengine.core"):
 
 from ftllexengine.runtime.functions import number_format
 
-from fuzz_atheris.support import plurals
-from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, cldr, respelled
+from fuzz_atheris.support.cldr import plurals
+from fuzz_atheris.support.cldr.locales import ALL_LOCALES, load, locale_code
+from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled
 from fuzz_atheris.support.numeric.plural_selection import (
     MAX_CODE_LENGTH,
     RICH_LOCALES,
@@ -38,7 +38,7 @@ def category_validity(case: Case) -> None:
     locale, ordinal, number = rich_locale(case), case.boolean(), decimals.decimal(case, 7, 3)
     asked = Query(number, locale, None, ordinal)
     check_query(case, asked)
-    expected = (cldr(locale).ordinal_form if ordinal else cldr(locale).plural_form)(number)
+    expected = (load(locale).ordinal_form if ordinal else load(locale).plural_form)(number)
     case.check(asked.ask(locale) == expected, "the category is Babel's", asked=asked, expected=expected)
 
 

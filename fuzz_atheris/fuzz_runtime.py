@@ -21,7 +21,7 @@ with instrument(
 
 from babel import Locale
 
-from fuzz_atheris.support import locales
+from fuzz_atheris.support.cldr import locales
 from fuzz_atheris.support.fluent.tree import Message
 from fuzz_atheris.support.runtime import (
     arguments,

@@ -12,7 +12,7 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from babel.numbers import LC_MONETARY
 
-from fuzz_atheris.support import locales
+from fuzz_atheris.support.cldr import locales
 from fuzz_common import Draws, attempt
 from fuzzloom.values import text
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzz_atheris.support.locales import VARIED_LOCALES
-from fuzz_atheris.support.numeric import numerals
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
 from tests.suite.planting import finds, plant
 
 numbers = pytest.importorskip("ftllexengine.parsing.numbers")

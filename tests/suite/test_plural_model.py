@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from fuzz_atheris.support import plurals
+from fuzz_atheris.support.cldr import plurals
 
 
 @pytest.mark.parametrize(

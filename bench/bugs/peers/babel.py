@@ -10,12 +10,12 @@ from bench.bugs.peers.arguments import AMOUNT, MOMENT, TEXT, choice, document, i
 from bench.bugs.peers.entries import Entry
 from fuzz_atheris import fuzz_babel
 from fuzz_atheris.support.catalogs import blame, entries, po, triggers
-from fuzz_atheris.support.cldr import compact, currencies, release, typed
+from fuzz_atheris.support.cldr import compact, currencies, locales, typed
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.calls import Call
 from fuzz_atheris.support.cldr.currency_codes import ALL_CURRENCIES
-from fuzz_atheris.support.locales import ALL_LOCALES
+from fuzz_atheris.support.cldr.locales import ALL_LOCALES
 from fuzz_common import Case
 
 LOCALE, CURRENCY = choice(ALL_LOCALES), choice(ALL_CURRENCIES)
@@ -31,7 +31,7 @@ def write_number(code: str, kind: str, value: Decimal) -> object:
 
 
 def check_number(case: Case, code: str, kind: str, value: Decimal) -> None:
-    how = digits.Style(release.load(code))
+    how = digits.Style(locales.load(code))
     model = partial(digits.render, value, how.pattern(kind), how)
     fuzz_babel.check_number(case, Call(write_number, code, kind, value).follows(model, kind))
 
@@ -42,7 +42,7 @@ def write_price(code: str, currency: str, value: Decimal) -> str:
 
 def check_price(case: Case, code: str, currency: str, value: Decimal) -> None:
     model = partial(
-        currencies.render, value, currency, None, "standard", True, digits.Style(release.load(code))
+        currencies.render, value, currency, None, "standard", True, digits.Style(locales.load(code))
     )
     fuzz_babel.check_number(case, Call(write_price, code, currency, value).follows(model, "standard"))
 
@@ -54,7 +54,7 @@ def write_compact(code: str, currency: str, places: int, value: Decimal) -> str:
 
 
 def check_compact(case: Case, code: str, currency: str, places: int, value: Decimal) -> None:
-    model = partial(compact.render, value, "short", currency, places, digits.Style(release.load(code)))
+    model = partial(compact.render, value, "short", currency, places, digits.Style(locales.load(code)))
     call = Call(write_compact, code, currency, places, value)
     fuzz_babel.check_number(case, call.follows(model, "compact money" if currency else "compact short"))
 
@@ -64,7 +64,7 @@ def write_field(code: str, symbol: str, when: datetime) -> str:
 
 
 def check_field(case: Case, code: str, symbol: str, when: datetime) -> None:
-    model = partial(calendar.render_field, symbol, when, release.load(code))
+    model = partial(calendar.render_field, symbol, when, locales.load(code))
     fuzz_babel.check_date(case, Call(write_field, code, symbol, when).follows(model, symbol[0]))
 
 

@@ -1,6 +1,6 @@
 from bench.bugs.peers.arguments import AMOUNT, ANY_DECIMAL, FLAG, choice
 from bench.bugs.peers.entries import Entry
-from fuzz_atheris.support.locales import ALL_LOCALES
+from fuzz_atheris.support.cldr.locales import ALL_LOCALES
 from fuzz_atheris.support.numeric.plural_selection import Query, check_query
 
 ENTRIES = [

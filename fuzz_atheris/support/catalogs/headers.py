@@ -9,9 +9,9 @@ from typing import Any
 from babel.messages.mofile import read_mo, write_mo
 from babel.messages.pofile import PoFileError, read_po, write_po
 
-from fuzz_atheris.support import locales
 from fuzz_atheris.support.catalogs import po
 from fuzz_atheris.support.catalogs.entries import Entry, written
+from fuzz_atheris.support.cldr import locales
 from fuzz_common import Draws
 from fuzzloom.values import moments, text
 

@@ -1,1 +1,1 @@
-"""Builders and reference models for Babel: its locale data is used, and its algorithms are not."""
+"""One model of CLDR for Babel and ftllexengine. It uses Babel's locale data, and not its algorithms."""

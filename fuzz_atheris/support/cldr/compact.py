@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 
 from fuzz_atheris.support.cldr import numbers
-from fuzz_atheris.support.cldr.numbers import Style, parse, split
+from fuzz_atheris.support.cldr.numbers import Style, parse
+from fuzz_atheris.support.cldr.numerals import trimmed
 from fuzz_common import Draws, Quirks
 from fuzzloom.values import decimals
 
@@ -45,7 +46,7 @@ def render(value: Decimal, kind: str, currency: str, places: int, how: Style, qu
 def shows_value(output: str, value: Decimal, places: int) -> bool:
     """Whether the output has the digits of the value, whole or rounded, whatever stands around them."""
     digits = re.sub(r"[^0-9]", "", output)
-    return any(digits == "".join(split(abs(form), 0)) for form in (value, round(value, places)))
+    return digits in [f"{trimmed(abs(form), 0):f}".replace(".", "") for form in (value, round(value, places))]
 
 
 def blame_whole(value: Decimal, currency: str, how: Style, output: str) -> str | None:

@@ -7,15 +7,12 @@ from typing import Any
 from babel.core import get_global
 
 from fuzz_atheris.support.cldr import numbers
+from fuzz_atheris.support.cldr.currency_codes import minor_digits
 from fuzz_atheris.support.cldr.numbers import Style, by_plural, currency_name
 from fuzz_common import Draws, Quirks
 
 _HISTORY: Any = get_global("territory_currencies")
 _REGIONS = sorted(region for region in _HISTORY if _HISTORY[region])
-
-
-def minor_digits(currency: str) -> int:
-    return int(get_global("currency_fractions").get(currency, (2,))[0])
 
 
 def render(

@@ -1,5 +1,6 @@
 """Every currency that CLDR knows."""
 
+from babel.core import get_global
 from babel.numbers import list_currencies
 
 from fuzz_common import Draws
@@ -15,3 +16,7 @@ VARIED_CURRENCIES = (
 def currency_code(draws: Draws) -> str:
     """A code that CLDR knows, current or not. Half are from a short list."""
     return draws.choice(ALL_CURRENCIES if draws.boolean() else VARIED_CURRENCIES)
+
+
+def minor_digits(currency: str) -> int:
+    return int(get_global("currency_fractions").get(currency, (2,))[0])

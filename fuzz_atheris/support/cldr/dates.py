@@ -9,8 +9,8 @@ from typing import Any
 from babel.dates import PATTERN_CHARS, format_datetime
 
 from fuzz_atheris.support.cldr import zones
+from fuzz_atheris.support.cldr.locales import VERSION
 from fuzz_atheris.support.cldr.numbers import unquote
-from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws, Quirks
 from fuzzloom.values import text
 

@@ -3,8 +3,8 @@
 from datetime import timedelta
 from typing import Any
 
+from fuzz_atheris.support.cldr.locales import VERSION
 from fuzz_atheris.support.cldr.numbers import by_plural
-from fuzz_atheris.support.cldr.release import VERSION
 from fuzz_common import Draws
 
 _DAYS = {"year": 365, "month": 30, "week": 7, "day": 1}

@@ -4,8 +4,8 @@ from typing import Any
 
 from babel.numbers import format_decimal
 
+from fuzz_atheris.support.cldr.locales import VERSION, load
 from fuzz_atheris.support.cldr.numbers import by_plural
-from fuzz_atheris.support.cldr.release import VERSION, load
 from fuzz_common import Draws, Quirks
 from fuzzloom.values import decimals
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from babel import localedata
 from babel.core import LOCALE_ALIASES, get_global
 
-from fuzz_atheris.support import locales
+from fuzz_atheris.support.cldr import locales
 from fuzz_common import Draws
 from fuzzloom.values import text
 

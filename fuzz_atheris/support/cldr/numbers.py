@@ -8,13 +8,13 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support.cldr import release
-from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.cldr import locales, numerals
+from fuzz_atheris.support.cldr.locales import VERSION
+from fuzz_atheris.support.cldr.numerals import EXACT, Notation, needed_places, notation, trimmed
 from fuzz_common import Draws, Quirks
 from fuzzloom.values import decimals, text
 
 ROUNDINGS = (*[decimal.ROUND_HALF_EVEN] * 4, decimal.ROUND_HALF_UP, decimal.ROUND_DOWN, decimal.ROUND_FLOOR)
-_EXACT = decimal.Context(prec=200)
 _AFFIX = r"(?:'[^']*'|[^'#0@;])*"
 _SUBPATTERN = rf"({_AFFIX})([#0@,]*(?:\.[#0]+)?(?:E\+?0+)?)({_AFFIX})"
 _PATTERN = re.compile(rf"{_SUBPATTERN}(?:;{_SUBPATTERN})?")
@@ -60,11 +60,8 @@ class Style:
     rounding: str = decimal.ROUND_HALF_EVEN
 
     @property
-    def symbols(self) -> Mapping[str, str]:
-        found = self.locale.number_symbols
-        if VERSION >= (2, 14):
-            found = found[self.locale.default_numbering_system if self.system == "default" else self.system]
-        return {**_DEFAULT_SYMBOLS, **{name: found[name] for name in _DEFAULT_SYMBOLS if name in found}}
+    def symbols(self) -> Notation:
+        return notation(str(self.locale), self.system)
 
     def pattern(self, kind: str) -> str:
         """The locale's own pattern for decimal, percent or scientific numbers."""
@@ -81,18 +78,8 @@ class Style:
         return self.where() | {name: False for name, on in switches.items() if not on}
 
 
-_DEFAULT_SYMBOLS = {
-    "decimal": ".",
-    "group": ",",
-    "minusSign": "-",
-    "plusSign": "+",
-    "exponential": "E",
-    "infinity": "∞",
-}
-
-
 def style(draws: Draws, *, plain: bool = False) -> Style:
-    locale, flags = release.locale(draws), draws.integer(0, 255)
+    locale, flags = locales.locale(draws), draws.integer(0, 255)
     system = "latn"
     if flags & 3 == 3 and VERSION >= (2, 14):
         system = draws.choice(("default", *sorted(locale.number_symbols)))
@@ -152,41 +139,23 @@ def defused(source: str) -> str:
     return _QUOTED.sub(lambda match: re.sub(f"[{_SPECIAL}]", "x", match[0]), source)
 
 
-def group(whole: str, sizes: tuple[int, ...], separator: str) -> str:
-    if not sizes or len(whole) <= sizes[0]:
-        return whole
-    return group(whole[: -sizes[0]], (sizes[1], sizes[1]), separator) + separator + whole[-sizes[0] :]
-
-
-def _places(value: Decimal) -> int:
-    return len(f"{value:f}".partition(".")[2].rstrip("0"))
-
-
 def _rounded(value: Decimal, places: int, how: Style, quirks: Quirks) -> Decimal:
-    if (
-        value < 0
-        and how.rounding == decimal.ROUND_FLOOR
-        and quirks.bug("the sign is dropped before rounding")
-    ):
+    away_from_zero = value < 0 and how.rounding == decimal.ROUND_FLOOR
+    if away_from_zero and quirks.bug("the sign is dropped before rounding"):
         value = value.copy_abs()
-    return value.quantize(Decimal(1).scaleb(-places), how.rounding, _EXACT).copy_abs()
+    return numerals.rounded(value, places, how.rounding).copy_abs()
 
 
-def split(value: Decimal, least_places: int) -> tuple[str, str]:
-    whole, _, fraction = f"{value:f}".partition(".")
-    return whole, fraction.rstrip("0").ljust(least_places, "0")
-
-
-def _significant(value: Decimal, pattern: Pattern, how: Style, quirks: Quirks) -> tuple[str, str]:
+def _significant(value: Decimal, pattern: Pattern, how: Style, quirks: Quirks) -> Decimal:
     least, most = pattern.whole.count("@"), len(pattern.whole.lstrip("#"))
     if pattern.whole[0] == "#" and quirks.bug("a leading # counts as a significant digit"):
         most = len(pattern.whole)
     if not value:
-        return "0", "0" * ((most > 1) if quirks.leeway("the digits of zero") else least - 1)
+        return trimmed(Decimal(0), (most > 1) if quirks.leeway("the digits of zero") else least - 1)
     rounded = _rounded(value, most - 1 - value.adjusted(), how, quirks)
     if -1 >= rounded.adjusted() > value.adjusted() and quirks.bug("a carry in significant digits is lost"):
         rounded = rounded.scaleb(-1)
-    return split(rounded, least - 1 - rounded.adjusted())
+    return trimmed(rounded, least - 1 - rounded.adjusted())
 
 
 def _digits(value: Decimal, pattern: Pattern, how: Style, places: int | None, quirks: Quirks) -> str:
@@ -195,28 +164,28 @@ def _digits(value: Decimal, pattern: Pattern, how: Style, places: int | None, qu
     width = max(1, pattern.whole.count("0"))
     grouped = how.grouped
     if value.is_infinite():
-        return symbols["infinity"]
+        return symbols.infinity
     if "@" in pattern.whole:
-        whole, fraction = _significant(value, pattern, how, quirks)
+        shown, width = _significant(value, pattern, how, quirks), 1
         grouped = grouped or quirks.bug("significant digits ignore group_separator")
     else:
         power = 0
         if pattern.exponent:
             power = value.adjusted() - width + 1 if value else (1 - width) * quirks.leeway("zero's exponent")
-            value = value.scaleb(-power, _EXACT)
+            value = value.scaleb(-power, EXACT)
         if not how.quantize or (pattern.exponent and not most):
-            most = max(most, _places(value))
+            most = max(most, needed_places(value))
         rounded = _rounded(value, most, how, quirks)
         if pattern.exponent:
             if rounded == 10**width and not quirks.bug("a mantissa is rounded up to ten"):
                 rounded, power = rounded.scaleb(-1), power + 1
-            sign = symbols["minusSign"] if power < 0 else symbols["plusSign"] * ("+" in pattern.exponent)
-            tail = symbols["exponential"] + sign + str(abs(power)).zfill(pattern.exponent.count("0"))
-        whole, fraction = split(rounded, least)
-        if grouped or len(whole) >= width or not quirks.bug("group_separator=False drops leading zeros"):
-            whole = whole.zfill(width)
-    whole = group(whole, pattern.groups if grouped else (), symbols["group"])
-    return whole + (symbols["decimal"] + fraction if fraction else "") + tail
+            sign = symbols.minus if power < 0 else symbols.plus * ("+" in pattern.exponent)
+            tail = symbols.exponent + sign + str(abs(power)).zfill(pattern.exponent.count("0"))
+        shown = trimmed(rounded, least)
+        is_padded = len(str(int(shown))) < width
+        if is_padded and not grouped and quirks.bug("group_separator=False drops leading zeros"):
+            width = 1
+    return numerals.write_in_groups(shown, symbols, pattern.groups if grouped else None, width) + tail
 
 
 def _counted(value: Decimal, pattern: Pattern, quirks: Quirks) -> Decimal:
@@ -231,7 +200,8 @@ def _scale(affixes: str) -> int:
     return 2 if "%" in affixes else 3 if "‰" in affixes else 0
 
 
-def _paired(raw: str) -> str:
+def paired(raw: str) -> str:
+    """Babel undoes a pattern's quoting only once the number is in place."""
     return _QUOTED.sub(lambda match: match[1] or "'", raw)
 
 
@@ -240,14 +210,14 @@ def render(
 ) -> str:
     pattern = parse(source)
     unquoted = _QUOTED.sub("", "".join(pattern.positive))
-    value = value.scaleb(_scale(unquoted), _EXACT)
+    value = value.scaleb(_scale(unquoted), EXACT)
     body = _digits(value, pattern, how, places, quirks) if pattern.digits else ""
     affixes = [
         _AFFIX_TOKEN.findall(part) for part in (pattern.negative if value.is_signed() else pattern.positive)
     ]
     meanings = {"-": "-"}
-    if how.symbols["minusSign"] != "-" and value.is_signed() and not quirks.bug("the minus sign is ASCII"):
-        meanings["-"] = how.symbols["minusSign"]
+    if how.symbols.minus != "-" and value.is_signed() and not quirks.bug("the minus sign is ASCII"):
+        meanings["-"] = how.symbols.minus
     if currency:
         meanings["¤"] = how.locale.currency_symbols.get(currency, currency)
         meanings["¤¤"] = currency
@@ -255,7 +225,7 @@ def render(
             meanings["¤¤¤"] = currency_name(currency, _counted(value, pattern, quirks), how.locale)
     raw = body.join("".join(meanings.get(token, token) for token in tokens) for tokens in affixes)
     if "'" in raw and quirks.bug("quotes are paired after the number is filled in"):
-        return _paired(raw)
+        return paired(raw)
     return body.join("".join(meanings.get(token) or unquote(token) for token in tokens) for tokens in affixes)
 
 
@@ -268,9 +238,9 @@ def render_quoted(value: Decimal, source: str, how: Style, quirks: Quirks) -> st
     if "@" in source and "@" not in pattern.whole and not pattern.exponent:
         least = "@" * max(1, pattern.whole.count("0"))
         pattern = pattern._replace(whole=least.ljust(len(pattern.whole), "#"))
-    value = value.scaleb(_scale(source), _EXACT)
+    value = value.scaleb(_scale(source), EXACT)
     body = _digits(value, pattern, how, None, quirks) if digits else ""
-    return _paired(body.join(negative if value.is_signed() else (prefix, suffix)))
+    return paired(body.join(negative if value.is_signed() else (prefix, suffix)))
 
 
 def unquote(token: str) -> str:
@@ -300,5 +270,5 @@ def blame_long(value: Decimal, source: str, result: object) -> str:
     if not isinstance(result, decimal.InvalidOperation) or not value.is_finite():
         return "extreme"
     value = value.scaleb(_scale(source))
-    needed = value.adjusted() + 1 + max(len(parse(source).fraction), _places(value))
+    needed = value.adjusted() + 1 + max(len(parse(source).fraction), needed_places(value))
     return "too long for the decimal context" if value and needed > 28 else "extreme"

@@ -9,9 +9,9 @@ from typing import Any
 
 from babel.messages.plurals import PLURALS
 
-from fuzz_atheris.support import plurals
-from fuzz_atheris.support.cldr.release import VERSION
-from fuzz_atheris.support.plurals import CATEGORIES, Condition, Relation, Rules
+from fuzz_atheris.support.cldr import plurals
+from fuzz_atheris.support.cldr.locales import VERSION
+from fuzz_atheris.support.cldr.plurals import CATEGORIES, Condition, Relation, Rules
 from fuzz_common import Draws, Quirks
 
 # What Babel answers for the languages whose rules CLDR has changed since the table was made.
@@ -61,10 +61,7 @@ def categories(rules: Rules, number: int | Decimal) -> list[str]:
 
 def operands(number: Decimal, quirks: Quirks) -> tuple[object, ...]:
     """As `extract_operands` orders them."""
-    own = plurals.operands(number)
-    if own.i == 0 and len(str(own.f)) < own.v and quirks.bug("zeros after the point are not counted"):
-        own = own._replace(v=len(str(own.f)), w=len(str(own.t).strip("0")))
-    return (number.copy_abs(), *own)
+    return (number.copy_abs(), *plurals.operands(number, quirks))
 
 
 @lru_cache(maxsize=512)

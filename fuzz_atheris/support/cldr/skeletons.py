@@ -7,7 +7,7 @@ from typing import Any
 from babel.dates import format_date, format_datetime, format_time
 
 from fuzz_atheris.support.cldr.dates import field, render, tokens
-from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.cldr.locales import VERSION
 from fuzz_common import Draws
 from fuzzloom.values import moments
 

@@ -7,39 +7,35 @@ from decimal import Decimal
 from typing import Any
 
 from fuzz_atheris.support.cldr.dates import LENGTHS, letters, tokens
-from fuzz_atheris.support.cldr.numbers import Style, group, parse, render
-from fuzz_atheris.support.cldr.release import VERSION
+from fuzz_atheris.support.cldr.locales import VERSION
+from fuzz_atheris.support.cldr.numbers import Style, render
+from fuzz_atheris.support.cldr.numerals import GROUPING_SPACES, write
 from fuzz_common import Draws, Quirks
 from fuzzloom.values import decimals, text
 
-_SPACES = " \xa0\u202f"
 _DATE_FIELDS = (("y", "yyyy", "yy"), ("M", "MM", "L"), ("d", "dd"))
 _TIME_FIELDS = (("H", "HH", "h a", "K a", "k"), ("m", "mm"), ("s", "ss"))
 
 
 def number(value: Decimal, how: Style, separator: str | None = None) -> str:
     """The value with all its digits, in the locale's grouping and symbols."""
-    whole, point, fraction = f"{value.copy_abs():f}".partition(".")
-    sizes = parse(how.pattern("decimal")).groups
-    whole = group(whole, sizes, how.symbols["group"] if separator is None else separator)
-    return "-" * value.is_signed() + whole + (how.symbols["decimal"] + fraction if point else "")
+    return write(value, how.symbols if separator is None else how.symbols._replace(group=separator))
 
 
 def separator(draws: Draws, how: Style, strict: bool) -> str:
     """The locale's group separator, none, or a space that may stand for it."""
-    own: str = how.symbols["group"]
-    return draws.choice((own, "", *(_SPACES if takes_any_space(how, strict) else "")))
+    return draws.choice((how.symbols.group, "", *(GROUPING_SPACES if takes_any_space(how, strict) else "")))
 
 
 def foreign_spaces(draws: Draws, value: int, how: Style) -> str:
     """An integer in groups of three, parted by spaces that are not the locale's separator."""
-    others = [space for space in _SPACES if space != how.symbols["group"]]
+    others = [space for space in GROUPING_SPACES if space != how.symbols.group]
     return re.sub(",", lambda _: draws.choice(others), f"{value:,}")
 
 
 def takes_any_space(how: Style, strict: bool) -> bool:
     """Since 2.15, a lenient parser takes one space for another."""
-    return how.symbols["group"] in _SPACES and not strict and VERSION >= (2, 15)
+    return how.symbols.group in GROUPING_SPACES and not strict and VERSION >= (2, 15)
 
 
 def _with_paired_quotes(value: Decimal, how: Style) -> str:
@@ -57,7 +53,7 @@ def blame_refusal(source: str, value: Decimal, how: Style, strict: bool, read: o
 
 
 def blame_acceptance(source: str, value: Decimal, how: Style, read: object) -> str:
-    point = how.symbols["decimal"]
+    point = how.symbols.decimal
     trimmed = source.rstrip("0").removesuffix(point) if point in source else source
     known = number(value, how).count("'") > 1 and trimmed == _with_paired_quotes(value, how)
     return "two apostrophes" if known and read == value else "strict"

@@ -53,7 +53,7 @@ def identifier(where: tzinfo | None) -> str | None:
     return get_global("zone_aliases").get(name, name) if name else None
 
 
-def _offset(when: datetime, separator: str, *, always_minutes: bool = True, digits: int = 2) -> str:
+def utc_offset(when: datetime, separator: str, *, always_minutes: bool = True, digits: int = 2) -> str:
     total = int((when.utcoffset() or timedelta()).total_seconds()) // 60
     hours, minutes = divmod(abs(total), 60)
     tail = f"{separator}{minutes:02}" if minutes or always_minutes else ""
@@ -94,12 +94,12 @@ def render_field(symbol: str, when: datetime, locale: Any, quirks: Quirks) -> st
     if (letter == "X" or symbol == "ZZZZZ") and not when.utcoffset():
         return "Z"
     if letter in "Xx" or symbol == "ZZZZZ":
-        return _offset(when, ":" if count in (3, 5) else "", always_minutes=count > 1)
+        return utc_offset(when, ":" if count in (3, 5) else "", always_minutes=count > 1)
     gmt: str = locale.zone_formats["gmt"]
     if symbol == "O":
-        short = gmt % _offset(when, ":", always_minutes=False, digits=1)
+        short = gmt % utc_offset(when, ":", always_minutes=False, digits=1)
         return "None" if quirks.bug("O is not implemented") else short
-    offset = gmt % _offset(when, ":") if count == 4 else _offset(when, "")
+    offset = gmt % utc_offset(when, ":") if count == 4 else utc_offset(when, "")
     name, width = identifier(when.tzinfo), "long" if count == 4 else "short"
     if letter in "ZO":
         return offset

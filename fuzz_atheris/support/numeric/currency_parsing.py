@@ -4,11 +4,12 @@ from decimal import Decimal
 
 from ftllexengine.parsing import is_valid_currency, parse_currency
 
-from fuzz_atheris.support.numeric import currency_quirks, numerals, prices, symbols
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.numerals import Reading, is_among, without_bidi
+from fuzz_atheris.support.numeric import currency_quirks, prices, symbols
 from fuzz_atheris.support.numeric.locale_codes import respelled
 from fuzz_atheris.support.numeric.number_parsing import check_refusal
 from fuzz_atheris.support.numeric.number_quirks import Refusal
-from fuzz_atheris.support.numeric.numerals import Reading, is_among, without_bidi
 from fuzz_atheris.support.numeric.prices import Options, Price
 from fuzz_common import Case
 

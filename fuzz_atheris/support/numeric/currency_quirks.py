@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
-from fuzz_atheris.support.numeric import number_quirks, numerals, prices, symbols
-from fuzz_atheris.support.numeric.locale_codes import cldr
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.locales import load
+from fuzz_atheris.support.cldr.numerals import without_bidi
+from fuzz_atheris.support.numeric import number_quirks, prices, symbols
 from fuzz_atheris.support.numeric.number_quirks import Refusal
-from fuzz_atheris.support.numeric.numerals import without_bidi
 from fuzz_atheris.support.numeric.prices import Options, Price
 from fuzz_common import Triggers
 
@@ -43,7 +44,7 @@ def triggers(unit: str, locale: str, options: Options, code: str) -> Triggers[Pr
 
     def ungrouped(number: str) -> str:
         style = numerals.notation(locale)
-        differs = cldr(locale).currency_formats["standard"].grouping != (style.primary, style.secondary)
+        differs = load(locale).currency_formats["standard"].grouping != (style.primary, style.secondary)
         return re.sub(rf"(?<=\d){re.escape(style.group)}(?=\d)", "", number) if differs else number
 
     removers = {

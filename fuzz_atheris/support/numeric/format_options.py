@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support.numeric import numerals
+from fuzz_atheris.support.cldr import numerals
 from fuzz_common import Draws
 from fuzzloom.values import decimals, text
 
@@ -30,15 +30,10 @@ class Picture(NamedTuple):
     def digits(self, value: int | Decimal) -> Decimal:
         """The magnitude, with just the fraction digits that show."""
         shown = numerals.rounded(Decimal(value).scaleb(self.scale, numerals.EXACT), self.most).copy_abs()
-        needed = len(f"{shown:f}".partition(".")[2].rstrip("0"))
-        return numerals.rounded(shown, max(self.least, needed))
+        return numerals.trimmed(shown, self.least)
 
     def body(self, value: int | Decimal, style: numerals.Notation) -> str:
-        if self.grouping:
-            style = style._replace(primary=self.grouping[0], secondary=self.grouping[1])
-        return numerals.write(
-            self.digits(value), style, grouped=bool(self.grouping), min_whole=self.min_whole
-        )
+        return numerals.write_in_groups(self.digits(value), style, self.grouping, self.min_whole)
 
     def show(self, value: int | Decimal, style: numerals.Notation) -> str:
         prefix, suffix = self.negative if Decimal(value).is_signed() else self.positive

@@ -2,11 +2,8 @@
 
 import string
 from collections.abc import Iterator
-from functools import cache
 
-from babel import Locale
-
-from fuzz_atheris.support.locales import ALL_LOCALES, locale_code
+from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
 from fuzz_common import Draws
 from fuzzloom.values import text
 
@@ -14,12 +11,6 @@ _KNOWN = frozenset(ALL_LOCALES)
 _MAX_LINES = 8
 # Retired language codes, and codes whose script is implied.
 _OTHER_NAMES = {"he_IL": "iw_IL", "he": "iw", "ro": "mo", "fil": "tl", "zh_Hant_TW": "zh_TW"}
-
-
-@cache
-def cldr(locale: str) -> Locale:
-    """The data of a locale, by Babel's identifier."""
-    return Locale.parse(locale)
 
 
 def respelled(draws: Draws, locale: str) -> str:

@@ -12,12 +12,15 @@ from ftllexengine import FluentNumber
 from ftllexengine.diagnostics import FrozenFluentError
 from ftllexengine.runtime.functions import currency_format, number_format
 
-from fuzz_atheris.support.numeric import numerals
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.currency_codes import minor_digits
+from fuzz_atheris.support.cldr.locales import load
+from fuzz_atheris.support.cldr.numbers import paired
+from fuzz_atheris.support.cldr.numerals import Notation
 from fuzz_atheris.support.numeric.format_options import Options, Picture
 from fuzz_atheris.support.numeric.formatting_errors import Fallback, is_formatting_error
-from fuzz_atheris.support.numeric.locale_codes import cldr, locale_argument
+from fuzz_atheris.support.numeric.locale_codes import locale_argument
 from fuzz_atheris.support.numeric.number_quirks import LOST_APOSTROPHES
-from fuzz_atheris.support.numeric.numerals import Notation
 from fuzz_common import Case, attempt
 
 Number = int | Decimal
@@ -101,19 +104,19 @@ def check_currency(
 
 
 def _currency_picture(locale: str, code: str, options: Options) -> Picture:
-    data, by_name = cldr(locale), options.get("currency_display") == "name"
+    data, by_name = load(locale), options.get("currency_display") == "name"
     layout = data.decimal_formats[None] if by_name else data.currency_formats["standard"]
-    minor = numbers.get_currency_precision(code)
+    minor = minor_digits(code)
     least, most = (minor, minor) if options.get("currency_digits", True) else layout.frac_prec
     return Picture(least, most, grouping=layout.grouping)
 
 
 def _unquoted(number: str, value: Number, options: Options) -> str:
-    """Babel undoes a pattern's quoting after the number is in place. What a `¤` stands for is left out."""
+    """The number with its affixes, as Babel unquotes them. What a `¤` stands for is left out."""
     if "pattern" in options:
         pattern, signed = numbers.parse_pattern(options["pattern"]), Decimal(value).is_signed()
         number = pattern.prefix[signed].rpartition("¤")[2] + number + pattern.suffix[signed]
-    return re.sub("'([^']*)'", lambda quoted: quoted[1] or "'", number)
+    return paired(number)
 
 
 def _shows(shown: str, number: str) -> bool:
@@ -127,12 +130,12 @@ def babel_currency(value: Number, locale: str, code: str, options: Options) -> s
     by_currency = pattern is None and options.get("currency_digits", True)
     by_name = pattern is None and display == "name"
     if pattern is None and display == "code":
-        pattern = cldr(locale).currency_formats["standard"].pattern.replace("¤", "¤¤")
+        pattern = load(locale).currency_formats["standard"].pattern.replace("¤", "¤¤")
     return numbers.format_currency(
         value,
         code,
         pattern,
-        cldr(locale),
+        load(locale),
         currency_digits=by_currency,
         format_type="name" if by_name else "standard",
         group_separator=options.get("use_grouping", True),

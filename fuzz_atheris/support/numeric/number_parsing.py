@@ -6,10 +6,11 @@ from decimal import Decimal
 from ftllexengine.diagnostics import ErrorCategory, FrozenFluentError
 from ftllexengine.parsing import is_valid_decimal, parse_decimal, parse_fluent_number
 
-from fuzz_atheris.support.numeric import number_quirks, numerals
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.numerals import Reading, is_among
+from fuzz_atheris.support.numeric import number_quirks
 from fuzz_atheris.support.numeric.locale_codes import renamed
 from fuzz_atheris.support.numeric.number_quirks import Refusal, imitate
-from fuzz_atheris.support.numeric.numerals import Reading, is_among
 from fuzz_common import Case, Draws, Triggers
 
 # An input with fewer digits can turn up in a message by chance, as "ISO 4217" does.

@@ -6,9 +6,9 @@ from contextlib import suppress
 from decimal import Decimal, DefaultContext, InvalidOperation
 from typing import NamedTuple
 
-from fuzz_atheris.support.numeric import numerals
-from fuzz_atheris.support.numeric.locale_codes import cldr
-from fuzz_atheris.support.numeric.numerals import GROUPING_SPACES, Notation
+from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.locales import load
+from fuzz_atheris.support.cldr.numerals import GROUPING_SPACES, Notation
 from fuzz_common import Triggers
 
 LOST_APOSTROPHES = "Babel drops pairs of apostrophes"
@@ -49,7 +49,7 @@ def imitate(source: str, locale: str) -> Imitation:
 
 def _is_stopped(source: str, locale: str, style: Notation) -> bool:
     """The guard knows only a system's own separators, and judges only groups that are all digits."""
-    own = cldr(locale).number_symbols[style.system]
+    own = load(locale).number_symbols[style.system]
     if "group" not in own:
         return False
     groups = source.partition(own.get("decimal", "."))[0].lstrip("+-").strip().split(style.group)
@@ -113,7 +113,7 @@ def loophole(source: str, locale: str) -> str | None:
     if style.group not in source:
         stands_in = style.group in GROUPING_SPACES and any(space in source for space in GROUPING_SPACES)
         return "grouped with another kind of space" if stands_in else None
-    if "group" not in cldr(locale).number_symbols[style.system]:
+    if "group" not in load(locale).number_symbols[style.system]:
         return "numbering system with no separators of its own"
     whole, _, fraction = source.partition(style.decimal)
     if style.group in whole and not all(map(str.isdigit, whole.lstrip("+-").split(style.group))):

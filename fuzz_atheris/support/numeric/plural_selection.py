@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 from babel import Locale, UnknownLocaleError
 from ftllexengine.runtime.plural_rules import select_plural_category
 
-from fuzz_atheris.support import plurals
-from fuzz_atheris.support.locales import locale_code
-from fuzz_atheris.support.numeric import numerals
+from fuzz_atheris.support.cldr import numerals, plurals
+from fuzz_atheris.support.cldr.locales import locale_code
 from fuzz_atheris.support.numeric.locale_codes import renamed
-from fuzz_common import Case, Draws, attempt
+from fuzz_common import Case, Draws, Quirks, attempt
 from fuzzloom.values import decimals
 
 # One of each family of cardinal or ordinal rules that has more than two categories or looks at the fraction.
@@ -125,9 +124,7 @@ def _imitate(asked: Query) -> str | InvalidOperation:
         return asked.category()
     if asked.precision is not None and len(shown.as_tuple().digits) > DefaultContext.prec:
         return InvalidOperation([InvalidOperation])
-    number = plurals.operands(DefaultContext.copy().abs(shown))
-    if number.i == 0 and number.v:
-        number = number._replace(v=len(str(number.f)), w=len(str(number.t)) if number.t else 0)
+    number = plurals.operands(DefaultContext.copy().abs(shown), Quirks(every=True))
     for relation in _consulted(rules, number):
         if relation.operand == "n" and 0 < relation.modulus * 10**DefaultContext.prec <= number.i:
             return InvalidOperation([DivisionImpossible])

@@ -5,9 +5,10 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, TypedDict
 
+from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.currency_codes import currency_code
-from fuzz_atheris.support.numeric import numerals, symbols
-from fuzz_atheris.support.numeric.numerals import Reading
+from fuzz_atheris.support.cldr.numerals import Reading
+from fuzz_atheris.support.numeric import symbols
 from fuzz_common import Draws
 from fuzzloom.values import decimals
 

@@ -6,8 +6,8 @@ from functools import cache
 from babel.numbers import get_territory_currencies
 
 from fuzz_atheris.support.cldr.currency_codes import ALL_CURRENCIES
-from fuzz_atheris.support.numeric.locale_codes import cldr
-from fuzz_atheris.support.numeric.numerals import without_bidi
+from fuzz_atheris.support.cldr.locales import load
+from fuzz_atheris.support.cldr.numerals import without_bidi
 
 CODES = frozenset({*ALL_CURRENCIES, "BTC"})
 _MAIN_LOCALES = (
@@ -71,7 +71,7 @@ _TODAY = date(2026, 7, 1)  # fixed, so that a run does not depend on the clock
 def symbols_of(locale: str) -> dict[str, frozenset[str]]:
     """The currencies that a locale writes with each symbol."""
     table: dict[str, frozenset[str]] = {}
-    for code, written in cldr(locale).currency_symbols.items():
+    for code, written in load(locale).currency_symbols.items():
         symbol = without_bidi(written)
         if not (len(symbol) == 3 and symbol.isalpha() and symbol.isupper()):
             table[symbol] = table.get(symbol, frozenset()) | {code}
@@ -105,7 +105,7 @@ def ambiguous() -> tuple[str, ...]:
 
 @cache
 def home_currencies(locale: str, since: date = _TODAY) -> frozenset[str]:
-    territory = cldr(locale).territory
+    territory = load(locale).territory
     return frozenset(get_territory_currencies(territory, since, _TODAY) if territory else ())
 
 

@@ -9,10 +9,10 @@ import fluent.runtime
 import fluent.syntax
 from ftllexengine import CacheConfig, FluentLocalization
 
-from fuzz_atheris.support.locales import VARIED_LOCALES
+from fuzz_atheris.support.cldr.locales import VARIED_LOCALES, load
 from fuzz_atheris.support.runtime.bundles import FluentRuntimeBundle, LexBundle, outcome_of
 from fuzz_atheris.support.runtime.programs import Request
-from fuzz_atheris.support.runtime.reference import FSI, PDI, babel_locale
+from fuzz_atheris.support.runtime.reference import FSI, PDI
 from fuzz_common import Draws
 
 _NAMES = ("a", "b", "c")
@@ -33,7 +33,7 @@ class Chain:
         return next((locale for locale, names in self.messages.items() if name in names), None)
 
     def text(self, name: str, locale: str) -> str:
-        category = "one" if babel_locale(locale).plural_form(self.count) == "one" else "other"
+        category = "one" if load(locale).plural_form(self.count) == "one" else "other"
         start, end = (FSI, PDI) if self.isolating else ("", "")
         return f"{name} in {locale}: {start}{category}{end}{start}!{end}"
 

@@ -12,11 +12,11 @@ from typing import Any
 from babel import dates, numbers
 from fluent.runtime.types import fluent_date, fluent_number
 
-from fuzz_atheris.support import locales
+from fuzz_atheris.support.cldr import locales
 from fuzz_atheris.support.cldr.currency_codes import currency_code
+from fuzz_atheris.support.cldr.locales import load
 from fuzz_atheris.support.fluent.tree import CallArguments, FunctionReference, Message
 from fuzz_atheris.support.runtime.programs import Program, Request, named_arguments, pattern, program_of
-from fuzz_atheris.support.runtime.reference import babel_locale
 from fuzz_atheris.support.runtime.reference_fluent import MAXIMUM_IS_NOT_RAISED
 from fuzz_atheris.support.runtime.shapes import X
 from fuzz_common import Draws
@@ -52,7 +52,7 @@ class _Asked:
 
 class Number(_Asked):
     def expected(self) -> str:
-        options, locale = self.options, babel_locale(self.locale)
+        options, locale = self.options, load(self.locale)
         formats: Any = {
             "decimal": locale.decimal_formats[None],
             "percent": locale.percent_formats[None],
@@ -107,7 +107,7 @@ class Number(_Asked):
 
 class Moment(_Asked):
     def expected(self) -> str:
-        value, options, locale = self.value, self.options, babel_locale(self.locale)
+        value, options, locale = self.value, self.options, load(self.locale)
         if "timeZone" in options:
             value = value.replace(tzinfo=value.tzinfo or UTC).astimezone(
                 dates.get_timezone(options["timeZone"])

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
 from fuzz_atheris.support.cldr.currency_codes import VARIED_CURRENCIES
+from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
 from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_value, string_literal
 from fuzz_atheris.support.fluent.tree import (
     Attribute,
@@ -28,7 +29,6 @@ from fuzz_atheris.support.fluent.tree import (
     Variant,
 )
 from fuzz_atheris.support.fluent.writer import spelled_pattern, write
-from fuzz_atheris.support.locales import VARIED_LOCALES
 from fuzz_atheris.support.runtime import arguments
 from fuzz_atheris.support.runtime.arguments import WORDS, Arguments
 from fuzz_common import Draws

@@ -1,11 +1,11 @@
 """What the two reference resolvers share: finding a pattern, and the form of a result."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 from babel import Locale
 
+from fuzz_atheris.support.cldr.locales import load
 from fuzz_atheris.support.fluent.tree import MessageReference, Pattern, Term, TermReference
 from fuzz_atheris.support.runtime.programs import Definition, Program, Request
 from fuzz_common import Quirks
@@ -36,7 +36,7 @@ class Reference:
 
     def __init__(self, program: Program, quirks: Quirks | None = None) -> None:
         self.program = program
-        self.locale = babel_locale(program.locale)
+        self.locale: Locale = load(program.locale)
         self.entries: dict[str, Definition] = {
             "-" * isinstance(entry, Term) + entry.id: entry for entry in program.entries
         }
@@ -63,8 +63,3 @@ def pattern_in(entry: Definition, attribute: str | None) -> Pattern | None:
 def full_name(reference: MessageReference | TermReference) -> str:
     suffix = f".{reference.attribute}" if reference.attribute else ""
     return "-" * isinstance(reference, TermReference) + reference.id + suffix
-
-
-@cache
-def babel_locale(code: str) -> Locale:
-    return Locale.parse(code)

@@ -8,6 +8,7 @@ from typing import Any
 from babel.dates import format_date
 from babel.numbers import format_decimal
 
+from fuzz_atheris.support.cldr.numerals import needed_places
 from fuzz_atheris.support.fluent.tree import (
     CallArguments,
     Expression,
@@ -137,7 +138,7 @@ class FluentReference(Reference):
         clipped = most is None and shown != round(exact, _DEFAULT_PLACES)
         if clipped and self.quirks.bug(MAXIMUM_IS_NOT_RAISED):
             shown = round(exact, _DEFAULT_PLACES)
-        return round(shown, max(least, len(f"{shown:f}".partition(".")[2].rstrip("0"))))
+        return round(shown, max(least, needed_places(shown)))
 
     def _value(self, node: Expression, scope: Arguments) -> Any:
         match node:

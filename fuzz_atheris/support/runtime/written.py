@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
 from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
 from fuzz_atheris.support.fluent.tree import (
     FunctionReference,
@@ -15,7 +16,6 @@ from fuzz_atheris.support.fluent.tree import (
     VariableReference,
     walk,
 )
-from fuzz_atheris.support.locales import VARIED_LOCALES
 from fuzz_atheris.support.runtime import arguments
 from fuzz_atheris.support.runtime.bundles import Bundle, LexBundle
 from fuzz_atheris.support.runtime.programs import Definition, Program

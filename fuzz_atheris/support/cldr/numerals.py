@@ -8,9 +8,7 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Deci
 from functools import cache
 from typing import NamedTuple
 
-from babel import numbers
-
-from fuzz_atheris.support.numeric.locale_codes import cldr
+from fuzz_atheris.support.cldr.locales import VERSION, load
 from fuzz_common import Draws
 from fuzzloom.values import text
 
@@ -41,6 +39,15 @@ EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_EVEN, Emax=MAX_EMAX, Emin=MIN
 # Enough digits for any number that is drawn, and few enough to divide with.
 WIDE = Context(prec=1000)
 
+# In the order of a Notation's fields, each with the default of CLDR's root locale.
+_SYMBOLS = {
+    "decimal": ".",
+    "group": ",",
+    "minusSign": "-",
+    "plusSign": "+",
+    "exponential": "E",
+    "infinity": "∞",
+}
 _NO_BIDI = dict.fromkeys(map(ord, BIDI_MARKS))
 _NON_FINITE = re.compile(r"[+-]?(?ai:inf|infinity)|[+-]?(?ai:s?nan)\d*")
 
@@ -52,6 +59,7 @@ class Notation(NamedTuple):
     minus: str
     plus: str
     exponent: str
+    infinity: str
     primary: int  # digits in the last group
     secondary: int  # digits in the others
 
@@ -69,19 +77,17 @@ def exactly(value: Decimal) -> Reading:
 
 @cache
 def notation(locale: str, system: str = "latn") -> Notation:
-    data = cldr(locale)
-    getters = (
-        *(numbers.get_decimal_symbol, numbers.get_group_symbol, numbers.get_minus_sign_symbol),
-        *(numbers.get_plus_sign_symbol, numbers.get_exponential_symbol),
-    )
-    decimal, group, minus, plus, exponent = (get(data, numbering_system=system) for get in getters)
-    return Notation(system, decimal, group, minus, plus, exponent, *data.decimal_formats[None].grouping)
+    data = load(locale)
+    system = data.default_numbering_system if system == "default" else system
+    own = data.number_symbols[system] if VERSION >= (2, 14) else data.number_symbols
+    symbols = [own.get(name, default) for name, default in _SYMBOLS.items()]
+    return Notation(system, *symbols, *data.decimal_formats[None].grouping)
 
 
 @cache
 def notations(locale: str) -> tuple[Notation, ...]:
     """The locale's own numbering system, then the Latin one if that is another."""
-    systems = dict.fromkeys((cldr(locale).default_numbering_system, "latn"))
+    systems = dict.fromkeys((load(locale).default_numbering_system, "latn"))
     return tuple(notation(locale, system) for system in systems)
 
 
@@ -98,9 +104,18 @@ def in_ascii_digits(source: str) -> str:
     return re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.decimal(digit[0])), source)
 
 
-def rounded(value: int | Decimal, places: int) -> Decimal:
-    """Half to even, however many digits that takes."""
-    return Decimal(value).quantize(Decimal((0, (1,), -places)), context=EXACT)
+def rounded(value: int | Decimal, places: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:
+    """To so many places, however many digits that takes."""
+    return Decimal(value).quantize(Decimal((0, (1,), -places)), rounding, EXACT)
+
+
+def needed_places(value: Decimal) -> int:
+    return len(f"{value:f}".partition(".")[2].rstrip("0"))
+
+
+def trimmed(value: Decimal, least_places: int) -> Decimal:
+    """With as few zeros at the end of the fraction as `least_places` allows."""
+    return rounded(value, max(least_places, needed_places(value)))
 
 
 def places_of(value: Decimal) -> int:
@@ -124,6 +139,13 @@ def write(value: Decimal, style: Notation, *, grouped: bool = True, min_whole: i
     if grouped:
         whole = style.group.join(groups_of(whole, style))
     return ("-" if value.is_signed() else "") + whole + (style.decimal if point else "") + fraction
+
+
+def write_in_groups(value: Decimal, style: Notation, sizes: tuple[int, ...] | None, min_whole: int) -> str:
+    """With a pattern's primary and secondary group sizes, or none, in place of the locale's."""
+    if sizes and sizes != (style.primary, style.secondary):
+        style = style._replace(primary=sizes[0], secondary=sizes[1])
+    return write(value, style, grouped=bool(sizes), min_whole=min_whole)
 
 
 def with_bidi_marks(draws: Draws, source: str) -> str:

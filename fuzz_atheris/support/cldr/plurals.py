@@ -5,9 +5,8 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from babel import Locale
-
-from fuzz_common import Draws
+from fuzz_atheris.support.cldr.locales import load
+from fuzz_common import Draws, Quirks
 from fuzzloom.values import decimals
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
@@ -41,9 +40,11 @@ Condition = tuple[tuple[Relation, ...], ...]  # any of all of
 Rules = dict[str, Condition]
 
 
-def operands(number: int | Decimal) -> Operands:
+def operands(number: int | Decimal, quirks: Quirks | None = None) -> Operands:
     """The operands of a finite number as it is written: Decimal("1.50") has v = 2."""
-    whole, _, fraction = f"{Decimal(number).copy_abs():f}".partition(".")
+    whole, _, fraction = (shown := f"{Decimal(number).copy_abs():f}").partition(".")
+    if quirks and re.match(r"0\.0.", shown) and quirks.bug("zeros after the point are not counted"):
+        fraction = str(int(fraction))
     trimmed = fraction.rstrip("0")
     return Operands(int(whole), len(fraction), len(trimmed), int(fraction or 0), int(trimmed or 0))
 
@@ -86,7 +87,7 @@ def evaluate(rules: Rules, number: Operands) -> str:
 @cache
 def rules_of(locale: str, ordinal: bool = False) -> Rules:
     """Babel supplies the text of the rules; its operands and its compilers are not used."""
-    data = Locale.parse(locale)
+    data = load(locale)
     rule = data.ordinal_form if ordinal else data.plural_form
     return {tag: parse_condition(source) for tag, source in rule.rules.items()}
 
