@@ -22,6 +22,8 @@ with instrument("babel"):
     from babel.messages import Message, TranslationError, checkers, mofile, pofile
     from babel.messages.plurals import get_plural
 
+from fuzz_atheris.support.babel import rules, typed, wrapper
+from fuzz_atheris.support.babel.calls import Call, Trial
 from fuzz_atheris.support.catalogs import (
     blame,
     entries,
@@ -41,15 +43,11 @@ from fuzz_atheris.support.cldr import (
     identifiers,
     locales,
     plurals,
-    rules,
     skeletons,
-    typed,
-    wrapper,
     zones,
 )
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
-from fuzz_atheris.support.cldr.calls import Call, Trial
 from fuzz_atheris.support.cldr.currency_codes import currency_code, minor_digits
 from fuzz_atheris.support.cldr.locales import VERSION
 from fuzz_common import Triggers, attempt, explain, raises

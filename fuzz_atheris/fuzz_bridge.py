@@ -17,12 +17,12 @@ with instrument("ftllexengine.runtime", "ftllexengine.core.value_types"):
     from ftllexengine.runtime.functions import create_default_registry, get_shared_registry
     from ftllexengine.runtime.value_types import make_fluent_number
 
-from fuzz_atheris.support.bridge import functions, values
-from fuzz_atheris.support.bridge.registry import BUILTINS, Modelled, bundle_with, code_of
-from fuzz_atheris.support.bridge.values import exactly
 from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
-from fuzz_atheris.support.fluent.builders import function_name
-from fuzz_atheris.support.numeric.number_quirks import guessed_precision
+from fuzz_atheris.support.fluent.bridge import functions, values
+from fuzz_atheris.support.fluent.bridge.registry import BUILTINS, Modelled, bundle_with, code_of
+from fuzz_atheris.support.fluent.bridge.values import exactly
+from fuzz_atheris.support.fluent.localized.number_quirks import guessed_precision
+from fuzz_atheris.support.fluent.syntax.builders import function_name
 from fuzz_common import attempt, raises
 from fuzzloom.values import text
 

@@ -25,17 +25,25 @@ from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.cldr.dates import LENGTHS
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.cldr.zones import utc_offset
-from fuzz_atheris.support.numeric import format_options as draw
-from fuzz_atheris.support.numeric.date_formatting import (
+from fuzz_atheris.support.fluent.localized import format_options as draw
+from fuzz_atheris.support.fluent.localized.date_formatting import (
     DATE_PATTERN_SYNTAX,
     check_datetime,
     date_argument,
     date_options,
     numeric_date_pattern,
 )
-from fuzz_atheris.support.numeric.formatting_errors import Fallback, check_formatting_error, check_like_babel
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, respelled, unknown_locale
-from fuzz_atheris.support.numeric.number_formatting import babel_currency, check_currency, check_number
+from fuzz_atheris.support.fluent.localized.formatting_errors import (
+    Fallback,
+    check_formatting_error,
+    check_like_babel,
+)
+from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, respelled, unknown_locale
+from fuzz_atheris.support.fluent.localized.number_formatting import (
+    babel_currency,
+    check_currency,
+    check_number,
+)
 from fuzz_common import attempt, raises
 from fuzzloom.values import decimals, moments, text
 

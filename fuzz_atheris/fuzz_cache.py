@@ -15,11 +15,9 @@ with instrument(
     from ftllexengine.runtime.cache import IntegrityCache
     from ftllexengine.runtime.cache_events import CacheIntegrityCorrelationScope
 
-from fuzz_atheris.support.fluent.tree import Attribute, Message, MessageReference, VariableReference
-from fuzz_atheris.support.runtime import arguments, damage, errors, probes, written
-from fuzz_atheris.support.runtime.bundles import LexBundle, Outcome, empty_bundle, outcome_of
-from fuzz_atheris.support.runtime.cache_model import DEFAULTS, key_of, payload_bytes, text_bytes
-from fuzz_atheris.support.runtime.cache_sessions import (
+from fuzz_atheris.support.fluent.cache import damage
+from fuzz_atheris.support.fluent.cache.model import DEFAULTS, key_of, payload_bytes, text_bytes
+from fuzz_atheris.support.fluent.cache.sessions import (
     MAX_STEPS,
     BareCache,
     Slot,
@@ -27,8 +25,11 @@ from fuzz_atheris.support.runtime.cache_sessions import (
     cache_options,
     neighbour,
 )
-from fuzz_atheris.support.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
-from fuzz_atheris.support.runtime.shapes import PRINTS_X, X
+from fuzz_atheris.support.fluent.runtime import arguments, errors, probes, written
+from fuzz_atheris.support.fluent.runtime.bundles import LexBundle, Outcome, empty_bundle, outcome_of
+from fuzz_atheris.support.fluent.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
+from fuzz_atheris.support.fluent.runtime.shapes import PRINTS_X, X
+from fuzz_atheris.support.fluent.syntax.tree import Attribute, Message, MessageReference, VariableReference
 from fuzz_common import raises
 from fuzzloom.oracles.threads import run_together
 from fuzzloom.values import text

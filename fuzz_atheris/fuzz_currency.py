@@ -16,11 +16,11 @@ from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.cldr.numerals import Reading, notation, notations, write
-from fuzz_atheris.support.numeric import prices, symbols
-from fuzz_atheris.support.numeric.currency_parsing import check_price, check_text
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines, respelled
-from fuzz_atheris.support.numeric.number_parsing import check_refusal, not_a_string
-from fuzz_atheris.support.numeric.prices import Price
+from fuzz_atheris.support.fluent.localized import prices, symbols
+from fuzz_atheris.support.fluent.localized.currency_parsing import check_price, check_text
+from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, labelled_lines, respelled
+from fuzz_atheris.support.fluent.localized.number_parsing import check_refusal, not_a_string
+from fuzz_atheris.support.fluent.localized.prices import Price
 from fuzzloom.values import decimals, text
 
 fuzzer = Fuzzer("currency", hooks=["str", "RegEx"], warn_above={"refused": 0.6})

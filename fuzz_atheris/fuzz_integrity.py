@@ -27,14 +27,14 @@ with instrument(
     from ftllexengine.validation.resource_graph import detect_long_chains
 
 from fuzz_atheris.support import graphs
-from fuzz_atheris.support.fluent import tree
-from fuzz_atheris.support.fluent.writer import write
-from fuzz_atheris.support.integrity import defects, drafts, errors, nesting
-from fuzz_atheris.support.integrity.drafts import Draft, Place, Source, sound, written
-from fuzz_atheris.support.integrity.linter import MAX_DEPTH, chain_depths, place_of
-from fuzz_atheris.support.integrity.reports import check_report
-from fuzz_atheris.support.integrity.strictness import Bundles, failing_placeable
-from fuzz_atheris.support.integrity.validating import (
+from fuzz_atheris.support.fluent.syntax import tree
+from fuzz_atheris.support.fluent.syntax.writer import write
+from fuzz_atheris.support.fluent.validation import defects, drafts, errors, nesting
+from fuzz_atheris.support.fluent.validation.drafts import Draft, Place, Source, sound, written
+from fuzz_atheris.support.fluent.validation.linter import MAX_DEPTH, chain_depths, place_of
+from fuzz_atheris.support.fluent.validation.reports import check_report
+from fuzz_atheris.support.fluent.validation.strictness import Bundles, failing_placeable
+from fuzz_atheris.support.fluent.validation.validating import (
     Prebuilt,
     answer,
     check_after,

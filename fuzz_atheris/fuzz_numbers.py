@@ -12,8 +12,8 @@ from babel.numbers import format_decimal
 from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.locales import load, locale_code
 from fuzz_atheris.support.cldr.numerals import notation, notations, write
-from fuzz_atheris.support.numeric.locale_codes import bad_locale, labelled_lines
-from fuzz_atheris.support.numeric.number_parsing import check_number, check_refusal, not_a_string
+from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, labelled_lines
+from fuzz_atheris.support.fluent.localized.number_parsing import check_number, check_refusal, not_a_string
 from fuzzloom.values import decimals, text
 
 fuzzer = Fuzzer("numbers", hooks=["str", "RegEx"], warn_above={"refused": 0.5})

@@ -8,13 +8,13 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
     import fluent.syntax  # noqa: F401
     import ftllexengine.syntax  # noqa: F401
 
-from fuzz_atheris.support.fluent import builders, mutators
-from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_value
-from fuzz_atheris.support.fluent.libraries import FTLLEXENGINE, LIBRARIES
-from fuzz_atheris.support.fluent.parser_options import limited
-from fuzz_atheris.support.fluent.reading import parse_within_stack
-from fuzz_atheris.support.fluent.work import Pump, check_growth, check_work
-from fuzz_atheris.support.fluent.writer import write_placeable
+from fuzz_atheris.support.fluent.checks.libraries import FTLLEXENGINE, LIBRARIES
+from fuzz_atheris.support.fluent.checks.parser_options import limited
+from fuzz_atheris.support.fluent.checks.reading import parse_within_stack
+from fuzz_atheris.support.fluent.checks.work import Pump, check_growth, check_work
+from fuzz_atheris.support.fluent.syntax import builders, mutators
+from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier, gen_ftl_value
+from fuzz_atheris.support.fluent.syntax.writer import write_placeable
 
 fuzzer = Fuzzer("oom", suffix=".ftl")
 fuzzer.mutator("raw_bytes")(mutators.mutate_tokens)

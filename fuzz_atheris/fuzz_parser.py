@@ -8,11 +8,12 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
     import fluent.syntax  # noqa: F401
     import ftllexengine.syntax  # noqa: F401
 
-from fuzz_atheris.support.fluent import builders, mutators, parser_options, positions, shapes
-from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
-from fuzz_atheris.support.fluent.reading import check_parser, check_parsers, check_parsers_on_tree
-from fuzz_atheris.support.fluent.tree import Placeable
-from fuzz_atheris.support.fluent.writer import write
+from fuzz_atheris.support.fluent.checks import parser_options, positions
+from fuzz_atheris.support.fluent.checks.libraries import FLUENT_SYNTAX, FTLLEXENGINE
+from fuzz_atheris.support.fluent.checks.reading import check_parser, check_parsers, check_parsers_on_tree
+from fuzz_atheris.support.fluent.syntax import builders, mutators, shapes
+from fuzz_atheris.support.fluent.syntax.tree import Placeable
+from fuzz_atheris.support.fluent.syntax.writer import write
 from fuzzloom.values import text
 
 fuzzer = Fuzzer("parser", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})

@@ -6,12 +6,12 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
     import fluent.syntax  # noqa: F401
     import ftllexengine.syntax  # noqa: F401
 
-from fuzz_atheris.support.fluent import builders, mutators, shapes
-from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_value
-from fuzz_atheris.support.fluent.shapes import among_text, holding
-from fuzz_atheris.support.fluent.tree import Entry, Message, Term, joined, without_junk
-from fuzz_atheris.support.fluent.writer import write
-from fuzz_atheris.support.fluent.writing import check_round_trips, check_round_trips_of_tree
+from fuzz_atheris.support.fluent.checks.writing import check_round_trips, check_round_trips_of_tree
+from fuzz_atheris.support.fluent.syntax import builders, mutators, shapes
+from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier, gen_ftl_value
+from fuzz_atheris.support.fluent.syntax.shapes import among_text, holding
+from fuzz_atheris.support.fluent.syntax.tree import Entry, Message, Term, joined, without_junk
+from fuzz_atheris.support.fluent.syntax.writer import write
 
 fuzzer = Fuzzer("roundtrip", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})
 fuzzer.mutator("mixed_resource", "raw_unicode", "convergence_stress")(mutators.mutate_tree)

@@ -22,22 +22,11 @@ with instrument(
 from babel import Locale
 
 from fuzz_atheris.support.cldr import locales
-from fuzz_atheris.support.fluent.tree import Message
-from fuzz_atheris.support.runtime import (
-    arguments,
-    damage,
-    errors,
-    fallbacks,
-    intl,
-    introspection,
-    large_arguments,
-    loading,
-    probes,
-    requests,
-    shapes,
-    written,
-)
-from fuzz_atheris.support.runtime.bundles import (
+from fuzz_atheris.support.fluent.cache import damage, large_arguments
+from fuzz_atheris.support.fluent.cache.sessions import BareCache, Slot, Twins, variation
+from fuzz_atheris.support.fluent.features import fallbacks, intl, introspection, loading, requests
+from fuzz_atheris.support.fluent.runtime import arguments, errors, probes, shapes, written
+from fuzz_atheris.support.fluent.runtime.bundles import (
     LIBRARIES,
     FluentRuntimeBundle,
     LexBundle,
@@ -45,8 +34,7 @@ from fuzz_atheris.support.runtime.bundles import (
     kind_of,
     outcome_of,
 )
-from fuzz_atheris.support.runtime.cache_sessions import BareCache, Slot, Twins, variation
-from fuzz_atheris.support.runtime.programs import (
+from fuzz_atheris.support.fluent.runtime.programs import (
     CYCLIC,
     EVERYTHING,
     PORTABLE,
@@ -58,9 +46,10 @@ from fuzz_atheris.support.runtime.programs import (
     pattern,
     program_of,
 )
-from fuzz_atheris.support.runtime.reference_fluent import MAX_PART_LENGTH, MAX_PARTS
-from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH, MAX_EXPANSION_SIZE, LexReference
-from fuzz_atheris.support.runtime.shapes import PRINTS_X, X
+from fuzz_atheris.support.fluent.runtime.reference_fluent import MAX_PART_LENGTH, MAX_PARTS
+from fuzz_atheris.support.fluent.runtime.reference_lex import MAX_DEPTH, MAX_EXPANSION_SIZE, LexReference
+from fuzz_atheris.support.fluent.runtime.shapes import PRINTS_X, X
+from fuzz_atheris.support.fluent.syntax.tree import Message
 from fuzz_common import attempt, raises
 from fuzzloom.oracles.threads import run_together
 from fuzzloom.values import text

@@ -7,8 +7,23 @@ with instrument("ftllexengine.runtime", "ftllexengine.core", "fluent.runtime"):
     import ftllexengine.runtime.bundle  # noqa: F401
     from ftllexengine.integrity import ResourceConflictIntegrityError
 
-from fuzz_atheris.support.fluent.builders import SYNTAX_CHARACTERS, gen_ftl_identifier
-from fuzz_atheris.support.fluent.tree import (
+from fuzz_atheris.support.fluent.runtime import shapes, written
+from fuzz_atheris.support.fluent.runtime.arguments import WORDS, show, simple_value
+from fuzz_atheris.support.fluent.runtime.bundles import LIBRARIES, LexBundle, Outcome, without_marks
+from fuzz_atheris.support.fluent.runtime.programs import (
+    CYCLIC,
+    REFERENCES,
+    Author,
+    call,
+    pattern,
+    program_of,
+    term_call,
+)
+from fuzz_atheris.support.fluent.runtime.reference import FSI, PDI
+from fuzz_atheris.support.fluent.runtime.reference_lex import MAX_DEPTH
+from fuzz_atheris.support.fluent.runtime.shapes import X
+from fuzz_atheris.support.fluent.syntax.builders import SYNTAX_CHARACTERS, gen_ftl_identifier
+from fuzz_atheris.support.fluent.syntax.tree import (
     Attribute,
     Message,
     MessageReference,
@@ -18,21 +33,6 @@ from fuzz_atheris.support.fluent.tree import (
     VariableReference,
     Variant,
 )
-from fuzz_atheris.support.runtime import shapes, written
-from fuzz_atheris.support.runtime.arguments import WORDS, show, simple_value
-from fuzz_atheris.support.runtime.bundles import LIBRARIES, LexBundle, Outcome, without_marks
-from fuzz_atheris.support.runtime.programs import (
-    CYCLIC,
-    REFERENCES,
-    Author,
-    call,
-    pattern,
-    program_of,
-    term_call,
-)
-from fuzz_atheris.support.runtime.reference import FSI, PDI
-from fuzz_atheris.support.runtime.reference_lex import MAX_DEPTH
-from fuzz_atheris.support.runtime.shapes import X
 from fuzzloom.values import text
 
 # Each `format` below is also compared with the library's reference resolver.

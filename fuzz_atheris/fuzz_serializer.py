@@ -6,11 +6,13 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
     import fluent.syntax  # noqa: F401
     import ftllexengine.syntax  # noqa: F401
 
-from fuzz_atheris.support.fluent import builders, mutators, serializer_options, shapes
-from fuzz_atheris.support.fluent.builders import gen_ftl_identifier, gen_ftl_value
-from fuzz_atheris.support.fluent.libraries import FTLLEXENGINE
-from fuzz_atheris.support.fluent.shapes import given_text, holding, spaces
-from fuzz_atheris.support.fluent.tree import (
+from fuzz_atheris.support.fluent.checks import serializer_options
+from fuzz_atheris.support.fluent.checks.libraries import FTLLEXENGINE
+from fuzz_atheris.support.fluent.checks.writing import check_serializers
+from fuzz_atheris.support.fluent.syntax import builders, mutators, shapes
+from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier, gen_ftl_value
+from fuzz_atheris.support.fluent.syntax.shapes import given_text, holding, spaces
+from fuzz_atheris.support.fluent.syntax.tree import (
     Attribute,
     CallArguments,
     Entry,
@@ -23,7 +25,6 @@ from fuzz_atheris.support.fluent.tree import (
     Term,
     joined,
 )
-from fuzz_atheris.support.fluent.writing import check_serializers
 
 fuzzer = Fuzzer("serializer", suffix=".ftl", warn_above={"junk": 0.5})
 fuzzer.mutator()(mutators.inject_whitespace)

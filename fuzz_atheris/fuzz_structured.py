@@ -9,15 +9,15 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
     from ftllexengine.syntax import FluentParserV1
     from ftllexengine.syntax.serializer import FluentSerializer
 
-from fuzz_atheris.support.fluent import builders, mutators, shapes
-from fuzz_atheris.support.fluent.builders import gen_ftl_identifier
-from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE
-from fuzz_atheris.support.fluent.reading import check_parser
-from fuzz_atheris.support.fluent.shapes import among_text, holding
-from fuzz_atheris.support.fluent.traversal import TOOL_CHECKS
-from fuzz_atheris.support.fluent.tree import Message, Resource, without_junk
-from fuzz_atheris.support.fluent.writer import spelled, write
-from fuzz_atheris.support.fluent.writing import check_writing_back
+from fuzz_atheris.support.fluent.checks.libraries import FLUENT_SYNTAX, FTLLEXENGINE
+from fuzz_atheris.support.fluent.checks.reading import check_parser
+from fuzz_atheris.support.fluent.checks.traversal import TOOL_CHECKS
+from fuzz_atheris.support.fluent.checks.writing import check_writing_back
+from fuzz_atheris.support.fluent.syntax import builders, mutators, shapes
+from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier
+from fuzz_atheris.support.fluent.syntax.shapes import among_text, holding
+from fuzz_atheris.support.fluent.syntax.tree import Message, Resource, without_junk
+from fuzz_atheris.support.fluent.syntax.writer import spelled, write
 
 fuzzer = Fuzzer("structured", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})
 fuzzer.mutator("multi_entry", "roundtrip_verify")(mutators.mutate_tree)

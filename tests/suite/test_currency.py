@@ -1,6 +1,6 @@
 import pytest
 
-from fuzz_atheris.support.numeric import prices
+from fuzz_atheris.support.fluent.localized import prices
 from tests.suite.planting import finds, plant
 
 currency = pytest.importorskip("ftllexengine.parsing.currency")

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzz_atheris.support.fluent import builders, mutators, reference, shapes, tree
-from fuzz_atheris.support.fluent.compare import difference, meaning
-from fuzz_atheris.support.fluent.writer import spelled, write
+from fuzz_atheris.support.fluent.syntax import builders, mutators, reference, shapes, tree
+from fuzz_atheris.support.fluent.syntax.compare import difference, meaning
+from fuzz_atheris.support.fluent.syntax.writer import spelled, write
 from fuzz_common import Draws, Quirks
 
 pytest.importorskip("ftllexengine")
 fluent_ast = pytest.importorskip("fluent.syntax.ast")
 
-from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX, FTLLEXENGINE, LIBRARIES  # noqa: E402
-from fuzz_atheris.support.fluent.reading import misreading  # noqa: E402
+from fuzz_atheris.support.fluent.checks.libraries import FLUENT_SYNTAX, FTLLEXENGINE, LIBRARIES  # noqa: E402
+from fuzz_atheris.support.fluent.checks.reading import misreading  # noqa: E402
 
 payloads = st.integers(0, 2**32).map(lambda seed: Random(seed).randbytes(400))
 SAMPLE = reference.parse("""\

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fuzz_atheris.support.fluent.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS
+from fuzz_atheris.support.fluent.syntax.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS
 from tests.suite.planting import ROOT, finds, fuzzer, known_signatures, plant
 from tests.suite.witnesses import shows_beside
 

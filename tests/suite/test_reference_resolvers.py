@@ -7,10 +7,10 @@ from fuzz_common import Draws
 pytest.importorskip("ftllexengine")
 pytest.importorskip("fluent.runtime")
 
-from fuzz_atheris.support.fluent.libraries import FLUENT_SYNTAX
-from fuzz_atheris.support.runtime.programs import CYCLIC, Author, Request, program_of
-from fuzz_atheris.support.runtime.reference_fluent import FluentReference
-from fuzz_atheris.support.runtime.reference_lex import LexReference
+from fuzz_atheris.support.fluent.checks.libraries import FLUENT_SYNTAX
+from fuzz_atheris.support.fluent.runtime.programs import CYCLIC, Author, Request, program_of
+from fuzz_atheris.support.fluent.runtime.reference_fluent import FluentReference
+from fuzz_atheris.support.fluent.runtime.reference_lex import LexReference
 
 SOURCE = """
 -brand = { $case ->

@@ -3,7 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from fuzz_atheris.support.fluent.tree import (
+from fuzz_atheris.support.fluent.syntax.tree import (
     Message,
     MessageReference,
     NumberLiteral,
@@ -19,8 +19,8 @@ keys = pytest.importorskip("ftllexengine.runtime.cache_keys")
 limits = pytest.importorskip("ftllexengine.core._limits")
 locales = pytest.importorskip("ftllexengine.core.locale_utils")
 resolver = pytest.importorskip("ftllexengine.runtime.resolver")
-bundles = pytest.importorskip("fuzz_atheris.support.runtime.bundles")
-programs = pytest.importorskip("fuzz_atheris.support.runtime.programs")
+bundles = pytest.importorskip("fuzz_atheris.support.fluent.runtime.bundles")
+programs = pytest.importorskip("fuzz_atheris.support.fluent.runtime.programs")
 Cache = pytest.importorskip("ftllexengine.runtime.cache").IntegrityCache
 Gate = pytest.importorskip("ftllexengine.runtime._resolution_gate").ResolutionReentryGate
 Bundle, Error, Resolver = lex.FluentBundle, lex.FrozenFluentError, resolver.FluentResolver

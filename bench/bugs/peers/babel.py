@@ -9,11 +9,12 @@ from babel.messages import pofile
 from bench.bugs.peers.arguments import AMOUNT, MOMENT, TEXT, choice, document, integer
 from bench.bugs.peers.entries import Entry
 from fuzz_atheris import fuzz_babel
+from fuzz_atheris.support.babel import typed
+from fuzz_atheris.support.babel.calls import Call
 from fuzz_atheris.support.catalogs import blame, entries, po, triggers
-from fuzz_atheris.support.cldr import compact, currencies, locales, typed
+from fuzz_atheris.support.cldr import compact, currencies, locales
 from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
-from fuzz_atheris.support.cldr.calls import Call
 from fuzz_atheris.support.cldr.currency_codes import ALL_CURRENCIES
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES
 from fuzz_common import Case

@@ -3,8 +3,8 @@ from ftllexengine.parsing import parse_currency
 from bench.bugs.peers.arguments import FLAG, choice, document
 from bench.bugs.peers.entries import Entry
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES
-from fuzz_atheris.support.numeric.currency_parsing import check_text
-from fuzz_atheris.support.numeric.locale_codes import labelled_lines
+from fuzz_atheris.support.fluent.localized.currency_parsing import check_text
+from fuzz_atheris.support.fluent.localized.locale_codes import labelled_lines
 from fuzz_common import Case
 
 

@@ -3,8 +3,8 @@ from ftllexengine.parsing import parse_decimal
 from bench.bugs.peers.arguments import choice, document
 from bench.bugs.peers.entries import Entry
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES
-from fuzz_atheris.support.numeric.locale_codes import labelled_lines
-from fuzz_atheris.support.numeric.number_parsing import check_number
+from fuzz_atheris.support.fluent.localized.locale_codes import labelled_lines
+from fuzz_atheris.support.fluent.localized.number_parsing import check_number
 from fuzz_common import Case
 
 

@@ -1,7 +1,7 @@
 from bench.bugs.peers.arguments import AMOUNT, ANY_DECIMAL, FLAG, choice
 from bench.bugs.peers.entries import Entry
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES
-from fuzz_atheris.support.numeric.plural_selection import Query, check_query
+from fuzz_atheris.support.fluent.localized.plural_selection import Query, check_query
 
 ENTRIES = [
     Entry(

@@ -6,9 +6,9 @@ import ftllexengine
 
 from bench.bugs.peers.arguments import FLAG, choice, document, integer
 from bench.bugs.peers.entries import Entry
-from fuzz_atheris.support.runtime import written
-from fuzz_atheris.support.runtime.bundles import LIBRARIES, LexBundle
-from fuzz_atheris.support.runtime.programs import Request
+from fuzz_atheris.support.fluent.runtime import written
+from fuzz_atheris.support.fluent.runtime.bundles import LIBRARIES, LexBundle
+from fuzz_atheris.support.fluent.runtime.programs import Request
 from fuzz_common import Case
 
 LOCALES = ("en_US", "de_DE", "pl_PL", "ar_EG")

@@ -2,9 +2,9 @@ from functools import partial
 
 from bench.bugs.peers.arguments import document
 from bench.bugs.peers.entries import Entry
-from fuzz_atheris.support.fluent.libraries import LIBRARIES, Library
-from fuzz_atheris.support.fluent.tree import Message, Resource
-from fuzz_atheris.support.fluent.writing import check_round_trips, check_serializers
+from fuzz_atheris.support.fluent.checks.libraries import LIBRARIES, Library
+from fuzz_atheris.support.fluent.checks.writing import check_round_trips, check_serializers
+from fuzz_atheris.support.fluent.syntax.tree import Message, Resource
 
 
 def round_trip(library: Library, source: str) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 from babel.support import Translations
 
+from fuzz_atheris.support.babel.calls import Call
 from fuzz_atheris.support.catalogs import mo
 from fuzz_atheris.support.catalogs.entries import Entry
-from fuzz_atheris.support.cldr.calls import Call
 from fuzz_common import Draws
 
 _KEYS = [(context, ids) for context in (None, "x") for ids in (("a",), ("b",), ("c", "cs"), ("d", "ds"))]

@@ -1,1 +1,1 @@
-"""Fluent for the fuzzers. `tree`, `builders`, `writer`, `reference` and `compare` import neither library."""
+"""Fluent, as ftllexengine, fluent.syntax and fluent.runtime implement it."""

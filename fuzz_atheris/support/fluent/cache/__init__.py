@@ -1,0 +1,1 @@
+"""ftllexengine's format cache: a model, and sessions that follow a real one."""

@@ -1,0 +1,1 @@
+"""What a bundle does besides resolving: loading, queries, fallbacks and formatting options."""

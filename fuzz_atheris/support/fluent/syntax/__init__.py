@@ -1,0 +1,1 @@
+"""A neutral tree, and its builders, writer and reference parser. Only `*_ast` import a library."""
