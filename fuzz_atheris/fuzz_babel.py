@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, Triggers, attempt, explain, instrument, raises
 
 with instrument("babel"):
     from babel import Locale, UnknownLocaleError, core, dates, lists, numbers, plural, support, units
@@ -50,7 +50,6 @@ from fuzz_atheris.support.cldr import dates as calendar
 from fuzz_atheris.support.cldr import numbers as digits
 from fuzz_atheris.support.cldr.currency_codes import currency_code, minor_digits
 from fuzz_atheris.support.cldr.locales import VERSION
-from fuzz_common import Triggers, attempt, explain, raises
 from fuzzloom.values import decimals, moments, text
 
 fuzzer = Fuzzer("babel")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from operator import setitem
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
 with instrument("ftllexengine.runtime", "ftllexengine.core.value_types"):
     from ftllexengine import CacheConfig, FluentBundle
@@ -23,7 +23,6 @@ from fuzz_atheris.support.fluent.bridge.registry import BUILTINS, Modelled, bund
 from fuzz_atheris.support.fluent.bridge.values import exactly
 from fuzz_atheris.support.fluent.localized.number_quirks import guessed_precision
 from fuzz_atheris.support.fluent.syntax.builders import function_name
-from fuzz_common import attempt, raises
 from fuzzloom.values import text
 
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())

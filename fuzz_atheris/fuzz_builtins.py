@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
 with instrument("ftllexengine.runtime", "ftllexengine.core"):
     from ftllexengine import FluentNumber
@@ -44,7 +44,6 @@ from fuzz_atheris.support.fluent.localized.number_formatting import (
     check_currency,
     check_number,
 )
-from fuzz_common import attempt, raises
 from fuzzloom.values import decimals, moments, text
 
 fuzzer = Fuzzer("builtins", warn_above={"refused": 0.5})

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, instrument, raises
 
 with instrument(
     "ftllexengine.runtime", "ftllexengine.core", "ftllexengine.diagnostics", "ftllexengine.integrity"
@@ -30,7 +30,6 @@ from fuzz_atheris.support.fluent.runtime.bundles import LexBundle, Outcome, empt
 from fuzz_atheris.support.fluent.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
 from fuzz_atheris.support.fluent.runtime.shapes import PRINTS_X, X
 from fuzz_atheris.support.fluent.syntax.tree import Attribute, Message, MessageReference, VariableReference
-from fuzz_common import raises
 from fuzzloom.oracles.threads import run_together
 from fuzzloom.values import text
 
@@ -291,7 +290,7 @@ def damaged_entries(case: Case) -> None:
     damage.inflict(entry, name)
     with CacheIntegrityCorrelationScope("job"):
         refused = raises(lambda: cache.lookup(slot), CacheCorruptionError)
-    if case.check(refused, "a damaged entry is refused", cause=name, history=cache.history):
+    if cache.check(refused, "a damaged entry is refused", name):
         cache.model.discard_damaged(key_of(*slot), misplaced=name == "slot")
         cache.get(slot)
         cache.finish()

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, explain, instrument, raises
 
 with instrument("fiscalyear", "dateutil"):
     import fiscalyear
@@ -14,7 +14,6 @@ with instrument("fiscalyear", "dateutil"):
 
 from fuzz_atheris.support import fiscal
 from fuzz_atheris.support.fiscal import UNITS, Calendar, Imitation, Period
-from fuzz_common import attempt, explain, raises
 from fuzzloom.values import moments
 
 fuzzer = Fuzzer("fiscal")

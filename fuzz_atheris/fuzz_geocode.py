@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
 with instrument("openlocationcode", "h3"):
     import h3
@@ -12,7 +12,6 @@ with instrument("openlocationcode", "h3"):
 
 from fuzz_atheris.support.geocode import hexagons, pluscodes, points
 from fuzz_atheris.support.geocode.hexagons import EARTH_RADIUS_KM, MAX_RESOLUTION, TOLERANCE
-from fuzz_common import attempt, raises
 
 fuzzer = Fuzzer("geocode")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, explain, instrument, raises
 
 with instrument("httpcore", "h11"):
     import h11
@@ -15,7 +15,6 @@ from fuzz_atheris.support.http import fields, pooling, quirks, reference, reques
 from fuzz_atheris.support.http.requests import Call, Route
 from fuzz_atheris.support.http.responses import URL
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, Event, Server
-from fuzz_common import attempt, explain, raises
 from fuzzloom.values import text
 
 fuzzer = Fuzzer("http", hooks=["str", "RegEx"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
 # The parser has fuzzers of its own, and tracing it would take half of the time here.
 with instrument(
@@ -43,7 +43,6 @@ from fuzz_atheris.support.fluent.validation.validating import (
     check_tree,
     parsed,
 )
-from fuzz_common import attempt, raises
 
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())
 fuzzer = Fuzzer("integrity", suffix=".ftl", hooks=["str", "RegEx"])

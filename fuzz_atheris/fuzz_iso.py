@@ -5,13 +5,12 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
 with instrument("ftllexengine.introspection", "ftllexengine.core"):
     from ftllexengine.introspection import iso as target
 
 from fuzz_atheris.support import iso
-from fuzz_common import attempt, raises
 
 fuzzer = Fuzzer("iso")
 

@@ -3,7 +3,7 @@
 import threading
 from types import SimpleNamespace
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument
 
 with instrument("ftllexengine.runtime.rwlock", "fasteners"):
     import fasteners
@@ -12,7 +12,6 @@ with instrument("ftllexengine.runtime.rwlock", "fasteners"):
 from fuzz_atheris.support.locks import guarding, scripts
 from fuzz_atheris.support.locks.model import WITH_TIMEOUTS, check_scripts
 from fuzz_atheris.support.locks.scripts import MODES, TICK, Append, Give, GiveUnheld, Rest, Script, Take
-from fuzz_common import attempt
 from fuzzloom.oracles.threads import on_another_thread
 
 fuzzer = Fuzzer("lock")

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
 with instrument(
     "ftllexengine.runtime",
@@ -50,7 +50,6 @@ from fuzz_atheris.support.fluent.runtime.reference_fluent import MAX_PART_LENGTH
 from fuzz_atheris.support.fluent.runtime.reference_lex import MAX_DEPTH, MAX_EXPANSION_SIZE, LexReference
 from fuzz_atheris.support.fluent.runtime.shapes import PRINTS_X, X
 from fuzz_atheris.support.fluent.syntax.tree import Message
-from fuzz_common import attempt, raises
 from fuzzloom.oracles.threads import run_together
 from fuzzloom.values import text
 
@@ -68,7 +67,7 @@ def core_runtime(case: Case) -> None:
         first = bundle.format_all(author.args)
         bundle.format_all(more)
         again = bundle.run(program.requests(author.args)[0])
-        case.check(again == first[0], "formatting twice gives the same", source=program.source, got=again)
+        bundle.check(again == first[0], "formatting twice gives the same", got=again)
         for error in again.errors[:2]:
             frozen = errors.is_frozen(error)
             case.check(
@@ -89,10 +88,9 @@ def strict_mode(case: Case) -> None:
         bundle = LexBundle(case, program, strict=True, **options)
         for request in asked + asked[:1]:
             got = bundle.format(*request)
-            case.check(
+            bundle.check(
                 got.raised == bool(got.errors),
                 "strict mode raises instead of returning errors",
-                source=program.source,
                 request=request,
                 got=got,
             )
@@ -118,7 +116,7 @@ def caching(case: Case) -> None:
         bundle.format("plain")
         damage.inflict(damage.entry_in(bundle.bundle, "plain"), case.choice(damage.PLACES))
         refused = raises(lambda: bundle.run(Request("plain")), integrity.CacheCorruptionError)
-        case.check(refused, "a damaged entry is not served", source=program.source)
+        bundle.check(refused, "a damaged entry is not served")
         bundle.format("plain")
         _check_replacing(case, bundle, used=True)
     if case.integer(0, 3) == 3:
@@ -168,14 +166,11 @@ def concurrent(case: Case) -> None:
         refused = isinstance(other, FrozenFluentError)
         if refused and (kind_of(other), other.category) != ("REENTRANT_FORMATTING_BLOCKED", "resolution"):
             raise other
-        case.check(
-            paused.plain == "<7>", "a thread is not disturbed by another", source=program.source, got=paused
-        )
-        case.check(
+        bundle.check(paused.plain == "<7>", "a thread is not disturbed by another", got=paused)
+        bundle.check(
             refused == (place == "a custom function"),
             "only a custom function shuts other threads out",
-            cause=place,
-            source=program.source,
+            place,
             other=other,
         )
         bundle.judge(request, bundle.run(request) if refused else other)
@@ -202,10 +197,9 @@ def differential(case: Case) -> None:
     for request in filter(second.can_format, program.requests(args)):
         one, other = first.run(request), second.run(request)
         if not (one.errors or first.known_bugs(request, one) or second.known_bugs(request, other)):
-            case.check(
+            first.check(
                 one == other,
                 "the two libraries agree",
-                source=program.source,
                 request=request,
                 ftllexengine=one,
                 fluent_runtime=other,
@@ -386,10 +380,9 @@ def security_expansion_budget(case: Case) -> None:
     with case.part(LexBundle.name):
         bundle, counted = LexBundle(case, program.but(max_size=budget)), probes.CountedArguments(args)
         got = bundle.run(Request("start", counted))
-        case.check(
+        bundle.check(
             len(got.text) <= budget,
             "the output stays within max_expansion_size",
-            source=program.source,
             settings=bundle.program,
             got=got,
         )
@@ -398,11 +391,10 @@ def security_expansion_budget(case: Case) -> None:
             needed = probes.CountedArguments(args)
             LexReference(bundle.program).format(Request("start", needed))
             cause = "empty text is free" if counted.reads == needed.reads else None
-        case.check(
+        bundle.check(
             in_proportion,
             "the work stays in proportion to max_expansion_size",
-            cause=cause,
-            source=program.source,
+            cause,
             settings=bundle.program,
             reads=counted.reads,
         )

@@ -50,10 +50,9 @@ def term_arg_isolation(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             given, bare = bundle.format("caller", author.args), bundle.format("caller")
-            case.check(
+            bundle.check(
                 given.text == bare.text,
                 "a term sees only its own arguments",
-                source=program.source,
                 args=author.args,
                 given=given,
                 bare=bare,
@@ -71,11 +70,11 @@ def variable_shadowing(case: Case) -> None:
     program = author.program(term, caller).but(isolating=False)
     for library in LIBRARIES:
         with case.part(library.name):
-            got = library(case, program).format("caller", author.args | {name: outer}).text
-            case.check(
+            bundle = library(case, program)
+            got = bundle.format("caller", author.args | {name: outer}).text
+            bundle.check(
                 got.startswith(f"{outer}|{inner}/") and got.endswith(f"|{outer}"),
                 "a variable is the same before and after a term shadows it",
-                source=program.source,
                 outer=outer,
                 got=got,
             )
@@ -91,10 +90,9 @@ def message_ref_scope(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             alone, referred = bundle.format("callee", author.args), bundle.format("caller", author.args)
-            case.check(
+            bundle.check(
                 (alone.plain, alone.kinds) == (referred.plain, referred.kinds),
                 "a referenced message shares its caller's arguments",
-                source=program.source,
                 args=author.args,
                 alone=alone,
                 referred=referred,
@@ -115,10 +113,9 @@ def select_scope(case: Case) -> None:
             bundle = library(case, program)
             bundle.format("drawn", args)
             alone, selected = bundle.format("alone", args), bundle.format("chosen", args)
-            case.check(
+            bundle.check(
                 alone.plain == selected.plain,
                 "a selector and its variants share the message's arguments",
-                source=program.source,
                 args=args,
                 alone=alone,
                 selected=selected,
@@ -142,10 +139,9 @@ def attribute_scope(case: Case) -> None:
                 bundle.format("owner", args, name),
                 bundle.format("caller", args),
             ]
-            case.check(
+            bundle.check(
                 len({outcome.plain for outcome in got}) == 1,
                 "an attribute shares the message's arguments",
-                source=program.source,
                 args=args,
                 got=got,
             )
@@ -178,13 +174,8 @@ def bidi_isolation(case: Case) -> None:
                 if not same and message == "agrees" and gender != (key,):
                     known = Outcome(f"{FSI}default{PDI}"), Outcome("chosen")
                     cause = "a placeable in a term's attribute" if (marked, unmarked) == known else None
-                case.check(
-                    same,
-                    "isolation changes nothing but the marks",
-                    cause=cause,
-                    source=program.source,
-                    marked=marked,
-                    unmarked=unmarked,
+                on.check(
+                    same, "isolation changes nothing but the marks", cause, marked=marked, unmarked=unmarked
                 )
 
 
@@ -200,10 +191,9 @@ def function_arg_scope(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             got = bundle.format("caller", {"x": outer})
-            case.check(
+            bundle.check(
                 got.plain == without_marks(show(outer, show(inner), outer)),
                 "a function's arguments come from the calling scope",
-                source=program.source,
                 outer=outer,
                 got=got,
             )
@@ -227,11 +217,8 @@ def nested_term_scope(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             got = bundle.format("caller", {"x": "outermost"})
-            case.check(
-                got.plain == without_marks(expected),
-                "nested terms keep their own arguments",
-                source=program.source,
-                got=got,
+            bundle.check(
+                got.plain == without_marks(expected), "nested terms keep their own arguments", got=got
             )
             bundle.format("drawn", author.args)
 
@@ -247,10 +234,9 @@ def scope_chain(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             alone, chained = bundle.format("alone", author.args), bundle.format("start", author.args)
-            case.check(
+            bundle.check(
                 chained.plain.endswith(alone.plain) and chained.kinds == alone.kinds,
                 "a chain of messages shares one set of arguments",
-                source=program.source,
                 args=author.args,
                 alone=alone,
                 chained=chained,
@@ -270,10 +256,9 @@ def cross_message_isolation(case: Case) -> None:
             before = bundle.format("first", passed)
             bundle.format_all(others)
             after = bundle.format("first", passed)
-            case.check(
+            bundle.check(
                 (before.text, before.kinds, passed) == (after.text, after.kinds, args),
                 "one message does not affect another",
-                source=program.source,
                 args=args,
                 before=before,
                 after=after,
@@ -290,12 +275,12 @@ def depth_guard_boundary(case: Case) -> None:
     program = program_of(*shapes.chain(case, length, end), isolating=case.boolean(), max_depth=limit)
     for library in LIBRARIES:
         with case.part(library.name):
-            got = library(case, program).format("start")
+            bundle = library(case, program)
+            got = bundle.format("start")
             too_long = library is LexBundle and length > (limit or MAX_DEPTH)
-            case.check(
+            bundle.check(
                 bool(got.errors) == (is_ring or too_long),
                 "exactly the cycles and the chains over the limit are errors",
-                source=program.source,
                 settings=program,
                 got=got,
             )
@@ -320,18 +305,14 @@ def adversarial_scope(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             got, through_term = bundle.format("asker", args), bundle.format("leaks", args)
-            case.check(
+            bundle.check(
                 (got.text == args[asked] and not got.errors) if asked in args else len(got.errors) == 1,
                 "a variable gives its value as it is, or an error if it is missing",
-                source=program.source,
                 args=args,
                 got=got,
             )
-            case.check(
-                "classified" not in through_term.text,
-                "no argument leaks through a term",
-                source=program.source,
-                got=through_term,
+            bundle.check(
+                "classified" not in through_term.text, "no argument leaks through a term", got=through_term
             )
 
 
@@ -345,10 +326,9 @@ def written_resource(case: Case) -> None:
                 bundle = library(case, program)
             visible = written.variables([entry for entry in program.entries if type(entry) is Message])
             given, needed = bundle.format_all(args), bundle.format_all({name: args[name] for name in visible})
-            case.check(
+            bundle.check(
                 [outcome.text for outcome in given] == [outcome.text for outcome in needed],
                 "no argument leaks through a term",
-                source=program.source,
                 args=args,
                 given=given,
                 needed=needed,

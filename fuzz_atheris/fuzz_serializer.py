@@ -9,22 +9,9 @@ with instrument("ftllexengine.syntax", "ftllexengine.core", "fluent.syntax"):
 from fuzz_atheris.support.fluent.checks import serializer_options
 from fuzz_atheris.support.fluent.checks.libraries import FTLLEXENGINE
 from fuzz_atheris.support.fluent.checks.writing import check_serializers
-from fuzz_atheris.support.fluent.syntax import builders, mutators, shapes
+from fuzz_atheris.support.fluent.syntax import builders, mutators, shapes, tree
 from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier, gen_ftl_value
 from fuzz_atheris.support.fluent.syntax.shapes import given_text, holding, spaces
-from fuzz_atheris.support.fluent.syntax.tree import (
-    Attribute,
-    CallArguments,
-    Entry,
-    Expression,
-    FunctionReference,
-    Message,
-    NamedArgument,
-    Placeable,
-    StringLiteral,
-    Term,
-    joined,
-)
 
 fuzzer = Fuzzer("serializer", suffix=".ftl", warn_above={"junk": 0.5})
 fuzzer.mutator()(mutators.inject_whitespace)
@@ -36,15 +23,15 @@ def leading_whitespace(case: Case) -> None:
     """A parser drops the spaces that start a pattern, so a serializer must protect them."""
     given = given_text(case)
     rest = builders.pattern(case, 0) if case.boolean() else ()
-    check_serializers(case, holding(case, joined([spaces(case), given, *rest])))
+    check_serializers(case, holding(case, tree.joined([spaces(case), given, *rest])))
 
 
 @fuzzer.pattern(weight=8)
 def trailing_whitespace(case: Case) -> None:
     """The same goes for the spaces that end a pattern, after text, a placeable or a line break."""
     given = given_text(case)
-    befores: tuple[str | Placeable, ...] = ("", Placeable(builders.variable(case)), "\n")
-    check_serializers(case, holding(case, joined([given, case.choice(befores), spaces(case)])))
+    befores: tuple[str | tree.Placeable, ...] = ("", tree.Placeable(builders.variable(case)), "\n")
+    check_serializers(case, holding(case, tree.joined([given, case.choice(befores), spaces(case)])))
 
 
 @fuzzer.pattern(weight=15)
@@ -59,12 +46,12 @@ def syntax_chars_value(case: Case) -> None:
 @fuzzer.pattern(weight=10)
 def string_literal_placeable(case: Case) -> None:
     """A string literal can hold any character, as a placeable or as an argument."""
-    literal = StringLiteral(given_text(case)[case.integer(0, 1) :])
-    call = FunctionReference("F", CallArguments((literal,), (NamedArgument("a", literal),)))
-    holders: tuple[Expression, ...] = (literal, literal, Placeable(literal), call)
-    placeable = Placeable(case.choice(holders))
+    literal = tree.StringLiteral(given_text(case)[case.integer(0, 1) :])
+    call = tree.FunctionReference("F", tree.CallArguments((literal,), (tree.NamedArgument("a", literal),)))
+    holders: tuple[tree.Expression, ...] = (literal, literal, tree.Placeable(literal), call)
+    placeable = tree.Placeable(case.choice(holders))
     before = case.choice(("", "a", "a\n"))
-    check_serializers(case, holding(case, joined([before, placeable])))
+    check_serializers(case, holding(case, tree.joined([before, placeable])))
 
 
 @fuzzer.pattern(weight=8)
@@ -72,7 +59,7 @@ def simple_message(case: Case) -> None:
     """A message stays itself, and apart from the comments, junk and other entries around it."""
     value = (given_text(case),)
     others = case.choice((0, 1, 2, 3))
-    entries: list[Entry] = [Message(gen_ftl_identifier(case), value)]
+    entries: list[tree.Entry] = [tree.Message(gen_ftl_identifier(case), value)]
     for _ in range(others):
         kind = case.integer(0, 3)
         other = (
@@ -93,10 +80,12 @@ def attribute_edge_cases(case: Case) -> None:
     given = given_text(case)
     value = case.choice((("text",), None, (given,)))
     attributes = [
-        Attribute(gen_ftl_identifier(case), (given,)),
+        tree.Attribute(gen_ftl_identifier(case), (given,)),
         *builders.attributes(case, case.integer(0, 2), 0),
     ]
-    check_serializers(case, (Message(gen_ftl_identifier(case), value, tuple(case.shuffled(attributes))),))
+    check_serializers(
+        case, (tree.Message(gen_ftl_identifier(case), value, tuple(case.shuffled(attributes))),)
+    )
 
 
 @fuzzer.pattern(weight=8)
@@ -104,9 +93,9 @@ def term_edge_cases(case: Case) -> None:
     """A term keeps its dash, value, attributes and comment, and a reference to it its arguments."""
     given = given_text(case)
     drawn = builders.term(case, 0)
-    attributes = (*drawn.attributes, Attribute("a", (given,))) if case.boolean() else drawn.attributes
-    user = Message("a", (Placeable(builders.term_reference(case)),))
-    resource = (Term(drawn.id, (given,), attributes, drawn.comment), user)
+    attributes = (*drawn.attributes, tree.Attribute("a", (given,))) if case.boolean() else drawn.attributes
+    user = tree.Message("a", (tree.Placeable(builders.term_reference(case)),))
+    resource = (tree.Term(drawn.id, (given,), attributes, drawn.comment), user)
     check_serializers(case, resource)
     with case.part(FTLLEXENGINE.name):
         serializer_options.check_names_are_validated(case, resource)
@@ -122,7 +111,7 @@ def select_expression(case: Case) -> None:
     values = [(given,), (spaces(case) + given,), builders.pattern(case)][: case.integer(1, 3)]
     select = builders.select_over(case, case.shuffled(values), 1)
     before, after = case.choice((("", ""), (given, ""), ("", given)))
-    check_serializers(case, holding(case, joined([before, Placeable(select), after])))
+    check_serializers(case, holding(case, tree.joined([before, tree.Placeable(select), after])))
     with case.part(FTLLEXENGINE.name):
         serializer_options.check_depth_limit(case, nesting, limit, validate)
         serializer_options.check_default_is_validated(case, select)
@@ -131,8 +120,8 @@ def select_expression(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def mixed_elements(case: Case) -> None:
     """Text means the same beside any placeable, and however it is split into elements."""
-    elements = [given_text(case), Placeable(builders.expression(case, 2)), *builders.pattern(case)]
-    resource = holding(case, shapes.split_anywhere(case, joined(case.shuffled(elements))))
+    elements = [given_text(case), tree.Placeable(builders.expression(case, 2)), *builders.pattern(case)]
+    resource = holding(case, shapes.split_anywhere(case, tree.joined(case.shuffled(elements))))
     check_serializers(case, resource)
     with case.part(FTLLEXENGINE.name):
         serializer_options.check_names_are_validated(case, resource)
@@ -143,7 +132,7 @@ def multiline_value(case: Case) -> None:
     """Each line keeps its own indent, and empty lines stay."""
     given = given_text(case)
     indent = case.choice(("", " ", "    "))
-    value = joined([given, "\n" + indent, builders.element(case, 0), builders.lines(case)])
+    value = tree.joined([given, "\n" + indent, builders.element(case, 0), builders.lines(case)])
     check_serializers(case, holding(case, shapes.split_anywhere(case, value) if case.boolean() else value))
 
 

@@ -70,13 +70,15 @@ class _Followed:
         self.sink = library.MemoryIntegrityEventSink()
         self.history: list[object] = [dict(options)]
 
+    def check(self, ok: object, invariant: str, cause: object = None, **evidence: object) -> bool:
+        return self.case.check(ok, invariant, cause, history=self.history, **evidence)
+
     def _check_stats(self, stats: Any) -> None:
         expected, got = self.model.stats(), stats.as_dict()
-        self.case.check(
+        self.check(
             expected == got,
             "the statistics are those of the model",
-            cause=next((name for name in expected if expected[name] != got.get(name)), None),
-            history=self.history,
+            next((name for name in expected if expected[name] != got.get(name)), None),
             expected=expected,
             got=got,
         )
@@ -87,24 +89,21 @@ class _Followed:
         got = [
             (line.debug_sequence, line.operation, line.cache_sequence, line.cache_generation) for line in log
         ]
-        if case.check(
+        if self.check(
             got == [(number, *line[:3]) for number, line in enumerate(expected, first)],
             "the debug log lists the latest operations",
-            history=self.history,
             got=got,
         ):
             keys, prints = [line.key for line in expected], [line.key_fingerprint for line in log]
-            case.check(
+            self.check(
                 len(set(keys)) == len(set(prints)) == len(set(zip(keys, prints, strict=True))),
                 "each key has a fingerprint of its own",
-                history=self.history,
                 fingerprints=prints,
             )
         events = [(event.event_sequence, event.kind) for event in self.sink.snapshot()]
-        case.check(
+        self.check(
             events == list(enumerate(self.model.events, 1)),
             "the sink gets each integrity event",
-            history=self.history,
             events=events,
         )
         for name in _REPORTED:
@@ -165,7 +164,7 @@ class Twins(_Followed):
         key = key_of(request, self._registrations)
         if key is None:
             refused = raises(lambda: outcome_of(self.cached, request), integrity.CacheKeySerializationError)
-            self.case.check(refused, "arguments that have no key are refused", history=self.history)
+            self.check(refused, "arguments that have no key are refused")
             self.model.refuse()
         else:
             self._format_keyed(request, key, expected)
@@ -183,19 +182,17 @@ class Twins(_Followed):
         same, cause = _essence(got) == _essence(expected), None
         if hit and not same and _essence(got) == _essence(hit.outcome):
             cause = _shared_key(hit.request.args or {}, request.args or {})
-        case.check(
+        self.check(
             same or cause == _EQUAL_MAPPINGS,
             "a cached bundle answers as an uncached one",
-            cause=cause,
-            history=self.history,
+            cause,
             expected=expected,
             got=got,
         )
         kept = [error.fallback_value for error in got.errors if hit and error.fallback_value]
-        case.check(
+        self.check(
             all(text.startswith("fallback[bytes=") for text in kept),
             "a cached error keeps only a fingerprint of its fallback",
-            history=self.history,
             kept=kept,
         )
 
@@ -286,10 +283,9 @@ class BareCache(_Followed):
         if (key := key_of(*slot)) is None:
             return self._refuse(raises(lambda: self.lookup(slot), integrity.CacheKeySerializationError))
         entry, expected = self.lookup(slot), self.model.get(key)
-        self.case.check(
+        self.check(
             (entry and entry.as_result()) == (expected and _retained(expected.outcome)),
             "a lookup gives what was stored under that key",
-            history=self.history,
             got=entry,
         )
         return entry
@@ -306,10 +302,9 @@ class BareCache(_Followed):
             return
         conflict = self.model.put(key, slot.request, outcome)
         numbers = (self.model.entries[key].sequence, self.model.counts["sequence"] + 1) if conflict else None
-        self.case.check(
+        self.check(
             (error and (error.existing_seq, error.new_seq)) == numbers,
             "write-once refuses exactly the writes that would change an entry",
-            history=self.history,
             error=error,
         )
 
@@ -323,15 +318,14 @@ class BareCache(_Followed):
         self._check_stats(stats)
         self._check_records(self.cache.get_debug_log())
         differing = [name for name in stats if getattr(self.cache, name, stats[name]) != stats[name]]
-        self.case.check(
+        self.check(
             not differing and len(self.cache) == stats.size,
             "the cache's properties agree with its statistics",
-            cause=next(iter(differing), None),
-            history=self.history,
+            next(iter(differing), None),
         )
 
     def _refuse(self, error: object) -> None:
-        self.case.check(error, "arguments that have no key are refused", history=self.history)
+        self.check(error, "arguments that have no key are refused")
         self.model.refuse()
 
     @staticmethod

@@ -111,6 +111,9 @@ class Bundle:
         self.case = case
         self.program = program
 
+    def check(self, ok: object, invariant: str, cause: object = None, **evidence: object) -> bool:
+        return self.case.check(ok, invariant, cause, source=self.program.source, **evidence)
+
     def run(self, request: Request) -> Outcome:
         """Only formats, so any thread may call it."""
         try:
@@ -148,11 +151,10 @@ class Bundle:
         return [self.format(*request) for request in self.program.requests(args) if self.can_format(request)]
 
     def check_stack(self, request: Request, outcome: Outcome) -> bool:
-        return not outcome.overflowed or self.case.check(
+        return not outcome.overflowed or self.check(
             False,
             "formatting does not overflow the stack",
-            cause=self.cause_of_overflow(request),
-            source=self.program.source,
+            self.cause_of_overflow(request),
             settings=self.program,
             request=request,
         )
@@ -169,20 +171,17 @@ class Bundle:
         except Cyclic:
             reported = {"FluentCyclicReferenceError", "ValueError"} & set(outcome.kinds)
             if reported or not self.known_bugs(request, outcome):
-                case.check(
-                    reported, "a cycle is reported", source=program.source, request=request, got=outcome
-                )
+                self.check(reported, "a cycle is reported", request=request, got=outcome)
                 return
             difference = "errors"  # A known bug chose a variant that leads past the cycle.
         except Unspecified:
             case.count("unspecified")
             return
         for cause in self.known_bugs(request, outcome) or [difference] if difference else [None]:
-            case.check(
+            self.check(
                 not difference,
                 "the result is that of the reference resolver",
-                cause=cause,
-                source=program.source,
+                cause,
                 settings=program,
                 request=request,
                 expected=expected,
@@ -229,13 +228,7 @@ class LexBundle(Bundle):
         super().__init__(case, program)
         self.bundle = empty_bundle(program, **options)
         junk = self.bundle.add_resource(program.source)
-        case.check(
-            len(junk) == program.junk,
-            "a valid resource loads",
-            source=program.source,
-            settings=program,
-            junk=junk,
-        )
+        self.check(len(junk) == program.junk, "a valid resource loads", settings=program, junk=junk)
 
     def _run(self, request: Request) -> Outcome:
         return outcome_of(self.bundle, request)

@@ -10,31 +10,13 @@ from fuzz_atheris.support.cldr.currency_codes import VARIED_CURRENCIES
 from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
 from fuzz_atheris.support.fluent.runtime import arguments
 from fuzz_atheris.support.fluent.runtime.arguments import WORDS, Arguments
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier, gen_ftl_value, string_literal
-from fuzz_atheris.support.fluent.syntax.tree import (
-    Attribute,
-    CallArguments,
-    Expression,
-    FunctionReference,
-    InlineExpression,
-    Message,
-    MessageReference,
-    NamedArgument,
-    NumberLiteral,
-    Pattern,
-    Placeable,
-    SelectExpression,
-    StringLiteral,
-    Term,
-    TermReference,
-    VariableReference,
-    Variant,
-)
 from fuzz_atheris.support.fluent.syntax.writer import spelled_pattern, write
 from fuzz_common import Draws
 from fuzzloom.values import decimals
 
-Definition: TypeAlias = Message | Term
+Definition: TypeAlias = tree.Message | tree.Term
 
 # The kinds of expression that an Author may write. The first is the simplest.
 REFERENCES = ("variable", "message", "term", "select", "string", "nested")
@@ -71,7 +53,7 @@ class Program:
         return [
             Request(entry.id, args, attribute)
             for entry in reversed(self.entries)
-            if isinstance(entry, Message)
+            if isinstance(entry, tree.Message)
             for attribute in (None, *[attribute.id for attribute in entry.attributes])
         ]
 
@@ -80,26 +62,26 @@ def program_of(*entries: Definition, **settings: Any) -> Program:
     return Program(entries, write(entries), **settings)
 
 
-def pattern(*elements: str | Expression) -> Pattern:
+def pattern(*elements: str | tree.Expression) -> tree.Pattern:
     """Text and placeables as they are, and each other expression in a placeable."""
-    wrapped = [item if isinstance(item, str | Placeable) else Placeable(item) for item in elements]
+    wrapped = [item if isinstance(item, str | tree.Placeable) else tree.Placeable(item) for item in elements]
     return spelled_pattern(tuple(wrapped))
 
 
-def call(name: str, *positional: InlineExpression) -> FunctionReference:
-    return FunctionReference(name, CallArguments(positional))
+def call(name: str, *positional: tree.InlineExpression) -> tree.FunctionReference:
+    return tree.FunctionReference(name, tree.CallArguments(positional))
 
 
-def term_call(name: str, args: Arguments, attribute: str | None = None) -> TermReference:
-    return TermReference(name, attribute, CallArguments((), named_arguments(args)))
+def term_call(name: str, args: Arguments, attribute: str | None = None) -> tree.TermReference:
+    return tree.TermReference(name, attribute, tree.CallArguments((), named_arguments(args)))
 
 
-def named_arguments(args: Arguments) -> tuple[NamedArgument, ...]:
-    return tuple([NamedArgument(name, _literal(item)) for name, item in args.items()])
+def named_arguments(args: Arguments) -> tuple[tree.NamedArgument, ...]:
+    return tuple([tree.NamedArgument(name, _literal(item)) for name, item in args.items()])
 
 
-def _literal(item: str | int | Decimal) -> StringLiteral | NumberLiteral:
-    return StringLiteral(item) if isinstance(item, str) else NumberLiteral(f"{Decimal(item):f}")
+def _literal(item: str | int | Decimal) -> tree.StringLiteral | tree.NumberLiteral:
+    return tree.StringLiteral(item) if isinstance(item, str) else tree.NumberLiteral(f"{Decimal(item):f}")
 
 
 def nesting(node: Any) -> int:
@@ -107,7 +89,7 @@ def nesting(node: Any) -> int:
     if type(node) is tuple:
         return max(map(nesting, node), default=0)
     inner = [nesting(getattr(node, name)) for name in getattr(node, "__match_args__", ())]
-    return max(inner, default=0) + isinstance(node, Placeable | CallArguments)
+    return max(inner, default=0) + isinstance(node, tree.Placeable | tree.CallArguments)
 
 
 class Author:
@@ -123,8 +105,8 @@ class Author:
         self._kinds = kinds
         self._value = value
         self._fuel = 14  # Expressions left to write. Shared references make the work exponential in this.
-        self._begun: dict[type[Definition], list[str]] = {Message: [], Term: []}
-        self._open: list[MessageReference | TermReference] = []
+        self._begun: dict[type[Definition], list[str]] = {tree.Message: [], tree.Term: []}
+        self._open: list[tree.MessageReference | tree.TermReference] = []
         self._isolating = draws.boolean()
         self._locale = draws.choice(VARIED_LOCALES)
         self._stem = gen_ftl_identifier(draws, 4)
@@ -150,46 +132,48 @@ class Author:
         return program_of(*self.entries, *more, locale=self._locale, isolating=self._isolating)
 
     def whole_program(self) -> Program:
-        self.define(Message)
+        self.define(tree.Message)
         return self.program()
 
     def define(self, kind: type[Definition], attribute: bool = False) -> Definition:
         draws, name = self._draws, self.name(len(self._begun[kind]))
         self._begun[kind].append(name)
         names = [self.name(draws.integer(0, 1)) for _ in range(draws.choice((0, 0, 1, 2)) or attribute)]
-        reference = MessageReference if kind is Message else TermReference
+        reference = tree.MessageReference if kind is tree.Message else tree.TermReference
         self._open.append(reference(name))
         value = self.pattern()
         attributes = []
         for attribute_name in names:
             self._open.append(reference(name, attribute_name))
             # The attributes of a term are there to be selected by.
-            is_word = kind is Term and draws.integer(0, 3) < 3
+            is_word = kind is tree.Term and draws.integer(0, 3) < 3
             attributes.append(
-                Attribute(attribute_name, (draws.choice(WORDS),) if is_word else self.pattern())
+                tree.Attribute(attribute_name, (draws.choice(WORDS),) if is_word else self.pattern())
             )
         del self._open[-1 - len(names) :]
         entry = kind(name, value, tuple(attributes))
-        if isinstance(entry, Message) and names and draws.integer(0, 7) == 7:
+        if isinstance(entry, tree.Message) and names and draws.integer(0, 7) == 7:
             entry = replace(entry, value=None)
         self.entries.append(entry)
         return entry
 
-    def pattern(self) -> Pattern:
+    def pattern(self) -> tree.Pattern:
         draws = self._draws
         return pattern(
             *[
-                Placeable(self.expression()) if part == "e" and self._fuel > 0 else gen_ftl_value(draws, 3)
+                tree.Placeable(self.expression())
+                if part == "e" and self._fuel > 0
+                else gen_ftl_value(draws, 3)
                 for part in draws.choice(("e", "te", "t", "et", "ee", "tet", "ete", "eee"))
             ]
         )
 
-    def expression(self) -> Expression:
+    def expression(self) -> tree.Expression:
         self._fuel -= 1
         kind = self._draws.choice(self._kinds)
         return self.select() if kind == "select" else self._inline(kind, in_placeable=True)
 
-    def select(self, selector: InlineExpression | None = None) -> SelectExpression:
+    def select(self, selector: tree.InlineExpression | None = None) -> tree.SelectExpression:
         draws = self._draws
         if selector is None:
             kind = draws.choice(("variable", "term attribute", "builtin", "function", "string", "number"))
@@ -200,49 +184,50 @@ class Author:
         if self._kinds is PORTABLE:  # Fluent leaves open whether [1] beats a [one] that comes before it.
             keys.sort(key=lambda key: isinstance(key, str))
         bodies = [self.pattern() if draws.boolean() else (f"v{index}",) for index in range(count)]
-        return SelectExpression(
-            selector, tuple([Variant(keys[index], bodies[index], index == default) for index in range(count)])
+        return tree.SelectExpression(
+            selector,
+            tuple([tree.Variant(keys[index], bodies[index], index == default) for index in range(count)]),
         )
 
-    def _key(self, selector: InlineExpression) -> str | NumberLiteral:
+    def _key(self, selector: tree.InlineExpression) -> str | tree.NumberLiteral:
         draws = self._draws
         style = draws.integer(0, 7)
         if style < 2:
-            if isinstance(selector, FunctionReference) and selector.arguments.positional:
+            if isinstance(selector, tree.FunctionReference) and selector.arguments.positional:
                 selector = selector.arguments.positional[0]
-            given = self.args.get(selector.id) if isinstance(selector, VariableReference) else None
+            given = self.args.get(selector.id) if isinstance(selector, tree.VariableReference) else None
             if type(given) in (int, Decimal) and _SHORT_NUMBER.fullmatch(raw := f"{Decimal(given or 0):f}"):
-                return NumberLiteral(raw + ".0" * (style and "." not in raw))
+                return tree.NumberLiteral(raw + ".0" * (style and "." not in raw))
             if isinstance(given, str) and given in WORDS:
                 return given
         if style < 6:
             return draws.choice(WORDS[:7] if style % 2 else WORDS)
-        return NumberLiteral(str(draws.integer(0, 3)))
+        return tree.NumberLiteral(str(draws.integer(0, 3)))
 
-    def _inline(self, kind: str, in_placeable: bool = False) -> InlineExpression:
+    def _inline(self, kind: str, in_placeable: bool = False) -> tree.InlineExpression:
         draws = self._draws
         if self._fuel < 0:
             kind = "variable"
         match kind:
             case "string":
-                return StringLiteral(draws.choice(WORDS)) if draws.boolean() else string_literal(draws)
+                return tree.StringLiteral(draws.choice(WORDS)) if draws.boolean() else string_literal(draws)
             case "number":
                 return _literal(decimals.decimal(draws, 4, 8) if draws.boolean() else draws.integer(-3, 3))
             case "nested":
-                return Placeable(self.expression())
+                return tree.Placeable(self.expression())
             case "message":
-                entry = self._entry(Message)
+                entry = self._entry(tree.Message)
                 names = [attribute.id for attribute in entry.attributes]
-                return MessageReference(entry.id, draws.choice((*names, None)))
+                return tree.MessageReference(entry.id, draws.choice((*names, None)))
             case "term attribute" if not in_placeable:
-                entry = self._entry(Term, attribute=True)
+                entry = self._entry(tree.Term, attribute=True)
                 return self._term(entry.id, draws.choice(entry.attributes).id)
             case "term" | "term attribute":
-                return self._term(self._entry(Term).id)
+                return self._term(self._entry(tree.Term).id)
             case "function":
                 name = draws.choice(("SHOW", "ECHO", "SHOW", "ECHO", "FAIL", "ABSENT"))
                 named = named_arguments(self.literal_arguments()) if name == "SHOW" else ()
-                return FunctionReference(name, CallArguments(self._positional(), named))
+                return tree.FunctionReference(name, tree.CallArguments(self._positional(), named))
             case "builtin":
                 return self._builtin()
             case "dangling":
@@ -251,17 +236,17 @@ class Author:
                     name = self.name(99)
                 if draws.boolean():
                     return self._term(name, None) if not attribute else self._on_attribute(name, attribute)
-                return MessageReference(name, attribute)
+                return tree.MessageReference(name, attribute)
             case "cycle" if self._open:
                 target = draws.choice(self._open)
-                if isinstance(target, TermReference) and target.attribute:
+                if isinstance(target, tree.TermReference) and target.attribute:
                     return self._on_attribute(target.id, target.attribute)
                 return target
-        return VariableReference(draws.choice(self.variables))
+        return tree.VariableReference(draws.choice(self.variables))
 
-    def _on_attribute(self, term: str, attribute: str) -> Placeable:
+    def _on_attribute(self, term: str, attribute: str) -> tree.Placeable:
         """A term's attribute cannot be printed, only selected by."""
-        return Placeable(self.select(TermReference(term, attribute)))
+        return tree.Placeable(self.select(tree.TermReference(term, attribute)))
 
     def _entry(self, kind: type[Definition], attribute: bool = False) -> Definition:
         """A new entry, or one that is finished and so closes no cycle."""
@@ -270,17 +255,17 @@ class Author:
         ]
         return self._draws.choice(done) if done and self._draws.boolean() else self.define(kind, attribute)
 
-    def _term(self, name: str, attribute: str | None = None) -> TermReference:
+    def _term(self, name: str, attribute: str | None = None) -> tree.TermReference:
         style = self._draws.integer(0, 7)
         if style == 7 and "dangling" in self._kinds:
-            return TermReference(name, attribute, CallArguments(self._positional()))
+            return tree.TermReference(name, attribute, tree.CallArguments(self._positional()))
         return (
-            TermReference(name, attribute)
+            tree.TermReference(name, attribute)
             if style % 4 == 1
             else term_call(name, self.literal_arguments(), attribute)
         )
 
-    def _positional(self) -> tuple[InlineExpression, ...]:
+    def _positional(self) -> tuple[tree.InlineExpression, ...]:
         count = self._draws.choice((1, 1, 1, 2, 1, 1, 1, 0))
         self._fuel -= count
         kinds = [
@@ -288,7 +273,7 @@ class Author:
         ]
         return tuple([self._inline(kind) for kind in kinds])
 
-    def _builtin(self) -> FunctionReference:
+    def _builtin(self) -> tree.FunctionReference:
         draws = self._draws
         name = draws.choice(("NUMBER", "NUMBER", "DATETIME", "CURRENCY"))
         options: dict[str, Any] = {}
@@ -300,4 +285,4 @@ class Author:
             options["currency"] = draws.choice(VARIED_CURRENCIES)
         elif style := draws.choice(("", "short", "medium", "long", "full")):
             options["dateStyle"] = style
-        return FunctionReference(name, CallArguments(self._positional(), named_arguments(options)))
+        return tree.FunctionReference(name, tree.CallArguments(self._positional(), named_arguments(options)))

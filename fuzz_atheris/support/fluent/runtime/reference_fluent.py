@@ -19,20 +19,7 @@ from fuzz_atheris.support.fluent.runtime.reference import (
     full_name,
     pattern_in,
 )
-from fuzz_atheris.support.fluent.syntax.tree import (
-    CallArguments,
-    Expression,
-    FunctionReference,
-    MessageReference,
-    NumberLiteral,
-    Pattern,
-    Placeable,
-    SelectExpression,
-    StringLiteral,
-    TermReference,
-    VariableReference,
-    Variant,
-)
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_common import Quirks
 
 MAX_PARTS = 1000
@@ -87,7 +74,7 @@ class FluentReference(Reference):
     def format(self, request: Request) -> Expected:
         self._external = request.args or {}
         try:
-            text = self._entry(MessageReference(request.message, request.attribute), self._external)
+            text = self._entry(tree.MessageReference(request.message, request.attribute), self._external)
         except _TooBig:
             return Expected("{???}", [*self.problems, Problem("ValueError", "Too many")])
         return Expected(text, self.problems)
@@ -96,11 +83,11 @@ class FluentReference(Reference):
         self.problems.append(Problem(kind, mentions))
         return _Nothing(fallback)
 
-    def _pattern(self, pattern: Pattern, scope: Arguments) -> Any:
+    def _pattern(self, pattern: tree.Pattern, scope: Arguments) -> Any:
         fixed = [_fixed_text(element) for element in pattern]
         if None not in fixed:
             return "".join([text or "" for text in fixed])
-        if len(pattern) == 1 and isinstance(pattern[0], Placeable):
+        if len(pattern) == 1 and isinstance(pattern[0], tree.Placeable):
             return self._text(self._value(pattern[0].expression, scope))
         if (place := (self._entry_name, id(pattern))) in self._open:
             return self._report("FluentCyclicReferenceError", "Cyclic reference", "???")
@@ -140,27 +127,27 @@ class FluentReference(Reference):
             shown = round(exact, _DEFAULT_PLACES)
         return round(shown, max(least, needed_places(shown)))
 
-    def _value(self, node: Expression, scope: Arguments) -> Any:
+    def _value(self, node: tree.Expression, scope: Arguments) -> Any:
         match node:
-            case Placeable(inner):
+            case tree.Placeable(inner):
                 fixed = _fixed_text(node)
                 return self.isolated(self._text(self._value(inner, scope))) if fixed is None else fixed
-            case StringLiteral(text):
+            case tree.StringLiteral(text):
                 return text
-            case NumberLiteral(raw):
+            case tree.NumberLiteral(raw):
                 return _Number(float(raw) if "." in raw else int(raw))
-            case VariableReference(name):
+            case tree.VariableReference(name):
                 return self._variable(name, scope)
-            case MessageReference():
+            case tree.MessageReference():
                 return self._entry(node, scope)
-            case TermReference():
-                given = node.arguments or CallArguments()
+            case tree.TermReference():
+                given = node.arguments or tree.CallArguments()
                 if given.positional:
                     self.problems.append(Problem("FluentFormatError", f"'{full_name(node)}'"))
                 return self._entry(node, {named.name: self._value(named.value, {}) for named in given.named})
-            case FunctionReference():
+            case tree.FunctionReference():
                 return self._call(node, scope)
-            case SelectExpression(selector, variants):
+            case tree.SelectExpression(selector, variants):
                 key = self._value(selector, scope)
                 default = next(variant for variant in variants if variant.default)
                 chosen = next((variant for variant in variants if self._selects(key, variant)), default)
@@ -180,7 +167,7 @@ class FluentReference(Reference):
                 return _Date(given)
         return self._report("TypeError", f"Unsupported external type: {name}", name)
 
-    def _entry(self, node: MessageReference | TermReference, scope: Arguments) -> Any:
+    def _entry(self, node: tree.MessageReference | tree.TermReference, scope: Arguments) -> Any:
         name, entry = full_name(node), self.entry(node)
         pattern = entry and pattern_in(entry, node.attribute)
         if entry and not pattern and not node.attribute:
@@ -191,7 +178,7 @@ class FluentReference(Reference):
         visits = self._visits.setdefault(name, [])
         for earlier, opened in visits:
             # With other arguments the second round may well end.
-            same = earlier is scope or (isinstance(node, TermReference) and earlier == scope)
+            same = earlier is scope or (isinstance(node, tree.TermReference) and earlier == scope)
             if not self.quirks.every:
                 raise Cyclic if same else Unspecified
             if same and opened == len(self._open):
@@ -203,7 +190,7 @@ class FluentReference(Reference):
         visits.pop()
         return text
 
-    def _call(self, node: FunctionReference, scope: Arguments) -> Any:
+    def _call(self, node: tree.FunctionReference, scope: Arguments) -> Any:
         positional = [self._value(argument, scope) for argument in node.arguments.positional]
         named = {option.name: _plain(self._value(option.value, scope)) for option in node.arguments.named}
         match node.id, positional:
@@ -221,7 +208,7 @@ class FluentReference(Reference):
             return self._report("TypeError", "", node.id + "()")
         return self._report("FluentReferenceError", f"Unknown function: {node.id}", node.id + "()")
 
-    def _selects(self, selector: object, variant: Variant) -> bool:
+    def _selects(self, selector: object, variant: tree.Variant) -> bool:
         key = variant.key
         if isinstance(selector, str):
             if isinstance(key, str):
@@ -246,7 +233,7 @@ def _plain(value: object) -> Any:
     return value.value if isinstance(value, _Number | _Date) else value
 
 
-def _fixed_text(node: str | Expression) -> str | None:
-    while isinstance(node, Placeable):
+def _fixed_text(node: str | tree.Expression) -> str | None:
+    while isinstance(node, tree.Placeable):
         node = node.expression
-    return node.value if isinstance(node, StringLiteral) else node if isinstance(node, str) else None
+    return node.value if isinstance(node, tree.StringLiteral) else node if isinstance(node, str) else None

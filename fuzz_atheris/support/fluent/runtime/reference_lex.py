@@ -14,20 +14,7 @@ from ftllexengine.runtime import functions
 from fuzz_atheris.support.fluent.runtime.arguments import FUNCTIONS, Arguments
 from fuzz_atheris.support.fluent.runtime.programs import Program, Request
 from fuzz_atheris.support.fluent.runtime.reference import Expected, Problem, Reference, full_name, pattern_in
-from fuzz_atheris.support.fluent.syntax.tree import (
-    CallArguments,
-    Expression,
-    FunctionReference,
-    MessageReference,
-    NumberLiteral,
-    Pattern,
-    Placeable,
-    SelectExpression,
-    StringLiteral,
-    TermReference,
-    VariableReference,
-    Variant,
-)
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_common import Quirks
 
 MAX_DEPTH = 100
@@ -68,7 +55,7 @@ class LexReference(Reference):
         self._path: list[str] = []
 
     def format(self, request: Request) -> Expected:
-        reference = MessageReference(request.message, request.attribute or None)
+        reference = tree.MessageReference(request.message, request.attribute or None)
         try:
             text = self._message(reference, request.args or {}, 0)
         except _Failed as failure:
@@ -84,7 +71,7 @@ class LexReference(Reference):
             raise _Failed(Problem("MAX_DEPTH_EXCEEDED", f"({self._max_depth})"))
         return depth + 1
 
-    def _pattern(self, pattern: Pattern, scope: Arguments, depth: int) -> str:
+    def _pattern(self, pattern: tree.Pattern, scope: Arguments, depth: int) -> str:
         result = ""
         for element in pattern:
             if self._exhausted:
@@ -124,28 +111,28 @@ class LexReference(Reference):
                 return f"{value:f}"
         return str(Decimal(value) if type(value) is int else value)
 
-    def _value(self, node: Expression, scope: Arguments, depth: int) -> Any:
+    def _value(self, node: tree.Expression, scope: Arguments, depth: int) -> Any:
         match node:
-            case Placeable(inner):
+            case tree.Placeable(inner):
                 return self._value(inner, scope, self._deeper(depth))
-            case StringLiteral(text):
+            case tree.StringLiteral(text):
                 return text
-            case NumberLiteral(raw):
+            case tree.NumberLiteral(raw):
                 return _Written(raw) if "." in raw else int(raw)
-            case VariableReference(name):
+            case tree.VariableReference(name):
                 if name not in scope:
                     raise _Failed(Problem("VARIABLE_NOT_PROVIDED", f"'${name}'", tuple(self._path)))
                 return scope[name]
-            case MessageReference():
+            case tree.MessageReference():
                 return self._message(node, scope, depth)
-            case TermReference():
+            case tree.TermReference():
                 return self._term(node, scope, depth)
-            case FunctionReference():
+            case tree.FunctionReference():
                 return self._call(node, scope, depth)
-            case SelectExpression():
+            case tree.SelectExpression():
                 return self._pattern(self._choose(node, scope, depth).value, scope, depth)
 
-    def _message(self, node: MessageReference, scope: Arguments, depth: int) -> str:
+    def _message(self, node: tree.MessageReference, scope: Arguments, depth: int) -> str:
         if (entry := self.entry(node)) is None:
             raise _Failed(Problem("MESSAGE_NOT_FOUND", f"'{node.id}'"))
         name, pattern = full_name(node), pattern_in(entry, node.attribute)
@@ -156,7 +143,7 @@ class LexReference(Reference):
             return self._report(Problem("MESSAGE_NO_VALUE", f"'{node.id}'"), name)
         return self._barred(name) or self._enter(name, pattern or (), scope, depth)
 
-    def _term(self, node: TermReference, scope: Arguments, depth: int) -> str:
+    def _term(self, node: tree.TermReference, scope: Arguments, depth: int) -> str:
         if (entry := self.entry(node)) is None:
             raise _Failed(Problem("TERM_NOT_FOUND", f"'-{node.id}'"))
         if (pattern := pattern_in(entry, node.attribute)) is None:
@@ -164,7 +151,7 @@ class LexReference(Reference):
             raise _Failed(Problem("TERM_ATTRIBUTE_NOT_FOUND", mentions))
         if fallback := self._barred(name := full_name(node)):
             return fallback
-        given = node.arguments or CallArguments()
+        given = node.arguments or tree.CallArguments()
         own = {named.name: self._value(named.value, scope, self._deeper(depth)) for named in given.named}
         if ignored := [self._value(argument, scope, self._deeper(depth)) for argument in given.positional]:
             self.problems.append(Problem("TERM_POSITIONAL_ARGS_IGNORED", f"(got {len(ignored)})"))
@@ -179,13 +166,13 @@ class LexReference(Reference):
             return self._report(Problem("MAX_DEPTH_EXCEEDED", mentions), name)
         return ""
 
-    def _enter(self, name: str, pattern: Pattern, scope: Arguments, depth: int) -> str:
+    def _enter(self, name: str, pattern: tree.Pattern, scope: Arguments, depth: int) -> str:
         self._path.append(name)
         text = self._pattern(pattern, scope, depth)
         self._path.pop()
         return text
 
-    def _call(self, node: FunctionReference, scope: Arguments, depth: int) -> Any:
+    def _call(self, node: tree.FunctionReference, scope: Arguments, depth: int) -> Any:
         depth = self._deeper(depth)
         positional = [self._value(argument, scope, depth) for argument in node.arguments.positional]
         named = {option.name: self._value(option.value, scope, depth) for option in node.arguments.named}
@@ -206,7 +193,7 @@ class LexReference(Reference):
         except Exception:
             return self._report(Problem("FUNCTION_FAILED", f"'{node.id}'"), "!" + node.id)
 
-    def _choose(self, node: SelectExpression, scope: Arguments, depth: int) -> Variant:
+    def _choose(self, node: tree.SelectExpression, scope: Arguments, depth: int) -> tree.Variant:
         """The first key that equals the selector, else its plural category, else the default."""
         default = next(variant for variant in node.variants if variant.default)
         try:
@@ -233,18 +220,18 @@ class LexReference(Reference):
         return next((variant for variant in node.variants if variant.key == category), default)
 
 
-def _fallback(node: Expression, depth: int) -> str:
+def _fallback(node: tree.Expression, depth: int) -> str:
     if depth == 0:
         return "{???}"
     match node:
-        case Placeable(inner):
+        case tree.Placeable(inner):
             return _fallback(inner, depth - 1)
-        case StringLiteral(text) | NumberLiteral(text):
+        case tree.StringLiteral(text) | tree.NumberLiteral(text):
             return text
-        case VariableReference(name):
+        case tree.VariableReference(name):
             return "{$" + name + "}"
-        case FunctionReference(name):
+        case tree.FunctionReference(name):
             return "{!" + name + "}"
-        case SelectExpression(selector):
+        case tree.SelectExpression(selector):
             return "{" + _fallback(selector, depth - 1) + " -> ...}"
     return "{" + full_name(node) + "}"

@@ -2,29 +2,7 @@
 
 import string
 
-from fuzz_atheris.support.fluent.syntax.tree import (
-    Attribute,
-    CallArguments,
-    Comment,
-    Entry,
-    Expression,
-    FunctionReference,
-    InlineExpression,
-    Message,
-    MessageReference,
-    NamedArgument,
-    NumberLiteral,
-    Pattern,
-    Placeable,
-    Resource,
-    SelectExpression,
-    StringLiteral,
-    Term,
-    TermReference,
-    VariableReference,
-    Variant,
-    joined,
-)
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_common import Draws
 from fuzzloom.values import text
 
@@ -59,51 +37,53 @@ def function_name(draws: Draws) -> str:
     return draws.choice(string.ascii_uppercase) + rest
 
 
-def number(draws: Draws) -> NumberLiteral:
+def number(draws: Draws) -> tree.NumberLiteral:
     shape = draws.integer(0, 15)
     digits = 30 if shape >= 12 else 3
     fraction = "." + text.word(draws, digits, string.digits) if shape & 2 else ""
-    return NumberLiteral("-" * (shape & 1) + text.word(draws, digits, string.digits) + fraction)
+    return tree.NumberLiteral("-" * (shape & 1) + text.word(draws, digits, string.digits) + fraction)
 
 
-def string_literal(draws: Draws, max_length: int = 6) -> StringLiteral:
-    return StringLiteral(text.text(draws, max_length, '"\\\\{}uU0 \n'))
+def string_literal(draws: Draws, max_length: int = 6) -> tree.StringLiteral:
+    return tree.StringLiteral(text.text(draws, max_length, '"\\\\{}uU0 \n'))
 
 
-def literal(draws: Draws) -> StringLiteral | NumberLiteral:
+def literal(draws: Draws) -> tree.StringLiteral | tree.NumberLiteral:
     return number(draws) if draws.boolean() else string_literal(draws)
 
 
-def variable(draws: Draws) -> VariableReference:
-    return VariableReference(gen_ftl_identifier(draws))
+def variable(draws: Draws) -> tree.VariableReference:
+    return tree.VariableReference(gen_ftl_identifier(draws))
 
 
-def message_reference(draws: Draws) -> MessageReference:
-    return MessageReference(gen_ftl_identifier(draws), gen_ftl_identifier(draws) if draws.boolean() else None)
+def message_reference(draws: Draws) -> tree.MessageReference:
+    return tree.MessageReference(
+        gen_ftl_identifier(draws), gen_ftl_identifier(draws) if draws.boolean() else None
+    )
 
 
-def term_reference(draws: Draws, depth: int = 1, *, attribute: bool = False) -> TermReference:
+def term_reference(draws: Draws, depth: int = 1, *, attribute: bool = False) -> tree.TermReference:
     """Only a selector or an argument may have the `attribute`."""
     called = draws.boolean()
-    return TermReference(
+    return tree.TermReference(
         gen_ftl_identifier(draws),
         gen_ftl_identifier(draws) if attribute else None,
         arguments(draws, depth) if called else None,
     )
 
 
-def function_call(draws: Draws, depth: int = 1) -> FunctionReference:
-    return FunctionReference(function_name(draws), arguments(draws, depth))
+def function_call(draws: Draws, depth: int = 1) -> tree.FunctionReference:
+    return tree.FunctionReference(function_name(draws), arguments(draws, depth))
 
 
-def arguments(draws: Draws, depth: int = 1) -> CallArguments:
+def arguments(draws: Draws, depth: int = 1) -> tree.CallArguments:
     positional, named = draws.choice((1, 0, 1, 2, 3)) * (depth > 0), draws.choice((0, 1, 0, 2, 3))
     values = tuple([inline_expression(draws, depth - 1, is_argument=True) for _ in range(positional)])
     options = {gen_ftl_identifier(draws): literal(draws) for _ in range(named)}
-    return CallArguments(values, tuple([NamedArgument(*option) for option in options.items()]))
+    return tree.CallArguments(values, tuple([tree.NamedArgument(*option) for option in options.items()]))
 
 
-def inline_expression(draws: Draws, depth: int = 1, *, is_argument: bool = False) -> InlineExpression:
+def inline_expression(draws: Draws, depth: int = 1, *, is_argument: bool = False) -> tree.InlineExpression:
     match draws.integer(0, 7 if depth > 0 else 5):
         case 0:
             return variable(draws)
@@ -117,10 +97,10 @@ def inline_expression(draws: Draws, depth: int = 1, *, is_argument: bool = False
             return term_reference(draws, depth, attribute=is_argument and draws.boolean())
         case 5 | 6:
             return function_call(draws, depth)
-    return Placeable(expression(draws, depth - 1))
+    return tree.Placeable(expression(draws, depth - 1))
 
 
-def selector(draws: Draws, depth: int = 1) -> InlineExpression:
+def selector(draws: Draws, depth: int = 1) -> tree.InlineExpression:
     match draws.integer(0, 5):
         case 1:
             return function_call(draws, depth)
@@ -131,25 +111,27 @@ def selector(draws: Draws, depth: int = 1) -> InlineExpression:
     return variable(draws)
 
 
-def variant_key(draws: Draws) -> str | NumberLiteral:
+def variant_key(draws: Draws) -> str | tree.NumberLiteral:
     kind = draws.integer(0, 2)
     if kind == 0:
         return draws.choice(PLURAL_CATEGORIES)
     return number(draws) if kind == 1 else gen_ftl_identifier(draws)
 
 
-def select_over(draws: Draws, values: list[Pattern], depth: int = 0) -> SelectExpression:
+def select_over(draws: Draws, values: list[tree.Pattern], depth: int = 0) -> tree.SelectExpression:
     """A select expression whose variants have these values."""
     default = draws.integer(0, len(values) - 1)
-    variants = [Variant(variant_key(draws), value, index == default) for index, value in enumerate(values)]
-    return SelectExpression(selector(draws, depth), tuple(variants))
+    variants = [
+        tree.Variant(variant_key(draws), value, index == default) for index, value in enumerate(values)
+    ]
+    return tree.SelectExpression(selector(draws, depth), tuple(variants))
 
 
-def select(draws: Draws, depth: int = 1) -> SelectExpression:
+def select(draws: Draws, depth: int = 1) -> tree.SelectExpression:
     return select_over(draws, [pattern(draws, depth - 1) for _ in range(draws.integer(1, 3))], depth - 1)
 
 
-def expression(draws: Draws, depth: int = 1) -> Expression:
+def expression(draws: Draws, depth: int = 1) -> tree.Expression:
     return select(draws, depth) if depth > 0 and draws.integer(0, 3) == 3 else inline_expression(draws, depth)
 
 
@@ -162,7 +144,7 @@ def lines(draws: Draws, max_lines: int = 4) -> str:
     return result
 
 
-def element(draws: Draws, depth: int = 1) -> str | Placeable:
+def element(draws: Draws, depth: int = 1) -> str | tree.Placeable:
     match draws.integer(0, 7):
         case 0 | 1:
             return gen_ftl_value(draws, 6)
@@ -172,16 +154,16 @@ def element(draws: Draws, depth: int = 1) -> str | Placeable:
             return draws.choice((" ", "\n", "\n  ", "  ", " \n", "\n\n"))
         case 4:
             return lines(draws, 3)
-    return Placeable(expression(draws, depth))
+    return tree.Placeable(expression(draws, depth))
 
 
-def pattern(draws: Draws, depth: int = 1) -> Pattern:
+def pattern(draws: Draws, depth: int = 1) -> tree.Pattern:
     """Any text and placeables; `writer.spelled` gives the form that a parser returns."""
-    return joined([element(draws, depth) for _ in range(draws.choice((1, 2, 1, 3, 1, 2, 4)))])
+    return tree.joined([element(draws, depth) for _ in range(draws.choice((1, 2, 1, 3, 1, 2, 4)))])
 
 
-def attributes(draws: Draws, count: int, depth: int = 1) -> tuple[Attribute, ...]:
-    return tuple([Attribute(gen_ftl_identifier(draws), pattern(draws, depth)) for _ in range(count)])
+def attributes(draws: Draws, count: int, depth: int = 1) -> tuple[tree.Attribute, ...]:
+    return tuple([tree.Attribute(gen_ftl_identifier(draws), pattern(draws, depth)) for _ in range(count)])
 
 
 def comment_text(draws: Draws) -> str:
@@ -189,32 +171,34 @@ def comment_text(draws: Draws) -> str:
     return "\n".join(rows)
 
 
-def comment(draws: Draws) -> Comment:
+def comment(draws: Draws) -> tree.Comment:
     level = draws.integer(1, 3)
-    return Comment(comment_text(draws), level)
+    return tree.Comment(comment_text(draws), level)
 
 
 def _attached_comment(draws: Draws) -> str | None:
     return comment_text(draws) if draws.integer(0, 3) == 3 else None
 
 
-def message(draws: Draws, depth: int = 1) -> Message:
+def message(draws: Draws, depth: int = 1) -> tree.Message:
     count = draws.choice((0, 0, 1, 2))
     value = None if count and draws.boolean() else pattern(draws, depth)
-    return Message(
+    return tree.Message(
         gen_ftl_identifier(draws), value, attributes(draws, count, depth), _attached_comment(draws)
     )
 
 
-def term(draws: Draws, depth: int = 1) -> Term:
+def term(draws: Draws, depth: int = 1) -> tree.Term:
     count, value = draws.choice((0, 0, 1, 2)), pattern(draws, depth)
-    return Term(gen_ftl_identifier(draws), value, attributes(draws, count, depth), _attached_comment(draws))
+    return tree.Term(
+        gen_ftl_identifier(draws), value, attributes(draws, count, depth), _attached_comment(draws)
+    )
 
 
-def entry(draws: Draws, depth: int = 1) -> Entry:
+def entry(draws: Draws, depth: int = 1) -> tree.Entry:
     kind = draws.integer(0, 3)
     return comment(draws) if kind == 3 else term(draws, depth) if kind == 2 else message(draws, depth)
 
 
-def resource(draws: Draws, max_entries: int = 3, depth: int = 1) -> Resource:
+def resource(draws: Draws, max_entries: int = 3, depth: int = 1) -> tree.Resource:
     return tuple([entry(draws, depth) for _ in range(draws.integer(1, max_entries))])

@@ -2,16 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fuzz_atheris.support.fluent.syntax.tree import (
-    Junk,
-    Message,
-    Pattern,
-    Placeable,
-    Resource,
-    StringLiteral,
-    joined,
-    rewrite_patterns,
-)
+from fuzz_atheris.support.fluent.syntax import tree
 
 
 class Difference(NamedTuple):
@@ -47,37 +38,39 @@ def _kind(node: object) -> str:
     return {str: "text", tuple: "pattern", type(None): "nothing"}.get(type(node), type(node).__name__)
 
 
-def normalised(resource: Resource) -> Resource:
+def normalised(resource: tree.Resource) -> tree.Resource:
     """With neighbouring texts joined, and None for a message's empty value."""
-    return _without_empty_values(rewrite_patterns(resource, joined))
+    return _without_empty_values(tree.rewrite_patterns(resource, tree.joined))
 
 
-def meaning(resource: Resource) -> Resource:
+def meaning(resource: tree.Resource) -> tree.Resource:
     """What a serializer must keep: it may turn text into string literals, and put blank lines around junk."""
-    entries = _without_empty_values(rewrite_patterns(resource, _as_text))
-    return tuple([Junk(bare_junk(entry)) if isinstance(entry, Junk) else entry for entry in entries])
+    entries = _without_empty_values(tree.rewrite_patterns(resource, _as_text))
+    return tuple(
+        [tree.Junk(bare_junk(entry)) if isinstance(entry, tree.Junk) else entry for entry in entries]
+    )
 
 
-def bare_junk(junk: Junk) -> str:
+def bare_junk(junk: tree.Junk) -> str:
     return junk.content.replace("\r\n", "\n").strip(" \r\n")
 
 
-def _as_text(pattern: Pattern) -> Pattern:
-    return joined([_text_of(element) for element in pattern]) or pattern
+def _as_text(pattern: tree.Pattern) -> tree.Pattern:
+    return tree.joined([_text_of(element) for element in pattern]) or pattern
 
 
-def _text_of(element: str | Placeable) -> str | Placeable:
+def _text_of(element: str | tree.Placeable) -> str | tree.Placeable:
     match element:
-        case Placeable(StringLiteral(value)) if value:
+        case tree.Placeable(tree.StringLiteral(value)) if value:
             return value
     return element
 
 
-def _without_empty_values(resource: Resource) -> Resource:
+def _without_empty_values(resource: tree.Resource) -> tree.Resource:
     return tuple(
         [
-            Message(entry.id, None, entry.attributes, entry.comment)
-            if isinstance(entry, Message) and entry.value == ()
+            tree.Message(entry.id, None, entry.attributes, entry.comment)
+            if isinstance(entry, tree.Message) and entry.value == ()
             else entry
             for entry in resource
         ]

@@ -5,20 +5,8 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from fuzz_atheris.support.fluent.syntax import builders, reference, shapes
+from fuzz_atheris.support.fluent.syntax import builders, reference, shapes, tree
 from fuzz_atheris.support.fluent.syntax.scanner import Rules
-from fuzz_atheris.support.fluent.syntax.tree import (
-    PATTERN_HOLDERS,
-    Message,
-    Placeable,
-    Resource,
-    SelectExpression,
-    Term,
-    Variant,
-    rewrite,
-    walk,
-    without_junk,
-)
 from fuzz_atheris.support.fluent.syntax.writer import write
 from fuzz_common import Draws
 from fuzzloom.values import text
@@ -30,13 +18,13 @@ _MAX_ENTRIES = 6
 _WHITESPACE = (" ", "  ", "\n", "\n ", " \n", "\n\n", "\n   \n", "\n    ", "\t", "\r\n")
 
 
-def tree_of(payload: bytes) -> Resource:
+def tree_of(payload: bytes) -> tree.Resource:
     return reference.parse(payload.decode("utf-8", "replace"), _SHALLOW)
 
 
 def mutate_tree(payload: bytes, rng: Random) -> bytes:
     """Parse the payload, make one change to its tree, and write it again."""
-    resource = without_junk(tree_of(payload)) if rng.random() < 0.8 else tree_of(payload)
+    resource = tree.without_junk(tree_of(payload)) if rng.random() < 0.8 else tree_of(payload)
     start = rng.randint(0, max(0, len(resource) - _MAX_ENTRIES))
     resource = resource[start : start + _MAX_ENTRIES]
     changed = rng.choice(TREE_MUTATIONS)(resource, Draws(rng.randbytes(64)))
@@ -70,8 +58,10 @@ def _inject(payload: bytes, rng: Random, piece: str) -> bytes:
     return (given[:place] + piece + given[place:]).encode() + b"\xff" + steering
 
 
-def _change_one(resource: Resource, draws: Draws, kinds: Any, change: Callable[[Any], Any]) -> Resource:
-    left = sum(isinstance(node, kinds) for node in walk(resource))
+def _change_one(
+    resource: tree.Resource, draws: Draws, kinds: Any, change: Callable[[Any], Any]
+) -> tree.Resource:
+    left = sum(isinstance(node, kinds) for node in tree.walk(resource))
     left = draws.integer(1, left) if left else 0
 
     def visit(node: Any) -> Any:
@@ -81,51 +71,51 @@ def _change_one(resource: Resource, draws: Draws, kinds: Any, change: Callable[[
         left -= 1
         return change(node) if left == 0 else node
 
-    return rewrite(resource, visit)
+    return tree.rewrite(resource, visit)
 
 
-def swap_variants(resource: Resource, draws: Draws) -> Resource:
-    def change(select: SelectExpression) -> SelectExpression:
+def swap_variants(resource: tree.Resource, draws: Draws) -> tree.Resource:
+    def change(select: tree.SelectExpression) -> tree.SelectExpression:
         return replace(select, variants=tuple(draws.shuffled(select.variants)))
 
-    return _change_one(resource, draws, SelectExpression, change)
+    return _change_one(resource, draws, tree.SelectExpression, change)
 
 
-def duplicate_attribute(resource: Resource, draws: Draws) -> Resource:
-    def change(entry: Message | Term) -> Message | Term:
+def duplicate_attribute(resource: tree.Resource, draws: Draws) -> tree.Resource:
+    def change(entry: tree.Message | tree.Term) -> tree.Message | tree.Term:
         extra = draws.choice(entry.attributes or builders.attributes(draws, 1))
         return replace(entry, attributes=(*entry.attributes, extra))
 
-    return _change_one(resource, draws, (Message, Term), change)
+    return _change_one(resource, draws, (tree.Message, tree.Term), change)
 
 
-def change_key(resource: Resource, draws: Draws) -> Resource:
+def change_key(resource: tree.Resource, draws: Draws) -> tree.Resource:
     return _change_one(
-        resource, draws, Variant, lambda variant: replace(variant, key=builders.variant_key(draws))
+        resource, draws, tree.Variant, lambda variant: replace(variant, key=builders.variant_key(draws))
     )
 
 
-def nest_placeable(resource: Resource, draws: Draws) -> Resource:
-    def change(inner: Placeable) -> Placeable:
-        return Placeable(builders.select_over(draws, [(inner,)]) if draws.boolean() else inner)
+def nest_placeable(resource: tree.Resource, draws: Draws) -> tree.Resource:
+    def change(inner: tree.Placeable) -> tree.Placeable:
+        return tree.Placeable(builders.select_over(draws, [(inner,)]) if draws.boolean() else inner)
 
-    return _change_one(resource, draws, Placeable, change)
+    return _change_one(resource, draws, tree.Placeable, change)
 
 
-def shuffle_entries(resource: Resource, draws: Draws) -> Resource:
+def shuffle_entries(resource: tree.Resource, draws: Draws) -> tree.Resource:
     return tuple(draws.shuffled(resource))
 
 
-def add_element(resource: Resource, draws: Draws) -> Resource:
+def add_element(resource: tree.Resource, draws: Draws) -> tree.Resource:
     def change(holder: Any) -> Any:
         value = holder.value or ()
         place = draws.integer(0, len(value))
         return replace(holder, value=(*value[:place], builders.element(draws), *value[place:]))
 
-    return _change_one(resource, draws, PATTERN_HOLDERS, change)
+    return _change_one(resource, draws, tree.PATTERN_HOLDERS, change)
 
 
-def add_entry(resource: Resource, draws: Draws) -> Resource:
+def add_entry(resource: tree.Resource, draws: Draws) -> tree.Resource:
     place = draws.integer(0, len(resource))
     return (*resource[:place], builders.entry(draws), *resource[place:])
 

@@ -8,32 +8,9 @@ import re
 import sys
 from typing import NamedTuple
 
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_atheris.support.fluent.syntax.quirks import Quirk
 from fuzz_atheris.support.fluent.syntax.scanner import BLANK, LINE_END, NAME, SPACES, Broken, Rules, Scanner
-from fuzz_atheris.support.fluent.syntax.tree import (
-    Attribute,
-    CallArguments,
-    Comment,
-    Entry,
-    Expression,
-    FunctionReference,
-    InlineExpression,
-    Junk,
-    Message,
-    MessageReference,
-    NamedArgument,
-    NumberLiteral,
-    Pattern,
-    Placeable,
-    Resource,
-    SelectExpression,
-    StringLiteral,
-    Term,
-    TermReference,
-    VariableReference,
-    Variant,
-    joined,
-)
 from fuzz_common import Quirks
 
 GRAMMAR_ONLY = Rules()
@@ -63,15 +40,15 @@ class _Break(NamedTuple):
     indent: int
 
 
-def parse(source: str, rules: Rules = GRAMMAR_ONLY, quirks: Quirks | None = None) -> Resource:
+def parse(source: str, rules: Rules = GRAMMAR_ONLY, quirks: Quirks | None = None) -> tree.Resource:
     return _Parser(source, rules, quirks or Quirks()).resource()
 
 
 class _Parser(Scanner):
-    def resource(self) -> Resource:
+    def resource(self) -> tree.Resource:
         if self.quirk(Quirk.ANY_LINE_END):
             self.source = re.sub("\r\n?", "\n", self.source)
-        entries: list[Entry] = []
+        entries: list[tree.Entry] = []
         comment_end, junk_count = -1, 0
         while junk_count < self.rules.max_junk:
             blank_start = self.position
@@ -79,19 +56,21 @@ class _Parser(Scanner):
             if start == len(self.source):
                 break
             last = entries[-1] if entries else None
-            above = last if isinstance(last, Comment) and last.level == 1 and comment_end == start else None
+            above = (
+                last if isinstance(last, tree.Comment) and last.level == 1 and comment_end == start else None
+            )
             try:
                 entry = self._comment() if self.at("#") else self._definition(above)
             except Broken as error:
                 junk_count += 1
                 jumps = (
                     self.source[start] == "#"
-                    and isinstance(last, Comment)
+                    and isinstance(last, tree.Comment)
                     and self.quirk(Quirk.JUNK_BEFORE_COMMENT)
                 )
                 entries.insert(len(entries) - jumps, self._junk(blank_start, start, error.position))
                 continue
-            if not isinstance(entry, Comment):
+            if not isinstance(entry, tree.Comment):
                 del entries[len(entries) - bool(above) :]
             else:
                 comment_end = self.position
@@ -104,7 +83,7 @@ class _Parser(Scanner):
     def _at_blank_line(self) -> bool:
         return bool((blank := self.peek(_BLANK_LINES)) and blank[0])
 
-    def _junk(self, blank_start: int, start: int, error: int) -> Junk:
+    def _junk(self, blank_start: int, start: int, error: int) -> tree.Junk:
         source = self.source
         end = self._next_line(_ENTRY_START, start)
         if (error_line := source.rfind("\n", 0, error)) >= end and self.quirk(Quirk.LONG_JUNK):
@@ -115,16 +94,16 @@ class _Parser(Scanner):
         self.position = end
         if source[start] == "#" and "\n" in source[start:end] and self.quirk(Quirk.SHORT_COMMENT_JUNK):
             self.position = source.index("\n", start) + 1
-            return Junk(source[start : self.position].rstrip("\r\n"))
+            return tree.Junk(source[start : self.position].rstrip("\r\n"))
         if source[start] == " " and blank_start < start and self.quirk(Quirk.JUNK_TAKES_BLANK_LINES):
             start = blank_start
-        return Junk(source[start:end])
+        return tree.Junk(source[start:end])
 
     def _next_line(self, regex: re.Pattern[str], start: int, end: int = sys.maxsize) -> int:
         match = regex.search(self.source, start, end)
         return match.end() if match else len(self.source)
 
-    def _comment(self) -> Comment:
+    def _comment(self) -> tree.Comment:
         signs = ""
         lines: list[str] = []
         while (line := self.peek(_COMMENT)) and signs in ("", line[1]):
@@ -138,9 +117,9 @@ class _Parser(Scanner):
             lines.append(content)
             self.position = line.end()
         self.require(lines)
-        return Comment("\n".join(lines), len(signs))
+        return tree.Comment("\n".join(lines), len(signs))
 
-    def _definition(self, above: Comment | None) -> Message | Term:
+    def _definition(self, above: tree.Comment | None) -> tree.Message | tree.Term:
         is_term = self.skip("-")
         name = self.name()
         self.expect(_EQUALS)
@@ -152,16 +131,16 @@ class _Parser(Scanner):
         self.take(_EMPTY_LINES)
         comment = above.content if above else None
         if is_term and value is not None:
-            return Term(name, value, attributes, comment)
-        return Message(name, value, attributes, comment)
+            return tree.Term(name, value, attributes, comment)
+        return tree.Message(name, value, attributes, comment)
 
-    def _attributes(self) -> tuple[Attribute, ...]:
+    def _attributes(self) -> tuple[tree.Attribute, ...]:
         attributes = []
         while start := self.take(_ATTRIBUTE_START):
             try:
                 name = self.name()
                 self.expect(_EQUALS)
-                attributes.append(Attribute(name, self._value(0)))
+                attributes.append(tree.Attribute(name, self._value(0)))
             except Broken as error:
                 if error.after_text and not self.quirk(Quirk.HALF_ATTRIBUTE):
                     raise
@@ -171,15 +150,15 @@ class _Parser(Scanner):
                 break
         return tuple(attributes)
 
-    def _value(self, depth: int) -> Pattern:
+    def _value(self, depth: int) -> tree.Pattern:
         value = self._pattern(depth)
         self.require(value is not None or self.quirk(Quirk.EMPTY_VALUE))
         return value or ()
 
-    def _pattern(self, depth: int) -> Pattern | None:
+    def _pattern(self, depth: int) -> tree.Pattern | None:
         """At depth 0 the pattern of an entry or attribute, deeper that of a variant."""
         self.take(SPACES)
-        items: list[str | Placeable | _Break] = []
+        items: list[str | tree.Placeable | _Break] = []
         line_start = self.position
         while True:
             if text := self.peek(_TEXT):
@@ -230,10 +209,10 @@ class _Parser(Scanner):
             return gap if gap[2] or not self.quirk(Quirk.FLUSH_PLACEABLE) else None
         return gap if gap[2] and first not in ("", "[", "*", ".", "}") else None
 
-    def _dedented(self, items: list[str | Placeable | _Break]) -> Pattern:
+    def _dedented(self, items: list[str | tree.Placeable | _Break]) -> tree.Pattern:
         indents = [item.indent for item in items if isinstance(item, _Break)] or [0]
         common = indents[0] if indents[0] > min(indents) and self.quirk(Quirk.FIRST_INDENT) else min(indents)
-        pieces: list[str | Placeable] = []
+        pieces: list[str | tree.Placeable] = []
         indent = ""  # two breaks in a row, and so indents that add up, come only from SPACE_LINES
         for item in items:
             if not isinstance(item, _Break):
@@ -246,7 +225,7 @@ class _Parser(Scanner):
                 indent += " " * (item.indent - common)
             elif item is items[0]:
                 indent = " " * (item.indent - common)
-        elements = list(joined([*pieces, indent]))
+        elements = list(tree.joined([*pieces, indent]))
         if isinstance(last := elements[-1], str):
             last = last.rstrip("\n")
             if last.endswith(" ") and not self.quirk(Quirk.TRAILING_SPACES):
@@ -254,31 +233,31 @@ class _Parser(Scanner):
             if last.endswith("\r") and self.quirk(Quirk.TRAILING_CR):
                 last = last.rstrip(" \r\n")
             elements[-1] = last
-        return joined(elements)
+        return tree.joined(elements)
 
-    def _placeable(self, depth: int) -> Placeable:
+    def _placeable(self, depth: int) -> tree.Placeable:
         self.require(depth < self.rules.max_depth)
         self.skip("{")
         self.take(BLANK)
         inline = self._inline(depth + 1)
         self.take(BLANK)
-        expression: Expression = inline
+        expression: tree.Expression = inline
         if self.at("->"):
             expression = self._select(inline, depth + 1)
-        elif isinstance(inline, TermReference) and inline.attribute:
+        elif isinstance(inline, tree.TermReference) and inline.attribute:
             self.require(self.quirk(Quirk.TERM_ATTRIBUTE))
         self.require(self.skip("}"))
-        return Placeable(expression)
+        return tree.Placeable(expression)
 
-    def _select(self, selector: InlineExpression, depth: int) -> SelectExpression:
-        self.require(not isinstance(selector, Placeable))
-        if isinstance(selector, MessageReference) or (
-            isinstance(selector, TermReference) and not selector.attribute
+    def _select(self, selector: tree.InlineExpression, depth: int) -> tree.SelectExpression:
+        self.require(not isinstance(selector, tree.Placeable))
+        if isinstance(selector, tree.MessageReference) or (
+            isinstance(selector, tree.TermReference) and not selector.attribute
         ):
             self.require(self.quirk(Quirk.ANY_SELECTOR))
         self.skip("->")
         self.take(SPACES)
-        variants: list[Variant] = []
+        variants: list[tree.Variant] = []
         has_default = False
         while True:
             self.require(self.take(LINE_END) or self.quirk(Quirk.ONE_LINE_SELECT))
@@ -293,60 +272,62 @@ class _Parser(Scanner):
             key = self.name() if self.peek(NAME) else self._number()
             self.take(BLANK)
             self.require(self.skip("]"))
-            variants.append(Variant(key, self._value(depth), default))
+            variants.append(tree.Variant(key, self._value(depth), default))
         self.require(has_default)
-        return SelectExpression(selector, tuple(variants))
+        return tree.SelectExpression(selector, tuple(variants))
 
-    def _inline(self, depth: int) -> InlineExpression:
+    def _inline(self, depth: int) -> tree.InlineExpression:
         if self.at("{"):
             return self._placeable(depth)
         if self.skip("$"):
-            return VariableReference(self.name())
+            return tree.VariableReference(self.name())
         if self.at('"') or self.peek(_NUMBER):
             return self._literal()
         if self.skip("-"):
             name = self.name()
             attribute = self.name() if self.skip(".") else None
-            return TermReference(name, attribute, self._arguments(depth) if self.peek(_CALL_START) else None)
+            return tree.TermReference(
+                name, attribute, self._arguments(depth) if self.peek(_CALL_START) else None
+            )
         name = self.name()
         if self.peek(_CALL_START):
             self.require(name == name.upper() or self.quirk(Quirk.FUNCTION_CASE))
-            return FunctionReference(name, self._arguments(depth))
+            return tree.FunctionReference(name, self._arguments(depth))
         if not self.skip(".") or (not self.peek(NAME) and self.quirk(Quirk.TRAILING_DOT)):
-            return MessageReference(name)
-        return MessageReference(name, self.name())
+            return tree.MessageReference(name)
+        return tree.MessageReference(name, self.name())
 
-    def _arguments(self, depth: int) -> CallArguments:
+    def _arguments(self, depth: int) -> tree.CallArguments:
         self.require(depth < self.rules.max_depth)
         self.require("\n" not in self.expect(_CALL_START)[0] or not self.quirk(Quirk.CALL_ON_NEXT_LINE))
-        positional: list[InlineExpression] = []
-        named: dict[str, NamedArgument] = {}
+        positional: list[tree.InlineExpression] = []
+        named: dict[str, tree.NamedArgument] = {}
         self.take(BLANK)
         while not self.skip(")"):
             argument = self._inline(depth + 1)
             self.take(BLANK)
-            if isinstance(argument, MessageReference) and self.at(":"):
+            if isinstance(argument, tree.MessageReference) and self.at(":"):
                 self.require(not argument.attribute or self.quirk(Quirk.DOTTED_ARGUMENT))
                 self.skip(":")
                 self.take(BLANK)
                 value = self._literal()
                 self.require(argument.id not in named)
-                named[argument.id] = NamedArgument(argument.id, value)
+                named[argument.id] = tree.NamedArgument(argument.id, value)
                 self.take(BLANK)
             else:
                 self.require(not named)
                 positional.append(argument)
             self.require(self.skip(",") or self.at(")") or self.quirk(Quirk.MISSING_COMMA))
             self.take(BLANK)
-        return CallArguments(tuple(positional), tuple(named.values()))
+        return tree.CallArguments(tuple(positional), tuple(named.values()))
 
-    def _literal(self) -> StringLiteral | NumberLiteral:
+    def _literal(self) -> tree.StringLiteral | tree.NumberLiteral:
         if not self.skip('"'):
             return self._number()
         value = self.expect(_QUOTED_TEXT)[0]
         while not self.skip('"'):
             value += self._escape() + self.expect(_QUOTED_TEXT)[0]
-        return StringLiteral(value)
+        return tree.StringLiteral(value)
 
     def _escape(self) -> str:
         plain, short, long = self.expect(_ESCAPE).groups()
@@ -359,7 +340,7 @@ class _Parser(Scanner):
             return "\ufffd"
         return chr(code)
 
-    def _number(self) -> NumberLiteral:
+    def _number(self) -> tree.NumberLiteral:
         raw = self.expect(_NUMBER)[0]
         self.require(len(raw) <= self.rules.max_number)
-        return NumberLiteral(raw)
+        return tree.NumberLiteral(raw)

@@ -3,25 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from fuzz_atheris.support.fluent.syntax import builders
-from fuzz_atheris.support.fluent.syntax.tree import (
-    Attribute,
-    CallArguments,
-    Expression,
-    FunctionReference,
-    InlineExpression,
-    Junk,
-    Message,
-    Pattern,
-    Placeable,
-    Resource,
-    SelectExpression,
-    Term,
-    TermReference,
-    VariableReference,
-    Variant,
-    joined,
-)
+from fuzz_atheris.support.fluent.syntax import builders, tree
 from fuzz_common import Draws
 from fuzzloom.values import text
 
@@ -39,7 +21,7 @@ _EXPRESSION_TOKENS = (
     *("{", "}", " ", "\n", ".", "-", " ->\n", "[a] b\n", "*[a] b\n", "*[1]", "[", "]", "*"),
 )
 _CODE_POINT_EDGES = (0x0A, 0x7F, 0xD7FF, 0xD800, 0xDFFF, 0xE000, 0xFFFF, 0x10FFFF)
-_VARIABLE = VariableReference("a")
+_VARIABLE = tree.VariableReference("a")
 MAX_GIVEN_BYTES = 64
 
 
@@ -65,30 +47,30 @@ def spaces(draws: Draws) -> str:
     return " " * draws.integer(1, 6)
 
 
-def holding(draws: Draws, value: Pattern) -> Resource:
+def holding(draws: Draws, value: tree.Pattern) -> tree.Resource:
     """A resource with the pattern as the value of a message, attribute, term or variant."""
     place, name = draws.integer(0, 5), builders.gen_ftl_identifier(draws)
     if place == 2:
-        return (Message(name, (builders.gen_ftl_value(draws),), (Attribute(name, value),)),)
+        return (tree.Message(name, (builders.gen_ftl_value(draws),), (tree.Attribute(name, value),)),)
     if place == 3:
-        return (Term(name, value),)
+        return (tree.Term(name, value),)
     if place >= 4:
         values = [value, (builders.gen_ftl_value(draws),)]
-        value = (Placeable(builders.select_over(draws, values if place == 4 else values[::-1])),)
-    return (Message(name, value),)
+        value = (tree.Placeable(builders.select_over(draws, values if place == 4 else values[::-1])),)
+    return (tree.Message(name, value),)
 
 
-def among_text(draws: Draws, *expressions: Expression) -> Pattern:
+def among_text(draws: Draws, *expressions: tree.Expression) -> tree.Pattern:
     """The expressions as placeables, with or without text around each."""
-    elements: list[str | Placeable] = []
+    elements: list[str | tree.Placeable] = []
     for expression in expressions:
-        elements += builders.element(draws, 0) if draws.boolean() else "", Placeable(expression)
-    return joined([*elements, builders.any_text(draws, 3) if draws.boolean() else ""])
+        elements += builders.element(draws, 0) if draws.boolean() else "", tree.Placeable(expression)
+    return tree.joined([*elements, builders.any_text(draws, 3) if draws.boolean() else ""])
 
 
-def split_anywhere(draws: Draws, pattern: Pattern) -> Pattern:
+def split_anywhere(draws: Draws, pattern: tree.Pattern) -> tree.Pattern:
     """The same pattern with some texts cut in two, as no parser need have left them."""
-    elements: list[str | Placeable] = []
+    elements: list[str | tree.Placeable] = []
     for element in pattern:
         if isinstance(element, str):
             cut = draws.integer(0, len(element) - 1)
@@ -100,10 +82,10 @@ def split_anywhere(draws: Draws, pattern: Pattern) -> Pattern:
     return tuple(elements)
 
 
-def junk(draws: Draws) -> Junk:
+def junk(draws: Draws) -> tree.Junk:
     """Lines that are junk wherever they stand."""
     first = builders.gen_ftl_identifier(draws) + draws.choice((" ?", "", " = { ?", " = { $a ?", ".b = c"))
-    return Junk(first + draws.choice(("\n", "\n\n", "\n  more\n", "\n\n\n", "\n}\n\n")))
+    return tree.Junk(first + draws.choice(("\n", "\n\n", "\n  more\n", "\n\n\n", "\n}\n\n")))
 
 
 def levels(draws: Draws, depth: int, kinds: Sequence[Level] = LEVELS) -> list[Level]:
@@ -118,21 +100,21 @@ def levels(draws: Draws, depth: int, kinds: Sequence[Level] = LEVELS) -> list[Le
     return result
 
 
-def nested(nesting: Sequence[Level], inner: InlineExpression = _VARIABLE) -> Pattern:
+def nested(nesting: Sequence[Level], inner: tree.InlineExpression = _VARIABLE) -> tree.Pattern:
     for level in reversed(nesting):
         if level == "select":
-            value = (inner,) if isinstance(inner, Placeable) else ("text",)
-            inner = Placeable(SelectExpression(_VARIABLE, (Variant("other", value, True),)))
+            value = (inner,) if isinstance(inner, tree.Placeable) else ("text",)
+            inner = tree.Placeable(tree.SelectExpression(_VARIABLE, (tree.Variant("other", value, True),)))
         elif level == "function":
-            inner = FunctionReference("F", CallArguments((inner,)))
+            inner = tree.FunctionReference("F", tree.CallArguments((inner,)))
         elif level == "term":
-            inner = TermReference("t", None, CallArguments((inner,)))
+            inner = tree.TermReference("t", None, tree.CallArguments((inner,)))
         else:
-            inner = Placeable(inner)
-    return (inner,) if isinstance(inner, Placeable) else ("text",)
+            inner = tree.Placeable(inner)
+    return (inner,) if isinstance(inner, tree.Placeable) else ("text",)
 
 
-def deep_pattern(draws: Draws) -> Pattern:
+def deep_pattern(draws: Draws) -> tree.Pattern:
     """Mostly a few levels. The most is 60, where fluent.syntax still has room on Python's stack."""
     depth = draws.integer(2, 6) if draws.integer(0, 31) < 31 else draws.integer_near(7, 60, 50)
     return nested(levels(draws, depth), builders.inline_expression(draws, 0))

@@ -2,26 +2,7 @@
 
 import re
 
-from fuzz_atheris.support.fluent.syntax.tree import (
-    CallArguments,
-    Comment,
-    Entry,
-    Expression,
-    FunctionReference,
-    Junk,
-    MessageReference,
-    NumberLiteral,
-    Pattern,
-    Placeable,
-    Resource,
-    SelectExpression,
-    StringLiteral,
-    Term,
-    TermReference,
-    VariableReference,
-    joined,
-    rewrite_patterns,
-)
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_common import Draws
 
 # What text cannot hold: braces, a CR that would join a line end, a line of spaces, syntax after an indent.
@@ -30,23 +11,23 @@ _LINE_STARTERS = ("[", "*", ".")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\u000A", "\r": "\\u000D"}
 
 
-def write(resource: Resource, layout: Draws | None = None) -> str:
+def write(resource: tree.Resource, layout: Draws | None = None) -> str:
     """Source that parses to `spelled(resource)`. `layout` varies blanks, indents, escapes and line ends."""
     return _Writer(layout or Draws(b"")).resource(resource)
 
 
-def write_placeable(expression: Expression) -> str:
-    return _Writer(Draws(b"")).expression(Placeable(expression), 4)
+def write_placeable(expression: tree.Expression) -> str:
+    return _Writer(Draws(b"")).expression(tree.Placeable(expression), 4)
 
 
-def spelled(resource: Resource) -> Resource:
+def spelled(resource: tree.Resource) -> tree.Resource:
     """The same resource, with the characters that Fluent cannot write as text moved into string literals."""
-    return rewrite_patterns(resource, spelled_pattern)
+    return tree.rewrite_patterns(resource, spelled_pattern)
 
 
-def spelled_pattern(pattern: Pattern) -> Pattern:
-    elements: list[str | Placeable] = []
-    for element in joined(pattern):
+def spelled_pattern(pattern: tree.Pattern) -> tree.Pattern:
+    elements: list[str | tree.Placeable] = []
+    for element in tree.joined(pattern):
         if isinstance(element, str):
             start = 0
             for match in _NEVER_TEXT.finditer(element):
@@ -54,21 +35,21 @@ def spelled_pattern(pattern: Pattern) -> Pattern:
                 start = match.end()
             element = element[start:]
         elements.append(element)
-    elements = list(joined(elements)) or [_quoted("")]
+    elements = list(tree.joined(elements)) or [_quoted("")]
 
     if isinstance(last := elements[-1], str) and last[-1] in " \n\r":
         kept = last.rstrip(" \n\r")
         elements[-1:] = [kept, _quoted(last[len(kept) :])] if kept else [_quoted(last)]
     if isinstance(first := elements[0], str) and not any(_possible_starts(tuple(elements))):
         elements[:1] = _quoted(first[0]), first[1:]
-    return joined(elements)
+    return tree.joined(elements)
 
 
-def _quoted(text: str) -> Placeable:
-    return Placeable(StringLiteral(text))
+def _quoted(text: str) -> tree.Placeable:
+    return tree.Placeable(tree.StringLiteral(text))
 
 
-def _possible_starts(pattern: Pattern) -> tuple[bool, bool]:
+def _possible_starts(pattern: tree.Pattern) -> tuple[bool, bool]:
     """Whether the pattern keeps its text when it starts on the line of its name, and on the next line."""
     first, *later = "".join([element if isinstance(element, str) else "{" for element in pattern]).split("\n")
     # The indent that all lines share is dropped, so some line that counts must have none of its own.
@@ -95,15 +76,15 @@ class _Writer:
     def _line_break(self) -> str:
         return self._pick("\n", "\n", "\n", "\n\n", "\n  \n", "\n\n\n")
 
-    def resource(self, resource: Resource) -> str:
+    def resource(self, resource: tree.Resource) -> str:
         parts = [self._pick("", "", "", "\n", "  \n\n")]
         for index, entry in enumerate(resource):
             parts.append(self._entry(entry))
-            if isinstance(entry, Junk):
+            if isinstance(entry, tree.Junk):
                 continue
             if index + 1 == len(resource):
                 parts.append(self._pick("\n", "", "", "\n\n", "\n  ", "\n \n"))
-            elif isinstance(entry, Comment) and _would_join(entry, resource[index + 1]):
+            elif isinstance(entry, tree.Comment) and _would_join(entry, resource[index + 1]):
                 parts.append(self._pick("\n\n", "\n\n", "\n \n", "\n\n\n"))
             else:
                 parts.append(self._line_break())
@@ -112,13 +93,13 @@ class _Writer:
             return source
         return re.sub("\n", lambda _: self._line_ends or self._pick("\n", "\r\n"), source)
 
-    def _entry(self, entry: Entry) -> str:
-        if isinstance(entry, Junk):
+    def _entry(self, entry: tree.Entry) -> str:
+        if isinstance(entry, tree.Junk):
             return entry.content
-        if isinstance(entry, Comment):
+        if isinstance(entry, tree.Comment):
             return self._comment(entry.content, entry.level)
         text = "" if entry.comment is None else self._comment(entry.comment, 1) + "\n"
-        text += ("-" if isinstance(entry, Term) else "") + self._definition(entry.id, entry.value, 4)
+        text += ("-" if isinstance(entry, tree.Term) else "") + self._definition(entry.id, entry.value, 4)
         for attribute in entry.attributes:
             indent = self._pick("    ", "", " ", "  ", "         ")
             text += f"{self._line_break()}{indent}.{self._definition(attribute.id, attribute.value, 8)}"
@@ -128,11 +109,11 @@ class _Writer:
         lines = content.split("\n")
         return "\n".join(["#" * level + (f" {line}" if line else self._pick("", " ")) for line in lines])
 
-    def _definition(self, name: str, value: Pattern | None, indent: int) -> str:
+    def _definition(self, name: str, value: tree.Pattern | None, indent: int) -> str:
         head = f"{name}{self._pick(' ', '', '   ')}="
         return head + (self._pick("", " ") if value is None else self._pattern(value, indent))
 
-    def _pattern(self, pattern: Pattern, indent: int) -> str:
+    def _pattern(self, pattern: tree.Pattern, indent: int) -> str:
         pattern = spelled_pattern(pattern)
         inline, block = _possible_starts(pattern)
         margin = self._pick(" " * indent, " ", "  ", "   ", " " * 5, " " * 11)
@@ -141,7 +122,7 @@ class _Writer:
         else:
             parts = [self._pick("", "", "  ") + self._line_break() + margin]
         for element in pattern:
-            if isinstance(element, Placeable):
+            if isinstance(element, tree.Placeable):
                 parts.append(self.expression(element, indent))
                 continue
             first, *later = element.split("\n")
@@ -151,32 +132,34 @@ class _Writer:
                 parts.append("\n" + (self._pick("", " ", margin + "  ") if is_blank else margin + line))
         return "".join(parts) + self._pick("", "", "", " ", "   ")
 
-    def expression(self, node: Expression, indent: int) -> str:
+    def expression(self, node: tree.Expression, indent: int) -> str:
         match node:
-            case Placeable(SelectExpression() as select):
+            case tree.Placeable(tree.SelectExpression() as select):
                 return "{" + self._blank(" ") + self.expression(select, indent) + "}"
-            case Placeable(inner):
+            case tree.Placeable(inner):
                 return "{" + self._blank(" ") + self.expression(inner, indent) + self._blank(" ") + "}"
-            case StringLiteral(value):
+            case tree.StringLiteral(value):
                 return '"' + "".join([self._string_character(character) for character in value]) + '"'
-            case NumberLiteral(raw):
+            case tree.NumberLiteral(raw):
                 return raw
-            case VariableReference(name):
+            case tree.VariableReference(name):
                 return "$" + name
-            case MessageReference(name, attribute):
+            case tree.MessageReference(name, attribute):
                 return name + (f".{attribute}" if attribute else "")
-            case TermReference(name, attribute, arguments):
+            case tree.TermReference(name, attribute, arguments):
                 call = "" if arguments is None else self._arguments(arguments, indent)
                 return "-" + name + (f".{attribute}" if attribute else "") + call
-            case FunctionReference(name, arguments):
+            case tree.FunctionReference(name, arguments):
                 return name + self._arguments(arguments, indent)
-            case SelectExpression():
+            case tree.SelectExpression():
                 return self._select(node, indent)
 
-    def _select(self, node: SelectExpression, indent: int) -> str:
+    def _select(self, node: tree.SelectExpression, indent: int) -> str:
         text = self.expression(node.selector, indent)
         # A name would swallow the dash of the arrow.
-        gap = self._blank(" ") or ("" if text[-1] in '")}' or type(node.selector) is NumberLiteral else " ")
+        gap = self._blank(" ") or (
+            "" if text[-1] in '")}' or type(node.selector) is tree.NumberLiteral else " "
+        )
         text += gap + "->" + self._pick("", "", "  ")
         for variant in node.variants:
             key = variant.key if isinstance(variant.key, str) else variant.key.raw
@@ -185,7 +168,7 @@ class _Writer:
             text += self._pattern(variant.value, indent + 4)
         return text + self._line_break() + self._pick(" " * (indent - 4), "", " ", " " * 9)
 
-    def _arguments(self, node: CallArguments, indent: int) -> str:
+    def _arguments(self, node: tree.CallArguments, indent: int) -> str:
         items = [self.expression(argument, indent) for argument in node.positional]
         items += [
             f"{named.name}{self._blank('')}:{self._blank(' ')}{self.expression(named.value, indent)}"
@@ -205,8 +188,8 @@ class _Writer:
         return ("\\u" if len(digits) == 4 else "\\U") + (digits.lower() if style & 2 else digits)
 
 
-def _would_join(comment: Comment, following: Entry) -> bool:
+def _would_join(comment: tree.Comment, following: tree.Entry) -> bool:
     """Whether only a blank line keeps the comment apart from the next entry."""
-    if isinstance(following, Comment):
+    if isinstance(following, tree.Comment):
         return following.level == comment.level
     return comment.level == 1
