@@ -8,7 +8,9 @@ from babel.messages import pofile
 
 from bench.bugs.peers.arguments import AMOUNT, MOMENT, TEXT, choice, document, integer
 from bench.bugs.peers.entries import Entry
-from fuzz_atheris import fuzz_babel
+from fuzz_atheris.patterns.babel import numbers as number_patterns
+from fuzz_atheris.patterns.babel.catalogs import check_po_text
+from fuzz_atheris.patterns.babel.dates import check_date
 from fuzz_atheris.support.babel import typed
 from fuzz_atheris.support.babel.calls import Call
 from fuzz_atheris.support.catalogs import blame, entries, po, triggers
@@ -34,7 +36,7 @@ def write_number(code: str, kind: str, value: Decimal) -> object:
 def check_number(case: Case, code: str, kind: str, value: Decimal) -> None:
     how = digits.Style(locales.load(code))
     model = partial(digits.render, value, how.pattern(kind), how)
-    fuzz_babel.check_number(case, Call(write_number, code, kind, value).follows(model, kind))
+    number_patterns.check_number(case, Call(write_number, code, kind, value).follows(model, kind))
 
 
 def write_price(code: str, currency: str, value: Decimal) -> str:
@@ -45,7 +47,7 @@ def check_price(case: Case, code: str, currency: str, value: Decimal) -> None:
     model = partial(
         currencies.render, value, currency, None, "standard", True, digits.Style(locales.load(code))
     )
-    fuzz_babel.check_number(case, Call(write_price, code, currency, value).follows(model, "standard"))
+    number_patterns.check_number(case, Call(write_price, code, currency, value).follows(model, "standard"))
 
 
 def write_compact(code: str, currency: str, places: int, value: Decimal) -> str:
@@ -57,7 +59,7 @@ def write_compact(code: str, currency: str, places: int, value: Decimal) -> str:
 def check_compact(case: Case, code: str, currency: str, places: int, value: Decimal) -> None:
     model = partial(compact.render, value, "short", currency, places, digits.Style(locales.load(code)))
     call = Call(write_compact, code, currency, places, value)
-    fuzz_babel.check_number(case, call.follows(model, "compact money" if currency else "compact short"))
+    number_patterns.check_number(case, call.follows(model, "compact money" if currency else "compact short"))
 
 
 def write_field(code: str, symbol: str, when: datetime) -> str:
@@ -66,7 +68,7 @@ def write_field(code: str, symbol: str, when: datetime) -> str:
 
 def check_field(case: Case, code: str, symbol: str, when: datetime) -> None:
     model = partial(calendar.render_field, symbol, when, locales.load(code))
-    fuzz_babel.check_date(case, Call(write_field, code, symbol, when).follows(model, symbol[0]))
+    check_date(case, Call(write_field, code, symbol, when).follows(model, symbol[0]))
 
 
 def read_date(code: str, source: str) -> int:
@@ -107,6 +109,6 @@ ENTRIES = [
     Entry([LOCALE, choice(("", "EUR", "USD")), integer(0, 3), AMOUNT], check_compact, [write_compact]),
     Entry([LOCALE, choice(FIELDS), MOMENT], check_field, [write_field]),
     Entry([LOCALE, document()], check_date_text, [read_date], (ValueError,)),
-    Entry([document("babel/*.po")], fuzz_babel.check_po_text, [read_po], (pofile.PoFileError,)),
+    Entry([document("babel/*.po")], check_po_text, [read_po], (pofile.PoFileError,)),
     Entry([TEXT, TEXT], check_po_writing, [write_po], (pofile.PoFileError,)),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fuzz_common import Quirks, attempt, explain
+from fuzz_common import Case, Quirks, attempt, explain
 
 
 class Trial(NamedTuple):
@@ -45,3 +45,11 @@ class Call:
 
     def _trial(self, ok: bool, cause: object, expected: object, actual: object) -> Trial:
         return Trial(ok, {"cause": cause, "call": self, "expected": expected, "actual": actual})
+
+
+def check_reading(case: Case, got: Trial) -> bool:
+    return case.check(got.ok, "what is written is read back", **got.facts)
+
+
+def check_data(case: Case, got: Trial) -> bool:
+    return case.check(got.ok, "an answer follows the locale's data", **got.facts)

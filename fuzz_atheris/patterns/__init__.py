@@ -1,0 +1,1 @@
+"""The patterns of the fuzzers that are too large for one file, by subject."""

@@ -1,0 +1,1 @@
+"""The patterns of fuzz_babel.py, which gives their order and weights."""

@@ -1,0 +1,1 @@
+"""The patterns of fuzz_runtime.py, which gives their order and weights."""
