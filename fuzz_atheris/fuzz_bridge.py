@@ -18,6 +18,7 @@ with instrument("ftllexengine.runtime", "ftllexengine.core.value_types"):
     from ftllexengine.runtime.value_types import make_fluent_number
 
 from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
+from fuzz_atheris.support.cldr.numerals import places_of
 from fuzz_atheris.support.fluent.bridge import functions, values
 from fuzz_atheris.support.fluent.bridge.registry import BUILTINS, Modelled, bundle_with, code_of
 from fuzz_atheris.support.fluent.bridge.values import exactly
@@ -117,7 +118,7 @@ def fluent_number_contracts(case: Case) -> None:
 def visible_precision(case: Case) -> None:
     """`make_fluent_number` counts the fraction digits that the text shows, or else the value's own."""
     rendering, amount = values.rendering(case), values.number(case)
-    plain, places = make_fluent_number(amount), values.places(amount)
+    plain, places = make_fluent_number(amount), places_of(Decimal(amount))
     # A small zero is written like 0E-8, which shows no fraction.
     expected = FluentNumber(amount, str(amount), 0 if "0E" in str(amount) and not amount else places)
     case.check(
@@ -132,7 +133,7 @@ def visible_precision(case: Case) -> None:
     if not right:
         guess = guessed_precision(rendering.value, rendering.text)
         if exactly(number) == exactly(replace(expected, precision=guess)):
-            ignored = guess == values.places(rendering.value)
+            ignored = guess == places_of(Decimal(rendering.value))
             cause = f"{rendering.style}: the text is {'ignored' if ignored else 'misread'}"
     case.check(
         right,

@@ -15,16 +15,9 @@ with instrument(
     from ftllexengine.runtime.cache import IntegrityCache
     from ftllexengine.runtime.cache_events import CacheIntegrityCorrelationScope
 
-from fuzz_atheris.support.fluent.cache import damage
+from fuzz_atheris.support.fluent.cache import damage, sessions
 from fuzz_atheris.support.fluent.cache.model import DEFAULTS, key_of, payload_bytes, text_bytes
-from fuzz_atheris.support.fluent.cache.sessions import (
-    MAX_STEPS,
-    BareCache,
-    Slot,
-    Twins,
-    cache_options,
-    neighbour,
-)
+from fuzz_atheris.support.fluent.cache.sessions import BareCache, Slot, Twins, cache_options
 from fuzz_atheris.support.fluent.runtime import arguments, errors, probes, written
 from fuzz_atheris.support.fluent.runtime.bundles import LexBundle, Outcome, empty_bundle, outcome_of
 from fuzz_atheris.support.fluent.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
@@ -201,7 +194,7 @@ def capacity_stress(case: Case) -> None:
     """A full cache drops the entry that was used longest ago, and threads lose no count."""
     size, threads = case.integer(1, 6), case.choice((0, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 8))
     twins = Twins(case, PRINTS_X, cache_options(case) | {"size": size})
-    numbers = [*range(size), *[byte % (size + 2) for byte in case.take(2 * MAX_STEPS)], 0]
+    numbers = [*range(size), *[byte % (size + 2) for byte in case.take(2 * sessions.MAX_STEPS)], 0]
     requests = [Request("m", {"x": number}) for number in numbers]
     for request in requests:
         twins.format(request)
@@ -262,10 +255,10 @@ def frozen_cache(case: Case) -> None:
     outcomes = [Outcome("a"), Outcome("b"), Outcome(""), Outcome("a", (one,)), Outcome("a", (other,))]
     outcomes += Outcome("a", (one, other)), Outcome("a", (other, one))
     cache.put(slots[0], case.choice(outcomes))
-    for _ in range(min(MAX_STEPS, 1 + case.remaining // 2)):
+    for _ in range(min(sessions.MAX_STEPS, 1 + case.remaining // 2)):
         step, slot = case.integer(0, 15), case.choice(slots)
         if step % 4 == 3:
-            slots.append(slot := neighbour(case, slot))
+            slots.append(slot := sessions.neighbour(case, slot))
         if step < 9:
             cache.put(slot, case.choice(outcomes))
         elif step == 14:

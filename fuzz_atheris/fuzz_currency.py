@@ -18,8 +18,8 @@ from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
 from fuzz_atheris.support.cldr.numerals import Reading, notation, notations, write
 from fuzz_atheris.support.fluent.localized import prices, symbols
 from fuzz_atheris.support.fluent.localized.currency_parsing import check_price, check_text
-from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, labelled_lines, respelled
-from fuzz_atheris.support.fluent.localized.number_parsing import check_refusal, not_a_string
+from fuzz_atheris.support.fluent.localized.locale_codes import labelled_lines, respelled
+from fuzz_atheris.support.fluent.localized.number_parsing import check_bad_argument
 from fuzz_atheris.support.fluent.localized.prices import Price
 from fuzzloom.values import decimals, text
 
@@ -234,13 +234,7 @@ def other_ambiguous_symbols(case: Case) -> None:
 def bad_arguments(case: Case) -> None:
     """An unknown locale or a value that is no string gives an error, not a guess."""
     source = f"{currency_code(case)} {decimals.whole_digits(case, 9)}"
-    if case.boolean():
-        given, locale, code = not_a_string(case, source), locale_code(case), "PARSE_CURRENCY_FAILED"
-    else:
-        given, locale, code = source, bad_locale(case), "PARSE_LOCALE_UNKNOWN"
-    got, errors = parse_currency(given, locale)
-    if case.check(got is None, "a bad argument is refused", cause=code, given=given, locale=locale):
-        check_refusal(case, errors, [code], given, locale, "currency")
+    check_bad_argument(case, parse_currency, source, "currency")
 
 
 if __name__ == "__main__":

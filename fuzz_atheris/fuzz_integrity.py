@@ -29,19 +29,16 @@ with instrument(
 from fuzz_atheris.support import graphs
 from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_atheris.support.fluent.syntax.writer import write
-from fuzz_atheris.support.fluent.validation import defects, drafts, errors, nesting
+from fuzz_atheris.support.fluent.validation import defects, drafts, errors, nesting, validating
 from fuzz_atheris.support.fluent.validation.drafts import Draft, Place, Source, sound, written
 from fuzz_atheris.support.fluent.validation.linter import MAX_DEPTH, chain_depths, place_of
 from fuzz_atheris.support.fluent.validation.reports import check_report
 from fuzz_atheris.support.fluent.validation.strictness import Bundles, failing_placeable
 from fuzz_atheris.support.fluent.validation.validating import (
-    Prebuilt,
-    answer,
     check_after,
     check_draft,
     check_result,
     check_tree,
-    parsed,
 )
 
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())
@@ -97,7 +94,7 @@ def junk_annotations(case: Case) -> None:
     junk = ast.Junk("?", tuple(notes), span())
     expected = [(codes[note.code], *place(note.span or junk.span)) for note in notes]
     expected = expected or [("VALIDATION_PARSE_ERROR", *place(junk.span))]
-    result = validate_resource(source, parser=Prebuilt(ast.Resource((junk,))))
+    result = validate_resource(source, parser=validating.Prebuilt(ast.Resource((junk,))))
     actual = [(error.code.name, error.line, error.column) for error in result.errors]
     case.check(actual == expected, "an annotation keeps its code and place", expected=expected, actual=actual)
 
@@ -390,7 +387,7 @@ def nesting_depth(case: Case) -> None:
     limit = case.choice((1, 2, 5, 10, 20, 30, MAX_DEPTH))
     nest = nesting.nest(case, max(1, limit + case.integer(-1, 1)))
     source, parser = f"m = {nest.source}\nbroken\n", FluentParserV1(max_nesting_depth=limit)
-    if (result := answer(case, source, parser)) is None:
+    if (result := validating.answer(case, source, parser)) is None:
         return
     codes, too_deep = [error.code.name for error in result.errors], nest.levels > limit
     if case.check(
@@ -454,8 +451,8 @@ def integrity_errors(case: Case) -> None:
 @fuzzer.pattern(weight=8, raw=True)
 def any_source(case: Case) -> None:
     """Any text gets the diagnostics that are due to the tree that it parses to."""
-    if (result := answer(case, case.text(), FluentParserV1())) is not None:
-        check_result(case, result, parsed(case.text()))
+    if (result := validating.answer(case, case.text(), FluentParserV1())) is not None:
+        check_result(case, result, validating.parsed(case.text()))
         case.observe(case.text(), [error.line for error in result.errors] + [result.is_valid])
 
 

@@ -12,8 +12,8 @@ from babel.numbers import format_decimal
 from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.locales import load, locale_code
 from fuzz_atheris.support.cldr.numerals import notation, notations, write
-from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, labelled_lines
-from fuzz_atheris.support.fluent.localized.number_parsing import check_number, check_refusal, not_a_string
+from fuzz_atheris.support.fluent.localized.locale_codes import labelled_lines
+from fuzz_atheris.support.fluent.localized.number_parsing import check_bad_argument, check_number
 from fuzzloom.values import decimals, text
 
 fuzzer = Fuzzer("numbers", hooks=["str", "RegEx"], warn_above={"refused": 0.5})
@@ -211,13 +211,7 @@ def bidi_marks(case: Case) -> None:
 def bad_arguments(case: Case) -> None:
     """An unknown locale or a value that is no string gives an error, not a guess."""
     parse, digits = case.choice((parse_decimal, parse_fluent_number)), decimals.whole_digits(case, 12)
-    if case.boolean():
-        given, locale, code = not_a_string(case, digits), locale_code(case), "PARSE_DECIMAL_FAILED"
-    else:
-        given, locale, code = digits, bad_locale(case), "PARSE_LOCALE_UNKNOWN"
-    got, errors = parse(given, locale)  # type: ignore[arg-type]
-    if case.check(got is None, "a bad argument is refused", cause=code, given=given, locale=locale):
-        check_refusal(case, errors, [code], given, locale, "decimal")
+    check_bad_argument(case, parse, digits, "decimal")
 
 
 if __name__ == "__main__":

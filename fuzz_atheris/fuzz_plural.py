@@ -13,9 +13,8 @@ from ftllexengine.runtime.functions import number_format
 
 from fuzz_atheris.support.cldr import plurals
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES, load, locale_code
-from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, respelled
+from fuzz_atheris.support.fluent.localized.locale_codes import MAX_CODE_LENGTH, bad_locale, respelled
 from fuzz_atheris.support.fluent.localized.plural_selection import (
-    MAX_CODE_LENGTH,
     RICH_LOCALES,
     Query,
     beside_a_tie,

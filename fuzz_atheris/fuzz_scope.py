@@ -7,18 +7,10 @@ with instrument("ftllexengine.runtime", "ftllexengine.core", "fluent.runtime"):
     import ftllexengine.runtime.bundle  # noqa: F401
     from ftllexengine.integrity import ResourceConflictIntegrityError
 
-from fuzz_atheris.support.fluent.runtime import shapes, written
+from fuzz_atheris.support.fluent.runtime import programs, shapes, written
 from fuzz_atheris.support.fluent.runtime.arguments import WORDS, show, simple_value
 from fuzz_atheris.support.fluent.runtime.bundles import LIBRARIES, LexBundle, Outcome, without_marks
-from fuzz_atheris.support.fluent.runtime.programs import (
-    CYCLIC,
-    REFERENCES,
-    Author,
-    call,
-    pattern,
-    program_of,
-    term_call,
-)
+from fuzz_atheris.support.fluent.runtime.programs import Author, call, pattern, program_of, term_call
 from fuzz_atheris.support.fluent.runtime.reference import FSI, PDI
 from fuzz_atheris.support.fluent.runtime.reference_lex import MAX_DEPTH
 from fuzz_atheris.support.fluent.runtime.shapes import X
@@ -150,7 +142,7 @@ def attribute_scope(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def bidi_isolation(case: Case) -> None:
     """Isolation puts FSI and PDI around a value, and changes nothing else."""
-    author = Author(case, REFERENCES)
+    author = Author(case, programs.REFERENCES)
     value, key = simple_value(case), case.choice(WORDS)
     # A term's attribute is never shown, so it has nothing to be isolated from.
     gender = pattern(VariableReference("gender")) if case.boolean() else (key,)
@@ -246,7 +238,7 @@ def scope_chain(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def cross_message_isolation(case: Case) -> None:
     """Formatting leaves nothing behind, in the bundle or in the caller's arguments."""
-    author = Author(case, CYCLIC if case.integer(0, 3) == 3 else REFERENCES)
+    author = Author(case, programs.CYCLIC if case.integer(0, 3) == 3 else programs.REFERENCES)
     first = Message("first", author.pattern())
     author.define(Message)
     program, args, others = author.program(first), author.args, author.arguments()

@@ -7,25 +7,9 @@ from ftllexengine import CacheConfig, FrozenFluentError, integrity
 
 from fuzz_atheris.support.fluent.cache import damage
 from fuzz_atheris.support.fluent.features import fallbacks, intl, loading
-from fuzz_atheris.support.fluent.runtime import arguments, errors, probes, written
-from fuzz_atheris.support.fluent.runtime.bundles import (
-    LIBRARIES,
-    FluentRuntimeBundle,
-    LexBundle,
-    kind_of,
-    outcome_of,
-)
-from fuzz_atheris.support.fluent.runtime.programs import (
-    CYCLIC,
-    EVERYTHING,
-    PORTABLE,
-    REFERENCES,
-    Author,
-    Request,
-    call,
-    pattern,
-    program_of,
-)
+from fuzz_atheris.support.fluent.runtime import arguments, bundles, errors, probes, programs, written
+from fuzz_atheris.support.fluent.runtime.bundles import LIBRARIES, FluentRuntimeBundle, LexBundle
+from fuzz_atheris.support.fluent.runtime.programs import Author, Request, call, pattern, program_of
 from fuzz_atheris.support.fluent.runtime.shapes import X
 from fuzz_atheris.support.fluent.syntax.tree import Message
 from fuzz_common import Case, attempt, raises
@@ -54,7 +38,7 @@ def core_runtime(case: Case) -> None:
 def strict_mode(case: Case) -> None:
     """A strict bundle raises exactly where a lenient one reports errors; the exception holds the result."""
     options: dict[str, Any] = {"cache": CacheConfig()} if case.boolean() else {}
-    author = Author(case, CYCLIC if case.boolean() else EVERYTHING)
+    author = Author(case, programs.CYCLIC if case.boolean() else programs.EVERYTHING)
     program = author.whole_program()
     asked = [*program.requests(author.args), Request("absent"), Request(author.name(0), None, "absent")]
     with case.part(LexBundle.name):
@@ -111,7 +95,7 @@ def _check_replacing(case: Case, bundle: LexBundle | FluentRuntimeBundle, used: 
 def concurrent(case: Case) -> None:
     """A thread formats while another is in the middle of a message; only a custom function shuts it out."""
     place = case.choice(("a placeable", "a built-in function", "a custom function", "a placeable", None))
-    author, options = Author(case, REFERENCES), {"cache": CacheConfig() if case.boolean() else None}
+    author, options = Author(case, programs.REFERENCES), {"cache": CacheConfig() if case.boolean() else None}
     stop = {"a built-in function": call("NUMBER", X), "a custom function": call("TEXT", X)}.get(
         place or "", X
     )
@@ -135,7 +119,10 @@ def concurrent(case: Case) -> None:
         )
         paused, other = results
         refused = isinstance(other, FrozenFluentError)
-        if refused and (kind_of(other), other.category) != ("REENTRANT_FORMATTING_BLOCKED", "resolution"):
+        if refused and (bundles.kind_of(other), other.category) != (
+            "REENTRANT_FORMATTING_BLOCKED",
+            "resolution",
+        ):
             raise other
         bundle.check(paused.plain == "<7>", "a thread is not disturbed by another", got=paused)
         bundle.check(
@@ -149,13 +136,13 @@ def concurrent(case: Case) -> None:
 
 def differential(case: Case) -> None:
     """Neither the way a bundle is set up nor the choice of library changes a result that Fluent defines."""
-    author = Author(case, PORTABLE, arguments.simple_value)
+    author = Author(case, programs.PORTABLE, arguments.simple_value)
     program = author.whole_program().but(isolating=False, locale="en_US")
     args = dict.fromkeys(author.variables, "x") | author.args
     with case.part(LexBundle.name):
         bundle, request = LexBundle(case, author.program()), program.requests(args)[0]
         expected = bundle.format(*request)
-        got = outcome_of(loading.loaded_another_way(case, bundle.program), request)
+        got = bundles.outcome_of(loading.loaded_another_way(case, bundle.program), request)
         case.check(
             got == expected,
             "options that are not about formatting change no result",

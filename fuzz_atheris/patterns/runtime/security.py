@@ -9,7 +9,7 @@ from ftllexengine.runtime import create_default_registry
 from fuzz_atheris.support.cldr import locales
 from fuzz_atheris.support.fluent.cache import large_arguments
 from fuzz_atheris.support.fluent.cache.sessions import BareCache, Slot, Twins, variation
-from fuzz_atheris.support.fluent.features import requests
+from fuzz_atheris.support.fluent.localized import locale_codes
 from fuzz_atheris.support.fluent.runtime import arguments, probes, shapes
 from fuzz_atheris.support.fluent.runtime.bundles import (
     LIBRARIES,
@@ -159,7 +159,7 @@ def security_function_inject(case: Case) -> None:
 def security_locale_explosion(case: Case) -> None:
     """Each spelling of a real locale is accepted; a malformed or overlong code is a ValueError."""
     code = locales.locale_code(case)
-    bundle = FluentBundle(spelling := requests.respelled(case, code))
+    bundle = FluentBundle(spelling := locale_codes.padded(case, code))
     got = bundle.locale, bundle.get_babel_locale()
     case.check(
         got == (code.lower(), str(Locale.parse(code))),
@@ -167,11 +167,11 @@ def security_locale_explosion(case: Case) -> None:
         spelling=spelling,
         got=got,
     )
-    hostile = requests.damaged(case, code)
+    hostile = locale_codes.damaged(case, code)
     error = attempt(lambda: FluentBundle(hostile), ValueError)
-    too_long = len(hostile.strip()) > requests.MAX_LOCALE_LENGTH
+    too_long = len(hostile.strip()) > locale_codes.MAX_CODE_LENGTH
     case.check(
-        (isinstance(error, ValueError) or requests.LOCALE_SYNTAX.fullmatch(hostile.strip()))
+        (isinstance(error, ValueError) or locale_codes.WELL_FORMED.fullmatch(hostile.strip()))
         and too_long == ("maximum length" in str(error)),
         "a malformed or overlong locale is refused",
         locale=hostile,

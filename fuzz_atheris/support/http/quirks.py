@@ -26,12 +26,10 @@ Model = Callable[[Quirks], Sequence[Event]]
 def check(case: Case, invariant: str, actual: Sequence[Event], model: Model, **evidence: object) -> None:
     """The cause is a quirk that gives exactly `actual`; failing that, the kind of event that differs."""
     cause = explain(actual, model, otherwise="")
-    if cause is None:
-        case.check(True, invariant)
-        return
-    cause = cause or _first_difference(actual, model(Quirks(every=True)))
-    expected = model(Quirks())
-    case.check(False, invariant, cause, expected=_lines(expected), actual=_lines(actual), **evidence)
+    if cause is not None:
+        cause = cause or _first_difference(actual, model(Quirks(every=True)))
+        evidence = {"expected": _lines(model(Quirks())), "actual": _lines(actual), **evidence}
+    case.check(cause is None, invariant, cause, **evidence)
 
 
 def _first_difference(actual: Sequence[Event], expected: Sequence[Event]) -> str:

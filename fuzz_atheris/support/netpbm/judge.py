@@ -2,30 +2,14 @@
 
 import re
 
-from fuzz_atheris.support.netpbm import misreading, reference
-from fuzz_atheris.support.netpbm.decoders import (
-    NETPBMFILE_MAX_HEADER,
-    PILLOW,
-    Decoded,
-    Decoder,
-    Frame,
-    outcome_of,
-)
-from fuzz_atheris.support.netpbm.reference import (
-    BILEVEL,
-    COMMENT,
-    GAP,
-    Flaw,
-    Image,
-    Invalid,
-    Reading,
-    Valid,
-)
+from fuzz_atheris.support.netpbm import decoders, misreading, reference
+from fuzz_atheris.support.netpbm.decoders import PILLOW, Decoded, Decoder, Frame, outcome_of
+from fuzz_atheris.support.netpbm.reference import BILEVEL, COMMENT, Image, Invalid, Reading, Valid
 from fuzz_common import attempt
 
 Outcome = Decoded | Exception
 
-_FIELD = GAP.pattern + rb"[^\s#]*"
+_FIELD = reference.GAP.pattern + rb"[^\s#]*"
 _BILEVEL_HEADER = re.compile(rb"(?s).{,2}(?:%b){2}" % _FIELD)
 _HEADER = re.compile(rb"(?s).{,2}(?:%b){3}" % _FIELD)
 
@@ -69,7 +53,7 @@ def split(data: bytes) -> tuple[bytes, bytes]:
 
 def _lenient(reading: Reading) -> Reading:
     """Both decoders set out to skip comments in a plain raster, and are held to that."""
-    if isinstance(reading, Invalid) and reading.first and reading.flaws == (Flaw.RASTER_COMMENT,):
+    if isinstance(reading, Invalid) and reading.first and reading.flaws == (reference.Flaw.RASTER_COMMENT,):
         return Valid((reading.first,))
     return reading
 
@@ -111,7 +95,7 @@ def _past_limit(decoder: Decoder, data: bytes) -> bool:
     """The format has no such limits, but the decoders set them on purpose: past one, a refusal is right."""
     if decoder is PILLOW:
         return bool(re.search(rb"\d{11}", COMMENT.sub(b" ", _numbers(data)[0])))
-    return len(split(data)[0]) >= NETPBMFILE_MAX_HEADER
+    return len(split(data)[0]) >= decoders.NETPBMFILE_MAX_HEADER
 
 
 def _blame_pillow(data: bytes, outcome: Outcome) -> str | None:

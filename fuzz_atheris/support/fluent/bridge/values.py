@@ -22,10 +22,6 @@ def number(draws: Draws) -> int | Decimal:
     return decimals.decimal(draws, 30, 8) if draws.boolean() else draws.integer_near(-(10**30), 10**30)
 
 
-def places(amount: int | Decimal) -> int:
-    return -int(Decimal(amount).as_tuple().exponent)
-
-
 def value(draws: Draws) -> Any:
     """A FluentValue. The false ones are common, since a careless test drops them."""
     match draws.integer(0, 7):

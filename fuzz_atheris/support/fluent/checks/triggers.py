@@ -37,12 +37,7 @@ def _quoting(regex: str) -> Callable[[tree.Resource], tree.Resource]:
 
 
 def _with_empty_values(resource: tree.Resource) -> tree.Resource:
-    return tuple(
-        [
-            replace(entry, value=()) if isinstance(entry, tree.Message) and entry.value is None else entry
-            for entry in resource
-        ]
-    )
+    return tree.replace_values(resource, None, ())
 
 
 def _without_odd_breaks(resource: tree.Resource) -> tree.Resource:

@@ -15,13 +15,8 @@ from fluent.runtime.types import fluent_date, fluent_number
 from fuzz_atheris.support.cldr import locales
 from fuzz_atheris.support.cldr.currency_codes import currency_code
 from fuzz_atheris.support.cldr.locales import load
-from fuzz_atheris.support.fluent.runtime.programs import (
-    Program,
-    Request,
-    named_arguments,
-    pattern,
-    program_of,
-)
+from fuzz_atheris.support.fluent.runtime import programs
+from fuzz_atheris.support.fluent.runtime.programs import Program, Request, pattern, program_of
 from fuzz_atheris.support.fluent.runtime.reference_fluent import MAXIMUM_IS_NOT_RAISED
 from fuzz_atheris.support.fluent.runtime.shapes import X
 from fuzz_atheris.support.fluent.syntax.tree import CallArguments, FunctionReference, Message
@@ -47,7 +42,7 @@ class _Asked:
     @property
     def program(self) -> Program:
         function = "DATETIME" if isinstance(self.value, date) else "NUMBER"
-        call = FunctionReference(function, CallArguments((X,), named_arguments(self.translator)))
+        call = FunctionReference(function, CallArguments((X,), programs.named_arguments(self.translator)))
         return program_of(Message("m", pattern(call)), locale=self.locale)
 
     @property

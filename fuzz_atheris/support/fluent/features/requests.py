@@ -1,4 +1,4 @@
-"""Requests and locale codes on either side of what ftllexengine's bundle accepts."""
+"""Requests on either side of what ftllexengine's bundle accepts."""
 
 import re
 from typing import Any
@@ -8,9 +8,7 @@ from fuzz_atheris.support.fluent.syntax.builders import gen_ftl_identifier
 from fuzz_common import Draws
 from fuzzloom.values import text
 
-MAX_LOCALE_LENGTH = 1000
 TRAILING_NEWLINE = "newline after a name"
-LOCALE_SYNTAX = re.compile(r"[a-zA-Z][a-zA-Z0-9]*([_-][a-zA-Z0-9]+)*")
 
 _IDENTIFIER = re.compile(r"[a-zA-Z][a-zA-Z0-9_-]{0,255}")
 _NOT_TEXT = (1, b"m", ("m",), 0, True)
@@ -43,17 +41,3 @@ def doubtful_request(draws: Draws) -> tuple[Request, str | None]:
             name = name[:position] + text.text(draws, 1, "_-$. \n") + name[position + draws.integer(0, 1) :]
     problem = TRAILING_NEWLINE if _IDENTIFIER.fullmatch(name.removesuffix("\n")) else "name"
     return Request("m", {"x": 1, name: 1}), None if _IDENTIFIER.fullmatch(name) else problem
-
-
-def respelled(draws: Draws, code: str) -> str:
-    """The same locale, in another case, with hyphens or with spaces around it."""
-    code = draws.choice((code, code.upper(), code.lower(), code.swapcase()))
-    return draws.choice(("", " ")) + code.replace("_", draws.choice("_-")) + draws.choice(("", "\n", "\t "))
-
-
-def damaged(draws: Draws, code: str) -> str:
-    """The code with something put into it, or with subtags up to about the limit on its length."""
-    if draws.boolean():
-        return (code + "-x" + "-private" * 130)[: draws.integer_near(1, 1040, 35, MAX_LOCALE_LENGTH)]
-    position = draws.integer(0, len(code))
-    return code[:position] + text.text(draws, 3, "-_./@ ") + code[position + draws.integer(0, 5) :]

@@ -1,11 +1,15 @@
 """Locale codes as people write them, rightly and wrongly."""
 
+import re
 import string
 from collections.abc import Iterator
 
 from fuzz_atheris.support.cldr.locales import ALL_LOCALES, locale_code
 from fuzz_common import Draws
 from fuzzloom.values import text
+
+MAX_CODE_LENGTH = 1000
+WELL_FORMED = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 
 _KNOWN = frozenset(ALL_LOCALES)
 _MAX_LINES = 8
@@ -28,6 +32,20 @@ def renamed(draws: Draws, locale: str) -> str:
 def locale_argument(draws: Draws, locale: str) -> tuple[str, ...]:
     """The locale for a built-in function, or nothing where its default will do."""
     return () if locale == "en_US" and draws.boolean() else (renamed(draws, locale),)
+
+
+def padded(draws: Draws, code: str) -> str:
+    """The same locale, in another case, with hyphens or with spaces around it."""
+    code = draws.choice((code, code.upper(), code.lower(), code.swapcase()))
+    return draws.choice(("", " ")) + code.replace("_", draws.choice("_-")) + draws.choice(("", "\n", "\t "))
+
+
+def damaged(draws: Draws, code: str) -> str:
+    """The code with something put into it, or with subtags up to about the limit on its length."""
+    if draws.boolean():
+        return (code + "-x" + "-private" * 130)[: draws.integer_near(1, 1040, 35, MAX_CODE_LENGTH)]
+    position = draws.integer(0, len(code))
+    return code[:position] + text.text(draws, 3, "-_./@ ") + code[position + draws.integer(0, 5) :]
 
 
 def unknown_locale(draws: Draws) -> str:

@@ -1,25 +1,38 @@
 """ftllexengine's number parsers against the model in `numerals`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from typing import Any
 
 from ftllexengine.diagnostics import ErrorCategory, FrozenFluentError
 from ftllexengine.parsing import is_valid_decimal, parse_decimal, parse_fluent_number
 
 from fuzz_atheris.support.cldr import numerals
+from fuzz_atheris.support.cldr.locales import locale_code
 from fuzz_atheris.support.cldr.numerals import Reading, is_among
 from fuzz_atheris.support.fluent.localized import number_quirks
-from fuzz_atheris.support.fluent.localized.locale_codes import renamed
+from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, renamed
 from fuzz_atheris.support.fluent.localized.number_quirks import Refusal, imitate
-from fuzz_common import Case, Draws, Triggers
+from fuzz_common import Case, Triggers
 
 # An input with fewer digits can turn up in a message by chance, as "ISO 4217" does.
 _SECRET_DIGITS = 5
 
 
-def not_a_string(draws: Draws, source: str) -> object:
-    number = draws.integer(-999, 999)
-    return draws.choice((None, number, number / 4, Decimal(number), source.encode(), [source], number > 0))
+def check_bad_argument(case: Case, parse: Callable[[Any, str], Any], source: str, kind: str) -> None:
+    """`parse` refuses a value that is no string, and the sound `source` in a locale that does not exist."""
+    given: object = source
+    if case.boolean():
+        number = case.integer(-999, 999)
+        given = case.choice(
+            (None, number, number / 4, Decimal(number), source.encode(), [source], number > 0)
+        )
+        locale, code = locale_code(case), f"PARSE_{kind.upper()}_FAILED"
+    else:
+        locale, code = bad_locale(case), "PARSE_LOCALE_UNKNOWN"
+    got, errors = parse(given, locale)
+    if case.check(got is None, "a bad argument is refused", cause=code, given=given, locale=locale):
+        check_refusal(case, errors, [code], given, locale, kind)
 
 
 def check_refusal(

@@ -12,7 +12,7 @@ from ftllexengine.runtime.plural_rules import select_plural_category
 
 from fuzz_atheris.support.cldr import numerals, plurals
 from fuzz_atheris.support.cldr.locales import locale_code
-from fuzz_atheris.support.fluent.localized.locale_codes import renamed
+from fuzz_atheris.support.fluent.localized.locale_codes import MAX_CODE_LENGTH, WELL_FORMED, renamed
 from fuzz_common import Case, Draws, Quirks, attempt
 from fuzzloom.values import decimals
 
@@ -21,9 +21,7 @@ RICH_LOCALES = (
     *("en", "ru", "ar", "pl", "lv", "cy", "lt", "cs", "fr", "sl", "ga", "gd", "br", "kw", "mt", "he", "ro"),
     *("hr", "is", "mk", "fil", "pt", "pt_PT", "da", "si", "gv", "hsb", "shi", "it", "ka", "az", "hi", "sq"),
 )
-MAX_CODE_LENGTH = 1000
 
-_WELL_FORMED = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 _LINE = re.compile(
     r"(.*?)(?: (-?[0-9]{1,60}(?:\.[0-9]{1,60})?))?(?: precision=([0-9]{1,2}))?( ordinal)?", re.S
 )
@@ -90,7 +88,7 @@ def read_queries(source: str) -> list[tuple[Query, str]]:
 def resolved(code: str) -> str:
     """The locale whose rules apply to a code."""
     code = code.strip()
-    if len(code) <= MAX_CODE_LENGTH and _WELL_FORMED.fullmatch(code):
+    if len(code) <= MAX_CODE_LENGTH and WELL_FORMED.fullmatch(code):
         with suppress(UnknownLocaleError, ValueError):
             return str(Locale.parse(code.replace("-", "_").lower()))
     return "root"

@@ -8,17 +8,7 @@ from fuzz_atheris.support.fluent.checks.libraries import FLUENT_SYNTAX, FTLLEXEN
 from fuzz_atheris.support.fluent.runtime import arguments
 from fuzz_atheris.support.fluent.runtime.bundles import Bundle, LexBundle
 from fuzz_atheris.support.fluent.runtime.programs import Definition, Program
-from fuzz_atheris.support.fluent.syntax.tree import (
-    FunctionReference,
-    Junk,
-    Message,
-    MessageReference,
-    NumberLiteral,
-    Term,
-    TermReference,
-    VariableReference,
-    walk,
-)
+from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_common import Case, Draws
 
 # The work can be exponential in the references, and other patterns see to the limits on size and depth.
@@ -44,21 +34,21 @@ def program_in(source: str, library: type[Bundle]) -> Program:
     if source.count("{") + source.count("(") > _MAX_BRACKETS or _NO_CODE_POINT.search(source):
         source = ""
     syntax = FTLLEXENGINE if library is LexBundle else FLUENT_SYNTAX
-    tree = syntax.to_tree(syntax.parse(source))
-    nodes = list(walk(tree))
-    references = sum([isinstance(node, MessageReference | TermReference) for node in nodes])
+    resource = syntax.to_tree(syntax.parse(source))
+    nodes = list(tree.walk(resource))
+    references = sum([isinstance(node, tree.MessageReference | tree.TermReference) for node in nodes])
     if references > _MAX_REFERENCES or not all(map(_in_bounds, nodes)):
-        source, tree = "", ()
-    entries = [entry for entry in tree if isinstance(entry, Message | Term)]
-    return Program(entries, source, junk=sum([isinstance(entry, Junk) for entry in tree]))
+        source, resource = "", ()
+    entries = [entry for entry in resource if isinstance(entry, tree.Message | tree.Term)]
+    return Program(entries, source, junk=sum([isinstance(entry, tree.Junk) for entry in resource]))
 
 
 def variables(entries: Sequence[Definition]) -> list[str]:
-    return sorted({node.id for node in walk(tuple(entries)) if type(node) is VariableReference})
+    return sorted({node.id for node in tree.walk(tuple(entries)) if type(node) is tree.VariableReference})
 
 
 def _in_bounds(node: object) -> bool:
     """The references know only the options that an Author writes."""
-    if isinstance(node, FunctionReference):
+    if isinstance(node, tree.FunctionReference):
         return node.id == "SHOW" or not node.arguments.named
-    return not isinstance(node, NumberLiteral) or len(node.raw) <= _MAX_DIGITS
+    return not isinstance(node, tree.NumberLiteral) or len(node.raw) <= _MAX_DIGITS

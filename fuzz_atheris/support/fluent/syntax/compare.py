@@ -40,12 +40,12 @@ def _kind(node: object) -> str:
 
 def normalised(resource: tree.Resource) -> tree.Resource:
     """With neighbouring texts joined, and None for a message's empty value."""
-    return _without_empty_values(tree.rewrite_patterns(resource, tree.joined))
+    return tree.replace_values(tree.rewrite_patterns(resource, tree.joined), (), None)
 
 
 def meaning(resource: tree.Resource) -> tree.Resource:
     """What a serializer must keep: it may turn text into string literals, and put blank lines around junk."""
-    entries = _without_empty_values(tree.rewrite_patterns(resource, _as_text))
+    entries = tree.replace_values(tree.rewrite_patterns(resource, _as_text), (), None)
     return tuple(
         [tree.Junk(bare_junk(entry)) if isinstance(entry, tree.Junk) else entry for entry in entries]
     )
@@ -64,14 +64,3 @@ def _text_of(element: str | tree.Placeable) -> str | tree.Placeable:
         case tree.Placeable(tree.StringLiteral(value)) if value:
             return value
     return element
-
-
-def _without_empty_values(resource: tree.Resource) -> tree.Resource:
-    return tuple(
-        [
-            tree.Message(entry.id, None, entry.attributes, entry.comment)
-            if isinstance(entry, tree.Message) and entry.value == ()
-            else entry
-            for entry in resource
-        ]
-    )

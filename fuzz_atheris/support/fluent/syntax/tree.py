@@ -1,7 +1,7 @@
 """A Fluent syntax tree that belongs to neither library: no spans, text as `str`, names as `str`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
 from typing import Any, TypeAlias, TypeVar
 
@@ -195,6 +195,11 @@ def joined(elements: "Pattern | list[str | Placeable]") -> Pattern:
         elif element != "":
             result.append(element)
     return tuple(result)
+
+
+def replace_values(resource: Resource, old: Pattern | None, new: Pattern | None) -> Resource:
+    """Each message whose value is `old` gets `new`: a value that is missing and an empty one look alike."""
+    return tuple([replace(e, value=new) if type(e) is Message and e.value == old else e for e in resource])
 
 
 def without_junk(resource: Resource) -> Resource:

@@ -19,15 +19,9 @@ from fuzz_atheris.support import graphs
 from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_atheris.support.fluent.syntax.ftllexengine_ast import to_tree
 from fuzz_atheris.support.fluent.syntax.writer import write
+from fuzz_atheris.support.fluent.validation import linter
 from fuzz_atheris.support.fluent.validation.drafts import Draft, Source, written
-from fuzz_atheris.support.fluent.validation.linter import (
-    MAX_DEPTH,
-    Due,
-    Unsettled,
-    definitions,
-    lint,
-    references,
-)
+from fuzz_atheris.support.fluent.validation.linter import MAX_DEPTH, Due, Unsettled
 from fuzz_atheris.support.fluent.validation.nesting import depth_in_nodes
 from fuzz_common import Case, Quirks, attempt, explain
 
@@ -58,9 +52,9 @@ def check_after(case: Case, earlier: tree.Resource, later: tree.Resource, *, thr
     ):
         needs = {
             place.id: frozenset(
-                ("term:" if r.is_term else "msg:") + str(r).removeprefix("-") for r in references(e)
+                ("term:" if r.is_term else "msg:") + str(r).removeprefix("-") for r in linter.references(e)
             )
-            for place, e in definitions(earlier).items()
+            for place, e in linter.definitions(earlier).items()
             if place.is_term == is_term
         }
         # Both are optional, and an entry that needs nothing may be left out of the second.
@@ -112,7 +106,7 @@ def _with_line_feeds(text: str) -> str:
 def check_result(
     case: Case, result: ValidationResult, source: Source, earlier: tree.Resource = (), one_node: bool = False
 ) -> None:
-    model = partial(lint, source.resource, source.lines, earlier, one_node)
+    model = partial(linter.lint, source.resource, source.lines, earlier, one_node)
     due = attempt(lambda: model(Quirks()), Unsettled)
     if isinstance(due, Exception):
         case.count("unsettled")
