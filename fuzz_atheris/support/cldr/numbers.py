@@ -164,7 +164,7 @@ def _digits(value: Decimal, pattern: Pattern, how: Style, places: int | None, qu
     width = max(1, pattern.whole.count("0"))
     grouped = how.grouped
     if value.is_infinite():
-        return symbols.infinity
+        return str(numerals.symbols_of(str(how.locale), symbols.system).get("infinity", "∞"))
     if "@" in pattern.whole:
         shown, width = _significant(value, pattern, how, quirks), 1
         grouped = grouped or quirks.bug("significant digits ignore group_separator")

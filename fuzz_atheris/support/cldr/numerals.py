@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, InvalidOperation
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fuzz_atheris.support.cldr.locales import VERSION, load
 from fuzz_common import Draws
@@ -40,14 +40,7 @@ EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_EVEN, Emax=MAX_EMAX, Emin=MIN
 WIDE = Context(prec=1000)
 
 # In the order of a Notation's fields, each with the default of CLDR's root locale.
-_SYMBOLS = {
-    "decimal": ".",
-    "group": ",",
-    "minusSign": "-",
-    "plusSign": "+",
-    "exponential": "E",
-    "infinity": "∞",
-}
+_SYMBOLS = {"decimal": ".", "group": ",", "minusSign": "-", "plusSign": "+", "exponential": "E"}
 _NO_BIDI = dict.fromkeys(map(ord, BIDI_MARKS))
 _NON_FINITE = re.compile(r"[+-]?(?ai:inf|infinity)|[+-]?(?ai:s?nan)\d*")
 
@@ -59,7 +52,6 @@ class Notation(NamedTuple):
     minus: str
     plus: str
     exponent: str
-    infinity: str
     primary: int  # digits in the last group
     secondary: int  # digits in the others
 
@@ -75,13 +67,16 @@ def exactly(value: Decimal) -> Reading:
     return Reading((value,), valid=True)
 
 
+def symbols_of(locale: str, system: str) -> Any:
+    data = load(locale)
+    return data.number_symbols[system] if VERSION >= (2, 14) else data.number_symbols
+
+
 @cache
 def notation(locale: str, system: str = "latn") -> Notation:
-    data = load(locale)
-    system = data.default_numbering_system if system == "default" else system
-    own = data.number_symbols[system] if VERSION >= (2, 14) else data.number_symbols
-    symbols = [own.get(name, default) for name, default in _SYMBOLS.items()]
-    return Notation(system, *symbols, *data.decimal_formats[None].grouping)
+    system = load(locale).default_numbering_system if system == "default" else system
+    symbols = [symbols_of(locale, system).get(name, default) for name, default in _SYMBOLS.items()]
+    return Notation(system, *symbols, *load(locale).decimal_formats[None].grouping)
 
 
 @cache

@@ -7,7 +7,6 @@ from decimal import Decimal, DefaultContext, InvalidOperation
 from typing import NamedTuple
 
 from fuzz_atheris.support.cldr import numerals
-from fuzz_atheris.support.cldr.locales import load
 from fuzz_atheris.support.cldr.numerals import GROUPING_SPACES, Notation
 from fuzz_common import Triggers
 
@@ -49,7 +48,7 @@ def imitate(source: str, locale: str) -> Imitation:
 
 def _is_stopped(source: str, locale: str, style: Notation) -> bool:
     """The guard knows only a system's own separators, and judges only groups that are all digits."""
-    own = load(locale).number_symbols[style.system]
+    own = numerals.symbols_of(locale, style.system)
     if "group" not in own:
         return False
     groups = source.partition(own.get("decimal", "."))[0].lstrip("+-").strip().split(style.group)
@@ -113,7 +112,7 @@ def loophole(source: str, locale: str) -> str | None:
     if style.group not in source:
         stands_in = style.group in GROUPING_SPACES and any(space in source for space in GROUPING_SPACES)
         return "grouped with another kind of space" if stands_in else None
-    if "group" not in load(locale).number_symbols[style.system]:
+    if "group" not in numerals.symbols_of(locale, style.system):
         return "numbering system with no separators of its own"
     whole, _, fraction = source.partition(style.decimal)
     if style.group in whole and not all(map(str.isdigit, whole.lstrip("+-").split(style.group))):
