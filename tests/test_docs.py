@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -28,29 +29,53 @@ def test_every_command_is_in_the_reference():
     assert [name for name in COMMANDS if f"fuzzloom {name}" not in reference] == []
 
 
-# One interpreter imports the libraries, and each snippet runs in a fork of it.
+# One interpreter imports the libraries, and each snippet runs in a fork of it. For each it prints how it
+# ended: "stall", or the types of its exception and of that one's causes. A hang's snippet has its own timer.
 SNIPPETS = """
 import os, runpy, signal, sys
 import babel.dates, babel.messages.pofile, babel.numbers, fluent.runtime, ftllexengine
 sys.modules["fuzzloom"] = sys.modules["fuzz_common"] = sys.modules["fuzz_atheris"] = None
 for file in sys.argv[1:]:
     if not os.fork():
-        signal.alarm(2)
+        signal.setitimer(signal.ITIMER_PROF, 5)
+        signal.alarm(60)
+        ending = []
         try:
             runpy.run_path(file, run_name="__main__")
-        except (ImportError, NameError, SyntaxError):
-            os._exit(0)
-        except BaseException:
-            os._exit(1)
+        except BaseException as error:
+            while error is not None:
+                ending.append("stall" if str(error).startswith("no answer after") else type(error).__name__)
+                error = error.__cause__
+        print("\\nended:", *ending, flush=True)
         os._exit(0)
-    if not os.wait()[1]:
-        print("does not show its bug:", file, flush=True)
+    if status := os.waitstatus_to_exitcode(os.wait()[1]):
+        print("\\nended:", "stall" if -status in (signal.SIGPROF, signal.SIGALRM) else "crash", flush=True)
 """
 
 
+def stated_endings(folder):
+    meta = json.loads((folder / "meta.json").read_bytes())
+    if meta["kind"] == "timeout":
+        return {"stall"}
+    if meta["kind"] == "exception":
+        return {meta["identity"]["claim"].rpartition(": ")[2]}
+    # A wrong answer may itself be an exception. The finding or the snippet's title then names it.
+    title = (folder / "snippet.py").read_text("utf-8").partition("\n")[0]
+    evidence = [(folder / name).read_text("utf-8", "replace") for name in meta["evidence"]]
+    return {"AssertionError", *re.findall(r"(\w+)\(", " ".join(evidence)), *re.findall(r"\w+Error", title)}
+
+
 def test_each_snippet_shows_its_bug_without_fuzzloom(tmp_path):
-    snippets = {file.read_bytes(): file for file in ROOT.glob("known/*/*/snippet.py")}
+    files, stated = {}, {}
+    for file in sorted(ROOT.glob("known/*/*/snippet.py")):  # the findings of one bug share a snippet
+        first = files.setdefault(file.read_bytes(), file)
+        stated.setdefault(first, set()).update(stated_endings(file.parent))
     done = subprocess.run(
-        [sys.executable, "-c", SNIPPETS, *snippets.values()], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-c", SNIPPETS, *stated], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.returncode, re.findall("does not show.*", done.stdout)) == (0, [])
+    assert done.returncode == 0, done.stderr
+    endings = dict(zip(stated, re.findall(r"^ended:(.*)", done.stdout, re.MULTILINE), strict=True))
+    wrong = {
+        file.parent.name: ended for file, ended in endings.items() if stated[file].isdisjoint(ended.split())
+    }
+    assert wrong == {}

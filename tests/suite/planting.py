@@ -5,14 +5,49 @@ import __future__
 import inspect
 import json
 import textwrap
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from random import Random
+from typing import Any, NamedTuple
 
 from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.tags import tag_for
 
 ROOT = Path(__file__).parents[2]
+
+
+class Fault(NamedTuple):
+    """An edit to the source of a library's function, and how a fuzzer must notice it."""
+
+    function: Any
+    old: str
+    new: str
+    headline: str = ""  # the invariant or the exception type
+    pattern: str = ""
+
+    def plant(self, monkeypatch):
+        """For the length of a test, wherever the function was imported."""
+        function = inspect.unwrap(getattr(self.function, "__func__", self.function))
+        monkeypatch.setattr(function, "__code__", _edited(function, self.old, self.new))
+
+    def is_found(self, monkeypatch, name, runs=200):
+        self.plant(monkeypatch)
+        return finds(name, self.headline, self.pattern, runs=runs)
+
+    def shows_beside(self, monkeypatch, name, cause):
+        """Whether it turns the accepted finding with this cause into a new one of the same invariant."""
+        metas = {
+            meta.parent: json.loads(meta.read_bytes()) for meta in ROOT.glob(f"known/{name}/*/meta.json")
+        }
+        folder = next(folder for folder in sorted(metas) if cause in metas[folder]["message"])
+        data, known = (folder / "input").read_bytes(), known_signatures(name)
+        before = {failure.signature: failure.headline for failure in fuzzer(name).run(data).failures}
+        assert before.keys() <= known
+        headline = before[metas[folder]["signature"]]
+        self.plant(monkeypatch)
+        return any(
+            f.headline == headline and f.signature not in known for f in fuzzer(name).run(data).failures
+        )
 
 
 @cache
@@ -51,9 +86,19 @@ def finds(name, headline, *patterns, runs=200):
     return any(failure.headline == headline for failure in new_failures(name, *patterns, runs=runs))
 
 
-def plant(monkeypatch, function, old, new):
-    """Edit the source of a library's function for the length of a test, wherever it was imported."""
-    function = inspect.unwrap(getattr(function, "__func__", function))
+def distort(monkeypatch, owner, name, change):
+    """Make a public function, method or property give `change(result, *arguments)`."""
+    real = getattr(owner, name)
+    call = getattr(real, "fget", real)
+
+    @wraps(call)
+    def distorted(*arguments):
+        return change(call(*arguments), *arguments)
+
+    monkeypatch.setattr(owner, name, distorted if call is real else property(distorted))
+
+
+def _edited(function, old, new):
     source = textwrap.dedent(inspect.getsource(function))
     assert old in source, f"{old!r} is not in {function.__qualname__}"
     # The wrapper gives the copy the same free variables, such as the __class__ that super() needs.
@@ -65,7 +110,7 @@ def plant(monkeypatch, function, old, new):
     code = compile(wrapped, function.__code__.co_filename, "exec", lazy_annotations)
     for name in "_scope", function.__code__.co_name:
         code = _nested(code, name)
-    monkeypatch.setattr(function, "__code__", code)
+    return code
 
 
 def _nested(code, name):

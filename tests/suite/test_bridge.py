@@ -2,7 +2,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from tests.suite.planting import finds, plant
+from tests.suite.planting import Fault, finds
 
 pytest.importorskip("ftllexengine")
 
@@ -14,8 +14,13 @@ RESOLVE, SAFE = RESOLVER + "_resolve_function_call", RESOLVER + "_call_function_
 FORMAT = "runtime.bundle:FluentBundle._format_pattern_impl"
 VALUES = "core.value_types:"
 
+
+def function_at(name):
+    return resolve_name(f"ftllexengine.{name}")
+
+
 # For each invariant: a function, a fault to put in its source, and a pattern that must notice.
-FAULTS = {
+BY_INVARIANT = {
     "the registry agrees with its model": [
         (REGISTRY + "register", "+= 1", "= 1", "register_basic"),
         (REGISTRY + "copy", "_functions.copy()", "_functions", "freeze_copy_lifecycle"),
@@ -120,26 +125,29 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("invariant", "function", "old", "new", "pattern"),
-    [(invariant, *fault) for invariant, faults in FAULTS.items() for fault in faults],
-)
-def test_a_planted_fault_is_found(monkeypatch, invariant, function, old, new, pattern):
-    plant(monkeypatch, resolve_name(f"ftllexengine.{function}"), old, new)
-    assert finds("bridge", invariant, pattern)
+FAULTS = [
+    Fault(function_at(name), old, new, invariant, pattern)
+    for invariant, rows in BY_INVARIANT.items()
+    for name, old, new, pattern in rows
+]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "bridge")
 
 
 def test_a_function_that_leaks_into_the_shared_registry_is_found(monkeypatch):
     shared = resolve_name("ftllexengine.runtime.functions:get_shared_registry")()
     monkeypatch.setattr(shared, "_functions", dict(shared._functions))
-    plant(monkeypatch, resolve_name(f"ftllexengine.{REGISTRY}copy"), "_functions.copy()", "_functions")
+    Fault(function_at(REGISTRY + "copy"), "_functions.copy()", "_functions").plant(monkeypatch)
     assert finds("bridge", "a bundle's functions stay out of the shared registry", "cacheable_functions")
 
 
 # Each changes only an answer that a known bug already gets wrong.
 BESIDE_KNOWN_BUGS = [
-    (
-        "_infer_visible_precision",
+    Fault(
+        function_at(VALUES + "_infer_visible_precision"),
         "return _visible_precision_from_value(value)",
         "return 9 if formatted.startswith('Rs.') else _visible_precision_from_value(value)",
         "precision is the count of visible fraction digits",
@@ -148,7 +156,6 @@ BESIDE_KNOWN_BUGS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, resolve_name(f"ftllexengine.{VALUES}{function}"), old, new)
-    assert finds("bridge", headline, pattern, runs=2000)
+@pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "bridge", runs=2000)

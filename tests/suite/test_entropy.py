@@ -1,25 +1,52 @@
 import pytest
 
-from fuzzloom.entropy import drift, scorer
-from tests.suite.planting import finds, plant
+from fuzzloom import entropy
+from fuzzloom.entropy import Scorer
+from tests.suite.planting import distort, finds
 
-Scorer, Tally = scorer.Scorer, scorer._Tally
 RECOUNT = "the scorer agrees with a recount"
 
-FAULTS = [
-    ("recounted", RECOUNT, Scorer.add, "recent[0]", "recent[-1]"),
-    ("large_counts", RECOUNT, Tally.add, "_gain(count)", "_gain(count + 1)"),
-    ("byte_pairs", RECOUNT, Tally.entropy, "< 2", "< 3"),
-    ("bounds", "entropy keeps within its bounds", Tally.entropy, "log2(size)", "log2(size + 1)"),
-    ("bounds", "just a function scores zero", Scorer.add, "_pairs.add(pair)", "_pairs.add(given)"),
-    ("reordered_and_renamed", "only the counts matter", Tally.replace, "weight -=", "weight -= 99 +"),
-    ("limited_memory", "the limit holds and shows", Tally.add, "< self.room", "<= self.room"),
-    ("limited_memory", "a limited scorer never underestimates", Tally.distinct, " + self.unstored", ""),
-    ("drift", "drift follows its formula", drift.jensen_shannon, "fsum(terms) / 2", "fsum(terms)"),
+# A pattern, its invariant, a property of the scorer, and what becomes of its value.
+WRONG_FIGURES = [
+    ("large_counts", RECOUNT, "input_entropy", lambda bits, scorer: bits + 1e-6 * (len(scorer) > 1024)),
+    ("byte_pairs", RECOUNT, "input_entropy", lambda bits, scorer: bits * (scorer.distinct_inputs > 2)),
+    ("bounds", "entropy keeps within its bounds", "input_entropy", lambda bits, _: bits * 1.01),
+    ("bounds", "just a function scores zero", "output_given_input", lambda bits, _: 0.0),
+    (
+        "reordered_and_renamed",
+        "only the counts matter",
+        "input_entropy",
+        lambda bits, scorer: bits + 1e-12 * next(iter(scorer.input_counts.values())),
+    ),
+    (
+        "limited_memory",
+        "a limited scorer never underestimates",
+        "distinct_inputs",
+        lambda _, scorer: len(scorer.input_counts),
+    ),
 ]
 
 
-@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, pattern, invariant, function, old, new):
-    plant(monkeypatch, function, old, new)
+@pytest.mark.parametrize(("pattern", "invariant", "name", "change"), WRONG_FIGURES)
+def test_a_wrong_figure_is_found(monkeypatch, pattern, invariant, name, change):
+    distort(monkeypatch, Scorer, name, change)
     assert finds("entropy", invariant, pattern)
+
+
+def test_a_window_that_is_one_too_long_is_found(monkeypatch):
+    start = Scorer.__init__
+    monkeypatch.setattr(Scorer, "__init__", lambda self, window: start(self, window and window + 1))
+    assert finds("entropy", RECOUNT, "recounted")
+
+
+def test_a_limit_that_is_one_too_high_is_found(monkeypatch):
+    start = Scorer.__init__
+    monkeypatch.setattr(
+        Scorer, "__init__", lambda self, _, max_distinct: start(self, max_distinct=max_distinct + 1)
+    )
+    assert finds("entropy", "the limit holds and shows", "limited_memory")
+
+
+def test_a_wrong_drift_is_found(monkeypatch):
+    distort(monkeypatch, entropy, "jensen_shannon", lambda bits, *_: bits * 2)
+    assert finds("entropy", "drift follows its formula", "drift")

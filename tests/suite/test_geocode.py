@@ -3,21 +3,31 @@ import pytest
 from openlocationcode import openlocationcode as olc
 
 from fuzz_atheris.support.geocode import hexagons, pluscodes
-from tests.suite.planting import finds, plant
+from tests.suite.planting import Fault, finds
 
 FAULTS = [
-    ("olc_encode", "a point has its code", olc.normalizeLongitude, "longitude >= 180", "longitude > 180"),
-    ("olc_encode", "a point has its code", olc.encode, "latitude == 90", "False"),
-    ("olc_encode", "a code's area contains its point", olc.decode, "lat + latPrecision", "lat"),
-    ("olc_encode", "just the illegal lengths are refused", olc.encode, "codeLength < 2", "codeLength < 0"),
-    ("olc_round_trip", "a code has its area", olc.decode, "colpv //= GRID_COLUMNS_", "colpv //= GRID_ROWS_"),
-    ("olc_round_trip", "a code's centre encodes to the code", olc.encode, "codeLength + 1", "codeLength"),
-    ("olc_shorten", "a shortened code is valid", olc.shorten, "(i + 1) * 2:", "i * 2 + 1:"),
-    ("olc_shorten", "shortening keeps its margin", olc.shorten, "* 0.3", "* 0.4"),
-    ("olc_shorten", "recovery undoes shortening", olc.recoverNearest, "resolution / 2.0", "resolution / 9"),
-    ("olc_recover", "recovery gives the nearest code", olc.recoverNearest, "<= LATITUDE_MAX_", "<= 999"),
-    ("olc_damaged_code", "validity is as specified", olc.isValid, "len(pads) % 2 == 1", "False"),
-    ("olc_damaged_code", "just the invalid codes are refused", olc.shorten, "!= -1", "== 0"),
+    Fault(
+        olc.normalizeLongitude, "longitude >= 180", "longitude > 180", "a point has its code", "olc_encode"
+    ),
+    Fault(olc.encode, "latitude == 90", "False", "a point has its code", "olc_encode"),
+    Fault(olc.decode, "lat + latPrecision", "lat", "a code's area contains its point", "olc_encode"),
+    Fault(
+        olc.encode, "codeLength < 2", "codeLength < 0", "just the illegal lengths are refused", "olc_encode"
+    ),
+    Fault(
+        olc.decode, "colpv //= GRID_COLUMNS_", "colpv //= GRID_ROWS_", "a code has its area", "olc_round_trip"
+    ),
+    Fault(
+        olc.encode, "codeLength + 1", "codeLength", "a code's centre encodes to the code", "olc_round_trip"
+    ),
+    Fault(olc.shorten, "(i + 1) * 2:", "i * 2 + 1:", "a shortened code is valid", "olc_shorten"),
+    Fault(olc.shorten, "* 0.3", "* 0.4", "shortening keeps its margin", "olc_shorten"),
+    Fault(
+        olc.recoverNearest, "resolution / 2.0", "resolution / 9", "recovery undoes shortening", "olc_shorten"
+    ),
+    Fault(olc.recoverNearest, "<= LATITUDE_MAX_", "<= 999", "recovery gives the nearest code", "olc_recover"),
+    Fault(olc.isValid, "len(pads) % 2 == 1", "False", "validity is as specified", "olc_damaged_code"),
+    Fault(olc.shorten, "!= -1", "== 0", "just the invalid codes are refused", "olc_damaged_code"),
 ]
 # h3's core is C, so its faults are planted in the results of its functions.
 WRONG_RESULTS = [
@@ -48,10 +58,9 @@ LENIENT = [
 ]
 
 
-@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), FAULTS)
-def test_a_fault_in_openlocationcode_is_found(monkeypatch, pattern, invariant, function, old, new):
-    plant(monkeypatch, function, old, new)
-    assert finds("geocode", invariant, pattern, runs=1000)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_in_openlocationcode_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "geocode", runs=1000)
 
 
 def test_another_default_length_is_found(monkeypatch):
@@ -85,25 +94,24 @@ def test_the_model_of_h3_has_the_documented_number_of_cells():
 
 # Each fault changes only an answer that a known bug already gets wrong.
 BESIDE_KNOWN_BUGS = [
-    (
-        "olc_encode",
-        "a point has its code",
+    Fault(
         olc.encode,
         "code = ''",
         "code = ''; longitude *= latitude + 90 < 180",
+        "a point has its code",
+        "olc_encode",
     ),
-    ("olc_recover", "recovery gives the nearest code", olc.decode, "str(code))", "str(code)[1:])"),
-    (
-        "olc_damaged_code",
-        "validity is as specified",
+    Fault(olc.decode, "str(code))", "str(code)[1:])", "recovery gives the nearest code", "olc_recover"),
+    Fault(
         olc.isShort,
         "sep >= 0 and",
         "'0' in code and code[7] != '0' or",
+        "validity is as specified",
+        "olc_damaged_code",
     ),
 ]
 
 
-@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), BESIDE_KNOWN_BUGS)
-def test_a_known_bug_excuses_no_other_answer(monkeypatch, pattern, invariant, function, old, new):
-    plant(monkeypatch, function, old, new)
-    assert finds("geocode", invariant, pattern, runs=2000)
+@pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "geocode", runs=2000)

@@ -2,56 +2,46 @@ from itertools import count
 
 import pytest
 
-from fuzzloom.grammar import Grammar, drawing, productions, repairs, solver
-from tests.suite.planting import finds, plant
+from fuzz_common import Grammar
+from tests.suite.planting import distort, finds
+
+
+def misread(monkeypatch, change):
+    compile_spec = Grammar.__init__
+    monkeypatch.setattr(
+        Grammar, "__init__", lambda self, spec, **how: compile_spec(self, change(spec), **how)
+    )
+
+
+def test_a_wrong_terminal_is_found(monkeypatch):
+    distort(monkeypatch, Grammar, "generate", lambda output, *_: output.upper())
+    assert finds("grammar", "the recogniser accepts the output", "output_is_in_the_language")
 
 
 @pytest.mark.parametrize(
-    ("function", "old", "new", "headline", "pattern"),
+    ("headline", "pattern"),
     [
-        (
-            productions._terminal,
-            "value.encode()",
-            "value.upper().encode()",
-            "the recogniser accepts the output",
-            "output_is_in_the_language",
-        ),
-        (
-            repairs.Repairs.define,
-            "handle.current(*values) == goal",
-            "True",
-            "the output is what was asked for",
-            "made_to_length",
-        ),
-        (
-            solver.Solver._enforce_one,
-            "holds(formula.body, scope.index, case)",
-            "True",
-            "the output meets each clause",
-            "constraints_hold",
-        ),
-        (
-            Grammar.traced_samples,
-            "seeded(seed)",
-            "seeded(seed + 1)",
-            "the same seed gives the same outputs",
-            "tracing_changes_nothing",
-        ),
-        (
-            productions._repeated,
-            "_SUFFIXES[token.text]",
-            "_SUFFIXES[token.kind]",
-            "KeyError",
-            "compiles_or_refuses",
-        ),
+        ("the output is what was asked for", "made_to_length"),
+        ("the output meets each clause", "constraints_hold"),
     ],
 )
-def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
+def test_a_clause_that_is_ignored_is_found(monkeypatch, headline, pattern):
+    misread(monkeypatch, lambda spec: spec.partition("where ")[0])
     assert finds("grammar", headline, pattern)
+
+
+def test_tracing_with_another_seed_is_found(monkeypatch):
+    traced = Grammar.traced_samples
+    monkeypatch.setattr(Grammar, "traced_samples", lambda self, seed: traced(self, seed + 1))
+    assert finds("grammar", "the same seed gives the same outputs", "tracing_changes_nothing")
+
+
+def test_an_undocumented_error_is_found(monkeypatch):
+    misread(monkeypatch, lambda spec: {False: spec}["*" in spec])
+    assert finds("grammar", "KeyError", "compiles_or_refuses")
 
 
 def test_a_compiler_with_a_memory_is_found(monkeypatch):
     calls = count()
-    monkeypatch.setattr("fuzzloom.grammar.grammar.steered", lambda _: drawing.seeded(next(calls)))
+    distort(monkeypatch, Grammar, "generate", lambda output, *_: output + b"%d" % next(calls))
     assert finds("grammar", "the same bytes give the same output", "compiles_or_refuses")

@@ -8,7 +8,7 @@ from httpcore._sync import http11, http_proxy
 from httpcore._trace import Trace
 
 from fuzz_atheris.support.http import reference
-from tests.suite.planting import finds, fuzzer, new_failures, plant
+from tests.suite.planting import Fault, fuzzer, new_failures
 
 Pool, Connection, HTTP11 = httpcore.ConnectionPool, httpcore.HTTPConnection, httpcore.HTTP11Connection
 Tunnel, URL = http_proxy.TunnelHTTPConnection, httpcore.URL
@@ -19,81 +19,86 @@ PARTS, SENT, POOL = (
 )
 
 FAULTS = [
-    (
-        "direct_request",
-        "LocalProtocolError",
+    Fault(
         _models.include_request_headers,
         "len(content)",
         "len(content) + 1",
+        "LocalProtocolError",
+        "direct_request",
     ),
-    ("built_url", PARTS, URL.origin.fget, 'b"wss": 443', 'b"wss": 80'),
-    ("built_url", PARTS, URL.__init__, "parsed.hostname", "parsed.netloc"),
-    ("any_url", PARTS, URL.__init__, 'b"?" + parsed.query', "parsed.query"),
-    ("any_url", "text must be ASCII", _models.enforce_bytes, "raise TypeError(", "return b'/' or ("),
-    ("any_url", "bytes need not be ASCII", URL.__init__, 'enforce_bytes(url, name="url")', 'b"/"'),
-    ("any_url", "a URL is refused just if urlsplit refuses it", URL.__init__, "parsed.port", "int('x')"),
-    ("equality", "equal means equal in each part", httpcore.Origin.__eq__, "other.port", "self.port"),
-    ("direct_request", SENT, _models.include_request_headers, "k.lower()", "k"),
-    ("direct_request", SENT, _models.include_request_headers, "content is not None", "content"),
-    ("direct_request", SENT, Connection._connect, "retries_left <= 0", "retries_left < 0"),
-    ("direct_request", SENT, Connection._connect, ', b"wss"', ","),
-    ("direct_request", SENT, HTTP11._send_request_body, '"write"', '"read"'),
-    ("proxied_request", SENT, http_proxy.merge_headers, "key.lower() not in", "key not in"),
-    ("proxied_request", SENT, Tunnel.handle_request, "> 299", "> 300"),
-    (
-        "illegal_request",
-        "just the illegal requests are refused",
+    Fault(URL.origin.fget, 'b"wss": 443', 'b"wss": 80', PARTS, "built_url"),
+    Fault(URL.__init__, "parsed.hostname", "parsed.netloc", PARTS, "built_url"),
+    Fault(URL.__init__, 'b"?" + parsed.query', "parsed.query", PARTS, "any_url"),
+    Fault(_models.enforce_bytes, "raise TypeError(", "return b'/' or (", "text must be ASCII", "any_url"),
+    Fault(URL.__init__, 'enforce_bytes(url, name="url")', 'b"/"', "bytes need not be ASCII", "any_url"),
+    Fault(URL.__init__, "parsed.port", "int('x')", "a URL is refused just if urlsplit refuses it", "any_url"),
+    Fault(httpcore.Origin.__eq__, "other.port", "self.port", "equal means equal in each part", "equality"),
+    Fault(_models.include_request_headers, "k.lower()", "k", SENT, "direct_request"),
+    Fault(_models.include_request_headers, "content is not None", "content", SENT, "direct_request"),
+    Fault(Connection._connect, "retries_left <= 0", "retries_left < 0", SENT, "direct_request"),
+    Fault(Connection._connect, ', b"wss"', ",", SENT, "direct_request"),
+    Fault(HTTP11._send_request_body, '"write"', '"read"', SENT, "direct_request"),
+    Fault(http_proxy.merge_headers, "key.lower() not in", "key not in", SENT, "proxied_request"),
+    Fault(Tunnel.handle_request, "> 299", "> 300", SENT, "proxied_request"),
+    Fault(
         _headers.normalize_and_validate,
         "not _parsed",
         "0",
+        "just the illegal requests are refused",
+        "illegal_request",
     ),
-    (
-        "wrong_length",
-        "a wrong length is refused",
+    Fault(
         HTTP11._send_request_body,
         "self._send_event(h11.EndOfMessage(), timeout=timeout)",
         "pass",
+        "a wrong length is refused",
+        "wrong_length",
     ),
-    ("bad_argument", "a bad argument is refused", Pool.handle_request, '"wss")', '"wss", "socks5")'),
-    ("pool_session", POOL, Pool._assign_requests_to_connections, "< self._max_c", "<= self._max_c"),
-    ("pool_session", POOL, Pool._assign_requests_to_connections, "> self._max_k", ">= self._max_k"),
-    ("pool_session", POOL, HTTP11.has_expired, "now > self", "now >= self"),
-    ("pool_session", POOL, HTTP11.handle_request, "self._expire_at = None", "pass"),
-    ("valid_response", "a response is read as sent", HTTP11._receive_response_headers, ".raw_items()", ""),
-    ("valid_response", "a response is read as sent", HTTP11._receive_response_headers, "== 101", "> 100"),
-    (
-        "damaged_response",
-        "an invalid response is refused",
+    Fault(Pool.handle_request, '"wss")', '"wss", "socks5")', "a bad argument is refused", "bad_argument"),
+    Fault(Pool._assign_requests_to_connections, "< self._max_c", "<= self._max_c", POOL, "pool_session"),
+    Fault(Pool._assign_requests_to_connections, "> self._max_k", ">= self._max_k", POOL, "pool_session"),
+    Fault(HTTP11.has_expired, "now > self", "now >= self", POOL, "pool_session"),
+    Fault(HTTP11.handle_request, "self._expire_at = None", "pass", POOL, "pool_session"),
+    Fault(
+        HTTP11._receive_response_headers, ".raw_items()", "", "a response is read as sent", "valid_response"
+    ),
+    Fault(
+        HTTP11._receive_response_headers, "== 101", "> 100", "a response is read as sent", "valid_response"
+    ),
+    Fault(
         _readers.ContentLengthReader.read_eof,
         "raise",
         "return EndOfMessage() or",
-    ),
-    (
+        "an invalid response is refused",
         "damaged_response",
-        "where reads end changes nothing",
+    ),
+    Fault(
         _receivebuffer.ReceiveBuffer.maybe_extract_lines,
         "- 2)",
         "- 0)",
+        "where reads end changes nothing",
+        "damaged_response",
     ),
-    (
-        "valid_response",
-        "a response has parts of the documented types",
+    Fault(
         _readers.maybe_read_from_SEND_RESPONSE_server,
         'b"" if matches["reason"] is None',
         'None if matches["reason"] is None',
+        "a response has parts of the documented types",
+        "valid_response",
     ),
-    ("large_response", "the limit on a head is exact", HTTP11.__init__, "EVENT_SIZE", "EVENT_SIZE + 1"),
-    ("upgrade", "an upgrade hands over the stream", HTTP11.handle_request, "< 300", "< 299"),
-    ("upgrade", "an upgrade hands over the stream", http11.HTTP11UpgradeStream.read, "[max_bytes:]", "[:0]"),
-    ("traced", "each step is traced", Trace.__exit__, "exc_value is None", "True"),
-    ("response_body", "a body is consumed once", httpcore.Response.iter_stream, "= True", "= False"),
+    Fault(HTTP11.__init__, "EVENT_SIZE", "EVENT_SIZE + 1", "the limit on a head is exact", "large_response"),
+    Fault(HTTP11.handle_request, "< 300", "< 299", "an upgrade hands over the stream", "upgrade"),
+    Fault(
+        http11.HTTP11UpgradeStream.read, "[max_bytes:]", "[:0]", "an upgrade hands over the stream", "upgrade"
+    ),
+    Fault(Trace.__exit__, "exc_value is None", "True", "each step is traced", "traced"),
+    Fault(httpcore.Response.iter_stream, "= True", "= False", "a body is consumed once", "response_body"),
 ]
 
 
-@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, pattern, invariant, function, old, new):
-    plant(monkeypatch, function, old, new)
-    assert finds("http", invariant, pattern, runs=1000)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "http", runs=1000)
 
 
 def test_no_pattern_makes_a_socket(monkeypatch):
@@ -129,17 +134,16 @@ def test_the_reference_tells_invalid_from_unspecified(rest, error):
 
 # Each fault changes only an answer that a known bug already gets wrong.
 BESIDE_KNOWN_BUGS = [
-    (
-        "wrong_length",
-        "a wrong length is refused",
+    Fault(
         _writers.ContentLengthWriter.send_data,
         "if self._length < 0:",
         "if self._length < -1:",
+        "a wrong length is refused",
+        "wrong_length",
     ),
 ]
 
 
-@pytest.mark.parametrize(("pattern", "invariant", "function", "old", "new"), BESIDE_KNOWN_BUGS)
-def test_a_known_bug_excuses_no_other_answer(monkeypatch, pattern, invariant, function, old, new):
-    plant(monkeypatch, function, old, new)
-    assert finds("http", invariant, pattern, runs=200)
+@pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_answer(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "http", runs=200)

@@ -2,8 +2,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from tests.suite.planting import finds, plant
-from tests.suite.witnesses import shows_beside
+from tests.suite.planting import Fault
 
 pytest.importorskip("ftllexengine")
 
@@ -16,8 +15,13 @@ REGISTER = BUNDLE + "_register_pending_entries"
 FORMATTER = "diagnostics.formatter:DiagnosticFormatter."
 ERROR = "integrity:DataIntegrityError."
 
+
+def function_at(name):
+    return resolve_name(f"ftllexengine.{name}")
+
+
 # For each invariant: a function, a fault to put in its source, and a pattern that must notice.
-FAULTS = {
+BY_INVARIANT = {
     "a resource gets the diagnostics it is due": [
         (ENTRIES + "collect_entries", "seen_ids=seen_term_ids", "seen_ids=seen_message_ids", "valid_simple"),
         (ENTRIES + "collect_entries", "known_ids=known_terms", "known_ids=known_messages", "cross_shadow"),
@@ -171,38 +175,50 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("invariant", "function", "old", "new", "pattern"),
-    [(invariant, *fault) for invariant, faults in FAULTS.items() for fault in faults],
-)
-def test_a_planted_fault_is_found(monkeypatch, invariant, function, old, new, pattern):
-    plant(monkeypatch, resolve_name(f"ftllexengine.{function}"), old, new)
-    assert finds("integrity", invariant, pattern)
+FAULTS = [
+    Fault(function_at(name), old, new, invariant, pattern)
+    for invariant, rows in BY_INVARIANT.items()
+    for name, old, new, pattern in rows
+]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "integrity")
 
 
 @pytest.mark.parametrize(
-    ("cause", "function", "old", "new"),
+    ("cause", "fault"),
     [
         (
             "at the limit",
-            BUNDLE + "_format_pattern_impl",
-            "max_depth=self._max_nesting_depth",
-            "max_depth=self._max_nesting_depth - 1",
+            Fault(
+                function_at(BUNDLE + "_format_pattern_impl"),
+                "max_depth=self._max_nesting_depth",
+                "max_depth=self._max_nesting_depth - 1",
+            ),
         ),
         (
             "too many calls",
-            "validation.resource_syntax:_annotation_to_diagnostic_code",
-            "[annotation_code]",
-            "['UNEXPECTED_EOF']",
+            Fault(
+                function_at("validation.resource_syntax:_annotation_to_diagnostic_code"),
+                "[annotation_code]",
+                "['UNEXPECTED_EOF']",
+            ),
         ),
-        ("after junk", "syntax.parser.core:FluentParserV1.parse", "{context.max_nesting_depth}", "0"),
+        (
+            "after junk",
+            Fault(function_at("syntax.parser.core:FluentParserV1.parse"), "{context.max_nesting_depth}", "0"),
+        ),
         (
             "over 100 nodes",
-            "syntax.reference_extraction:extract_references",
-            "Extractor()",
-            "Extractor(max_depth=99)",
+            Fault(
+                function_at("syntax.reference_extraction:extract_references"),
+                "Extractor()",
+                "Extractor(max_depth=99)",
+            ),
         ),
     ],
 )
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
-    assert shows_beside(monkeypatch, "integrity", cause, resolve_name(f"ftllexengine.{function}"), old, new)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, fault):
+    assert fault.shows_beside(monkeypatch, "integrity", cause)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
-from tests.suite.planting import finds, plant
+from tests.suite.planting import Fault
 
 numbers = pytest.importorskip("ftllexengine.parsing.numbers")
 guards = pytest.importorskip("ftllexengine.parsing.guards")
@@ -19,61 +19,61 @@ VALUE = "a number is read as its value"
 RESULT, REFUSAL = "(amount, tuple(errors))", "errors.append(error)\n    return"
 
 FAULTS = [
-    (GROUPS, "<= secondary_group", "< secondary_group", VALID, "us_thousands"),
-    (GROUPS, "<= secondary_group", "<= secondary_group + 1", MALFORMED, "group_sizes"),
-    (GROUPS, "!= primary_group", "< primary_group", MALFORMED, "group_sizes"),
-    (GROUPS, "groups[1:-1]", "groups[2:-1]", MALFORMED, "group_sizes"),
-    (GROUPS, 'lstrip("+-")', 'lstrip("+")', MALFORMED, "group_sizes"),
-    (numbers._iter_numbering_systems, '(default_system, "latn")', '("latn",)', VALID, "unicode_digits"),
-    (bidi.strip_bidi_format_chars, "return value", r'return value.strip("\0")', MALFORMED, "null_bytes"),
-    (PARSE, "strip_bidi_format_chars(value)", "value", VALID, "bidi_marks"),
-    (PARSE, "    if amount is not None:\n", "    if amount:\n", VALID, "zero_variant"),
-    (PARSE, RESULT, "(+amount, ())", VALUE, "large_integer"),
-    (PARSE, RESULT, "(amount, (None,))", "a result comes with no error", "basic_integer"),
-    (PARSE, REFUSAL, "return", "a refusal comes with one error", "invalid_string"),
-    (
+    Fault(GROUPS, "<= secondary_group", "< secondary_group", VALID, "us_thousands"),
+    Fault(GROUPS, "<= secondary_group", "<= secondary_group + 1", MALFORMED, "group_sizes"),
+    Fault(GROUPS, "!= primary_group", "< primary_group", MALFORMED, "group_sizes"),
+    Fault(GROUPS, "groups[1:-1]", "groups[2:-1]", MALFORMED, "group_sizes"),
+    Fault(GROUPS, 'lstrip("+-")', 'lstrip("+")', MALFORMED, "group_sizes"),
+    Fault(numbers._iter_numbering_systems, '(default_system, "latn")', '("latn",)', VALID, "unicode_digits"),
+    Fault(bidi.strip_bidi_format_chars, "return value", r'return value.strip("\0")', MALFORMED, "null_bytes"),
+    Fault(PARSE, "strip_bidi_format_chars(value)", "value", VALID, "bidi_marks"),
+    Fault(PARSE, "    if amount is not None:\n", "    if amount:\n", VALID, "zero_variant"),
+    Fault(PARSE, RESULT, "(+amount, ())", VALUE, "large_integer"),
+    Fault(PARSE, RESULT, "(amount, (None,))", "a result comes with no error", "basic_integer"),
+    Fault(PARSE, REFUSAL, "return", "a refusal comes with one error", "invalid_string"),
+    Fault(
         PARSE,
         "not is_structurally_valid_locale_code(locale_code)",
         "False",
         "a bad argument is refused",
         "bad_arguments",
     ),
-    (
+    Fault(
         PARSE,
         "parse_locale_unknown(locale_code)",
         'parse_decimal_failed(value, "", "")',
         "the error's code says what is wrong",
         "bad_arguments",
     ),
-    (
+    Fault(
         PARSE,
         "locale_code=locale_code",
         'locale_code="en"',
         "the error names the locale and the parser",
         "bad_arguments",
     ),
-    (
+    Fault(
         PARSE,
         'redacted_parse_failure(value, parse_type="decimal")',
         "value",
         "an error does not quote the input",
         "group_sizes",
     ),
-    (
+    Fault(
         numbers.parse_fluent_number,
         "formatted=value",
         "formatted=None",
         "parse_fluent_number keeps the text and parse_decimal's answer",
         "de_format",
     ),
-    (
+    Fault(
         value_types._compute_visible_precision,
         "count = 0",
         "count = 1",
         "precision counts the fraction digits",
         "decimal_period",
     ),
-    (
+    Fault(
         guards.is_valid_decimal,
         "value.is_finite()",
         "not value.is_nan()",
@@ -83,10 +83,9 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
-    assert finds("numbers", headline, pattern)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "numbers")
 
 
 @settings(derandomize=True, deadline=None)
@@ -107,8 +106,10 @@ def test_the_model_gives_a_malformed_number_no_value(source):
 
 # Each changes only an answer that a known bug already gets wrong.
 BESIDE_KNOWN_BUGS = [
-    (PARSE, "str(failure_reason)", r"'?' if '\u2212' in value else failure_reason", VALID, "signed_number"),
-    (
+    Fault(
+        PARSE, "str(failure_reason)", r"'?' if '\u2212' in value else failure_reason", VALID, "signed_number"
+    ),
+    Fault(
         value_types._infer_visible_precision,
         "    target =",
         "    if chr(0x200E) in formatted[1:-1]: return 9\n    target =",
@@ -118,7 +119,6 @@ BESIDE_KNOWN_BUGS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
-    assert finds("numbers", headline, pattern)
+@pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "numbers")

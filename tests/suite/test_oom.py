@@ -1,7 +1,6 @@
 import pytest
 
-from tests.suite.planting import finds, fuzzer, plant
-from tests.suite.witnesses import shows_beside
+from tests.suite.planting import Fault, fuzzer
 
 pytest.importorskip("ftllexengine")
 pytest.importorskip("fluent.syntax")
@@ -21,7 +20,7 @@ INLINE = "parse_inline_expression(cursor, nested_context)"
 
 def rescanning(function, call, items, pattern):
     """A fault that gives the right tree, but goes over all the earlier items for each new one."""
-    return function, call, f"[item for item in {items}]; {call}", GROWS, pattern
+    return Fault(function, call, f"[item for item in {items}]; {call}", GROWS, pattern)
 
 
 FAULTS = [
@@ -34,32 +33,32 @@ FAULTS = [
     rescanning(expressions.parse_call_arguments, "positional.append(", "positional", "token_flood"),
     rescanning(FluentParser.parse, "entries.append(entry)", "entries", "message_flood"),
     rescanning(FluentParser.get_variants, "variants.append(", "variants", "variant_expression_explosion"),
-    (expressions.parse_placeable, INLINE, f"{INLINE} or {INLINE}", BOUNDED, "placeable_nest"),
-    (expressions.parse_placeable, INLINE, f"{INLINE} and {INLINE}", GROWS, "mixed_placeable_select"),
-    (
+    Fault(expressions.parse_placeable, INLINE, f"{INLINE} or {INLINE}", BOUNDED, "placeable_nest"),
+    Fault(expressions.parse_placeable, INLINE, f"{INLINE} and {INLINE}", GROWS, "mixed_placeable_select"),
+    Fault(
         entries.parse_message,
         "tuple(attributes_result.value)",
         "tuple(attributes_result.value) * 9",
         SIZE,
         "attribute_select_combo",
     ),
-    (expressions.parse_term_reference, "context.enter_nesting()", "context", TREE, "term_nest"),
-    (
+    Fault(expressions.parse_term_reference, "context.enter_nesting()", "context", TREE, "term_nest"),
+    Fault(
         expressions.parse_variant,
         "parse_simple_pattern(cursor, context)",
         "parse_simple_pattern(cursor)",
         TREE,
         "select_nest",
     ),
-    (
+    Fault(
         entries.parse_attribute,
         "cursor, context, initial",
         "cursor, None, initial",
         TREE,
         "attr_deep_placeable",
     ),
-    (expressions.parse_placeable, "context.is_depth_exceeded()", "False", STACK, "placeable_nest"),
-    (
+    Fault(expressions.parse_placeable, "context.is_depth_exceeded()", "False", STACK, "placeable_nest"),
+    Fault(
         FluentParserV1.parse,
         "tuple(entries)",
         "tuple(entries) * 2",
@@ -69,10 +68,9 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
-    assert finds("oom", headline, pattern, runs=600)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "oom", runs=600)
 
 
 def test_the_count_of_steps_is_the_same_on_every_run():
@@ -81,18 +79,20 @@ def test_the_count_of_steps_is_the_same_on_every_run():
 
 
 @pytest.mark.parametrize(
-    ("cause", "function", "old", "new"),
+    ("cause", "fault"),
     [
         # The stack is full, but of a loop that opens no level.
         (
             "fluent.syntax: parsing stays",
-            FluentParserStream.expect_char,
-            "self.next()",
-            "self.index > 70 and self.expect_char(ch); self.next()",
+            Fault(
+                FluentParserStream.expect_char,
+                "self.next()",
+                "self.index > 70 and self.expect_char(ch); self.next()",
+            ),
         ),
         # Each level takes one frame more.
-        ("with a raised limit", expressions.parse_placeable, INLINE, f"(lambda: {INLINE})()"),
+        ("with a raised limit", Fault(expressions.parse_placeable, INLINE, f"(lambda: {INLINE})()")),
     ],
 )
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
-    assert shows_beside(monkeypatch, "oom", cause, function, old, new)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, fault):
+    assert fault.shows_beside(monkeypatch, "oom", cause)

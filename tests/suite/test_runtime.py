@@ -11,7 +11,7 @@ from fuzz_atheris.support.fluent.syntax.tree import (
     VariableReference,
     Variant,
 )
-from tests.suite.planting import finds, plant
+from tests.suite.planting import Fault
 
 lex = pytest.importorskip("ftllexengine")
 fluent = pytest.importorskip("fluent.runtime")
@@ -32,287 +32,294 @@ OPTIONS = "a value is printed as its options say"
 SWAPPED_KEY = fluent.resolver.SelectExpression.__call__, "if match(", "if not match("
 
 FAULTS = [
-    (REFERENCE, "core_runtime", Resolver._format_value, '"true" if value', '"true" if not value'),
-    (REFERENCE, "core_runtime", *SWAPPED_KEY),
-    (REFERENCE, "written_resource", Resolver._get_reference_fallback, "_MISSING_TERM", "_FUNCTION_ERROR"),
-    (REFERENCE, "security_expansion_budget", Context.reserve_output, "next_total >", "next_total >="),
-    (REFERENCE, "security_memory", fluent.resolver.resolve, "> MAX_PART_LENGTH", ">= MAX_PART_LENGTH"),
-    (
-        "a valid resource loads",
-        "security_recursion",
+    Fault(Resolver._format_value, '"true" if value', '"true" if not value', REFERENCE, "core_runtime"),
+    Fault(*SWAPPED_KEY, REFERENCE, "core_runtime"),
+    Fault(
+        Resolver._get_reference_fallback, "_MISSING_TERM", "_FUNCTION_ERROR", REFERENCE, "written_resource"
+    ),
+    Fault(Context.reserve_output, "next_total >", "next_total >=", REFERENCE, "security_expansion_budget"),
+    Fault(fluent.resolver.resolve, "> MAX_PART_LENGTH", ">= MAX_PART_LENGTH", REFERENCE, "security_memory"),
+    Fault(
         Bundle.__init__,
         "max_nesting_depth=self._max_nesting_depth",
         "max_nesting_depth=1",
+        "a valid resource loads",
+        "security_recursion",
     ),
-    (
-        "formatting twice gives the same",
-        "core_runtime",
+    Fault(
         Bundle._format_pattern_impl,
         "self._messages[message_id]",
         "self._messages.pop(message_id)",
-    ),
-    (
-        "an error is frozen and passes its checksum",
+        "formatting twice gives the same",
         "core_runtime",
+    ),
+    Fault(
         Error.__init__,
         '"_frozen", True',
         '"_frozen", False',
+        "an error is frozen and passes its checksum",
+        "core_runtime",
     ),
-    (
-        "strict mode raises instead of returning errors",
-        "strict_mode",
+    Fault(
         Bundle._lookup_cached_pattern,
         "and self._strict",
         "and False",
-    ),
-    (
-        "the exception is frozen and names the message",
+        "strict mode raises instead of returning errors",
         "strict_mode",
+    ),
+    Fault(
         Bundle._raise_strict_error,
         "key=message_id",
         "key=None",
+        "the exception is frozen and names the message",
+        "strict_mode",
     ),
-    ("a damaged entry is not served", "caching", Cache.get, "not entry.verify()", "False"),
-    (
-        "a message that was replaced is not served",
-        "caching",
+    Fault(Cache.get, "not entry.verify()", "False", "a damaged entry is not served", "caching"),
+    Fault(
         fluent.FluentBundle.add_resource,
         " or allow_overrides",
         "",
+        "a message that was replaced is not served",
+        "caching",
     ),
-    (
-        "only a custom function shuts other threads out",
-        "concurrent",
+    Fault(
         Gate.format_call,
         "depth > 0",
         "depth > 1",
-    ),
-    (
-        "a thread is not disturbed by another",
+        "only a custom function shuts other threads out",
         "concurrent",
+    ),
+    Fault(
         Resolver._resolve_pattern,
         "parts: list[str] = []",
         "parts = self._terms.setdefault('', []); parts.clear()",
+        "a thread is not disturbed by another",
+        "concurrent",
     ),
-    (
-        "options that are not about formatting change no result",
-        "differential",
+    Fault(
         Bundle.for_system_locale,
         "use_isolating=use_isolating",
         "use_isolating=True",
+        "options that are not about formatting change no result",
+        "differential",
     ),
-    ("the two libraries agree", "differential", *SWAPPED_KEY),
-    (
-        "nesting is refused just past the limit",
-        "security_recursion",
+    Fault(*SWAPPED_KEY, "the two libraries agree", "differential"),
+    Fault(
         Bundle.__init__,
         "depth=self._max_nesting_depth",
         "depth=self._max_nesting_depth + 1",
+        "nesting is refused just past the limit",
+        "security_recursion",
     ),
-    (
-        "a cached bundle answers as an uncached one",
-        "security_cache_poison",
+    Fault(
         keys._hashable_decimal,
         "str(value)",
         "''",
+        "a cached bundle answers as an uncached one",
+        "security_cache_poison",
     ),
-    (
-        "re-entry through a function stops at the depth limit",
-        "security_function_inject",
+    Fault(
         resolver.GlobalDepthGuard.__enter__,
         "current >=",
         "current >",
-    ),
-    (
-        "a function's exception is reported without its text",
+        "re-entry through a function stops at the depth limit",
         "security_function_inject",
+    ),
+    Fault(
         Resolver._call_function_safe,
         "redacted_custom_function_failure(",
         "str(",
-    ),
-    (
-        "a function that asks for the locale gets it last",
+        "a function's exception is reported without its text",
         "security_function_inject",
+    ),
+    Fault(
         Resolver._resolve_function_call,
         "*positional_values, self._locale",
         "self._locale, *positional_values",
-    ),
-    (
-        "a function is added to one bundle only",
+        "a function that asks for the locale gets it last",
         "security_function_inject",
+    ),
+    Fault(
         Bundle.__init__,
         "provided_functions.copy()",
         "provided_functions",
+        "a function is added to one bundle only",
+        "security_function_inject",
     ),
-    (
-        "a locale has one canonical form",
-        "security_locale_explosion",
+    Fault(
         Bundle.__init__,
         "locale_context.locale_code",
         "locale.strip()",
-    ),
-    (
-        "a malformed or overlong locale is refused",
+        "a locale has one canonical form",
         "security_locale_explosion",
+    ),
+    Fault(
         locales.require_locale_code,
         "len(locale_code) >",
         "len(locale_code) >=",
+        "a malformed or overlong locale is refused",
+        "security_locale_explosion",
     ),
-    (
-        "the output stays within max_expansion_size",
-        "security_expansion_budget",
+    Fault(
         Context.reserve_output,
         "self._total_chars = next_total",
         "pass",
-    ),
-    (
-        "the work stays in proportion to max_expansion_size",
+        "the output stays within max_expansion_size",
         "security_expansion_budget",
+    ),
+    Fault(
         Resolver._resolve_variable_reference,
         "args[var_name]",
         "[args[var_name] for _ in range(99)][0]",
+        "the work stays in proportion to max_expansion_size",
+        "security_expansion_budget",
     ),
-    (
-        "a part that an argument shares is not walked once for each path to it",
-        "security_dag_expansion",
+    Fault(
         Bundle._validate_args,
         "raw_args.items()",
         "[*raw_args.items()] * 3",
-    ),
-    (
-        "arguments that have no key are refused",
+        "a part that an argument shares is not walked once for each path to it",
         "security_dag_expansion",
+    ),
+    Fault(
         keys.make_key,
         "make_hashable(value)",
         "make_hashable(value, 101)",
+        "arguments that have no key are refused",
+        "security_dag_expansion",
     ),
-    (
-        "functions that are not in a registry are a TypeError",
-        "security_dict_functions",
+    Fault(
         Bundle.__init__,
         "provided_functions is not None",
         "provided_functions",
+        "functions that are not in a registry are a TypeError",
+        "security_dict_functions",
     ),
-    ("a limit must be a positive int", "security_dict_functions", limits.resolve_limit_arg, "<= 0", "< 0"),
-    (
-        "a resource is refused for the documented reason",
-        "resource_loading",
+    Fault(
+        limits.resolve_limit_arg, "<= 0", "< 0", "a limit must be a positive int", "security_dict_functions"
+    ),
+    Fault(
         Bundle._collect_pending_entry,
         "term_id in self._terms",
         "term_id in self._messages",
-    ),
-    (
-        "a bundle holds exactly what was loaded",
+        "a resource is refused for the documented reason",
         "resource_loading",
+    ),
+    Fault(
         Bundle._register_pending_entries,
         "self._terms.update(pending.terms)",
         "pass",
+        "a bundle holds exactly what was loaded",
+        "resource_loading",
     ),
-    (
-        "a source is refused just past its limit",
-        "source_limits",
+    Fault(
         Bundle.for_system_locale,
         "=max_stream_line_length",
         "=None",
-    ),
-    ("parsing stops at max_parse_errors", "source_limits", Bundle.__init__, "=max_parse_errors", "=None"),
-    (
-        "the defaults are the documented ones",
+        "a source is refused just past its limit",
         "source_limits",
+    ),
+    Fault(
+        Bundle.__init__, "=max_parse_errors", "=None", "parsing stops at max_parse_errors", "source_limits"
+    ),
+    Fault(
         Bundle.__init__,
         "else MAX_DEPTH",
         "else MAX_DEPTH + 1",
+        "the defaults are the documented ones",
+        "source_limits",
     ),
-    (
-        "exactly the malformed requests are refused",
-        "invalid_requests",
+    Fault(
         Bundle._validate_attribute,
         "raw_attribute is None",
         "not raw_attribute",
+        "exactly the malformed requests are refused",
+        "invalid_requests",
     ),
-    (
-        "a bundle knows its entries, attributes, variables and functions",
-        "queries",
+    Fault(
         Bundle.has_attribute,
         "any(",
         "all(",
+        "a bundle knows its entries, attributes, variables and functions",
+        "queries",
     ),
-    (
-        "an error's identity covers each of its fields",
-        "frozen_errors",
+    Fault(
         Error._compute_content_hash,
         "diagnostic.hint,",
         "",
-    ),
-    (
-        "an error that was tampered with fails its checksum",
+        "an error's identity covers each of its fields",
         "frozen_errors",
+    ),
+    Fault(
         Error.verify_integrity,
         "self._content_hash, expected",
         "expected, expected",
+        "an error that was tampered with fails its checksum",
+        "frozen_errors",
     ),
-    (
-        FIRST_LOCALE,
-        "fallback_chain",
+    Fault(
         lex.FluentLocalization.format_pattern,
         "in self._locales",
         "in self._locales[::-1]",
-    ),
-    (
         FIRST_LOCALE,
         "fallback_chain",
+    ),
+    Fault(
         fluent.FluentLocalization._iterate_bundles,
         "_create_bundle(locs)",
         "_create_bundle(self.locales)",
+        FIRST_LOCALE,
+        "fallback_chain",
     ),
-    (
-        OPTIONS,
-        "number_and_date_options",
+    Fault(
         fluent.types.merge_options,
         "retval.__dict__.update(base.__dict__)",
         "pass",
+        OPTIONS,
+        "number_and_date_options",
     ),
-    (OPTIONS, "number_and_date_options", fluent.types.FluentDateType.format, "selftz, ts,", "selftz, ds,"),
+    Fault(
+        fluent.types.FluentDateType.format, "selftz, ts,", "selftz, ds,", OPTIONS, "number_and_date_options"
+    ),
 ]
 
 
-@pytest.mark.parametrize(("invariant", "pattern", "function", "old", "new"), FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, invariant, pattern, function, old, new):
-    plant(monkeypatch, function, old, new)
-    assert finds("runtime", invariant, pattern)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "runtime")
 
 
 # Each changes only an answer that a known bug already gets wrong.
 BESIDE_KNOWN_BUGS = [
-    (
+    Fault(
         Bundle._validate_arg_key,
         "if is_valid_identifier(arg_key):",
         "if is_valid_identifier(arg_key):\n        return ('', ()) if arg_key.endswith(chr(10)) else None",
         "exactly the malformed requests are refused",
         "invalid_requests",
     ),
-    (
+    Fault(
         fluent.FluentBundle.add_resource,
         "map_[full_id] = item",
         "map_[full_id] = item; self.use_isolating ^= full_id in self._compiled",
         "a message that was replaced is not served",
         "caching",
     ),
-    (
+    Fault(
         Gate.format_call,
         "ErrorCategory.RESOLUTION",
         "ErrorCategory.REFERENCE",
         "FrozenFluentError",
         "concurrent",
     ),
-    (
+    Fault(
         Resolver._resolve_variable_reference,
         "return args[var_name]",
         "return args[var_name] or args[var_name]",
         "the work stays in proportion to max_expansion_size",
         "security_expansion_budget",
     ),
-    (
+    Fault(
         fluent.resolver.NeverIsolatingPlaceable.__call__,
         "return inner",
         "return self(env) if inner == 'x' else inner",
@@ -322,10 +329,9 @@ BESIDE_KNOWN_BUGS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
-    assert finds("runtime", headline, pattern, runs=2000)
+@pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "runtime", runs=2000)
 
 
 def test_a_known_bug_that_leads_past_a_cycle_is_blamed_for_it():

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.suite.planting import finds, plant
+from tests.suite.planting import Fault
 
 Lex = pytest.importorskip("ftllexengine.runtime.resolver").FluentResolver
 Context = pytest.importorskip("ftllexengine.runtime.resolution_context").ResolutionContext
@@ -11,72 +11,79 @@ MESSAGE_FORGETS = Lex._resolve_message_reference, "        args,\n", "        {}
 SCOPE_STAYS = fluent.ResolverEnvironment.modified, "self.current = old_current", "pass"
 NO_CYCLE_CHECK = fluent.Pattern.__call__, "self in env.active_patterns", "False"
 
-FAULTS = {
-    "a term sees only its own arguments": ("term_arg_isolation", *TERM_INHERITS),
-    "no argument leaks through a term": ("written_resource", *TERM_INHERITS),
-    "a variable is the same before and after a term shadows it": ("variable_shadowing", *SCOPE_STAYS),
-    "nested terms keep their own arguments": ("nested_term_scope", *SCOPE_STAYS),
-    "a referenced message shares its caller's arguments": ("message_ref_scope", *MESSAGE_FORGETS),
-    "an attribute shares the message's arguments": ("attribute_scope", *MESSAGE_FORGETS),
-    "a chain of messages shares one set of arguments": ("scope_chain", *MESSAGE_FORGETS),
-    "a selector and its variants share the message's arguments": (
-        "select_scope",
+FAULTS = [
+    Fault(*TERM_INHERITS, "a term sees only its own arguments", "term_arg_isolation"),
+    Fault(*TERM_INHERITS, "no argument leaks through a term", "written_resource"),
+    Fault(*SCOPE_STAYS, "a variable is the same before and after a term shadows it", "variable_shadowing"),
+    Fault(*SCOPE_STAYS, "nested terms keep their own arguments", "nested_term_scope"),
+    Fault(*MESSAGE_FORGETS, "a referenced message shares its caller's arguments", "message_ref_scope"),
+    Fault(*MESSAGE_FORGETS, "an attribute shares the message's arguments", "attribute_scope"),
+    Fault(*MESSAGE_FORGETS, "a chain of messages shares one set of arguments", "scope_chain"),
+    Fault(
         Lex._resolve_select_expression,
         "exact_match.value, args",
         "exact_match.value, {}",
+        "a selector and its variants share the message's arguments",
+        "select_scope",
     ),
-    "FSI and PDI wrap a value": ("bidi_isolation", Lex._resolve_pattern, "{UNICODE_PDI}", "{UNICODE_FSI}"),
-    "isolation changes nothing but the marks": (
-        "bidi_isolation",
+    Fault(
+        Lex._resolve_pattern, "{UNICODE_PDI}", "{UNICODE_FSI}", "FSI and PDI wrap a value", "bidi_isolation"
+    ),
+    Fault(
         fluent.Placeable.__call__,
         "+ inner +",
         "+ inner.lower() +",
+        "isolation changes nothing but the marks",
+        "bidi_isolation",
     ),
-    "a function's arguments come from the calling scope": (
-        "function_arg_scope",
+    Fault(
         Lex._resolve_function_call,
         "(arg, args,",
         "(arg, {},",
+        "a function's arguments come from the calling scope",
+        "function_arg_scope",
     ),
-    "one message does not affect another": (
-        "cross_message_isolation",
+    Fault(
         Lex._resolve_variable_reference,
         "args[var_name]",
         "args.pop(var_name)",
+        "one message does not affect another",
+        "cross_message_isolation",
     ),
-    "exactly the cycles and the chains over the limit are errors": (
-        "depth_guard_boundary",
+    Fault(
         Context.is_depth_exceeded,
         "self.depth >=",
         "self.depth + 1 >=",
+        "exactly the cycles and the chains over the limit are errors",
+        "depth_guard_boundary",
     ),
-    "a variable gives its value as it is, or an error if it is missing": (
-        "adversarial_scope",
+    Fault(
         Lex._resolve_variable_reference,
         "expr.id.name",
         "expr.id.name.lower()",
+        "a variable gives its value as it is, or an error if it is missing",
+        "adversarial_scope",
     ),
-    "formatting does not overflow the stack": ("depth_guard_boundary", *NO_CYCLE_CHECK),
-    "a cycle is reported": ("depth_guard_boundary", fluent.Pattern.__call__, "env.errors.append", ""),
-    "the result is that of the reference resolver": (
-        "attribute_scope",
+    Fault(*NO_CYCLE_CHECK, "formatting does not overflow the stack", "depth_guard_boundary"),
+    Fault(fluent.Pattern.__call__, "env.errors.append", "", "a cycle is reported", "depth_guard_boundary"),
+    Fault(
         Lex.resolve_message,
         "reversed(message.attributes)",
         "message.attributes",
+        "the result is that of the reference resolver",
+        "attribute_scope",
     ),
-}
+]
 
 
-@pytest.mark.parametrize("invariant", FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, invariant):
-    pattern, *fault = FAULTS[invariant]
-    plant(monkeypatch, *fault)
-    assert finds("scope", invariant, pattern)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "scope")
 
 
 # Each changes only an answer that a known bug already gets wrong.
 BESIDE_KNOWN_BUGS = [
-    (
+    Fault(
         Lex._resolve_term_reference,
         "return self._resolve_pattern(pattern, term_args, errors, context)",
         "text = self._resolve_pattern(pattern, term_args, errors, context); "
@@ -88,7 +95,6 @@ BESIDE_KNOWN_BUGS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), BESIDE_KNOWN_BUGS)
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
-    assert finds("scope", headline, pattern)
+@pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "scope")

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.suite.planting import finds, fuzzer, known_signatures, plant
-from tests.suite.witnesses import shows_beside
+from tests.suite.planting import Fault, fuzzer, known_signatures
 
 pytest.importorskip("ftllexengine")
 pytest.importorskip("fluent.syntax")
@@ -18,68 +17,72 @@ MEANS = "the written text means the tree"
 NAMES = "exactly the invalid names are refused"
 
 FAULTS = [
-    (engine.serialize_pattern, '" " * leading_ws_len', '" "', MEANS, "leading_whitespace"),
-    (lines._classify_line, "ws_len == length", "ws_len == length > 1", "IndexError", "trailing_whitespace"),
-    (lines._classify_line, "_LINE_START_SYNTAX_CHARS", '".["', MEANS, "syntax_chars_value"),
-    (engine.serialize_expression, "code < 0x20", "code < 0x0A", MEANS, "string_literal_placeable"),
-    (
+    Fault(engine.serialize_pattern, '" " * leading_ws_len', '" "', MEANS, "leading_whitespace"),
+    Fault(
+        lines._classify_line, "ws_len == length", "ws_len == length > 1", "IndexError", "trailing_whitespace"
+    ),
+    Fault(lines._classify_line, "_LINE_START_SYNTAX_CHARS", '".["', MEANS, "syntax_chars_value"),
+    Fault(engine.serialize_expression, "code < 0x20", "code < 0x0A", MEANS, "string_literal_placeable"),
+    Fault(
         engine.serialize_expression,
         "code < 0x20",
         "code == 10:\n                    result.append('\\\\n')\n                elif code < 0x20",
         MEANS,
         "string_literal_placeable",
     ),
-    (FluentSerializer._serialize_resource, 'append("\\n\\n")', 'append("")', MEANS, "simple_message"),
-    (
+    Fault(FluentSerializer._serialize_resource, 'append("\\n\\n")', 'append("")', MEANS, "simple_message"),
+    Fault(
         FluentSerializer._serialize_message,
         "in node.attributes",
         "in node.attributes[::-1]",
         MEANS,
         "attribute_edge_cases",
     ),
-    (FluentSerializer._serialize_term, "if node.comment", "if False", MEANS, "term_edge_cases"),
-    (engine.pattern_needs_separate_line, "return True", "return False", MEANS, "multiline_value"),
-    (fluent.should_start_on_new_line, '"[", ', "", MEANS, "syntax_chars_value"),
-    (fluent.serialize_call_arguments, "named) > 0", "named) > 1", MEANS, "mixed_elements"),
-    (
+    Fault(FluentSerializer._serialize_term, "if node.comment", "if False", MEANS, "term_edge_cases"),
+    Fault(engine.pattern_needs_separate_line, "return True", "return False", MEANS, "multiline_value"),
+    Fault(fluent.should_start_on_new_line, '"[", ', "", MEANS, "syntax_chars_value"),
+    Fault(fluent.serialize_call_arguments, "named) > 0", "named) > 1", MEANS, "mixed_elements"),
+    Fault(
         primitives.parse_escape_sequence,
         "chr(code_point)",
         "chr(code_point + 1)",
         "the text parses back to the same tree",
         "string_literal_placeable",
     ),
-    (
+    Fault(
         fluent.serialize_message,
         '} ="',
         '} =" + " " * bool(message.span)',
         "a second pass is stable",
         "simple_message",
     ),
-    (depth_guard.DepthGuard.__enter__, ">=", ">", "the depth limit is the parser's", "select_expression"),
-    (
+    Fault(
+        depth_guard.DepthGuard.__enter__, ">=", ">", "the depth limit is the parser's", "select_expression"
+    ),
+    Fault(
         validation._require_single_default_variant,
         "== 1",
         ">= 1",
         "a select needs one default",
         "select_expression",
     ),
-    (
+    Fault(
         validation._validate_call_arguments,
         "seen_names.add(arg_name)",
         "pass",
         "invalid arguments are refused",
         "term_edge_cases",
     ),
-    (identifier_validation.is_valid_identifier, "> MAX_ID", ">= MAX_ID", NAMES, "mixed_elements"),
-    (validation._validate_term_reference, "if expr.attribute", "if False", NAMES, "mixed_elements"),
-    (
+    Fault(identifier_validation.is_valid_identifier, "> MAX_ID", ">= MAX_ID", NAMES, "mixed_elements"),
+    Fault(validation._validate_term_reference, "if expr.attribute", "if False", NAMES, "mixed_elements"),
+    Fault(
         FluentSerializer.serialize,
         '"".join(output)',
         '"".join(output) + "\\n" * (not validate)',
         "validation does not change the text",
         "simple_message",
     ),
-    (
+    Fault(
         fluent.FluentSerializer.serialize,
         "or self.with_junk",
         "or True",
@@ -89,58 +92,53 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("function", "old", "new", "headline", "pattern"), FAULTS)
-def test_a_planted_fault_is_found(monkeypatch, function, old, new, headline, pattern):
-    plant(monkeypatch, function, old, new)
-    assert finds("serializer", headline, pattern, runs=2000)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, fault):
+    assert fault.is_found(monkeypatch, "serializer", runs=2000)
 
 
 def test_a_fresh_fault_is_new_even_where_a_known_bug_fires(monkeypatch):
     # The unprotected space at the end is known; the fault loses spaces at the start of the same text.
     data, known = b"#pattern=trailing_whitespace\n  a", known_signatures("serializer")
     assert set() < {failure.signature for failure in fuzzer("serializer").run(data).failures} <= known
-    plant(monkeypatch, engine.serialize_pattern, '" " * leading_ws_len', '" "')
+    Fault(engine.serialize_pattern, '" " * leading_ws_len', '" "').plant(monkeypatch)
     (failure,) = [f for f in fuzzer("serializer").run(data).failures if f.signature not in known]
     assert set(failure.evidence) == {"source", "s1", "s2"}
 
 
 @pytest.mark.parametrize(
-    ("cause", "function", "old", "new"),
+    ("cause", "fault"),
     [
         (
             "without its equals sign",
-            FluentSerializer._serialize_message,
-            "(node.id.name)",
-            '(node.id.name + "x" * (not node.value))',
+            Fault(
+                FluentSerializer._serialize_message,
+                "(node.id.name)",
+                '(node.id.name + "x" * (not node.value))',
+            ),
         ),
         (
             "a CR in text",
-            lines._escape_text,
-            "text[run_start:pos]",
-            r'text[run_start:pos].replace("\r", "\r\r")',
+            Fault(lines._escape_text, "text[run_start:pos]", r'text[run_start:pos].replace("\r", "\r\r")'),
         ),
         (
             "a space at the end",
-            lines._escape_text,
-            "text[run_start:pos]",
-            'text[run_start:pos] + "x" * text.endswith(" ")',
+            Fault(
+                lines._escape_text, "text[run_start:pos]", 'text[run_start:pos] + "x" * text.endswith(" ")'
+            ),
         ),
         (
             "a CR in a comment",
-            FluentSerializer._serialize_comment,
-            "node.content",
-            r'node.content.replace("\r", "")',
+            Fault(FluentSerializer._serialize_comment, "node.content", r'node.content.replace("\r", "")'),
         ),
-        ("only Python takes", fluent.indent_except_first_line, '"    ".join', '"     ".join'),
+        ("only Python takes", Fault(fluent.indent_except_first_line, '"    ".join', '"     ".join')),
         (
             "junk before a comment",
-            fluent.serialize_junk,
-            "junk.content",
-            r'junk.content.replace("\n\n", "\n\n\n")',
+            Fault(fluent.serialize_junk, "junk.content", r'junk.content.replace("\n\n", "\n\n\n")'),
         ),
-        ("a select counts", FluentSerializer.serialize, "({max_depth})", "({max_depth + 1})"),
-        ("end in a newline", FluentSerializer.serialize, '"".join(output)', '"".join(output)[1:]'),
+        ("a select counts", Fault(FluentSerializer.serialize, "({max_depth})", "({max_depth + 1})")),
+        ("end in a newline", Fault(FluentSerializer.serialize, '"".join(output)', '"".join(output)[1:]')),
     ],
 )
-def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, function, old, new):
-    assert shows_beside(monkeypatch, "serializer", cause, function, old, new)
+def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, fault):
+    assert fault.shows_beside(monkeypatch, "serializer", cause)
