@@ -112,7 +112,7 @@ class Bundle:
         self.program = program
 
     def check(self, ok: object, invariant: str, cause: object = None, **evidence: object) -> bool:
-        return self.case.check(ok, invariant, cause, source=self.program.source, **evidence)
+        return self.case.check(ok, invariant, cause=cause, source=self.program.source, **evidence)
 
     def run(self, request: Request) -> Outcome:
         """Only formats, so any thread may call it."""
