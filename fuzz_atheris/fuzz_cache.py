@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, instrument, raises
 
 with instrument(
     "ftllexengine.runtime", "ftllexengine.core", "ftllexengine.diagnostics", "ftllexengine.integrity"
@@ -15,23 +15,16 @@ with instrument(
     from ftllexengine.runtime.cache import IntegrityCache
     from ftllexengine.runtime.cache_events import CacheIntegrityCorrelationScope
 
-from fuzz_atheris.support import text
-from fuzz_atheris.support.attempts import raises
-from fuzz_atheris.support.fluent.tree import Attribute, Message, MessageReference, VariableReference
-from fuzz_atheris.support.runtime import arguments, damage, errors, probes, written
-from fuzz_atheris.support.runtime.bundles import LexBundle, Outcome, empty_bundle, outcome_of
-from fuzz_atheris.support.runtime.cache_model import DEFAULTS, key_of, payload_bytes, text_bytes
-from fuzz_atheris.support.runtime.cache_sessions import (
-    MAX_STEPS,
-    BareCache,
-    Slot,
-    Twins,
-    cache_options,
-    neighbour,
-)
-from fuzz_atheris.support.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
-from fuzz_atheris.support.runtime.shapes import PRINTS_X, X
-from fuzz_atheris.support.threads import run_together
+from fuzz_atheris.support.fluent.cache import damage, sessions
+from fuzz_atheris.support.fluent.cache.model import DEFAULTS, key_of, payload_bytes, text_bytes
+from fuzz_atheris.support.fluent.cache.sessions import BareCache, Slot, Twins, cache_options
+from fuzz_atheris.support.fluent.runtime import arguments, errors, probes, written
+from fuzz_atheris.support.fluent.runtime.bundles import LexBundle, Outcome, empty_bundle, outcome_of
+from fuzz_atheris.support.fluent.runtime.programs import CYCLIC, Author, Request, call, pattern, program_of
+from fuzz_atheris.support.fluent.runtime.shapes import PRINTS_X, X
+from fuzz_atheris.support.fluent.syntax.tree import Attribute, Message, MessageReference, VariableReference
+from fuzzloom.oracles.threads import run_together
+from fuzzloom.values import text
 
 # After each call, `Twins` and `BareCache` compare the answer and the statistics with the model.
 fuzzer = Fuzzer("cache", suffix=".ftl")
@@ -201,7 +194,7 @@ def capacity_stress(case: Case) -> None:
     """A full cache drops the entry that was used longest ago, and threads lose no count."""
     size, threads = case.integer(1, 6), case.choice((0, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 8))
     twins = Twins(case, PRINTS_X, cache_options(case) | {"size": size})
-    numbers = [*range(size), *[byte % (size + 2) for byte in case.take(2 * MAX_STEPS)], 0]
+    numbers = [*range(size), *[byte % (size + 2) for byte in case.take(2 * sessions.MAX_STEPS)], 0]
     requests = [Request("m", {"x": number}) for number in numbers]
     for request in requests:
         twins.format(request)
@@ -262,10 +255,10 @@ def frozen_cache(case: Case) -> None:
     outcomes = [Outcome("a"), Outcome("b"), Outcome(""), Outcome("a", (one,)), Outcome("a", (other,))]
     outcomes += Outcome("a", (one, other)), Outcome("a", (other, one))
     cache.put(slots[0], case.choice(outcomes))
-    for _ in range(min(MAX_STEPS, 1 + case.remaining // 2)):
+    for _ in range(min(sessions.MAX_STEPS, 1 + case.remaining // 2)):
         step, slot = case.integer(0, 15), case.choice(slots)
         if step % 4 == 3:
-            slots.append(slot := neighbour(case, slot))
+            slots.append(slot := sessions.neighbour(case, slot))
         if step < 9:
             cache.put(slot, case.choice(outcomes))
         elif step == 14:
@@ -290,7 +283,7 @@ def damaged_entries(case: Case) -> None:
     damage.inflict(entry, name)
     with CacheIntegrityCorrelationScope("job"):
         refused = raises(lambda: cache.lookup(slot), CacheCorruptionError)
-    if case.check(refused, "a damaged entry is refused", cause=name, history=cache.history):
+    if cache.check(refused, "a damaged entry is refused", name):
         cache.model.discard_damaged(key_of(*slot), misplaced=name == "slot")
         cache.get(slot)
         cache.finish()

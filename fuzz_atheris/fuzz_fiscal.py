@@ -6,16 +6,15 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from fuzz_common import Case, Fuzzer, instrument
+from fuzz_common import Case, Fuzzer, attempt, explain, instrument, raises
 
 with instrument("fiscalyear", "dateutil"):
     import fiscalyear
     from dateutil.relativedelta import relativedelta
 
-from fuzz_atheris.support import fiscal, values
-from fuzz_atheris.support.attempts import attempt, raises
+from fuzz_atheris.support import fiscal
 from fuzz_atheris.support.fiscal import UNITS, Calendar, Imitation, Period
-from fuzz_atheris.support.quirks import Quirks, explain
+from fuzzloom.values import moments
 
 fuzzer = Fuzzer("fiscal")
 
@@ -24,12 +23,8 @@ COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, 
 
 def blame(calendar: Calendar, unit: str, found: object, ask: Callable[[Imitation], object]) -> str:
     """The known bug with which the model gives exactly this answer or error; else the unit that is wrong."""
-
-    def model(quirks: Quirks) -> object:
-        answer = attempt(lambda: ask(Imitation(calendar, quirks)), ValueError)
-        return repr(answer) if isinstance(answer, Exception) else answer
-
-    return explain(repr(found) if isinstance(found, Exception) else found, model, unit) or unit
+    known = explain(found, lambda quirks: attempt(lambda: ask(Imitation(calendar, quirks)), ValueError), unit)
+    return known or unit
 
 
 def compare_position(case: Case, calendar: Calendar, when: Any, unit: str) -> bool:
@@ -381,7 +376,7 @@ def delta_between(case: Case) -> None:
 @fuzzer.pattern(weight=4)
 def delta_year_day(case: Case) -> None:
     """yearday counts from 1 January; nlyearday does so as if there were no 29 February."""
-    start, number = values.calendar_date(case), case.integer_near(1, 368, 31, 59, 60, 334, 365, 366)
+    start, number = moments.calendar_date(case), case.integer_near(1, 368, 31, 59, 60, 334, 365, 366)
     name = case.choice(("yearday", "nlyearday"))
     fields: dict[str, Any] = {name: number}
     result = attempt(lambda: start + relativedelta(**fields), ValueError)

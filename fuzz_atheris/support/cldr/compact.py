@@ -3,17 +3,17 @@
 import re
 from decimal import Decimal
 
-from fuzz_atheris.support import values
 from fuzz_atheris.support.cldr import numbers
-from fuzz_atheris.support.cldr.numbers import Style, parse, split
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_atheris.support.cldr.numbers import Style, parse
+from fuzz_atheris.support.cldr.numerals import trimmed
+from fuzz_common import Draws, Quirks
+from fuzzloom.values import decimals
 
 
 def number(draws: Draws) -> Decimal:
     """Any size up to 10**17, often a small multiple of a power of ten or just under one."""
     if draws.boolean():
-        return values.decimal(draws, 17, 2)
+        return decimals.decimal(draws, 17, 2)
     lead = Decimal(draws.choice(("1", "2", "5", "21", "1.5", "0.9995", "0.99949", "-1", "11", "3")))
     return Decimal(f"{lead * Decimal(10) ** draws.integer(0, 16):f}")
 
@@ -46,7 +46,7 @@ def render(value: Decimal, kind: str, currency: str, places: int, how: Style, qu
 def shows_value(output: str, value: Decimal, places: int) -> bool:
     """Whether the output has the digits of the value, whole or rounded, whatever stands around them."""
     digits = re.sub(r"[^0-9]", "", output)
-    return any(digits == "".join(split(abs(form), 0)) for form in (value, round(value, places)))
+    return digits in [f"{trimmed(abs(form), 0):f}".replace(".", "") for form in (value, round(value, places))]
 
 
 def blame_whole(value: Decimal, currency: str, how: Style, output: str) -> str | None:

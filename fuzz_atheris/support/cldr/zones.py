@@ -9,9 +9,8 @@ from zoneinfo import ZoneInfo
 from babel.core import get_global
 from babel.dates import get_timezone
 
-from fuzz_atheris.support import values
-from fuzz_atheris.support.quirks import Quirks
-from fuzz_common import Draws
+from fuzz_common import Draws, Quirks
+from fuzzloom.values import moments
 
 LETTERS = "ZXxOzvV"
 NO_NAME = "\u2205\u2205\u2205"  # CLDR's mark for "do not inherit"
@@ -22,15 +21,15 @@ def zone(draws: Draws) -> tzinfo:
     """A fixed offset, or a named zone from zoneinfo or from Babel, which prefers pytz."""
     kind = draws.integer(0, 7)
     if kind == 7:
-        return values.fixed_offset(draws)
-    name = draws.choice(_NAMES if kind % 2 else values.ZONES)
+        return moments.fixed_offset(draws)
+    name = draws.choice(_NAMES if kind % 2 else moments.ZONES)
     return get_timezone(name) if kind > 4 else ZoneInfo(name)
 
 
 def moment(draws: Draws, where: tzinfo) -> datetime:
     """A time in the zone, often within a day of a change of its clocks. Offsets are whole minutes by 1980."""
     near_change = draws.boolean()
-    when = values.moment(draws, 1980, 2036, zone=UTC)
+    when = moments.moment(draws, 1980, 2036, zone=UTC)
     if near_change:
         change = _next_change(where, when.year, when.month > 6)
         when = change + timedelta(minutes=15 * draws.integer(-96, 96))
@@ -54,7 +53,7 @@ def identifier(where: tzinfo | None) -> str | None:
     return get_global("zone_aliases").get(name, name) if name else None
 
 
-def _offset(when: datetime, separator: str, *, always_minutes: bool = True, digits: int = 2) -> str:
+def utc_offset(when: datetime, separator: str, *, always_minutes: bool = True, digits: int = 2) -> str:
     total = int((when.utcoffset() or timedelta()).total_seconds()) // 60
     hours, minutes = divmod(abs(total), 60)
     tail = f"{separator}{minutes:02}" if minutes or always_minutes else ""
@@ -95,12 +94,12 @@ def render_field(symbol: str, when: datetime, locale: Any, quirks: Quirks) -> st
     if (letter == "X" or symbol == "ZZZZZ") and not when.utcoffset():
         return "Z"
     if letter in "Xx" or symbol == "ZZZZZ":
-        return _offset(when, ":" if count in (3, 5) else "", always_minutes=count > 1)
+        return utc_offset(when, ":" if count in (3, 5) else "", always_minutes=count > 1)
     gmt: str = locale.zone_formats["gmt"]
     if symbol == "O":
-        short = gmt % _offset(when, ":", always_minutes=False, digits=1)
+        short = gmt % utc_offset(when, ":", always_minutes=False, digits=1)
         return "None" if quirks.bug("O is not implemented") else short
-    offset = gmt % _offset(when, ":") if count == 4 else _offset(when, "")
+    offset = gmt % utc_offset(when, ":") if count == 4 else utc_offset(when, "")
     name, width = identifier(when.tzinfo), "long" if count == 4 else "short"
     if letter in "ZO":
         return offset
