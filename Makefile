@@ -5,7 +5,7 @@ GROUPS := --group dev --group fandango
 FUZZ_TIME ?= 60s
 JOBS ?= auto
 # The tests of the kit that need no target library.
-KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation projects reports scaffold)
+KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation oracles projects reports scaffold values)
 
 .PHONY: setup fuzz test test-3.11 test-lowest lint docs bench bench-bugs bench-masked clusterfuzz constraints
 

@@ -1,5 +1,6 @@
 """A fuzzer's patterns, and which of them an input goes through."""
 
+import inspect
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -50,6 +51,7 @@ class Harness:
         self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
         self.targets = targets_being_named()
         self.filename, self.module = _being_imported()
+        self.files = {self.filename}  # with those that define its patterns
         self.command: list[str] = []  # makes this harness again, in a new interpreter
 
     @property
@@ -81,6 +83,8 @@ class Harness:
             if not self.patterns:  # the fuzzer itself may come from a helper module
                 self.filename, self.module = _being_imported()
             self.patterns[pattern.name] = pattern
+            code = getattr(inspect.unwrap(function), "__code__", None)
+            self.files |= {self.filename, code.co_filename if code else self.filename}
             return function
 
         return register
@@ -119,7 +123,7 @@ class Harness:
         return verdict
 
     def blame(self, error: BaseException) -> list[Failure]:
-        return failures_from(error, self.targets, self.filename)
+        return failures_from(error, self.targets, self.files)
 
     @property
     def relaunch(self) -> Relaunch | None:

@@ -1,4 +1,4 @@
-"""Finding the code that is traced: the targets', and the harness file's own."""
+"""Finding the code that is traced: the targets', and the harness's own."""
 
 import gc
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ def functions_in(harness: Harness) -> list[FunctionType]:
         value
         for value in gc.get_objects()
         if type(value) is FunctionType
-        and (label(file := value.__code__.co_filename) or file == harness.filename)
+        and (label(file := value.__code__.co_filename) or file in harness.files)
     ]
     return sorted(
         functions, key=lambda f: (f.__code__.co_filename, f.__code__.co_firstlineno, f.__qualname__)

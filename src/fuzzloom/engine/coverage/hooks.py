@@ -51,7 +51,7 @@ def _compiled_patterns(harness: Harness) -> Iterator[str | bytes]:
     for module in list(sys.modules.values()):
         names = getattr(module, "__dict__", {})
         file = names.get("__file__") or ""
-        if harness.targets.label(file) or file == harness.filename:
+        if harness.targets.label(file) or file in harness.files:
             values = list(names.values())
             values += [inner for value in values if type(value) is type for inner in vars(value).values()]
             yield from (value.pattern for value in values if type(value) is re.Pattern)

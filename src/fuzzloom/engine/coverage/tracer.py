@@ -126,7 +126,7 @@ class Tracer:
     def _take_in(self, code: CodeType, line: int) -> object:
         file, totals = code.co_filename, self._totals
         in_target = self._harness.targets.label(file)
-        if (in_target or file == self._harness.filename) and (file, line) not in self._lines:
+        if (in_target or file in self._harness.files) and (file, line) not in self._lines:
             if totals[RUNNING] <= 0:  # a mutator got here
                 return None
             if in_target:

@@ -102,7 +102,8 @@ class _Runner(Verdict):
         return self._result
 
     def failed(self, failure: Failure) -> bool:
-        if all(failure.signature != earlier.signature for earlier in self._result.occurrences):
+        seen = {(earlier.signature, earlier.pattern) for earlier in self._result.occurrences}
+        if (failure.signature, failure.pattern) not in seen:
             self.failures.append(failure)
             occurrence = occurrence_of(failure, self._data, self._harness.suffix)
             self._result.occurrences.append(occurrence if self._quick else _with_draws(occurrence, self._log))

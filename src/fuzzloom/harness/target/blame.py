@@ -5,7 +5,7 @@ import os
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from types import CodeType, FrameType
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ def _steps(error: BaseException) -> list[_Step]:
     return steps[::-1]
 
 
-def failures_from(error: BaseException, targets: Targets, harness: str) -> list[Failure]:
+def failures_from(error: BaseException, targets: Targets, harness: Container[str]) -> list[Failure]:
     """One for each root cause of the target's exception. The kit's own is raised as a FuzzloomError."""
     steps = _steps(error)
     file = steps[0].code.co_filename if steps else ""
@@ -106,7 +106,9 @@ def _roots(
         yield from _roots(each, own + steps[outer:], room - 1)
 
 
-def _cause(error: BaseException, steps: list[_Step], targets: Targets, harness: str) -> tuple[str, str]:
+def _cause(
+    error: BaseException, steps: list[_Step], targets: Targets, harness: Container[str]
+) -> tuple[str, str]:
     """Where it was raised and who called that; and the file that holds the first of them."""
 
     def function(step: _Step) -> str:
@@ -134,9 +136,9 @@ def _cause(error: BaseException, steps: list[_Step], targets: Targets, harness: 
         places.insert(0, function(called) if refusal else expression(steps[0]))
     # One frame would merge all the bugs that pass through a shared helper; three would split a bug by caller.
     callers = [step for step in traced or own if step.code is not first.code]
-    if callers and not targets.label(file) and (traced or file == harness):
+    if callers and not targets.label(file) and (traced or file in harness):
         places.append(expression(callers[0]))
-    elif callers and callers[0].code.co_filename != harness:
+    elif callers and callers[0].code.co_filename not in harness:
         places.append(function(callers[0]))
     return " < ".join(places), steps[0].code.co_filename
 
