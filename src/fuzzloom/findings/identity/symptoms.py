@@ -53,9 +53,12 @@ def is_same_bug(finding: Finding, occurrence: Occurrence) -> bool:
     functions = _FUNCTION.findall(cause)
     if not functions:
         return (claim, cause) == (occurrence.claim, occurrence.cause)
-    same_text = kind != occurrence.kind or (
-        claim == occurrence.claim and _expressions(cause) == _expressions(occurrence.cause)
+    then, now = _expressions(cause), _expressions(occurrence.cause)
+    # Another Python has another standard library, and marks another stretch of an `assert`.
+    alike = then == now or (
+        not _same_python(finding) and any(a in b or b in a for a in then[-1:] for b in now)
     )
+    same_text = kind != occurrence.kind or (claim == occurrence.claim and alike)
     return same_text and _is_there_or_renamed(functions[0], occurrence.cause, occurrence)
 
 
@@ -138,13 +141,14 @@ def _quiet(content: bytes) -> bytes:
     return b"".join(quiet.split()) if count else quiet  # a name of another length is wrapped differently
 
 
+def _same_python(finding: Finding) -> bool:
+    release = str(finding.meta.get("versions", {}).get("python", platform.python_version()))
+    return tuple(release.split(".")[:2]) == platform.python_version_tuple()[:2]
+
+
 def changed_parts(finding: Finding, occurrence: Occurrence | Finding) -> set[str]:
     """Those of the symptom that are not as stored. Another Python words and orders things differently."""
-    release = str(finding.meta.get("versions", {}).get("python", platform.python_version())).split(".")[:2]
-    if (
-        tuple(release) != platform.python_version_tuple()[:2]
-        or finding.hash_seed != Interpreter.current().hash_seed
-    ):
+    if not _same_python(finding) or finding.hash_seed != Interpreter.current().hash_seed:
         return set()
     then, now = symptom_of(finding), symptom_of(occurrence)
     # Format 1 wrote a list or the like as it was at the end of the case, and not at the check.
