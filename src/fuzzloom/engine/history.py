@@ -3,6 +3,7 @@
 from fuzzloom.isolation.sharing import SharedMemory, integers
 
 KEPT_INPUTS = 4096
+_SLOTS = KEPT_INPUTS + 1
 _KEPT_BYTES = 2 << 20
 
 
@@ -10,7 +11,7 @@ class History:
     def __init__(self, first_iteration: int, longest_input: int) -> None:
         self._first = first_iteration
         self._ring = SharedMemory(max(_KEPT_BYTES, 2 * longest_input))
-        self._ends = integers(KEPT_INPUTS + 1)  # how many bytes had been written after each input
+        self._ends = integers(_SLOTS)  # how many bytes had been written after each input
         self._written = 0
 
     def push(self, iteration: int, data: bytes) -> None:
@@ -21,14 +22,14 @@ class History:
             self._ring.write(data[:fits])
             self._ring.seek(0)
             self._ring.write(data[fits:])
-        self._ends[iteration % (KEPT_INPUTS + 1)] = self._written = self._written + len(data)
+        self._ends[iteration % _SLOTS] = self._written = self._written + len(data)
 
     def up_to(self, iteration: int, count: int = 0) -> tuple[bytes, ...]:
         """The last `count`, or all that are kept. Oldest first."""
-        size, slots, inputs = len(self._ring), KEPT_INPUTS + 1, []
-        newest = self._ends[iteration % slots]
+        size, inputs = len(self._ring), []
+        newest = self._ends[iteration % _SLOTS]
         for number in range(max(self._first, iteration - (count or KEPT_INPUTS) + 1), iteration + 1):
-            start, end = self._ends[(number - 1) % slots], self._ends[number % slots]
+            start, end = self._ends[(number - 1) % _SLOTS], self._ends[number % _SLOTS]
             if newest - start <= size:
                 head = self._ring[start % size : start % size + end - start]
                 inputs.append(head + self._ring[: end - start - len(head)])

@@ -14,8 +14,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn, Self
 
-import psutil
-
 _WORK = "FUZZLOOM_WORK"
 
 
@@ -67,6 +65,8 @@ def _view(memory: SharedMemory, code: Any) -> Any:
 @cache
 def fork_loses_threads() -> bool:
     """Whether the imports have started a thread that a fork would lack."""
+    import psutil  # here, since a harness that restarts itself would import it twice
+
     process = psutil.Process()
     if threading.active_count() == 1 and process.num_threads() > 1:
         # A native library that is ready for forks stops its threads for one, and starts them again on demand.

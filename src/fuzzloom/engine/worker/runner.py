@@ -109,10 +109,11 @@ class Runner:
     def _test_one(self, data: bytes) -> None:
         totals = self._totals
         try:
-            if self._loading and self._mutator.started:
-                self._end_loading()
-            if self._loading and not self._admit(data := self._context.command.oversized.whole(data)):
-                return
+            if self._loading:
+                if self._mutator.started:
+                    self._end_loading()
+                elif not self._admit(data := self._context.command.oversized.whole(data)):
+                    return
             iteration = totals[ITERATIONS] + 1
             self._history.push(iteration, data)
             totals[ITERATIONS] = iteration
@@ -138,18 +139,18 @@ class Runner:
                 self._run(self._patterns.index(pattern), payload, data)
 
     def _run(self, index: int, payload: bytes, data: bytes) -> None:
-        state, pattern, result = self._state, self._patterns[index], self._result
+        state, totals, pattern, result = self._state, self._totals, self._patterns[index], self._result
         case = Case(payload, pattern.name, self._listener)
         state.runs[index] += 1
-        self._totals[RUNNING] = index + 1
+        totals[RUNNING] = index + 1
         began = perf_counter_ns()
         try:
             pattern.run(case)
             if self._strays:
                 self._absorb_strays(case)
         except _CutShort:
-            self._totals[CUT_SHORT] += 1
-            self._totals[FAILED_RUNS] += 1
+            totals[CUT_SHORT] += 1
+            totals[FAILED_RUNS] += 1
             self._mutator.avoid(data)
         except Abandoned:
             pass
@@ -157,7 +158,7 @@ class Runner:
         elapsed = ended - began
         if elapsed > _SLOW_NANOSECONDS:
             self._after_slow_run(index, elapsed)
-        self._totals[RUNNING] = BETWEEN_RUNS
+        totals[RUNNING] = BETWEEN_RUNS
         state.record(index, elapsed, data)
         result.appetite, result.boundaries = case.appetite, case.boundaries
         if case.checks:

@@ -62,7 +62,7 @@ class BaseFuzzerState:
     def record(self, pattern: int, elapsed: int, data: bytes) -> None:
         """Take in the nanoseconds of one run. This is on the path of every execution."""
         self.nanoseconds[pattern] += elapsed
-        self.histogram[floor(log2(elapsed + 1) * BUCKETS_PER_DOUBLING)] += 1
+        self.histogram[floor(log2(elapsed or 1) * BUCKETS_PER_DOUBLING)] += 1
         average = self.moving_average[pattern] or elapsed
         self.moving_average[pattern] = average + (elapsed - average) / _AVERAGE_OVER
         if elapsed > BUDGET_FACTOR * average:
