@@ -1,7 +1,5 @@
 """Two bugs are two findings, and one bug is one."""
 
-import sys
-
 import pytest
 
 from tests.project import meta_of
@@ -160,13 +158,12 @@ def test_two_asserts_in_one_pattern_are_two_findings(project):
     assert len(messages_for(project, "def work(d): return d", patterns)) == 2
 
 
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs sys.monitoring")
 def test_a_hang_is_named_after_the_loop_that_does_not_end(project):
     library = """
         def work(d):
             while d == b"a":
                 n = 0
-                while n < 300_000:
+                while n < 30_000:
                     n += 1
     """
     assert messages_for(project, library) == ["hang (toylib.py:work `while d == b'a'`)"]

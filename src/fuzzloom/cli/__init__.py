@@ -58,9 +58,8 @@ def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
     for word in words:
         if word == "--":
             break
-        own.append(
-            f"{word}={next(words, '')}" if word == "--executor-args" else word
-        )  # it may start with a dash
+        # Its value may start with a dash.
+        own.append(f"{word}={next(words, '')}" if word == "--executor-args" else word)
     return own, list(words)
 
 

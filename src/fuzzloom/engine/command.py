@@ -31,9 +31,7 @@ class Command:
         self.flags = options.flags | dict.fromkeys(_SUPERVISORS_SIGNALS, "0")
         self.paths = list(options.paths)
         self._spent = 0
-        self.committed: set[int] = (
-            set()
-        )  # hashes of the seeds and the committed corpus, if it starts from them
+        self.committed: set[int] = set()  # hashes of the seeds and the committed corpus
         if options.coordinator is None or options.managed:
             self._fill_in_defaults()
         files = [file for path in self.paths for file in ([path] if path.is_file() else files_under(path))]

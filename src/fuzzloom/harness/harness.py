@@ -56,9 +56,8 @@ class Harness:
 
     @property
     def path(self) -> Path:
-        return Path(
-            getattr(sys, "_MEIPASS", started_in()), self.filename
-        ).resolve()  # PyInstaller unpacks there
+        base = getattr(sys, "_MEIPASS", started_in())  # PyInstaller unpacks there
+        return Path(base, self.filename).resolve()
 
     @property
     def layout(self) -> Layout:

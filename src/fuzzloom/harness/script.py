@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -10,8 +11,6 @@ from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
 from fuzzloom.harness.layout import FROZEN, started_in, suite_folder
 from fuzzloom.isolation.interpreter import hash_seed
 from fuzzloom.terminal import say
-
-_earlier_hooks: list[Any] = []
 
 
 def missing_library(error: ModuleNotFoundError, harness: Path) -> MissingLibraryError:
@@ -36,12 +35,13 @@ def prepare_script(file: str) -> None:
 
 
 def show_mistakes_plainly() -> None:
-    if sys.excepthook is not _on_uncaught:
-        _earlier_hooks.append(sys.excepthook)
-        sys.excepthook = _on_uncaught
+    if getattr(sys.excepthook, "func", None) is not _on_uncaught:
+        sys.excepthook = partial(_on_uncaught, sys.excepthook)
 
 
-def _on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+def _on_uncaught(
+    earlier: Any, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
     if isinstance(error, ModuleNotFoundError):
         error = missing_library(error, Path(sys.argv[0]))
     if isinstance(error, KeyboardInterrupt):
@@ -49,4 +49,4 @@ def _on_uncaught(kind: type[BaseException], error: BaseException, trace: Traceba
     if isinstance(error, FuzzloomError):
         say(f"fuzzloom: {error}")
         sys.exit(EXIT_ERROR)
-    _earlier_hooks[-1](kind, error, trace)
+    earlier(kind, error, trace)

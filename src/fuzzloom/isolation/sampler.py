@@ -11,6 +11,7 @@ _TOOL = 3
 _MAX_FRAMES = 150
 _MAX_STACKS = 20
 _WATCHED_FRAMES = 8
+_TRACE_ONE_IN = 8
 
 
 class Frame(NamedTuple):
@@ -55,16 +56,23 @@ class Sampler:
             call.lines[frame.f_lineno or 0] = count
         least = max(min(2, count), count / 2)
         lasting = [[frame for frame in calls if self._calls[frame].age >= least] for calls in stacks]
-        self._watch({frame.f_code for calls in lasting for frame in calls[:_WATCHED_FRAMES]})
+        self._watch([frame for calls in lasting for frame in calls[:_WATCHED_FRAMES]])
         return [list(map(self._described, calls)) for calls in lasting]
 
     def _described(self, frame: FrameType) -> Frame:
         lines = sorted(n for n, seen in self._calls[frame].lines.items() if n and seen >= self._count // 2)
         return Frame(frame.f_code.co_filename, frame.f_code.co_name, tuple(lines))
 
-    def _watch(self, codes: set[CodeType]) -> None:
+    def _watch(self, frames: list[FrameType]) -> None:
         """Samples seldom meet the lines of an outer loop. Each line tells once, until the next sample."""
-        if _MONITORING and (codes or self._watched):
+        codes = {frame.f_code for frame in frames}
+        if not _MONITORING and sys.gettrace() in (None, _trace_nothing):
+            # Python 3.11 can only trace every line, which is slow, so it does that for a part of the time.
+            tracing = frames and self._count % _TRACE_ONE_IN == 1
+            for frame in frames:
+                frame.f_trace = self._on_traced_line if tracing else None
+            sys.settrace(_trace_nothing if tracing else None)
+        elif _MONITORING and (codes or self._watched):
             if not _MONITORING.get_tool(_TOOL):
                 _MONITORING.use_tool_id(_TOOL, "fuzzloom sampler")
             _MONITORING.register_callback(_TOOL, _MONITORING.events.LINE, self._on_line)
@@ -78,11 +86,20 @@ class Sampler:
             call.lines[line] = self._count
         return _MONITORING.DISABLE
 
+    def _on_traced_line(self, frame: FrameType, event: str, argument: object) -> Any:
+        if call := self._calls.get(frame):
+            call.lines[frame.f_lineno] = self._count
+        return self._on_traced_line
+
     def forget(self) -> None:
         """After a run: sampled frames keep their variables alive."""
         if self._count:
             self._calls, self._count = {}, 0
-            self._watch(set())
+            self._watch([])
+
+
+def _trace_nothing(frame: FrameType, event: str, argument: object) -> None:
+    pass
 
 
 def _other_stacks() -> Iterator[list[FrameType]]:

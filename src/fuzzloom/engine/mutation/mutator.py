@@ -10,7 +10,7 @@ from typing import NoReturn
 import atheris
 
 from fuzzloom.engine.context import Context
-from fuzzloom.engine.mutation.mutations import SLOTS, Situation, slots_for
+from fuzzloom.engine.mutation.mutations import SLOTS, Change, Situation, slots_for
 from fuzzloom.engine.mutation.pool import Pool
 from fuzzloom.engine.mutation.result import RunResult
 from fuzzloom.engine.mutation.schedule import Schedule
@@ -30,6 +30,12 @@ def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
     tag = data[: len(data) - len(payload)]
     room = max_size - len(tag)
     return tag + atheris.Mutate(payload[:room], room) if room > 0 else (tag or b"\0")[:max_size]
+
+
+def _slots_of(pool: Pool, limits_length: bool) -> list[list[list[list[Change]]]]:
+    """By whether the burst is fresh, the payload has boundaries, and its bytes were drawn."""
+    both, always = (False, True), (pool.raw, bool(pool.mutators), limits_length)
+    return [[[slots_for(Situation(b, d, f, *always)) for d in both] for b in both] for f in both]
 
 
 class Mutator:
@@ -57,21 +63,8 @@ class Mutator:
         self._corpus = os.fsencode(corpus) + b"/"
         self._in_corpus = {os.fsencode(file.name) for file in corpus.glob("*")}
         self._depth = options.number("mutate_depth", 5)
-        # By pattern, then by whether the burst is fresh, has boundaries, and was drawn.
-        limits_length, both = "len_control" not in options.flags, (False, True)
-        self._all_slots = [
-            [
-                [
-                    [
-                        slots_for(Situation(b, d, f, pool.raw, bool(pool.mutators), limits_length))
-                        for d in both
-                    ]
-                    for b in both
-                ]
-                for f in both
-            ]
-            for pool in self.pools
-        ]
+        limits_length = "len_control" not in options.flags
+        self._all_slots = [_slots_of(pool, limits_length) for pool in self.pools]
         self._slots = self._all_slots[0][False]
         self._rng = Random()
         self._pool = self.pools[0]
