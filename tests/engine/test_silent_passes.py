@@ -1,5 +1,7 @@
 """No failure passes in silence, and our own design raises no false alarm."""
 
+import subprocess
+
 import pytest
 
 from tests.project import meta_of
@@ -85,6 +87,18 @@ def test_so_is_one_below_the_call_of_main(project):
     file = project.harness(ONE_CALL)
     file.write_text(file.read_text() + "@fuzzer.pattern()\ndef late(case): pass\n")
     assert "below `fuzzer.main()`" in project.fuzz("-runs=5").stderr
+
+
+@pytest.mark.parametrize("settings", [{}, {"PYTHONHASHSEED": "1"}])
+def test_a_sanitizers_report_in_a_native_library_is_a_finding(project, settings):
+    source = project.write("add.c", "int add(int a, int b) { return a + b; }")
+    if subprocess.run(
+        ["cc", "-shared", "-fPIC", "-fsanitize=undefined", source, "-o", f"{source}.so"]
+    ).returncode:
+        pytest.skip("needs a C compiler with UBSan")
+    on_bug(project, "NATIVE.add(2**31 - 1, 1)", f"NATIVE = ctypes.CDLL({f'{source}.so'!r})")
+    assert project.fuzz("-runs=0", env=settings).returncode == 77
+    assert project.cli("replay", project.output()).returncode == 1
 
 
 def test_work_that_is_never_awaited_is_a_finding(project):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
-from fuzzloom.project.discovery import harness_paths, short_name
+from fuzzloom.project.discovery import harness_paths, short_name, usable
 from fuzzloom.project.ossfuzz import build
 from fuzzloom.terminal import printable, say
 
@@ -19,7 +19,7 @@ def execute(args: Namespace) -> int:
     code = 0
     for path in harness_paths(args.fuzzers):
         try:
-            print(printable(f"built {build(path, args.output)}"), flush=True)
+            print(printable(f"built {build(usable(path), args.output)}"), flush=True)
         except FuzzloomError as error:
             say(f"fuzzloom: {short_name(path)}: {error}")
             code = EXIT_ERROR

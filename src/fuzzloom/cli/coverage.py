@@ -8,7 +8,7 @@ from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.display import shell_path
 from fuzzloom.harness.layout import output_root
 from fuzzloom.project.coverage import Covered, measure
-from fuzzloom.project.discovery import harness_paths, short_name
+from fuzzloom.project.discovery import harness_paths, short_name, usable
 from fuzzloom.terminal import printable, say
 
 
@@ -36,7 +36,9 @@ def execute(args: Namespace) -> int:
     print("  lines  branches  fuzzer")
     for path in paths:
         try:
-            result = measure(path, not args.committed, (args.html or output_root() / "coverage").absolute())
+            result = measure(
+                usable(path), not args.committed, (args.html or output_root() / "coverage").absolute()
+            )
         except FuzzloomError as error:
             say(f"fuzzloom: {short_name(path)}: {error}")
             code = EXIT_ERROR

@@ -9,7 +9,7 @@ from typing import Any
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
 from fuzzloom.harness.layout import FROZEN, started_in, suite_folder
-from fuzzloom.isolation.interpreter import hash_seed
+from fuzzloom.isolation.interpreter import halting_sanitizer, hash_seed
 from fuzzloom.terminal import say
 
 
@@ -28,10 +28,13 @@ def prepare_script(file: str) -> None:
     is_the_script = file == getattr(sys.modules["__main__"], "__file__", None) and Path(file).is_file()
     started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:3]
     can_restart = is_the_script and started_as_script and not (FROZEN or sys.flags.ignore_environment)
-    if can_restart and hash_seed() is None:
+    maps = Path("/proc/self/maps")
+    lax_sanitizer = halting_sanitizer() and maps.exists() and b"ubsan" in maps.read_bytes()
+    if can_restart and (hash_seed() is None or lax_sanitizer):
         sys.stdout.flush()
         os.chdir(started_in())
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
+        settings = halting_sanitizer() | {"PYTHONHASHSEED": str(hash_seed() or 0)}
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | settings)
 
 
 def show_mistakes_plainly() -> None:

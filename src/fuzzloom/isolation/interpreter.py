@@ -15,6 +15,12 @@ SAFE_FLAG = re.compile(
 _VARIABLES = ("PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONDEVMODE", "PYTHONINTMAXSTRDIGITS")
 
 
+def halting_sanitizer() -> dict[str, str]:
+    """By default UBSan prints its report and goes on. It reads its options only as a process starts."""
+    halt, given = "halt_on_error=1:abort_on_error=1", os.environ.get("UBSAN_OPTIONS", "")
+    return {} if given.startswith(halt) else {"UBSAN_OPTIONS": f"{halt}:{given}"}
+
+
 def hash_seed() -> int | None:
     seed = os.environ.get("PYTHONHASHSEED", "")
     return int(seed) if seed.isdecimal() else None
@@ -43,4 +49,4 @@ class Interpreter:
     @property
     def environment(self) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if name not in _VARIABLES}
-        return kept | {"PYTHONHASHSEED": str(self.hash_seed)}
+        return kept | halting_sanitizer() | {"PYTHONHASHSEED": str(self.hash_seed)}

@@ -98,6 +98,12 @@ def why_unusable(path: Path) -> str:
     return ""
 
 
+def usable(path: Path) -> Path:
+    if reason := why_unusable(path):
+        raise FuzzloomError(reason)
+    return path
+
+
 def short_name(path: Path) -> str:
     return path.stem.removeprefix("fuzz_").removesuffix("_fuzzer")
 

@@ -51,7 +51,7 @@ def line_chart(
                 yield _text(_LEFT + 75 * place + 22, height - 6, y, "start")
 
     opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" role="img"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
         f' viewBox="0 0 {width} {height}" fill="currentColor" font-family="sans-serif" font-size="11"'
         f' style="{style}">'
     )
