@@ -44,7 +44,8 @@ def _read(data: bytes, quirks: Quirks) -> object:
         stored = numpy.array(_plain_words(magic, stored, count, quirks), f">u{size}").tobytes()
     frames = len(stored) // (count * size)
     if not frames:
-        return shortage(stored, size, shape)
+        # An empty raster gets as far as having its bits unpacked.
+        return shortage(stored, size, shape if stored else (height, width, depth))
     if magic in RAW:
         if frames > 1 and not quirks.bug("the file holds several images"):
             stored, frames = stored[: count * size], 1

@@ -3,7 +3,6 @@
 import mmap
 import os
 import pickle
-import sys
 import tempfile
 import threading
 import time
@@ -27,7 +26,7 @@ def pipe() -> tuple[Descriptor, Descriptor]:
 
 
 def _unnamed_file() -> Descriptor:
-    if sys.platform == "linux":
+    if hasattr(os, "memfd_create"):  # some builds lack it, even on Linux
         return Descriptor(os.memfd_create("fuzzloom"))
     with tempfile.TemporaryFile() as file:
         return Descriptor(os.dup(file.fileno()))

@@ -45,8 +45,8 @@ def _local(layout: Layout) -> Path:
 
 
 def _rows(file: Path) -> Iterable[tuple[Key, bool]]:
-    lines = file.read_text("utf-8-sig", "replace").splitlines() if file.exists() else [_HEADING]
-    if lines[:1] != [_HEADING]:
+    lines = file.read_text("utf-8-sig", "replace").splitlines() if file.exists() else []
+    if lines and lines[0].strip() != _HEADING:
         raise FuzzloomError(f"{file} does not begin with {_HEADING!r}: upgrade fuzzloom, or remove the file")
     for number, line in enumerate(lines[1:], 2):
         if row := _ROW.fullmatch(line.strip()):
