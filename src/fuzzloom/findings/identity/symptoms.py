@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.failure import FATAL_KINDS
+from fuzzloom.harness.target.packages import is_pythons_own
 from fuzzloom.isolation.interpreter import Interpreter
 
 _FUNCTION = re.compile(r"\.py:(?:[\w<>]+\.)*([\w<>]+)")
@@ -22,7 +23,7 @@ _NOISE_IN_MESSAGE = re.compile(
 )
 _COMMAND_FUNCTIONS = re.compile(r" in (?:\S+(?: < |, ))*\S+(?=: \S)")
 _WORD = re.compile(r"[A-Za-z]{2,}")
-_FRAME = re.compile(r'File ".*", line \d+, in (.*)')
+_FRAME = re.compile(r'File "(.*)", line \d+, in (.*)')
 
 
 def standing_for(finding: Finding, occurrences: Sequence[Occurrence]) -> Occurrence | None:
@@ -98,7 +99,7 @@ def _is_same_in_format_1(finding: Finding, occurrence: Occurrence) -> bool:
     part = occurrence.claim.rpartition(": ")[0]
     if message and not re.match(rf"{re.escape(part and part + ': ')}[\w.<>]+( \(|:|$)", message):
         return False
-    then, now = (list(_endings(each.evidence)) for each in (finding, occurrence))
+    then, now = (list(_endings(each.evidence, _same_python(finding))) for each in (finding, occurrence))
     if not then or not now or "RecursionError" in occurrence.claim:
         return message.startswith(occurrence.claim) or not message
     return all(
@@ -112,13 +113,13 @@ def _is_same_in_format_1(finding: Finding, occurrence: Occurrence) -> bool:
     )
 
 
-def _endings(evidence: Mapping[str, bytes]) -> Iterator[tuple[str, str, str, str]]:
+def _endings(evidence: Mapping[str, bytes], standard_too: bool = True) -> Iterator[tuple[str, str, str, str]]:
     """The function, the line of source, the type and the message of each exception in a traceback."""
     function = source = None
     for row in evidence.get("traceback.txt", b"").decode(errors="replace").splitlines():
         row = re.sub(r"^ *\| ?", "", row)  # the margin in a group
-        if frame := _FRAME.fullmatch(row.strip()):
-            function, source = frame[1], None
+        if (frame := _FRAME.fullmatch(row.strip())) and (standard_too or not is_pythons_own(frame[1])):
+            function, source = frame[2], None
         elif row.startswith(" "):
             source = row if source is None else source
         elif function is not None:

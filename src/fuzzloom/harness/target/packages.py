@@ -67,7 +67,7 @@ class Targets:
 
     def is_standard(self, filename: str) -> bool:
         """Whether it is Python's own, or made by `exec`, and not a target."""
-        return _is_standard(filename) and not self.label(filename)
+        return is_pythons_own(filename) and not self.label(filename)
 
 
 @cache
@@ -80,7 +80,7 @@ def _within_package(filename: str) -> str:
 
 
 @cache
-def _is_standard(filename: str) -> bool:
+def is_pythons_own(filename: str) -> bool:
     top = filename.removeprefix(_STANDARD_FOLDER).partition(os.sep)[0].removesuffix(".py")
     return filename.startswith("<") or top in sys.stdlib_module_names
 
