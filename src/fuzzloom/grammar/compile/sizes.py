@@ -2,27 +2,14 @@
 
 from __future__ import annotations
 
-import typing
 from collections.abc import Iterable
 from functools import reduce
 from math import gcd, inf
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.pieces import Piece, bit_length
-from fuzzloom.grammar.syntax.ir import (
-    Chars,
-    Choice,
-    Counted,
-    Expr,
-    Literal,
-    Ref,
-    Regex,
-    Repeat,
-    Rule,
-    Seq,
-    Table,
-)
+from fuzzloom.grammar.syntax import ir
 from fuzzloom.grammar.tree.node import Node
 
 _ENDLESS = 1 << 62
@@ -65,8 +52,8 @@ def _any_of(sizes: Iterable[Sizes | None]) -> Sizes | None:
 
 
 class Measure(NamedTuple):
-    unit: typing.Literal["bits", "characters", "children", "nodes", "iterations"]
-    subject: str | Repeat | None = None  # count this symbol's nodes, or this repetition's iterations
+    unit: Literal["bits", "characters", "children", "nodes", "iterations"]
+    subject: str | ir.Repeat | None = None  # count this symbol's nodes, or this repetition's iterations
 
     def of_piece(self, piece: Piece) -> int:
         if self.unit == "characters" and isinstance(piece, bytes):
@@ -81,12 +68,12 @@ class Measure(NamedTuple):
         inner = [self.of_parts(node.parts) for node in nodes if self.enters(node.rule)]
         return sum(inner) + sum([self.counts(node.rule) for node in nodes])
 
-    def counts(self, rule: Rule) -> bool:
+    def counts(self, rule: ir.Rule) -> bool:
         if self.unit == "children" and self.subject is None:
             return not rule.transparent
         return rule.name == self.subject
 
-    def enters(self, rule: Rule) -> bool:
+    def enters(self, rule: ir.Rule) -> bool:
         if self.unit == "children":
             return rule.transparent and not self.counts(rule)
         return self.unit != "iterations" or not rule.generator
@@ -98,9 +85,9 @@ BITS = Measure("bits")
 class SizeTable:
     """The sizes of all that lies below `rules`. None stands for an expression that cannot end."""
 
-    def __init__(self, measure: Measure, graph: Graph, rules: Iterable[Rule]) -> None:
+    def __init__(self, measure: Measure, graph: Graph, rules: Iterable[ir.Rule]) -> None:
         self._measure, self._meter = measure, graph.meter
-        self._rules: dict[Rule, Sizes | None] = {}
+        self._rules: dict[ir.Rule, Sizes | None] = {}
         order, changed = graph.below(rules), True
         while changed:
             changed = False
@@ -112,33 +99,33 @@ class SizeTable:
                 changed |= new != old
                 self._rules[rule] = new
 
-    def of(self, expr: Expr) -> Sizes | None:
+    def of(self, expr: ir.Expr) -> Sizes | None:
         self._meter.spend(2)
         measure = self._measure
         match expr:
-            case Repeat(_, lo, hi) if expr is measure.subject:
+            case ir.Repeat(_, lo, hi) if expr is measure.subject:
                 return Sizes(1, 1).times(lo, hi)
-            case Repeat(item, lo, hi):
+            case ir.Repeat(item, lo, hi):
                 return sizes.times(lo, hi) if (sizes := self.of(item)) else None if lo else ZERO
-            case Counted(item):
-                return self.of(Repeat(item, 0, None))
-            case Seq(items):
+            case ir.Counted(item):
+                return self.of(ir.Repeat(item, 0, None))
+            case ir.Seq(items):
                 parts = [self.of(item) for item in items]
                 return None if None in parts else reduce(Sizes.plus, filter(None, parts), ZERO)
-            case Choice(options):
+            case ir.Choice(options):
                 return _any_of(map(self.of, options))
-            case Regex(item):
+            case ir.Regex(item):
                 return self.of(item)
-            case Ref(rule, keep=keep):
+            case ir.Ref(rule, keep=keep):
                 if not keep and measure.unit in ("children", "nodes"):
                     return ZERO
                 inner = self._rules.get(rule) if measure.enters(rule) else ZERO
                 return inner and inner.plus(Sizes(1, 1) if measure.counts(rule) else ZERO)
-            case Table(entries):
+            case ir.Table(entries):
                 pieces = [entry.value for entry in entries]
-            case Chars(_, ranges):
+            case ir.Chars(_, ranges):
                 pieces = [expr.encode(lo) for lo, _ in ranges]
-            case Literal(value):
+            case ir.Literal(value):
                 pieces = [value]
             case _:
                 return ZERO
