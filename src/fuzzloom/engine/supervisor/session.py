@@ -38,6 +38,7 @@ from fuzzloom.reports.report import Report, Status, check_is_report
 from fuzzloom.terminal import say
 
 _CHECK_SECONDS = 30
+_OPENING_SECONDS = 5  # shallow bugs fall in less, so accepted hangs do not compete with them for a core
 _SECONDS_BETWEEN_CHECKS = 30
 _CHECK_SECONDS_WHEN_STOPPED = 3
 
@@ -114,7 +115,7 @@ class Session:
         findings.rechecker.run_quick_ones()
         # Each of -fork's many processes would spend the time again. They wait until a run is slow.
         if thorough := options.job == "fuzz" and "seed_inputs" not in options.flags:
-            findings.rechecker.start_slow_ones()
+            findings.rechecker.start_slow_ones(after=0 if options.managed else _OPENING_SECONDS)
         findings.follow_rechecks()
         ending = RunStatus("finding", EXIT_FINDING) if findings.stop_the_run else self._fuzz()
         if thorough and ending.status == "completed" and not findings.finish_rechecks(self._should_stop):

@@ -1,5 +1,6 @@
 """Running accepted findings at the start of a run, to learn what they excuse today."""
 
+import time
 from functools import partial
 
 from fuzzloom.errors import FuzzloomError
@@ -30,7 +31,7 @@ class Rechecker:
         self._slow = [finding for finding in accepted if finding.kind in SLOW_KINDS]
         self._running: list[Child] = []
         self._unjudged: list[Recheck] = []
-        self._started = False
+        self._start_at = float("inf")
 
     def run_all(self) -> list[Recheck]:
         self.run_quick_ones()
@@ -69,8 +70,8 @@ class Rechecker:
         self.excuses.take(result)
         self._unjudged.append(result)
 
-    def start_slow_ones(self) -> None:
-        self._started = True
+    def start_slow_ones(self, after: float = 0) -> None:
+        self._start_at = min(self._start_at, time.monotonic() + after)
 
     def poll(self, wait: float = 0) -> bool:
         """Whether slow ones are still running."""
@@ -80,7 +81,7 @@ class Rechecker:
                     raise result
                 self._take(result)
         self._running = [child for child in self._running if child.exit_code is None]
-        while self._started and self._slow and len(self._running) < _SLOW_AT_ONCE:
+        while self._slow and len(self._running) < _SLOW_AT_ONCE and time.monotonic() >= self._start_at:
             self._running.append(Child(partial(self._send, self._slow.pop())))
         return bool(self._running)
 
