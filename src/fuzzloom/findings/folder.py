@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.failure import Kind, Signature
+from fuzzloom.harness.failure import SLOW_KINDS, Kind, Signature
 from fuzzloom.harness.harness import FUZZER_NAME
 from fuzzloom.isolation.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
@@ -66,7 +66,7 @@ class Finding:
 
     def limits(self, most: Limits) -> Limits:
         """A hang or a blow-up is one under the limit that it passed. A stranger's can only lower `most`."""
-        given = self.meta.get("limits", {}) if self.kind in ("timeout", "memory") else {}
+        given = self.meta.get("limits", {}) if self.kind in SLOW_KINDS else {}
         return Limits(given.get("seconds", 0), given.get("growth_mb", 0)).within(most)
 
     @property

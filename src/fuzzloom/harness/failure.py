@@ -12,6 +12,7 @@ Signature: TypeAlias = str
 PatternName: TypeAlias = str
 
 FATAL_KINDS: frozenset[Kind] = frozenset({"timeout", "memory", "crash"})
+SLOW_KINDS: frozenset[Kind] = frozenset({"timeout", "memory"})  # they show only at a limit
 
 
 @dataclass(slots=True)

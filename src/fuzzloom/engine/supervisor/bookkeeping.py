@@ -5,10 +5,11 @@ from collections.abc import Callable
 from fuzzloom.engine.context import Context
 from fuzzloom.engine.supervisor.recognition import Recogniser
 from fuzzloom.findings.accepted.baseline import Key, key_of, note_locally
-from fuzzloom.findings.accepted.recheck import SLOW_KINDS, Rechecker
+from fuzzloom.findings.accepted.recheck import Rechecker
 from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.recorder import Recorder
+from fuzzloom.harness.failure import SLOW_KINDS
 from fuzzloom.harness.layout import FROZEN
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line, say

@@ -16,10 +16,10 @@ from fuzzloom.engine.supervisor.progress import Progress
 from fuzzloom.engine.worker.runner import fuzz
 from fuzzloom.errors import EXIT_FINDING, FuzzloomError
 from fuzzloom.files import write_atomically
-from fuzzloom.findings.accepted.recheck import SLOW_KINDS
 from fuzzloom.findings.checking.checker import dies_again
 from fuzzloom.findings.identity.fatal import LEAK, WAITING, fatal_failure
 from fuzzloom.findings.occurrence import Occurrence, occurrence_of
+from fuzzloom.harness.failure import SLOW_KINDS
 from fuzzloom.isolation.child import Child
 from fuzzloom.isolation.limits import Exit, PythonWatchdog
 from fuzzloom.isolation.signals import STOP_SIGNALS

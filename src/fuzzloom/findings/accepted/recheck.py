@@ -11,12 +11,11 @@ from fuzzloom.findings.execution.executor import Executor, Reproducer, run_each
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.identity.symptoms import changed_parts, is_same_bug, symptom_of
 from fuzzloom.findings.occurrence import Occurrence
-from fuzzloom.harness.failure import Signature
+from fuzzloom.harness.failure import SLOW_KINDS, Signature
 from fuzzloom.harness.layout import Layout
 from fuzzloom.isolation.child import Child, Outbox
 from fuzzloom.isolation.limits import Limits
 
-SLOW_KINDS = ("timeout", "memory")
 _SLOW_AT_ONCE = 4
 _TRIES = 3  # a race need not show at the first
 

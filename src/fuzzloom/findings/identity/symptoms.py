@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.occurrence import Occurrence
-from fuzzloom.harness.failure import FATAL_KINDS
+from fuzzloom.harness.failure import FATAL_KINDS, SLOW_KINDS
 from fuzzloom.harness.target.packages import is_pythons_own
 from fuzzloom.isolation.interpreter import Interpreter
 
@@ -31,7 +31,7 @@ def standing_for(finding: Finding, occurrences: Sequence[Occurrence]) -> Occurre
     same = [occurrence for occurrence in occurrences if is_same_bug(finding, occurrence)]
     if not same and finding.meta.get("verified") is False:
         # A death is seen less clearly while fuzzing, so the first fresh run says where it is.
-        kin = ("crash",) if finding.kind == "crash" else ("timeout", "memory")
+        kin = {"crash"} if finding.kind == "crash" else SLOW_KINDS
         same = [occurrence for occurrence in occurrences if finding.kind in kin and occurrence.kind in kin]
     return min(same, key=lambda occurrence: occurrence.signature != finding.plain_signature, default=None)
 
@@ -44,7 +44,7 @@ def is_same_bug(finding: Finding, occurrence: Occurrence) -> bool:
     if "command" in finding.meta and kind != "entropy":
         return _is_same_for_command(finding, occurrence)
     # Which limit a runaway loop meets first depends on the machine.
-    if kind != occurrence.kind and {kind, occurrence.kind} != {"timeout", "memory"}:
+    if kind != occurrence.kind and {kind, occurrence.kind} != SLOW_KINDS:
         return False
     if kind != "exception" and kind not in FATAL_KINDS:
         return False
