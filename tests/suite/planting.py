@@ -7,6 +7,7 @@ import json
 import textwrap
 from functools import cache, wraps
 from pathlib import Path
+from pkgutil import resolve_name
 from random import Random
 from typing import Any, NamedTuple
 
@@ -120,3 +121,16 @@ def _nested(code, name):
         if const.co_name == f"<generic parameters of {name}>":
             return _nested(const, name)
     raise LookupError(name)
+
+
+def function_at(name):
+    return resolve_name(f"ftllexengine.{name}")
+
+
+def faults_from(by_invariant):
+    """Each row names a function of ftllexengine, a change to its source, and a pattern that must notice."""
+    return [
+        Fault(function_at(name), old, new, invariant, pattern)
+        for invariant, rows in by_invariant.items()
+        for name, old, new, pattern in rows
+    ]

@@ -2,7 +2,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from tests.suite.planting import Fault, finds
+from tests.suite.planting import Fault, faults_from, finds, function_at
 
 pytest.importorskip("ftllexengine")
 
@@ -13,10 +13,6 @@ RESOLVER = "runtime.resolver:FluentResolver."
 RESOLVE, SAFE = RESOLVER + "_resolve_function_call", RESOLVER + "_call_function_safe"
 FORMAT = "runtime.bundle:FluentBundle._format_pattern_impl"
 VALUES = "core.value_types:"
-
-
-def function_at(name):
-    return resolve_name(f"ftllexengine.{name}")
 
 
 # For each invariant: a function, a fault to put in its source, and a pattern that must notice.
@@ -125,11 +121,7 @@ BY_INVARIANT = {
 }
 
 
-FAULTS = [
-    Fault(function_at(name), old, new, invariant, pattern)
-    for invariant, rows in BY_INVARIANT.items()
-    for name, old, new, pattern in rows
-]
+FAULTS = faults_from(BY_INVARIANT)
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -1,8 +1,6 @@
-from pkgutil import resolve_name
-
 import pytest
 
-from tests.suite.planting import Fault
+from tests.suite.planting import Fault, faults_from, function_at
 
 pytest.importorskip("ftllexengine")
 
@@ -14,10 +12,6 @@ BUNDLE = "runtime.bundle:FluentBundle."
 REGISTER = BUNDLE + "_register_pending_entries"
 FORMATTER = "diagnostics.formatter:DiagnosticFormatter."
 ERROR = "integrity:DataIntegrityError."
-
-
-def function_at(name):
-    return resolve_name(f"ftllexengine.{name}")
 
 
 # For each invariant: a function, a fault to put in its source, and a pattern that must notice.
@@ -175,11 +169,7 @@ BY_INVARIANT = {
 }
 
 
-FAULTS = [
-    Fault(function_at(name), old, new, invariant, pattern)
-    for invariant, rows in BY_INVARIANT.items()
-    for name, old, new, pattern in rows
-]
+FAULTS = faults_from(BY_INVARIANT)
 
 
 @pytest.mark.parametrize("fault", FAULTS)
