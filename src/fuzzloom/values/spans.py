@@ -179,8 +179,9 @@ class _Recorder(Reader):
         return self._spanned("boolean", _write_boolean, super().boolean)
 
     def choice(self, options: Sequence[T]) -> T:
-        kept = _kept(options)
-        return self._spanned(("choice", len(options)), partial(_write_choice, kept), super().choice, options)
+        write = partial(_write_choice, _kept(options))
+        chosen: T = self._spanned(("choice", len(options)), write, super().choice, options)
+        return chosen
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         kept = _kept(items)
