@@ -2,7 +2,6 @@
 
 import compileall
 import hashlib
-import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.measure import ROOT
+from bench.measure import ROOT, uv
 
 GROUPS = ("real", "planted")
 COPIES = ROOT / ".bench" / "copies"
@@ -65,18 +64,13 @@ def edited(bug: Bug, source: str) -> str:
     return source.replace(bug.old, bug.new)
 
 
-def _uv() -> str:
-    """`make setup` installs one of its own where there is none."""
-    return os.environ.get("UV") or shutil.which("uv") or str(ROOT / ".tools" / "bin" / "uv")
-
-
 def _copy(bug: Bug, release: str, root: Path, edit: bool) -> Path:
     change = hashlib.sha256(repr((bug.file, bug.old, bug.new)).encode()).hexdigest()[:8]
     folder = root / (f"{bug.package}-{release}" + f"-{change}" * edit)
     if not folder.exists():
         draft = root / "draft"
         shutil.rmtree(draft, ignore_errors=True)
-        install = [_uv(), "pip", "install", "--quiet", "--python", sys.executable]
+        install = [uv(), "pip", "install", "--quiet", "--python", sys.executable]
         wanted = [f"{bug.package}=={release}", *bug.needs]
         # Copied, since an edit through a hard link would reach uv's cache and every environment.
         subprocess.run([*install, "--no-deps", "--link-mode=copy", "--target", draft, *wanted], check=True)

@@ -1,0 +1,1 @@
+"""Everyday conditions of Python, and whether a fuzzer gets past them with no seed."""

@@ -1,0 +1,1 @@
+"""Real parsers outside the suite, and how much of each a fuzzer reaches."""
