@@ -1,0 +1,73 @@
+"""A pattern of a fuzzer that has `sandbox=True`."""
+
+from functools import cache
+from typing import NoReturn
+
+from fuzzloom.harness.case import Abandoned, Case, Refused
+from fuzzloom.harness.failure import Failure
+from fuzzloom.harness.pattern import Pattern
+from fuzzloom.harness.target.packages import Targets, targets_being_named
+from fuzzloom.harness.target.source import expression_at
+from fuzzloom.isolation.sandbox import Blocked, Sandbox, sandbox
+
+INJECTION = "fuzzed text does not reach"
+
+_watched: set[Targets] = set()
+
+
+class _Over(Abandoned):
+    """A call was blocked. No part or step of the case goes on after it."""
+
+
+class _Deaf:
+    """The listener of a case that is over. The target may have caught `_Over`, and now be in any state."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise _Over
+
+
+@cache
+def _sandbox() -> Sandbox:
+    """Made by the first run, so that the supervisor has no hook."""
+    box = sandbox()
+    box.is_target, box.stop = lambda file: any(targets.label(file) for targets in _watched), Refused
+    return box
+
+
+class SandboxedPattern(Pattern):
+    __slots__ = ()
+
+    def __post_init__(self) -> None:
+        Pattern.__post_init__(self)
+        _watched.add(targets_being_named())
+
+    def run(self, case: Case) -> None:
+        listener, box = case._listener, _sandbox()
+        blocked: list[Blocked] = []
+
+        def on_block(call: Blocked) -> NoReturn:
+            blocked.append(call)
+            case._listener = _Deaf()
+            raise _Over
+
+        box.enter(case._bytes, on_block)
+        try:
+            Pattern.run(self, case)
+        except (_Over, Refused):
+            pass
+        finally:
+            box.leave()
+            case._listener = listener
+        if blocked:
+            case.refused = True
+            case.count(f"blocked: {blocked[0].action}")
+            if blocked[0].sink:
+                case.fail(_failure(blocked[0]))
+
+
+def _failure(call: Blocked) -> Failure:
+    assert call.caller
+    code, offset = call.caller
+    file = code.co_filename
+    cause = f"{Targets().name(file)}:{code.co_qualname} {expression_at(file, code, offset)}"
+    return Failure("invariant", f"{INJECTION} {call.sink}", cause, evidence={"blocked": call.detail})
