@@ -7,6 +7,7 @@ from fuzzloom.api import Fuzzer, instrument
 from fuzzloom.harness.case import Case
 from fuzzloom.reports.counting.state import BaseFuzzerState
 from fuzzloom.values.draws import Draws
+from fuzzloom.values.kinds import register_builder
 
 __all__ = [
     "BaseFuzzerState",
@@ -14,12 +15,14 @@ __all__ = [
     "Draws",
     "Fuzzer",
     "Grammar",
+    "Json",
     "Quirks",
     "Triggers",
     "attempt",
     "explain",
     "instrument",
     "raises",
+    "register_builder",
 ]
 
 if TYPE_CHECKING:
@@ -27,10 +30,12 @@ if TYPE_CHECKING:
     from fuzzloom.oracles.attempts import attempt, raises
     from fuzzloom.oracles.quirks import Quirks, explain
     from fuzzloom.oracles.triggers import Triggers
+    from fuzzloom.values.typed.aliases import Json
 else:
     # Only a harness that uses one of these pays for importing it.
     _LAZY = {
         "Grammar": "fuzzloom.grammar",
+        "Json": "fuzzloom.values.typed.aliases",
         "Quirks": "fuzzloom.oracles.quirks",
         "Triggers": "fuzzloom.oracles.triggers",
         "attempt": "fuzzloom.oracles.attempts",

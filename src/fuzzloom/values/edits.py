@@ -135,6 +135,7 @@ def _weighted(*rows: tuple[Edit, int]) -> tuple[Edit, ...]:
 _OF_VALUES = _weighted((_renew, 6), (_nudge, 5), (_copy, 3), (_extend, 3), (_swap, 1), (_nest, 1))
 _EDITS = {
     Role.VALUE: _OF_VALUES,
+    Role.GROUP: _weighted((_renew, 2), (_copy, 2), (_swap, 1), (_nest, 1)),
     Role.FAILED: (_renew,),
     Role.REST: (_nudge,),
     Role.ITEM: _weighted((_drop, 3), (_repeat, 3), (_insert, 3), (_swap, 2), (_copy, 1)),

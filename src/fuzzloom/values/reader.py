@@ -23,6 +23,7 @@ class Builder(Generic[T]):
     kind: Hashable = None  # builders of one kind read the same bytes alike
     makes: type | None = None  # the class of its values, if they have but one
     parts: "Sequence[Builder[Any]]" = ()
+    call: tuple[type, tuple[str, ...]] | None = None  # the class that it calls, and each part's parameter
 
     def read(self, reader: "Reader") -> T:
         raise NotImplementedError
@@ -150,6 +151,18 @@ class Reader:
     def text(self) -> str:
         """`rest()` as text. Valid UTF-8 arrives unchanged; other bytes become U+FFFD."""
         return self.rest().decode("utf-8", "replace")
+
+    def next_byte(self) -> int:
+        """For builders: a byte that has no span of its own."""
+        at = self._position
+        self._position = at + 1
+        return self._bytes[at] if at < len(self._bytes) else 0
+
+    def next_bytes(self, count: int) -> bytes:
+        """For builders: exactly `count` bytes, which have no span of their own."""
+        start = self._position
+        self._position = end = start + count
+        return self._bytes[start:end].ljust(count, b"\0")
 
     def build(self, builder: Builder[T]) -> T:
         """A value from `builder`. Builders read their parts through this, which gives each part a span."""

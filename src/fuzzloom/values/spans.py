@@ -19,6 +19,7 @@ class Role(Enum):
     REST = "a look at all the bytes from here on, which takes none"
     ITEM = "a flag and one item of a collection: cutting it out, or repeating it, shifts nothing"
     END = "the flag that ends a collection"
+    GROUP = "the choices of a strategy within a strategy, whose value is not known"
     FAILED = "a draw that has not returned, or that raised"
 
 
@@ -120,7 +121,7 @@ def _kept(options: Sequence[object]) -> Sequence[object]:
 @dataclass(slots=True)
 class _Recording:
     spans: list[Span] = field(default_factory=list)
-    listeners: list[Callable[[Span], None]] = field(default_factory=list)
+    listeners: list[tuple[Callable[[Span], None], bool]] = field(default_factory=list)
     depth: int = 0
     inner: bool = False
     muted: bool = False  # inside a draw whose own draws mean nothing apart
@@ -158,8 +159,8 @@ class _Recorder(Reader):
             span.role = Role.VALUE
         else:
             span.role, span.start, span.end = Role.REST, rest_from, max(rest_from, len(self._bytes))
-        if not inner:
-            for listener in recording.listeners:
+        for listener, hears_parts in recording.listeners:
+            if hears_parts or not inner:
                 listener(span)
         return value
 
@@ -227,12 +228,29 @@ def _recording_class(plain: type) -> type:
     return type(plain.__name__, (_Recorder, plain), {"__slots__": ()})
 
 
-def start_recording(reader: Reader, on_draw: Callable[[Span], None] | None) -> list[Span]:
+def is_recording(reader: Reader) -> bool:
+    return isinstance(reader, _Recorder)
+
+
+def open_span(reader: Reader, kind: Hashable) -> Span:
+    """For a builder that is told where its parts begin and end, and does not call them itself."""
+    recording: _Recording = reader._recording
+    span = Span(reader._position, reader._position, kind, recording.depth, recording.inner, Role.GROUP)
+    recording.spans.append(span)
+    recording.depth += 1
+    return span
+
+
+def close_span(reader: Reader, span: Span) -> None:
+    span.end, reader._recording.depth = reader._position, span.depth
+
+
+def start_recording(reader: Reader, on_draw: Callable[[Span], None] | None, inner: bool) -> list[Span]:
     if not isinstance(reader, _Recorder):
         plain: type = type(reader)
         reader._recording = _Recording()
         reader.__class__ = _recording_class(plain)
     recording: _Recording = reader._recording
     if on_draw is not None:
-        recording.listeners.append(on_draw)
+        recording.listeners.append((on_draw, inner))
     return recording.spans

@@ -2,7 +2,7 @@
 
 import string
 
-from fuzzloom.values.draws import Draws
+from fuzzloom.values.reader import Reader
 
 # What `str.splitlines` takes for the end of a line; most formats mean only the first two.
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -20,17 +20,17 @@ _HOSTILE = (string.punctuation, LINE_BREAKS, SPACES, INVISIBLE, ODD_DIGITS, SHAP
 _SURROGATES = range(0xD800, 0xE000)
 
 
-def hostile_character(draws: Draws) -> str:
+def hostile_character(draws: Reader) -> str:
     return draws.choice(draws.choice(_HOSTILE))
 
 
-def odd_blanks(draws: Draws) -> str:
+def odd_blanks(draws: Reader) -> str:
     """A few characters that `str.strip` would take away, some of them ordinary."""
     kinds = (LINE_BREAKS, SPACES, " \t\r\n")
     return "".join([draws.choice(draws.choice(kinds)) for _ in range(draws.integer(1, 3))])
 
 
-def character(draws: Draws, special: str = "") -> str:
+def character(draws: Reader, special: str = "") -> str:
     """Any Unicode scalar value: about half plain, the rest from `special` (a format's syntax) or hostile."""
     kind = draws.integer(0, 255)
     if kind < 2 * len(_PLAIN):
@@ -43,10 +43,10 @@ def character(draws: Draws, special: str = "") -> str:
     return "\ufffd" if code in _SURROGATES else chr(code)
 
 
-def text(draws: Draws, max_length: int, special: str = "", *, min_length: int = 0) -> str:
+def text(draws: Reader, max_length: int, special: str = "", *, min_length: int = 0) -> str:
     return "".join([character(draws, special) for _ in range(draws.integer(min_length, max_length))])
 
 
-def word(draws: Draws, max_length: int, alphabet: str = string.ascii_lowercase) -> str:
+def word(draws: Reader, max_length: int, alphabet: str = string.ascii_lowercase) -> str:
     """At least one character of `alphabet`."""
     return "".join([draws.choice(alphabet) for _ in range(draws.integer(1, max_length))])
