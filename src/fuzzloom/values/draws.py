@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any, TypeVar, overload
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, overload
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.values.kinds import builder_for
 from fuzzloom.values.reader import Reader
 from fuzzloom.values.spans import Span, start_recording
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _EDGE_STYLE = 7
@@ -41,7 +42,15 @@ class Draws(Reader):
         """For a loop that runs `lo` to `hi` times."""
         return range(self.integer(lo, hi))
 
-    def many(self, lo: int, hi: int, draw: Callable[..., T], *arguments: object, **named: object) -> list[T]:
+    def many(
+        self,
+        lo: int,
+        hi: int,
+        draw: Callable[Concatenate[Self, P], T],
+        /,
+        *arguments: P.args,
+        **named: P.kwargs,
+    ) -> list[T]:
         """`lo` to `hi` results of `draw(self, *arguments, **named)`."""
         return [draw(self, *arguments, **named) for _ in range(self.integer(lo, hi))]
 

@@ -114,9 +114,12 @@ def with_metadata(bounds: Bounds, metadata: Iterable[Any]) -> Bounds:
 
 
 class Within(Builder[Any]):
-    """Moves a value that lies outside the bounds to an end. A quantity is folded back inside, for variety."""
+    """Moves a value that lies outside the bounds to an end.
 
-    def __init__(self, inner: Builder[Any], lo: Any, hi: Any, *, fold: bool = True) -> None:
+    For variety, a quantity is folded back between the ends of `fold`, which unlike `lo` and `hi` may be open.
+    """
+
+    def __init__(self, inner: Builder[Any], lo: Any, hi: Any, fold: tuple[Any, Any] | None = None) -> None:
         self.kind, self.makes, self.parts = f"{inner.kind}({lo}, {hi})", inner.makes, (inner,)
         self._inner, self._lo, self._hi, self._fold = inner, lo, hi, fold
 
@@ -133,9 +136,13 @@ class Within(Builder[Any]):
             return value
         below = hi is None or (lo is not None and value == value and value < lo)
         if self._fold:
+            first, last = self._fold
             try:
-                distance = abs(value) if lo is None or hi is None else abs(value) % (hi - lo)
-                folded = lo + distance if below else hi - distance
+                distance = abs(value)
+                if first is not None and last is not None:
+                    # From 0 to 1, every whole number would leave no remainder.
+                    distance = distance % (last - first) or distance * 37 / 100 % (last - first)
+                folded = first + distance if below else last - distance
                 if self._holds(folded):
                     return folded
             except ArithmeticError:
@@ -154,3 +161,9 @@ class Within(Builder[Any]):
     def sample(self, rng: Random, fuel: int) -> bytes:
         end = rng.choice((self._lo, self._hi)) if rng.random() < 0.2 else None
         return self._inner.encode(end) or self._inner.sample(rng, fuel)
+
+
+def within(
+    builder: Builder[Any], lo: object, hi: object, fold: tuple[Any, Any] | None = None
+) -> Builder[Any]:
+    return builder if lo is None and hi is None else Within(builder, lo, hi, fold)

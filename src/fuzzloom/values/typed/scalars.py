@@ -2,14 +2,14 @@
 
 import math
 import re
-from decimal import Context, Decimal
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
 from fuzzloom.values.plain import exactly
 from fuzzloom.values.reader import Builder
 from fuzzloom.values.regexes import MAX_ROUNDS
-from fuzzloom.values.typed.bounds import LENGTH, ORDER, Bounds, UnbuildableError, Within
+from fuzzloom.values.typed.bounds import LENGTH, ORDER, Bounds, UnbuildableError, within
 from fuzzloom.values.typed.composites import Choice, Filtered, Record, Union
 from fuzzloom.values.typed.numbers import Float, integers
 from fuzzloom.values.typed.strings import Bytes, Matching, Text
@@ -54,8 +54,13 @@ def _multiples(makes: type, bounds: Bounds) -> Builder[Any]:
     return Record(f"{offset} + {step} * {counts.kind}", makes, (counts,), make, split)
 
 
-def _within(builder: Builder[Any], lo: object, hi: object) -> Builder[Any]:
-    return builder if lo is None and hi is None else Within(builder, lo, hi)
+def _exact_within(builder: Builder[Any], makes: type, bounds: Bounds) -> Builder[Any]:
+    def convert(end: object) -> object:
+        return makes(str(end))
+
+    with localcontext(_EXACT):
+        lo, hi = bounds.ends(convert, lambda end, way: end + way * makes(_GAP))
+    return within(builder, lo, hi, bounds.ends(convert, lambda end, way: end))
 
 
 def integer(bounds: Bounds) -> Builder[Any]:
@@ -71,7 +76,7 @@ def floating(bounds: Bounds) -> Builder[Any]:
     if math.isfinite in bounds.predicates:
         largest = math.nextafter(math.inf, 0)
         lo, hi = -largest if lo is None else max(lo, -largest), largest if hi is None else min(hi, largest)
-    return _within(Float(), lo, hi)
+    return within(Float(), lo, hi, (lo, hi))
 
 
 def complex_number(bounds: Bounds) -> Builder[Any]:
@@ -106,8 +111,7 @@ def decimal(bounds: Bounds) -> Builder[Any]:
         "odd Decimal", [Decimal(text) for text in ("-0", "-0.00", "Infinity", "-Infinity", "NaN", "-NaN")]
     )
     parts = (_scaled("plain Decimal", integers(-6, 0)), _scaled("wide Decimal", integers(-6200, 6200)), odd)
-    ends = bounds.ends(lambda end: Decimal(str(end)), lambda end, way: _EXACT.fma(way, Decimal(_GAP), end))
-    return _within(_Decimals("Decimal", parts, (7, 2, 1)), *ends)
+    return _exact_within(_Decimals("Decimal", parts, (7, 2, 1)), Decimal, bounds)
 
 
 def fraction(bounds: Bounds) -> Builder[Any]:
@@ -115,9 +119,7 @@ def fraction(bounds: Bounds) -> Builder[Any]:
     if bounds.multiple_of is not None:
         return _multiples(Fraction, bounds)
     builder = Record("Fraction", Fraction, (integers(), integers(1)), Fraction, Fraction.as_integer_ratio)
-    return _within(
-        builder, *bounds.ends(lambda end: Fraction(str(end)), lambda end, way: end + way * Fraction(_GAP))
-    )
+    return _exact_within(builder, Fraction, bounds)
 
 
 def _matching(makes: type, source: Any, bounds: Bounds) -> Builder[Any]:

@@ -44,7 +44,8 @@ class _Floats(Builder[float]):
 
     def __init__(self, lo: float, hi: float, nan: bool, smallest: float) -> None:
         self.kind = f"float({lo}, {hi})"
-        self._within = Within(Float(), None if lo == -math.inf else lo, None if hi == math.inf else hi)
+        ends = None if lo == -math.inf else lo, None if hi == math.inf else hi
+        self._within = Within(Float(), *ends, ends)
         self._lo, self._hi, self._nan, self._smallest = lo, hi, nan, smallest
 
     def _holds(self, value: float) -> bool:

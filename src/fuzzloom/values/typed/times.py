@@ -8,13 +8,14 @@ from zoneinfo import ZoneInfo
 
 from fuzzloom.values.moments import ZONES
 from fuzzloom.values.reader import Builder
-from fuzzloom.values.typed.bounds import ORDER, Bounds, UnbuildableError, Within
+from fuzzloom.values.typed.bounds import ORDER, Bounds, UnbuildableError, within
 from fuzzloom.values.typed.composites import Choice, Record, Union
 from fuzzloom.values.typed.numbers import integers
 from fuzzloom.values.typed.scalars import BOOLEAN, NONE
 
 _YEARS = (1582, 1900, 1970, 2038, 2100)
-_CLOCK = (integers(0, 23), integers(0, 59), integers(0, 59), integers(0, 999_999, 0, (500_000,)))
+_MICROSECONDS = Union("microseconds", (Choice("whole", (0,)), integers(0, 999_999, 0, (500_000,))), (1, 1))
+_CLOCK = (integers(0, 23), integers(0, 59), integers(0, 59), _MICROSECONDS)
 _CLOCK_FIELDS = ("hour", "minute", "second", "microsecond", "tzinfo")
 _DAY = 86_400
 _TICK = timedelta.resolution
@@ -28,10 +29,6 @@ def _calendar(lo: date | None, hi: date | None) -> tuple[Builder[int], ...]:
     first, last = lo or date.min, hi or date.max
     months = (first.month, last.month) if first.year == last.year else (1, 12)
     return integers(first.year, last.year, 2000, _YEARS), integers(*months), integers(1, 31)
-
-
-def _within(builder: Builder[Any], lo: object, hi: object, *, fold: bool = False) -> Builder[Any]:
-    return builder if lo is None and hi is None else Within(builder, lo, hi, fold=fold)
 
 
 def _ends(makes: type, bounds: Bounds) -> tuple[Any, Any]:
@@ -53,15 +50,16 @@ def _ends(makes: type, bounds: Bounds) -> tuple[Any, Any]:
 def dates(bounds: Bounds) -> Builder[Any]:
     bounds.only("date", *ORDER)
     lo, hi = _ends(date, bounds)
-    return _within(Record("date", date, _calendar(lo, hi), _day, attrgetter("year", "month", "day")), lo, hi)
+    return within(Record("date", date, _calendar(lo, hi), _day, attrgetter("year", "month", "day")), lo, hi)
 
 
 def durations(bounds: Bounds) -> Builder[Any]:
     bounds.only("timedelta", *ORDER)
     days = integers(timedelta.min.days, timedelta.max.days, 0, (365,))
-    parts = (days, integers(0, _DAY - 1, 0, (60, 3600)), _CLOCK[-1])
+    parts = (days, integers(0, _DAY - 1, 0, (60, 3600)), _MICROSECONDS)
     builder = Record("timedelta", timedelta, parts, timedelta, attrgetter("days", "seconds", "microseconds"))
-    return _within(builder, *_ends(timedelta, bounds), fold=True)
+    ends = _ends(timedelta, bounds)
+    return within(builder, *ends, ends)
 
 
 def _offsets(name: str, unit: int, counts: Builder[int]) -> Builder[Any]:
@@ -112,7 +110,7 @@ def times(bounds: Bounds) -> Builder[Any]:
     builder = Record(
         f"time({parts[-2].kind})", time, parts, lambda *f: time(*f[:-1], fold=f[-1]), _clock_fields
     )
-    return _within(builder, lo, hi)
+    return within(builder, lo, hi)
 
 
 def moments(bounds: Bounds) -> Builder[Any]:
@@ -129,4 +127,4 @@ def moments(bounds: Bounds) -> Builder[Any]:
 
     parts = (dates(Bounds(ge=lo and lo.date(), le=hi and hi.date())), *_CLOCK, zone, fold)
     builder = Record(f"datetime({zone.kind})", datetime, parts, make, lambda v: (v.date(), *_clock_fields(v)))
-    return _within(builder, lo, hi)
+    return within(builder, lo, hi)
