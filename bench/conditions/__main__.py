@@ -56,7 +56,9 @@ def cell(seconds: float | None) -> str:
 
 def main() -> None:
     parser = option_parser("conditions", __doc__, seconds=5)
-    parser.add_argument("--atheris-flags", default="", metavar="FLAGS", help="default: %(default)r")
+    parser.add_argument(
+        "--atheris-flags", default="-use_value_profile=1", metavar="FLAGS", help="default: %(default)r"
+    )
     options = parser.parse_args()
     results = run_all(
         lambda condition: [trial(condition, contender, options) for contender in options.contenders],
