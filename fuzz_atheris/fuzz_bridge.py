@@ -34,7 +34,7 @@ fuzzer = Fuzzer("bridge")
 def register_basic(case: Case) -> None:
     """The registry holds each name once, in order of first registration, with its latest function."""
     registry = Modelled()
-    for _ in range(case.integer(1, 6)):
+    for _ in case.times(1, 6):
         registry.register_any(case, max_parameters=1)
         registry.check(case)
 
@@ -43,7 +43,7 @@ def register_basic(case: Case) -> None:
 def register_signatures(case: Case) -> None:
     """Any callable can be registered, over another too, and each parameter gets its FTL name."""
     registry, name = Modelled(), function_name(case)
-    for _ in range(case.integer(1, 2)):
+    for _ in case.times(1, 2):
         registry.register(case, functions.function(case, case.choice((3, 6, 20))), ftl_name=name)
         registry.check(case)
         registry.check_call(case, name)
@@ -86,9 +86,7 @@ def signature_validation(case: Case) -> None:
 def fluent_number_contracts(case: Case) -> None:
     """A FluentNumber is a frozen record of an int or Decimal, its text, and a precision of None or more."""
     precision = case.integer_near(-3, 200, 0) if case.boolean() else None
-    amount: Any = (
-        values.number(case) if case.integer(0, 3) < 3 else case.choice((True, False, 1.0, "1", None))
-    )
+    amount: Any = case.choice((True, False, 1.0, "1", None)) if case.one_in(4) else values.number(case)
     formatted, more = text.text(case, 6), [] if precision is None else [precision]
     number = attempt(lambda: FluentNumber(amount, formatted, *more), TypeError, ValueError)
     due: type = ValueError if (precision or 0) < 0 else FluentNumber
@@ -179,7 +177,7 @@ def camel_case_conversion(case: Case) -> None:
 def call_dispatch(case: Case) -> None:
     """A call reaches the function of that name, once, with the same values under Python's names."""
     registry = Modelled()
-    for _ in range(case.integer(1, 3)):
+    for _ in case.times(1, 3):
         function = functions.function(case) if case.boolean() else functions.open_function(case)
         function.result = values.value(case)
         registry.register(case, function, ftl_name=registry.some_name(case))
@@ -262,7 +260,7 @@ def evil_objects(case: Case) -> None:
 def dict_interface(case: Case) -> None:
     """Every way to look a name up gives the same answer, for look-alike and unknown names too."""
     registry = Modelled()
-    for _ in range(case.integer(0, 4)):
+    for _ in case.times(0, 4):
         registry.register_any(case)
     near = [form for name in registry.entries for form in (name.lower(), name.upper(), name[:-1], f" {name}")]
     registry.check(case, registry.some_name(case), *near)
@@ -272,7 +270,7 @@ def dict_interface(case: Case) -> None:
 def freeze_copy_lifecycle(case: Case) -> None:
     """A frozen registry stays as it is; a copy, a bundle's too, is open and goes its own way."""
     registries = [Modelled()]
-    for _ in range(case.integer(2, 8)):
+    for _ in case.times(2, 8):
         step, registry = case.integer(0, 5), case.choice(registries)
         if step == 3:
             registry.freeze()
@@ -306,7 +304,7 @@ def fluent_function_decorator(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def metadata_api(case: Case) -> None:
     """The three built-ins take one value and the locale; no other name has such metadata."""
-    default = create_default_registry() if case.integer(0, 7) == 7 else get_shared_registry()
+    default = create_default_registry() if case.one_in(8) else get_shared_registry()
     custom = Modelled()
     custom.register_any(case)
     builtin = case.choice(list(BUILTINS))

@@ -155,7 +155,7 @@ def datetime_timezone_stress(case: Case) -> None:
 def currency_codes(case: Case) -> None:
     """Any code, known or not, is shown as a symbol, a code or a name beside the rounded amount."""
     locale, code = locale_code(case), currency_code(case)
-    if case.integer(0, 7) == 7:
+    if case.one_in(8):
         code = "".join(case.choice(string.ascii_uppercase) for _ in range(3))
     check_currency(case, draw.amount(case), locale, code, draw.currency_options(case, locale))
 
@@ -233,7 +233,7 @@ def error_paths(case: Case) -> None:
     elif kind == 4:
         value = case.choice((Decimal(1), decimals.non_finite(case)))
         code, options = text.text(case, 4), draw.currency_options(case, locale)
-        if case.integer(0, 3) == 3:
+        if case.one_in(4):
             options["numbering_system"] = text.word(case, 5)
         call = partial(currency_format, value, locale, currency=code, **options)
         babel = partial(babel_currency, value, locale, code, options)
@@ -307,11 +307,11 @@ def through_registry(case: Case) -> None:
 def locale_contexts(case: Case) -> None:
     """The last 128 locales are kept in order of use. NUMBER still refuses one that fell back to en_US."""
     LocaleContext.clear_cache()
-    start, crowded = case.integer(0, 900), case.integer(0, 7) == 7
+    start, crowded = case.integer(0, 900), case.one_in(8)
     known = ALL_LOCALES[start : start + (CACHED_LOCALES - 2 + case.integer(0, 4) if crowded else 3)]
     unknown = unknown_locale(case)
     used: dict[str, LocaleContext] = {}
-    for locale in [*known, *(case.choice((unknown, *known[:4])) for _ in range(case.integer(1, 6)))]:
+    for locale in [*known, *(case.choice((unknown, *known[:4])) for _ in case.times(1, 6))]:
         strict = locale != unknown and case.boolean()
         context = (LocaleContext.create_or_raise if strict else LocaleContext.create)(respelled(case, locale))
         expected = ("en_US", True) if locale == unknown else (locale, False)

@@ -34,7 +34,7 @@ fuzzer = Fuzzer("cache", suffix=".ftl")
 def variable_messages(case: Case) -> None:
     """Arguments that only look alike, such as 1, True and Decimal("1.0"), each get their own answer."""
     options, strict = cache_options(case), case.boolean()
-    value = arguments.hostile_value(case) if case.integer(0, 7) == 7 else arguments.value(case)
+    value = arguments.hostile_value(case) if case.one_in(8) else arguments.value(case)
     shown = call("SHOW", X) if case.boolean() else ""
     program = program_of(Message("m", pattern(X, shown)), isolating=case.boolean())
     Twins(case, program, options, strict).play([Request("m", {"x": value})])
@@ -85,7 +85,7 @@ def term_references(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def many_variables(case: Case) -> None:
     """Every name and value is in the key, and their order is not."""
-    options, names = cache_options(case), [f"v{index}" for index in range(case.integer(5, 10))]
+    options, names = cache_options(case), [f"v{index}" for index in case.times(5, 10)]
     program = program_of(
         Message("m", pattern(*[part for name in names for part in (VariableReference(name), ",")]))
     )
@@ -110,12 +110,12 @@ def long_values(case: Case) -> None:
     """A result is kept if its UTF-8 bytes, with those of its errors, are within the limit."""
     options, unit = (
         cache_options(case),
-        text.text(case, 3, min_length=1) + "\ud800" * (case.integer(0, 7) == 7),
+        text.text(case, 3, min_length=1) + "\ud800" * (case.one_in(8)),
     )
     failure: Any = case.choice(("", "", VariableReference("absent"), call("DATETIME", X), call("FAIL")))
     program = program_of(Message("m", pattern(X, failure)))
     request = Request("m", {"x": unit * case.integer(1, 40)})
-    if case.integer(0, 3) == 3:
+    if case.one_in(4):
         options.pop("max_entry_payload_bytes", None)
         padding = DEFAULTS["max_entry_payload_bytes"] - text_bytes(unit) + case.integer(-1, 1)
         request = Request("m", {"x": unit + "." * padding})

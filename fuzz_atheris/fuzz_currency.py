@@ -30,7 +30,7 @@ PERIOD_GROUP_LOCALES = ("de_DE", "es_ES", "it_IT", "nl_NL", "pt_BR", "tr_TR", "d
 
 
 def settles(case: Case, symbol: str, *locales: str) -> None:
-    locale = case.choice(locales) if case.integer(0, 3) < 3 else locale_code(case)
+    locale = locale_code(case) if case.one_in(4) else case.choice(locales)
     options = prices.options(case) if case.boolean() else prices.Options(infer_from_locale=True)
     price, amount = prices.price(case, symbol, locale)
     check_price(case, price, locale, options, amount)
@@ -197,7 +197,7 @@ def special_number(case: Case) -> None:
 @fuzzer.pattern(weight=15)
 def format_then_parse(case: Case) -> None:
     """What CURRENCY writes in a locale is read back in that locale."""
-    locale, as_code = locale_code(case), case.integer(0, 3) == 3
+    locale, as_code = locale_code(case), case.one_in(4)
     home = sorted(symbols.home_currencies(locale))
     code = case.choice(home) if home and case.boolean() else currency_code(case)
     system, amount = case.choice(notations(locale)).system, decimals.decimal(case, 12, 4)

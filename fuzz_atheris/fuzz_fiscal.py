@@ -88,9 +88,7 @@ def calendar_identity(case: Case) -> None:
         case.integer(0, 13),
         case.integer_near(0, 32, 29, 31),
     )
-    given = {
-        name: value for name, value in zip(Calendar._fields, drawn, strict=True) if case.integer(0, 3) < 3
-    }
+    given = {name: value for name, value in zip(Calendar._fields, drawn, strict=True) if not case.one_in(4)}
     inner = outer._replace(**given)  # type: ignore[arg-type]
     valid = (
         inner.start_year in ("same", "previous")

@@ -66,7 +66,7 @@ def check_validity(case: Case, code: str) -> None:
 @fuzzer.pattern(weight=40)
 def olc_encode(case: Case) -> None:
     """Latitude is clipped, longitude is wrapped, and the digits follow by exact arithmetic."""
-    length = case.choice(pluscodes.LENGTHS) if case.integer(0, 3) < 3 else case.integer(-1, 20)
+    length = case.integer(-1, 20) if case.one_in(4) else case.choice(pluscodes.LENGTHS)
     point = points.near_legal(case)
     refused = raises(lambda: olc.encode(0, 0, length), ValueError)
     case.check(refused != pluscodes.is_length(length), "just the illegal lengths are refused", length=length)
@@ -240,7 +240,7 @@ def h3_compact(case: Case) -> None:
     """Compacting replaces just the complete families, and uncompacting gives the cells back."""
     top = hexagons.cell(case, min_resolution=2)
     family = top.parent(top.resolution - 2).children(top.resolution)
-    cells = set(family) - {case.choice(family) for _ in range(case.integer(0, 4))}
+    cells = set(family) - {case.choice(family) for _ in case.times(0, 4)}
     names = sorted(cell.name for cell in cells)
     packed = h3.compact_cells(names[:: case.choice((1, -1))])
     expected = sorted(cell.name for cell in hexagons.compacted(cells))
@@ -327,7 +327,7 @@ def h3_outline(case: Case) -> None:
     """The outline of some cells, holes included, holds the centres of those cells and of no others."""
     contain, middle = case.choice(("default", "geo", "center")), hexagons.cell(case, min_resolution=3)
     disk = sorted(h3.grid_disk(middle.name, 2))
-    cells = sorted(set(disk) - {case.choice(disk) for _ in range(case.integer(0, 12))})
+    cells = sorted(set(disk) - {case.choice(disk) for _ in case.times(0, 12)})
     latitude, longitude = h3.cell_to_latlng(middle.name)
     # Polygons are filled as plane figures in degrees, which is documented to fail at the poles.
     if abs(latitude) > 80:

@@ -56,7 +56,7 @@ def made_to_length(case: Case) -> None:
 @fuzzer.pattern(weight=2)
 def constraints_hold(case: Case) -> None:
     """No output breaks a clause. One clause alone can always be met; several may contradict each other."""
-    chosen = [(case.choice(grammars.CONSTRAINTS), case.integer(1, 9)) for _ in range(case.integer(1, 3))]
+    chosen = [(case.choice(grammars.CONSTRAINTS), case.integer(1, 9)) for _ in case.times(1, 3)]
     spec = grammars.records_spec(case) + "".join(f"where {each.clause.format(k=k)}\n" for each, k in chosen)
     if len(chosen) == 1:
         output = Grammar(spec).generate(case)

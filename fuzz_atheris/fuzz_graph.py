@@ -25,7 +25,7 @@ SYNTAX = ":-> "
 
 
 def odd_names(case: Case, most: int) -> list[str]:
-    return list(dict.fromkeys(text.text(case, 3, SYNTAX) for _ in range(case.integer(1, most))))
+    return list(dict.fromkeys(text.text(case, 3, SYNTAX) for _ in case.times(1, most)))
 
 
 def some_names(case: Case, most: int) -> list[str]:
@@ -103,7 +103,7 @@ def canonicalize_edge_cases(case: Case) -> None:
 def detect_self_loops(case: Case) -> None:
     """Self-loops added to an acyclic graph are its only cycles."""
     nodes = some_names(case, 10)
-    looped = {case.choice(nodes) for _ in range(case.integer(1, 4))}
+    looped = {case.choice(nodes) for _ in case.times(1, 4)}
     graph = graphs.forward_only(case, nodes, max_edges=12)
     for node in looped:
         graph[node].add(node)
@@ -117,7 +117,7 @@ def detect_simple_cycles(case: Case) -> None:
     """A ring is one cycle, whatever leads into it or out of it; chords add more."""
     nodes = graphs.names(case, case.integer(2, 16))
     graph = graphs.ring(nodes)
-    for _ in range(case.integer(0, 3)):
+    for _ in case.times(0, 3):
         graph[case.choice(nodes)].add(case.choice(nodes))
     for outsider in graphs.names(case, case.integer(0, 3), prefix="x"):
         if case.boolean():
@@ -154,7 +154,7 @@ def detect_dense_mesh(case: Case) -> None:
     size = case.integer(6, 12) if case.integer(0, 255) >= 250 else case.integer(2, 5)
     nodes = graphs.names(case, size)
     graph = graphs.complete(nodes)
-    for _ in range(case.integer(0, 5)):
+    for _ in case.times(0, 5):
         graph[case.choice(nodes)] ^= {case.choice(nodes)}
     case.share("at the cycle limit", len(compare_cycles(case, graph)) == MAX_CYCLES)
 
@@ -176,7 +176,7 @@ def detect_deep_chain(case: Case) -> None:
 def dependency_set(case: Case) -> None:
     """Each reference gets its namespace as a prefix, so a message and a term of one name stay apart."""
     names = [*some_names(case, 8), "msg:a", "term:a"]
-    messages, terms = (frozenset(case.choice(names) for _ in range(case.integer(0, 6))) for _ in range(2))
+    messages, terms = (frozenset(case.choice(names) for _ in case.times(0, 6)) for _ in range(2))
     result = entry_dependency_set(messages, terms)
     expected = {"msg:" + name for name in messages} | {"term:" + name for name in terms}
     case.check(

@@ -114,7 +114,7 @@ def equality(case: Case) -> None:
 def direct_request(case: Case) -> None:
     """The address, retries, TLS name, timeouts and bytes all follow from the call and the pool's options."""
     route = requests.direct(case)
-    if case.integer(0, 15) == 15:
+    if case.one_in(16):
         route.options["uds"] = "mock.socket"
     check_exchange(case, requests.call(case), route)
 

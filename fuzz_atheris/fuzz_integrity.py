@@ -90,7 +90,7 @@ def junk_annotations(case: Case) -> None:
         return (at.start // 4 + 1, at.start % 4 + 1) if at else (None, None)
 
     codes = {"UNEXPECTED_EOF": "UNEXPECTED_EOF", "PARSE_JUNK": "PARSE_JUNK", "E0003": "PARSE_JUNK"}
-    notes = [ast.Annotation(case.choice(list(codes)), "why", span=span()) for _ in range(case.integer(0, 3))]
+    notes = [ast.Annotation(case.choice(list(codes)), "why", span=span()) for _ in case.times(0, 3)]
     junk = ast.Junk("?", tuple(notes), span())
     expected = [(codes[note.code], *place(note.span or junk.span)) for note in notes]
     expected = expected or [("VALIDATION_PARSE_ERROR", *place(junk.span))]
@@ -142,9 +142,7 @@ def circular_self(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def duplicate_ids(case: Case) -> None:
     """Each repeat of a message, term or attribute is reported; a message and a term may share a name."""
-    kinds = [
-        case.choice((defects.duplicate_id, defects.duplicate_attribute)) for _ in range(case.integer(1, 2))
-    ]
+    kinds = [case.choice((defects.duplicate_id, defects.duplicate_attribute)) for _ in case.times(1, 2)]
     draft = sound(case)
     for defect in kinds:
         defect(case, draft)
@@ -161,7 +159,7 @@ def chain_depth_limit(case: Case) -> None:
         start = case.integer(0, references - 2)
         draft.link_plainly([places[start], case.choice(places[start + 2 :])])
     # Parsing so many entries costs more than all the rest, so most cases go without.
-    from_source = case.integer(0, 7) == 7
+    from_source = case.one_in(8)
     check_report(case, check_draft(case, draft) if from_source else check_tree(case, draft.resource(case)))
 
 
@@ -189,7 +187,7 @@ def chain_depth_at_runtime(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def chain_shapes(case: Case) -> None:
     """Under any limit, each node with a longer chain below it is warned of once, the longest first."""
-    limit, nodes = case.integer(0, 11), [f"msg:n{n}" for n in range(case.integer(1, 13))]
+    limit, nodes = case.integer(0, 11), [f"msg:n{n}" for n in case.times(1, 13)]
     graph = graphs.forward_only(case, nodes, 16)
     for source, targets in graphs.chain(nodes[case.integer(0, 13) :]).items():
         graph[source] |= targets
@@ -211,7 +209,7 @@ def chain_shapes(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def mixed_issues(case: Case) -> None:
     """Defects of all kinds are reported side by side, and a sanitised report cuts or hides the source."""
-    kinds, draft = [case.choice(defects.ANY) for _ in range(case.integer(2, 4))], sound(case)
+    kinds, draft = [case.choice(defects.ANY) for _ in case.times(2, 4)], sound(case)
     for defect in kinds:
         defect(case, draft)
     check_report(case, check_draft(case, draft))
@@ -227,7 +225,7 @@ def semantic_no_default(case: Case) -> None:
 def semantic_duplicate_variant(case: Case) -> None:
     """Two keys of one select are duplicates if they match the same values, as 1 and 1.0 do, and only then."""
     select, draft = defects.select_with(case, case.integer(2, 4), 1, alike=True), sound(case, 2, 0)
-    for _ in range(case.integer(1, 2)):
+    for _ in case.times(1, 2):
         draft.put(case, select)
     check_draft(case, draft)
 
@@ -331,7 +329,7 @@ def strict_combined(case: Case) -> None:
     bundles, pool = Bundles(case), Draft()
     pool.add_many(case, 8)
     entries = pool.entries()
-    for _ in range(case.integer(2, 3)):
+    for _ in case.times(2, 3):
         flaws, draft = case.integer(0, 15), Draft()
         draft.extra = [tuple(entries[case.integer(0, 7) :])]
         if flaws % 4 == 3:
@@ -346,15 +344,15 @@ def cross_shadow(case: Case) -> None:
     """An entry shadows a known one of the same name and kind, and no other."""
     through_bundle, draft = case.boolean(), sound(case, 4, 2)
     earlier, later = drafts.split(case, draft)
-    again = [replace(case.choice(draft.entries()), value=("x",)) for _ in range(case.integer(1, 2))]
+    again = [replace(case.choice(draft.entries()), value=("x",)) for _ in case.times(1, 2)]
     check_after(case, earlier, (*later, *again), through_bundle=through_bundle)
 
 
 @fuzzer.pattern(weight=10)
 def cross_cycle(case: Case) -> None:
     """A cycle is found when part of it is in known entries, and none is found where there is none."""
-    through_bundle, closed, draft = case.boolean(), case.integer(0, 3) < 3, Draft()
-    places = [draft.add(case) for _ in range(case.integer(2, 5))]
+    through_bundle, closed, draft = case.boolean(), not case.one_in(4), Draft()
+    places = case.many(2, 5, draft.add)
     draft.link(case, places + places[:closed])
     check_after(case, *drafts.split(case, draft), through_bundle=through_bundle)
 
@@ -371,7 +369,7 @@ def cross_undefined(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def cross_chain_depth(case: Case) -> None:
     """A chain is as long when most of it is in known entries."""
-    through_bundle, draft = case.integer(0, 3) == 3, Draft()
+    through_bundle, draft = case.one_in(4), Draft()
     places = draft.add_many(case, MAX_DEPTH + case.choice((2, 1, 3, 0, 8)))
     draft.link_plainly(places)
     start = case.integer_near(0, len(places) - 1)

@@ -84,7 +84,7 @@ def decorator_correctness(case: Case) -> None:
 def zero_timeout_nonblocking(case: Case) -> None:
     """With a timeout of zero a thread gets a free lock, and never waits for one that is not."""
     tries: Script = []
-    for _ in range(case.integer(1, 4)):
+    for _ in case.times(1, 4):
         tries += Rest(case.integer(0, 2)), Take(case.choice(MODES), case.choice((0.0, 0, -0.0))), Give()
     check_scripts(case, [[scripts.take(case), Rest(4)], tries, *scripts.visitors(case, 0, 1)], WITH_TIMEOUTS)
     with case.part("fasteners"):
@@ -120,7 +120,7 @@ def cross_thread_handoff(case: Case) -> None:
     """Writers that queue behind one another each get the lock once; in fasteners, in order of arrival."""
     writers: list[Script] = [
         [Rest(case.integer(0, 3)), scripts.take(case, "write"), Rest(4), Append(), scripts.give(case)]
-        for _ in range(case.integer(2, 5))
+        for _ in case.times(2, 5)
     ]
     check_scripts(case, [[*steps, Take("write"), Append()] if case.boolean() else steps for steps in writers])
 
@@ -130,8 +130,7 @@ def concurrent_readers(case: Case) -> None:
     """No reader waits for another, and all that waited for a writer get in when it leaves."""
     writer: list[Script] = [[Take("write"), Rest(4)]] if case.boolean() else []
     readers: list[Script] = [
-        [Rest(case.integer(0, 3)), *scripts.nested(case, "read", 2), Rest(8)]
-        for _ in range(case.integer(2, 6))
+        [Rest(case.integer(0, 3)), *scripts.nested(case, "read", 2), Rest(8)] for _ in case.times(2, 6)
     ]
     check_scripts(case, writer + readers)
 
@@ -142,7 +141,7 @@ def timeout_acquisition(case: Case) -> None:
     stay = case.integer(1, 12)
     holder: Script = [scripts.take(case), Rest(stay)]
     hurried = Take(case.choice(MODES), case.integer_near(0, 16, stay - 1) * TICK)
-    others = [scripts.visit(case, timed=True) for _ in range(case.integer(0, 3))]
+    others = case.many(0, 3, scripts.visit, timed=True)
     check_scripts(case, [holder, [Rest(1), hurried, Give(), Take(hurried.mode)], *others], WITH_TIMEOUTS)
 
 
@@ -173,7 +172,7 @@ def reader_writer_exclusion(case: Case) -> None:
 def writer_preference(case: Case) -> None:
     """Readers that arrive after a writer has begun to wait go in after it."""
     writer: Script = [Rest(1), scripts.take(case, "write", timed=True), Rest(1)]
-    late = [[Rest(2), *scripts.visit(case, "read", timed=True)] for _ in range(case.integer(1, 3))]
+    late = [[Rest(2), *scripts.visit(case, "read", timed=True)] for _ in case.times(1, 3)]
     check_scripts(case, [[scripts.take(case), Rest(case.integer(3, 12))], writer, *late])
 
 
@@ -182,13 +181,13 @@ def reader_starvation(case: Case) -> None:
     """Readers whose stays overlap would never leave the lock free, yet a writer gets in."""
     rounds, writer = case.integer(2, 5), scripts.visit(case, "write")
     stay: Script = [Take("read"), Rest(3), Give()]
-    check_scripts(case, [*([Rest(start), *stay * rounds] for start in range(case.integer(2, 3))), writer])
+    check_scripts(case, [*([Rest(start), *stay * rounds] for start in case.times(2, 3)), writer])
 
 
 @fuzzer.pattern(weight=7, raw=True)
 def mixed_contention(case: Case) -> None:
     """Any steps on any threads, misuse included, follow the model."""
-    check_scripts(case, [scripts.anything(case, 10) for _ in range(case.integer(1, 4))])
+    check_scripts(case, case.many(1, 4, scripts.anything, 10))
 
 
 @fuzzer.pattern(weight=1)
@@ -203,7 +202,7 @@ def pending_writer_rejection(case: Case) -> None:
 def lock_lists(case: Case) -> None:
     """`fasteners.locked` takes a list of locks in order, and gives back in reverse all that it got."""
     notes: list[object] = []
-    faults = [case.choice(("", "", "release", "acquire")) for _ in range(case.integer(0, 5))]
+    faults = [case.choice(("", "", "release", "acquire")) for _ in case.times(0, 5)]
     owner = SimpleNamespace(_lock=[guarding.NotedLock(n, notes, fault) for n, fault in enumerate(faults)])
     logger = SimpleNamespace(exception=lambda *message: notes.append("logged"))
     method = fasteners.locked(logger=logger)(lambda self: notes.append("called"))

@@ -141,7 +141,7 @@ def unicode_digits(case: Case) -> None:
 def malformed(case: Case) -> None:
     """After a typing mistake, or in another locale's notation, a number is refused or means what it says."""
     locale, value = locale_code(case), decimals.decimal(case, 9, 3)
-    if case.integer(0, 3) == 3:
+    if case.one_in(4):
         check_number(case, write(value, notation(locale_code(case))), locale)
     else:
         check_number(case, numerals.edited(case, write(value, case.choice(notations(locale)))), locale)
@@ -161,7 +161,7 @@ def null_bytes(case: Case) -> None:
 def very_long(case: Case) -> None:
     """Length changes nothing, even past the 4,300 digits that int() takes."""
     locale, grouped = locale_code(case), case.boolean()
-    length = case.integer_near(30, 4400, 1000, 4300) if case.integer(0, 15) == 15 else case.integer(30, 130)
+    length = case.integer_near(30, 4400, 1000, 4300) if case.one_in(16) else case.integer(30, 130)
     digits = (decimals.whole_digits(case, 7) * length)[:length]
     cut = case.choice((length, 1, length // 2))
     value = Decimal(f"{digits[:cut]}.{digits[cut:]}")

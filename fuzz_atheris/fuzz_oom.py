@@ -71,7 +71,7 @@ def nest(case: Case, *levels: tuple[str, str, int], before: str = "a = ", after:
     """Growth with depth, or else the depth limit: around it, or far past it."""
     openings, closings, depths = zip(*levels, strict=True)
     # A level that is never closed fails only at the bottom, where backtracking would begin.
-    closing = "".join(reversed(closings)) if case.integer(0, 7) < 7 else ""
+    closing = "" if case.one_in(8) else "".join(reversed(closings))
     pump = Pump(before, "".join(openings), "{ $a }", closing, after)
     style = case.integer(0, 63)
     if style < 32:
@@ -136,7 +136,7 @@ def term_nest(case: Case) -> None:
     if case.boolean():
         nest(case, TERM)
     else:
-        calls = [(case.choice(("-t(", "-t.a(", "F(")), ")", 1) for _ in range(case.integer(0, 1))]
+        calls = [(case.choice(("-t(", "-t.a(", "F(")), ")", 1) for _ in case.times(0, 1)]
         nest(case, ("-t(", ")", 1), *calls, before="a = { ", after=" }\n")
 
 
@@ -168,7 +168,7 @@ def raw_bytes(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def comment_flood(case: Case) -> None:
     """A comment's lines are joined once, whether they make one comment or many."""
-    lines = [case.choice(("# a\n", "## b\n", "### c\n", "#\n", "\n")) for _ in range(case.integer(0, 2))]
+    lines = [case.choice(("# a\n", "## b\n", "### c\n", "#\n", "\n")) for _ in case.times(0, 2)]
     flood(case, Pump("", f"# {gen_ftl_value(case, 4)}\n" + "".join(lines), tail=case.choice(("a = b\n", ""))))
 
 

@@ -79,7 +79,7 @@ def escapes(case: Case) -> None:
 def long_tokens(case: Case) -> None:
     """ftllexengine takes names of up to 256 characters and numbers of up to 1,000."""
     over = case.integer(-2, 2)
-    if case.integer(0, 3) < 3:
+    if not case.one_in(4):
         frame = case.choice(("% = a", "-% = a", "a = b\n .% = c", "a = { $% }", "a = { 1 ->\n *[%] b\n}"))
         token = builders.gen_ftl_identifier(case).ljust(FTLLEXENGINE.rules.max_name + over, "a")
     else:
@@ -91,7 +91,7 @@ def long_tokens(case: Case) -> None:
 @fuzzer.pattern(weight=3)
 def depth_limit(case: Case) -> None:
     """Placeables and calls may nest as deep as `max_nesting_depth`, and no deeper."""
-    limit = case.integer(1, 8) if case.integer(0, 15) < 15 else FTLLEXENGINE.rules.max_depth
+    limit = FTLLEXENGINE.rules.max_depth if case.one_in(16) else case.integer(1, 8)
     library = FTLLEXENGINE if limit > 8 else parser_options.limited(max_depth=limit)
     nesting = shapes.levels(case, limit + case.integer(-1, 2))
     with case.part(library.name):
@@ -101,7 +101,7 @@ def depth_limit(case: Case) -> None:
 @fuzzer.pattern(weight=2)
 def junk_limit(case: Case) -> None:
     """Reading stops at the junk entry that reaches `max_parse_errors`, whatever made it junk."""
-    limit = case.integer(1, 5) if case.integer(0, 15) < 15 else FTLLEXENGINE.rules.max_junk
+    limit = FTLLEXENGINE.rules.max_junk if case.one_in(16) else case.integer(1, 5)
     library = FTLLEXENGINE if limit > 5 else parser_options.limited(max_junk=limit)
     kinds = [case.choice(("a\n", "####\n", "# a\n b\n", "-a\nb = c\n")) for _ in range(3)]
     source = "".join([kinds[index % 3] for index in range(limit + case.integer(-1, 1))])
@@ -128,7 +128,7 @@ def size_limits(case: Case) -> None:
 @fuzzer.pattern(weight=7)
 def other_ways_in(case: Case) -> None:
     """Parsing a stream, one entry, or without spans gives the same entries as parsing the whole source."""
-    injuries = shapes.edits(case) if case.integer(0, 3) == 3 else []
+    injuries = shapes.edits(case) if case.one_in(4) else []
     source = shapes.damaged(write(builders.resource(case, 3, 0), case), injuries)
     with case.part(FTLLEXENGINE.name):
         parser_options.check_stream(case, source)
@@ -140,7 +140,7 @@ def other_ways_in(case: Case) -> None:
 def line_and_column(case: Case) -> None:
     """Each way to turn an offset into a line and a column agrees with counting the line feeds before it."""
     place, context = case.integer(0, 255), case.integer(0, 3)
-    source = "\n".join([text.text(case, 4).replace("\r", "") for _ in range(case.integer(1, 6))])
+    source = "\n".join([text.text(case, 4).replace("\r", "") for _ in case.times(1, 6)])
     with case.part(FTLLEXENGINE.name):
         positions.check_positions(case, source, place % (len(source) + 1), context)
 

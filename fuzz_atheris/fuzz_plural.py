@@ -77,7 +77,7 @@ def locale_fallback(case: Case) -> None:
 def determinism(case: Case) -> None:
     """The answer does not depend on the calls before it, or on the thread's rounding mode."""
     locale, precision = rich_locale(case), case.integer(0, 2)
-    asked = Query(beside_a_tie(case, precision), locale, precision, case.integer(0, 3) == 3)
+    asked = Query(beside_a_tie(case, precision), locale, precision, case.one_in(4))
     first = asked.ask(locale)
     check_query(case, asked._replace(ordinal=not asked.ordinal))
     check_query(case, asked._replace(precision=None))
@@ -114,13 +114,13 @@ def cache_consistency(case: Case) -> None:
     clear_locale_cache()
     start = case.integer(0, len(ALL_LOCALES) - 3)
     neighbours = case.choice((ALL_LOCALES[start : start + 3], ("pt", "pt_PT", "pt_BR")))
-    for _ in range(case.integer(2, 5)):
+    for _ in case.times(2, 5):
         locale = case.choice(neighbours)
         check_query(case, query(case, locale))
         cached = get_babel_locale(respelled(case, locale))
         same = cached is get_babel_locale(locale) and str(cached) == locale
         case.check(same, "the spellings of a locale share its cache entry", locale=locale, cached=cached)
-        if case.integer(0, 63) == 63:
+        if case.one_in(64):
             for other in ALL_LOCALES[start % 8 :: 8]:
                 get_babel_locale(other)
 

@@ -28,7 +28,7 @@ def simple_message(case: Case) -> None:
 @fuzzer.pattern(weight=12)
 def variable_placeable(case: Case) -> None:
     """Variables keep their names and their places in the text."""
-    variables = [builders.variable(case) for _ in range(case.integer(1, 3))]
+    variables = case.many(1, 3, builders.variable)
     check_round_trips_of_tree(case, holding(case, among_text(case, *variables)))
 
 
@@ -65,7 +65,7 @@ def attributes(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def comments(case: Case) -> None:
     """A comment keeps its level and its lines, and neither joins nor leaves the entry below it."""
-    entries: list[Entry] = [builders.comment(case) for _ in range(case.integer(1, 3))]
+    entries: list[Entry] = case.many(1, 3, builders.comment)
     kind = Term if case.boolean() else Message
     entries.append(kind("a", ("b",), (), builders.comment_text(case) if case.boolean() else None))
     check_round_trips_of_tree(case, tuple(case.shuffled(entries)))

@@ -119,7 +119,7 @@ def attribute_scope(case: Case) -> None:
     """A pattern reads the same as a value, as an attribute and through a reference to that attribute."""
     author = Author(case)
     name, body = author.name(case.integer(0, 1)), author.pattern()
-    earlier = [Attribute(author.name(case.integer(0, 2)), ("hidden",)) for _ in range(case.integer(0, 2))]
+    earlier = [Attribute(author.name(case.integer(0, 2)), ("hidden",)) for _ in case.times(0, 2)]
     owner = Message("owner", ("value",) if case.boolean() else None, (*earlier, Attribute(name, body)))
     caller = Message("caller", pattern(MessageReference("owner", name)))
     program, args = author.program(owner, caller, Message("alone", body)), author.args
@@ -195,7 +195,7 @@ def function_arg_scope(case: Case) -> None:
 @fuzzer.pattern(weight=8)
 def nested_term_scope(case: Case) -> None:
     """Each of several nested terms has its own `$x`, before and after it calls the next."""
-    values = [simple_value(case) for _ in range(case.integer(2, 5))]
+    values = case.many(2, 5, simple_value)
     author = Author(case, ("term", "variable", "term", "select", "term attribute", "message"))
     calls = [term_call(f"level{level}", {"x": value}) for level, value in enumerate(values)]
     inside: list[TermReference | str] = [*calls[1:], "-"]
@@ -238,7 +238,7 @@ def scope_chain(case: Case) -> None:
 @fuzzer.pattern(weight=6)
 def cross_message_isolation(case: Case) -> None:
     """Formatting leaves nothing behind, in the bundle or in the caller's arguments."""
-    author = Author(case, programs.CYCLIC if case.integer(0, 3) == 3 else programs.REFERENCES)
+    author = Author(case, programs.CYCLIC if case.one_in(4) else programs.REFERENCES)
     first = Message("first", author.pattern())
     author.define(Message)
     program, args, others = author.program(first), author.args, author.arguments()
@@ -260,9 +260,9 @@ def cross_message_isolation(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def depth_guard_boundary(case: Case) -> None:
     """A chain resolves if it has no more entries than the limit, and one that is a ring never does."""
-    limit = None if case.integer(0, 15) == 15 else case.integer(1, 12)
+    limit = None if case.one_in(16) else case.integer(1, 12)
     length = max(1, (limit or MAX_DEPTH) + case.choice((0, 1, -1, 2, -5)))
-    is_ring = case.integer(0, 3) == 3
+    is_ring = case.one_in(4)
     end = pattern(case.choice(("", "end")), MessageReference("start")) if is_ring else ("end",)
     program = program_of(*shapes.chain(case, length, end), isolating=case.boolean(), max_depth=limit)
     for library in LIBRARIES:

@@ -106,7 +106,7 @@ def term_edge_cases(case: Case) -> None:
 def select_expression(case: Case) -> None:
     """Variants keep their keys, default and values; nesting is written up to the depth limit."""
     given = given_text(case)
-    limit = case.integer(1, 8) if case.integer(0, 31) < 31 else FTLLEXENGINE.rules.max_depth
+    limit = FTLLEXENGINE.rules.max_depth if case.one_in(32) else case.integer(1, 8)
     nesting, validate = shapes.levels(case, max(1, limit + case.integer(-2, 1))), case.boolean()
     values = [(given,), (spaces(case) + given,), builders.pattern(case)][: case.integer(1, 3)]
     select = builders.select_over(case, case.shuffled(values), 1)

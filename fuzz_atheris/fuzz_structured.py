@@ -96,7 +96,7 @@ def comment_entries(case: Case) -> None:
         + builders.gen_ftl_value(case, 3)
         if case.integer(0, 2)
         else case.choice(("", "a = b", "-a = b", "#", "##", " "))
-        for _ in range(case.integer(1, 6))
+        for _ in case.times(1, 6)
     ]
     check_source(case, "\n".join(lines) + case.choice(("\n", "")))
 

@@ -200,7 +200,7 @@ def instant_near(draws: Draws, edge: datetime) -> Any:
 def relative_fields(draws: Draws, scale: int = 3) -> dict[str, Any]:
     """A few plural arguments of relativedelta, often where they carry into the next unit."""
     fields = {}
-    for _ in range(draws.integer(1, 4)):
+    for _ in draws.times(1, 4):
         name = draws.choice(("months", "days", "years", *_MICROSECONDS_IN))
         carry = _CARRIES.get(name, 4)
         fields[name] = draws.integer_near(-scale * carry, scale * carry, carry, -carry)
@@ -210,7 +210,7 @@ def relative_fields(draws: Draws, scale: int = 3) -> dict[str, Any]:
 def absolute_fields(draws: Draws) -> dict[str, Any]:
     """A few singular arguments of relativedelta, and leapdays."""
     fields: dict[str, Any] = {}
-    for _ in range(draws.integer(0, 3)):
+    for _ in draws.times(0, 3):
         name = draws.choice((*ABSOLUTE_RANGES, "weekday", "leapdays"))
         if name == "weekday":
             fields[name] = draws.choice(WEEKDAYS)(draws.choice((None, 1, -1, 2, -2, 5, -5)))

@@ -58,9 +58,9 @@ class Rules:
             case 4:
                 return "bits", draws.integer(0, len(_BIT_GROUPS) - 1)
             case 5 | 6:
-                return "sequence", *(self._body(later, depth + 1) for _ in range(draws.integer(2, 3)))
+                return "sequence", *(self._body(later, depth + 1) for _ in draws.times(2, 3))
             case 7 | 8:
-                others = [self._body(0, depth + 1) for _ in range(draws.integer(1, 2))]
+                others = [self._body(0, depth + 1) for _ in draws.times(1, 2)]
                 return "choice", self._body(later, depth + 1), *others
             case 9:
                 return "repeat", self._body(later, depth + 1), draws.choice(list(_REPEATS))

@@ -43,7 +43,7 @@ def forward_only(draws: Draws, nodes: Sequence[str], max_edges: int) -> Graph:
 def arbitrary(draws: Draws, nodes: Sequence[str], max_edges: int) -> Graph:
     """Any edges, self-loops included."""
     graph: Graph = {node: set() for node in nodes}
-    for _ in range(draws.integer(0, max_edges)):
+    for _ in draws.times(0, max_edges):
         graph[draws.choice(nodes)].add(draws.choice(nodes))
     return graph
 

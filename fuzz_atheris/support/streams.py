@@ -32,7 +32,7 @@ class Figures(NamedTuple):
 
 def steps(draws: Draws, most: int = 40, *, at_least: int = 0) -> list[Step]:
     inputs, outputs = (_SYMBOLS[: draws.integer(1, len(_SYMBOLS))] for _ in range(2))
-    return [(draws.choice(inputs), draws.choice(outputs)) for _ in range(draws.integer(at_least, most))]
+    return [(draws.choice(inputs), draws.choice(outputs)) for _ in draws.times(at_least, most)]
 
 
 def window(draws: Draws) -> int | None:

@@ -59,7 +59,7 @@ def po_writing(case: Case) -> None:
 
 def po_previous(case: Case) -> None:
     """The lines that start with #| are a valid msgid, and spell the one that the entry had before."""
-    previous = tuple(entries.phrase(case, min_length=1) for _ in range(case.integer(1, 2)))
+    previous = tuple(entries.phrase(case, min_length=1) for _ in case.times(1, 2))
     catalog = entries.build([])
     catalog.add("new", "x", previous_id=previous)
     source = entries.written(pofile.write_po, catalog, omit_header=True, include_previous=True).decode()
@@ -70,7 +70,7 @@ def po_previous(case: Case) -> None:
 
 def po_reading(case: Case) -> None:
     """A valid PO file gives its entries, however its strings are cut, spaced and escaped."""
-    dialect, piece, skip = case.choice(po.DIALECTS), case.choice((1000, 1, 2, 5)), case.integer(0, 7) == 7
+    dialect, piece, skip = case.choice(po.DIALECTS), case.choice((1000, 1, 2, 5)), case.one_in(8)
     given = entries.entries(case, 2)
     if VERSION < (2, 17):  # The marks around a spaced file name were not known yet.
         given = triggers.without_in_file_names("[ \t]", given)
@@ -88,8 +88,8 @@ def po_plural_forms(case: Case) -> None:
     """A plural with too few forms is padded, when written and when read; one with too many is refused."""
     code = case.choice(locales.VARIED_LOCALES)
     forms = get_plural(code)[0]
-    strings = tuple(text.word(case, 3) for _ in range(case.integer(1, forms + 2)))
-    given = entries.Entry(("one", "many"), strings, obsolete=case.integer(0, 7) == 7)
+    strings = tuple(text.word(case, 3) for _ in case.times(1, forms + 2))
+    given = entries.Entry(("one", "many"), strings, obsolete=case.one_in(8))
     padded = [replace(given, strings=strings + ("",) * (forms - len(strings)))]
     call = Call(pofile.read_po, po.as_file(case, po.write([given])), code, abort_invalid=True)
     if len(strings) > forms:

@@ -93,7 +93,7 @@ def skeleton(case: Case) -> None:
     """A skeleton gives the pattern of the closest one with the same fields, and KeyError if there is none."""
     locale, when = locales.locale(case), moments.moment(case, 1000, 9000, zone=UTC)
     known = sorted(locale.datetime_skeletons)
-    wanted, fuzzy = skeletons.altered(case, case.choice(known)), case.integer(0, 3) < 3
+    wanted, fuzzy = skeletons.altered(case, case.choice(known)), not case.one_in(4)
     closest = [wanted] if wanted in known else skeletons.closest(wanted, known) * fuzzy
     expected = [calendar.render(locale.datetime_skeletons[each].pattern, when, locale) for each in closest]
     call = Call(dates.format_skeleton, wanted, when, fuzzy=fuzzy, locale=locale)

@@ -46,7 +46,7 @@ def currency(case: Case) -> None:
     """An amount has the currency's own number of digits, and its symbol, code or plural name."""
     kind, code = case.choice(("standard", "accounting", "name")), currency_code(case)
     how, given, source = digits.style(case), digits.number(case)[0], currencies.pattern(case)
-    own = case.integer(0, 3) < 3
+    own = not case.one_in(4)
     options = how.options() | {"currency_digits": own, "format_type": kind}
     model = partial(currencies.render, given, code, source, kind, own, how)
     with localcontext(rounding=how.rounding):
@@ -163,7 +163,7 @@ def measure(case: Case) -> None:
 
 def list_of_items(case: Case) -> None:
     """A list is its items in the style's frames, and a style inherits the frames that it lacks."""
-    locale, items = locales.locale(case), [text.text(case, 3, "{}01") for _ in range(case.integer(0, 5))]
+    locale, items = locales.locale(case), case.many(0, 5, text.text, 3, "{}01")
     style = frames.list_style(case, locale)
     call = Call(lists.format_list, items, style, locale)
     expected = frames.joined(items, style, locale)

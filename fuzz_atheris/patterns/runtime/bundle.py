@@ -17,7 +17,7 @@ def resource_loading(case: Case) -> None:
     """A resource is loaded whole, or refused for its junk, duplicates or shadowing and changes nothing."""
     strict, loaded = case.boolean(), dict[str, str]()
     bundle = FluentBundle("en") if strict else FluentBundle("en", strict=False)
-    for edition in range(case.integer(2, 4)):
+    for edition in case.times(2, 4):
         upload = loading.upload(case, edition)
         expected, got = upload.expected(loaded, strict), upload.send(bundle)
         case.check(
@@ -43,7 +43,7 @@ def resource_loading(case: Case) -> None:
 def source_limits(case: Case) -> None:
     """Each limit on a source admits exactly its own size."""
     streamed, nudge = case.boolean(), case.integer(-1, 1)
-    lines = [f"m{index} = {'x' * case.integer(1, 9)}\xe9\n" for index in range(case.integer(1, 4))]
+    lines = [f"m{index} = {'x' * case.integer(1, 9)}\xe9\n" for index in case.times(1, 4)]
     name = case.choice(("max_source_size", "max_stream_line_length"))
     size = len("".join(lines)) if name == "max_source_size" else max(map(len, lines))
     options: dict[str, Any] = {name: size + nudge}

@@ -75,7 +75,7 @@ def caching(case: Case) -> None:
         bundle.check(refused, "a damaged entry is not served")
         bundle.format("plain")
         _check_replacing(case, bundle, used=True)
-    if case.integer(0, 3) == 3:
+    if case.one_in(4):
         with case.part(FluentRuntimeBundle.name):
             _check_replacing(case, FluentRuntimeBundle(case, program), used=case.boolean())
 
@@ -180,7 +180,7 @@ def fallback_chain(case: Case) -> None:
 
 def number_and_date_options(case: Case) -> None:
     """In fluent.runtime, options mean what they do in Intl, and a translator's override the developer's."""
-    asked = intl.moment(case) if case.integer(0, 2) == 2 else intl.number(case)
+    asked = intl.moment(case) if case.one_in(3) else intl.number(case)
     with case.part(FluentRuntimeBundle.name):
         expected, actual = asked.expected(), FluentRuntimeBundle(case, asked.program).run(asked.request)
         right = (actual.text, actual.errors) == (expected, ())

@@ -119,7 +119,7 @@ def security_function_inject(case: Case) -> None:
         "functions": case.choice((None, registry)),
     }
     locale = case.choice(locales.VARIED_LOCALES)
-    bundles = [FluentBundle(locale, use_isolating=False, **options) for _ in range(case.integer(1, 2))]
+    bundles = [FluentBundle(locale, use_isolating=False, **options) for _ in case.times(1, 2)]
     levels: list[int] = []
 
     def again() -> str:
@@ -186,7 +186,7 @@ def security_expansion_budget(case: Case) -> None:
         author = Author(case)
         program, args = author.program(Message("start", author.pattern())), author.args
     else:
-        widths = [case.integer(1, 5) for _ in range(case.integer(1, 4))]
+        widths = [case.integer(1, 5) for _ in case.times(1, 4)]
         program = program_of(*shapes.fan(widths, X), isolating=case.boolean())
         args = case.choice(({"x": "lol"}, {"x": "."}, {}, {"x": ""}))
     unbounded = LexReference(program)
@@ -240,7 +240,7 @@ def security_dag_expansion(case: Case) -> None:
 
 def security_dict_functions(case: Case) -> None:
     """Only a FunctionRegistry is taken as `functions`, and only a positive int as a limit."""
-    pairs = [(text.word(case, 3).upper(), arguments.echo) for _ in range(case.integer(0, 2))]
+    pairs = [(text.word(case, 3).upper(), arguments.echo) for _ in case.times(0, 2)]
     functions = case.choice((dict, list, tuple))(pairs)
     refused = raises(lambda: FluentBundle("en", functions=functions), TypeError)
     case.check(refused, "functions that are not in a registry are a TypeError", functions=functions)

@@ -22,7 +22,7 @@ _EXPONENT = re.compile(r"\b[ce]\b")
 
 def rules(draws: Draws) -> Rules:
     """Up to two rules. They may overlap, so a number may have either's category."""
-    return {draws.choice(CATEGORIES[:-1]): condition(draws) for _ in range(draws.integer(1, 2))}
+    return {draws.choice(CATEGORIES[:-1]): condition(draws) for _ in draws.times(1, 2)}
 
 
 def condition(draws: Draws) -> Condition:

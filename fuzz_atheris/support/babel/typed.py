@@ -106,7 +106,7 @@ def _misleading(pattern: str, searched: str) -> bool:
 
 def date_like_text(draws: Draws) -> str:
     """A few numbers of any length between separators, as a user might type them."""
-    numbers = [decimals.digits(draws, draws.choice((2, 1, 4, 2, 8, 20))) for _ in range(draws.integer(0, 4))]
+    numbers = [decimals.digits(draws, draws.choice((2, 1, 4, 2, 8, 20))) for _ in draws.times(0, 4)]
     return draws.choice(("/", ".", "-", ":", " ")).join(numbers) + text.text(draws, 3, "apm ")
 
 

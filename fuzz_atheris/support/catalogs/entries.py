@@ -50,7 +50,7 @@ class Entry:
 def phrase(draws: Draws, charset: str = "utf-8", min_length: int = 0) -> str:
     """Any text that the charset and an MO file can hold; at times long enough to be wrapped."""
     drawn = text.text(draws, 6, _SYNTAX, min_length=min_length)
-    if draws.integer(0, 7) == 7:
+    if draws.one_in(8):
         drawn = draws.choice((" ", "-", "--", "", "\n")).join([drawn, "word", drawn] * draws.integer(1, 12))
     return re.sub("[\0\4]", "?", drawn).encode(charset, "replace").decode(charset)
 
@@ -58,7 +58,7 @@ def phrase(draws: Draws, charset: str = "utf-8", min_length: int = 0) -> str:
 def _location(draws: Draws) -> tuple[str, int | None]:
     name = text.word(draws, 3) + draws.choice(("", "/", " ", "-", "\t", ":", "--", "_")) + "file.py"
     # Without a line, a name with a colon could not be told from a name and a line.
-    return name, draws.integer(1, 999) if ":" in name or draws.integer(0, 3) < 3 else None
+    return name, draws.integer(1, 999) if ":" in name or not draws.one_in(4) else None
 
 
 def entry(draws: Draws, forms: int, charset: str, *, notes: bool) -> Entry:
@@ -69,17 +69,15 @@ def entry(draws: Draws, forms: int, charset: str, *, notes: bool) -> Entry:
     made.context = phrase(draws, charset) if shape & 12 == 12 else None
     made.flags = frozenset(draws.choice(_FLAGS) for _ in range(2 if shape & 48 == 48 else 0))
     if notes and shape & 64:
-        made.locations = frozenset(_location(draws) for _ in range(draws.integer(0, 4)))
-        made.user_comments, made.auto_comments = (
-            [phrase(draws, charset, 1) for _ in range(draws.integer(0, 2))] for _ in range(2)
-        )
+        made.locations = frozenset(_location(draws) for _ in draws.times(0, 4))
+        made.user_comments, made.auto_comments = (draws.many(0, 2, phrase, charset, 1) for _ in range(2))
     return made
 
 
 def entries(draws: Draws, forms: int, charset: str = "utf-8", *, notes: bool = True) -> list[Entry]:
     """A few entries with different keys. Some differ only in their context, and some are obsolete."""
     made: list[Entry] = []
-    for _ in range(draws.integer(1, 4)):
+    for _ in draws.times(1, 4):
         kind, new = draws.integer(0, 7), entry(draws, forms, charset, notes=notes)
         if made and kind in (5, 6):
             new = replace(new, ids=(made[-1].ids[0], *new.ids[1:]), context=text.word(draws, 2))
@@ -162,7 +160,7 @@ def write_options(draws: Draws, given: list[Entry]) -> dict[str, Any]:
     flags = draws.integer(0, 0xFFFF)
     names = ("no_location", "omit_header", "sort_output", "ignore_obsolete", "sort_by_file")
     options: dict[str, Any] = {name: True for at, name in enumerate(names) if flags >> 3 * at & 7 == 7}
-    if draws.integer(0, 7) == 7 and not any(":" in name for each in given for name, _ in each.locations):
+    if draws.one_in(8) and not any(":" in name for each in given for name, _ in each.locations):
         options["include_lineno"] = False
     return options | {"width": draws.choice((76, 0, None, -1, 20, draws.integer(1, 100)))}
 

@@ -89,7 +89,7 @@ def header(draws: Draws) -> tuple[str, dict[str, Any]]:
 
 def preamble(draws: Draws) -> tuple[str, dict[str, Any]]:
     """A PO file of comments alone, or with a header that has no fields; and its attributes."""
-    lines = [f"# {text.word(draws, 8, 'abcé#,.:~|')}" for _ in range(draws.integer(0, 3))]
+    lines = [f"# {text.word(draws, 8, 'abcé#,.:~|')}" for _ in draws.times(0, 3)]
     fuzzy = draws.boolean()
     has_entry = draws.boolean() or not (lines or fuzzy)
     # Babel means to drop a line that repeats the one before it.

@@ -32,7 +32,7 @@ def render(
 
 def pattern(draws: Draws) -> str | None:
     """Mostly none, which stands for the locale's."""
-    if draws.integer(0, 3) < 3:
+    if not draws.one_in(4):
         return None
     return numbers.defused(numbers.custom_pattern(draws, ("¤", "¤¤", "¤¤¤")))
 

@@ -195,7 +195,7 @@ def glue(frame: str, clock: str, day: str) -> str:
 
 def custom_pattern(draws: Draws) -> str:
     pieces = []
-    for _ in range(draws.integer(1, 6)):
+    for _ in draws.times(1, 6):
         literal = text.text(draws, 3, "'%(){} :")
         escaped = literal.replace("'", "''")
         quoted = re.search("[A-Za-z]", literal) or (literal.strip("'") and draws.boolean())

@@ -149,7 +149,7 @@ def wishes(draws: Draws, separator: str) -> tuple[list[str], list[str]]:
     pool += [code.partition("_")[0] for code in pool] + ["no", "nb_NO"]
 
     def some() -> list[str]:
-        codes = (draws.choice(pool).replace("_", separator) for _ in range(draws.integer(1, 3)))
+        codes = (draws.choice(pool).replace("_", separator) for _ in draws.times(1, 3))
         return [draws.choice((code, code.lower(), code.upper())) for code in codes]
 
     return some(), some()

@@ -144,7 +144,7 @@ def write_in_groups(value: Decimal, style: Notation, sizes: tuple[int, ...] | No
 
 
 def with_bidi_marks(draws: Draws, source: str) -> str:
-    for _ in range(draws.integer(1, 3)):
+    for _ in draws.times(1, 3):
         mark, at = draws.choice(BIDI_MARKS), draws.choice((0, len(source), draws.integer(0, len(source))))
         source = source[:at] + mark + source[at:]
     return source
@@ -152,7 +152,7 @@ def with_bidi_marks(draws: Draws, source: str) -> str:
 
 def edited(draws: Draws, source: str, special: str = NUMBER_SYNTAX) -> str:
     """One or two characters put in, taken out, replaced or doubled."""
-    for _ in range(draws.integer(1, 2)):
+    for _ in draws.times(1, 2):
         kind, at = draws.integer(0, 3), draws.integer(0, len(source))
         old = source[at : at + 1]
         new = draws.choice(special) if draws.boolean() else text.character(draws, special)

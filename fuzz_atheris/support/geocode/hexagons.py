@@ -76,11 +76,11 @@ def cell(draws: Draws, min_resolution: int = 0) -> Cell:
 
 
 def damaged_index(draws: Draws) -> int:
-    flips = [draws.integer(0, 65) for _ in range(draws.integer(0, 2))]
+    flips = [draws.integer(0, 65) for _ in draws.times(0, 2)]
     index = cell(draws).bits
     for bit in flips:
         index ^= 1 << bit
-    return -index if draws.integer(0, 63) == 63 else index
+    return -index if draws.one_in(64) else index
 
 
 def compacted(cells: set[Cell]) -> set[Cell]:

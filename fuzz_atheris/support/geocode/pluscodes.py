@@ -110,7 +110,7 @@ def full_code(draws: Draws, lengths: tuple[int, ...] = LENGTHS) -> str:
 
 def damaged_code(draws: Draws) -> str:
     """A full or short code with a few characters put in, changed or taken out."""
-    edits = [(draws.integer(0, 11), draws.integer(0, 2), _piece(draws)) for _ in range(draws.integer(0, 2))]
+    edits = [(draws.integer(0, 11), draws.integer(0, 2), _piece(draws)) for _ in draws.times(0, 2)]
     cut = draws.choice((0, 0, 0, 2, 4, 6, 8))
     code = full_code(draws)[cut:]
     for place, removed, new in edits:

@@ -26,7 +26,7 @@ def legal(draws: Draws) -> Point:
 
 def near_legal(draws: Draws) -> Point:
     """Sometimes past a pole, or a few turns around the globe."""
-    return (angle(draws, 200), angle(draws, 1500)) if draws.integer(0, 3) == 3 else legal(draws)
+    return (angle(draws, 200), angle(draws, 1500)) if draws.one_in(4) else legal(draws)
 
 
 def any_float(draws: Draws) -> float:

@@ -19,13 +19,13 @@ _IN_VALUES = b'a0 \t:,;="\\~!\x80\xff'
 
 
 def value(draws: Draws) -> bytes:
-    return bytes([draws.choice(_IN_VALUES) for _ in range(draws.integer(0, 5))]).strip()
+    return bytes([draws.choice(_IN_VALUES) for _ in draws.times(0, 5)]).strip()
 
 
 def some(draws: Draws, *names: bytes) -> list[Field]:
     """Fields that mean nothing to the transport. Names repeat, and may be among `names`."""
     own = b"X" + text.word(draws, 3, "aZ9-!#$%&'*+.^_`|~").encode()
-    return [(draws.choice((own, own.lower(), *names)), value(draws)) for _ in range(draws.integer(0, 3))]
+    return [(draws.choice((own, own.lower(), *names)), value(draws)) for _ in draws.times(0, 3)]
 
 
 def recased(draws: Draws, name: bytes) -> bytes:

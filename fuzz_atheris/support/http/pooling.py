@@ -50,12 +50,12 @@ class Session(NamedTuple):
 
 def session(draws: Draws) -> Session:
     limits = draws.choice((2, 1, 3, None)), draws.choice((None, None, 1, 2, 0)), draws.choice((None, 2, 0))
-    proxied, answers = draws.integer(0, 3) == 3, ("kept alive",) * 8 + tuple(_ANSWERS)
+    proxied, answers = draws.one_in(4), ("kept alive",) * 8 + tuple(_ANSWERS)
     steps = [
         Step(
             draws.choice(_ACTIONS), draws.choice(tuple(_ORIGINS)), draws.choice(answers), draws.integer(0, 3)
         )
-        for _ in range(draws.integer(1, 10))
+        for _ in draws.times(1, 10)
     ]
     return Session(*limits, proxied, steps)
 

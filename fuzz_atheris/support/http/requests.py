@@ -77,7 +77,7 @@ class Route:
 
 def call(draws: Draws) -> Call:
     style, method, url = draws.integer(0, 23), draws.choice(_METHODS), urls.url(draws)
-    pieces = [draws.take(draws.integer(0, 17)) for _ in range(draws.integer(0, 3))]
+    pieces = [draws.take(draws.integer(0, 17)) for _ in draws.times(0, 3)]
     content = draws.choice((None, b"".join(pieces), pieces))
     headers = fields.some(draws, b"X-Shared", b"accept", b"Proxy-Authorization")
     length = b"%d" % (0 if content is None else sum(map(len, pieces)))
@@ -88,29 +88,27 @@ def call(draws: Draws) -> Call:
     extensions: dict[str, Any] = {}
     if draws.boolean():
         extensions["timeout"] = dict(draws.shuffled(list(_TIMEOUTS.items()))[draws.integer(0, 3) :])
-    if draws.integer(0, 7) == 7:
+    if draws.one_in(8):
         extensions["sni_hostname"] = "sni.test"
-    if draws.integer(0, 7) == 7:
+    if draws.one_in(8):
         extensions["target"] = draws.choice((b"*", b"/" + text.word(draws, 4, "a;?#%/.").encode()))
     return Call(method, url, urls.spelled(draws, url), headers, content, extensions, style)
 
 
 def direct(draws: Draws) -> Route:
     offers = {"retries": draws.integer(0, 4), "local_address": "192.0.2.1", "socket_options": [(6, 1, 1)]}
-    options = {name: value for name, value in offers.items() if draws.integer(0, 3) == 3}
+    options = {name: value for name, value in offers.items() if draws.one_in(4)}
     count = draws.integer(0, 5) if "retries" in options else draws.integer(0, 15) // 15
     errors = httpcore.ConnectError, httpcore.ConnectTimeout
     return Route(options, tuple(draws.choice(errors) for _ in range(count)))
 
 
 def proxied(draws: Draws) -> Route:
-    route = direct(draws) if draws.integer(0, 7) == 7 else Route()
+    route = direct(draws) if draws.one_in(8) else Route()
     route.proxy = Url(draws.choice(("http", "https")), "proxy.test", draws.choice((None, 3128)), "", None)
     if draws.boolean():
         route.credentials = draws.take(draws.integer(0, 6)), draws.take(draws.integer(0, 6))
-    route.proxy_headers = [
-        (draws.choice(_PROXY_FIELDS), fields.value(draws)) for _ in range(draws.integer(0, 2))
-    ]
+    route.proxy_headers = [(draws.choice(_PROXY_FIELDS), fields.value(draws)) for _ in draws.times(0, 2)]
     route.tunnel_status = draws.choice((200, 200, 200, draws.integer_near(200, 599, 299, 300)))
     return route
 

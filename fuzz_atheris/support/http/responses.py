@@ -33,11 +33,11 @@ def _piece(draws: Draws) -> bytes:
 def response(draws: Draws, method: str) -> bytes:
     framing = draws.choice(("length", "chunked", "until closed", "length", "chunked", "both"))
     status = draws.choice((200, 200, 204, 304, draws.integer_near(200, 599, 204, 299, 304)))
-    version = b"1.0" if framing in {"length", "until closed"} and draws.integer(0, 3) == 3 else b"1.1"
+    version = b"1.0" if framing in {"length", "until closed"} and draws.one_in(4) else b"1.1"
     interim = [draws.choice((100, 102, 103, 199)) for _ in range(draws.choice((0, 0, 0, 1, 2)))]
-    pieces = [_piece(draws) for _ in range(draws.integer(0, 3))]
+    pieces = draws.many(0, 3, _piece)
     headers, body = fields.some(draws, b"Set-Cookie"), b"".join(pieces)
-    if draws.integer(0, 3) == 3:
+    if draws.one_in(4):
         headers.append((b"Connection", draws.choice((b"close", b"keep-alive", b"x, Close", b"closed"))))
     if framing in {"length", "both"}:
         headers.append((b"Content-Length", draws.choice((b"%d", b"%03d")) % len(body)))

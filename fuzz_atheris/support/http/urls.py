@@ -60,7 +60,7 @@ def url(draws: Draws) -> Url:
     scheme = draws.choice(tuple(DEFAULT_PORTS))
     port = draws.choice((None, None, 80, 443, 8080, draws.integer_near(0, 65535, 80, 443)))
     path = "/" + _characters(draws) if draws.integer(0, 3) else ""
-    query = _characters(draws, "?") if draws.integer(0, 2) == 2 else None
+    query = _characters(draws, "?") if draws.one_in(3) else None
     return Url(scheme, _host(draws), port, path, query)
 
 
@@ -95,4 +95,4 @@ def _host(draws: Draws) -> str:
 
 
 def _characters(draws: Draws, *more: str) -> str:
-    return "".join([draws.choice(_PATH + more) for _ in range(draws.integer(0, 6))])
+    return "".join([draws.choice(_PATH + more) for _ in draws.times(0, 6)])

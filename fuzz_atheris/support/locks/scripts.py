@@ -71,11 +71,11 @@ def give(draws: Draws) -> Give:
 
 
 def nested(draws: Draws, mode: Mode, most: int) -> Script:
-    return [take(draws, mode) for _ in range(draws.integer(1, most))]
+    return draws.many(1, most, take, mode)
 
 
 def gives(draws: Draws, most: int) -> Script:
-    return [give(draws) for _ in range(draws.integer(0, most))]
+    return draws.many(0, most, give)
 
 
 def visit(draws: Draws, mode: Mode | None = None, *, timed: bool = False) -> Script:
@@ -85,11 +85,11 @@ def visit(draws: Draws, mode: Mode | None = None, *, timed: bool = False) -> Scr
 
 
 def visitors(draws: Draws, least: int, most: int, mode: Mode | None = None) -> list[Script]:
-    return [visit(draws, mode) for _ in range(draws.integer(least, most))]
+    return draws.many(least, most, visit, mode)
 
 
 def anything(draws: Draws, most: int) -> Script:
-    return [_step(draws) for _ in range(draws.integer(1, most))]
+    return draws.many(1, most, _step)
 
 
 def _step(draws: Draws) -> Step:

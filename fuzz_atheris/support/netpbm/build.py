@@ -101,8 +101,7 @@ def tokens(draws: Draws, picture: Image, *, raster_comments: bool = False) -> li
         return [*pieces, delimiter, _raw_raster(draws, picture)]
     bits = picture.magic == b"P1"
     gaps = [
-        b"" if bits and draws.boolean() else gap(draws, comments=raster_comments)
-        for _ in range(draws.integer(1, 3))
+        b"" if bits and draws.boolean() else gap(draws, comments=raster_comments) for _ in draws.times(1, 3)
     ]
     pieces.append(delimiter + draws.choice((b"", gaps[-1])))
     zeros = b"" if bits else _zeros(draws)
@@ -113,7 +112,7 @@ def tokens(draws: Draws, picture: Image, *, raster_comments: bool = False) -> li
 
 def valid_file(draws: Draws, picture: Image) -> bytes:
     data = b"".join(tokens(draws, picture))
-    if picture.magic == b"P1" and draws.integer(0, 7) == 7:
+    if picture.magic == b"P1" and draws.one_in(8):
         return data + b"\n" + draws.take(draws.integer(1, 8))
     return data
 

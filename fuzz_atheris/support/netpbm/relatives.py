@@ -53,7 +53,7 @@ def _labels(magic: str, maxval: int, kind: str, dtype: str, *shape: int) -> tupl
 
 def _pam(draws: Draws) -> Sample:
     (width, height), depth, maxval = build.size(draws), draws.integer(1, 5), draws.integer_near(1, 65535, 255)
-    kinds = [text.word(draws, 4, "RGB_A1") for _ in range(draws.integer(0, 2))]
+    kinds = draws.many(0, 2, text.word, 4, "RGB_A1")
     lines = draws.shuffled([f"WIDTH {width}", f"HEIGHT {height}", f"DEPTH {depth}", f"MAXVAL {maxval}"])
     lines += [f"TUPLTYPE {kind}" for kind in kinds]
     lines.insert(draws.integer(0, len(lines)), draws.choice(("", "#", "# WIDTH 99")))

@@ -182,7 +182,7 @@ def netpbmfile_job(draws: Draws) -> Job:
     maxval = 1 if bilevel else draws.integer_near(1, (1 << 31) - 1, 255, 65535, 127, 32767)
     lo, hi = (0, 1) if dtype.kind == "b" else (int(numpy.iinfo(dtype).min), int(numpy.iinfo(dtype).max))
     strays = [n for n in (maxval + 1, -1, 128, -129, 256, 32768, -32769, 65536, lo, hi) if lo <= n <= hi]
-    stray = draws.choice(strays) if draws.integer(0, 3) == 3 else None
+    stray = draws.choice(strays) if draws.one_in(4) else None
     lo, hi = max(lo, -maxval - 1 if magic == "PG" else 0), min(hi, maxval)
     options = {
         "magicnumber": magic,

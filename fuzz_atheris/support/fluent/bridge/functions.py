@@ -145,7 +145,7 @@ def named_arguments(
     """Mostly the function's FTL names; at times its Python names, or names that it does not have."""
     known = [*mapping, *mapping, *mapping.values()]
     named = {}
-    for _ in range(draws.integer(0, 3)):
+    for _ in draws.times(0, 3):
         index = draws.integer(0, len(known))
         named[known[index] if index < len(known) else name(draws).ftl] = value(draws)
     return named

@@ -218,7 +218,7 @@ class Twins(_Followed):
         if step == 13 and self.program.entries:
             old, text = case.choice(self.program.entries), (f"edition {len(self.history)}",)
             attributes = tuple([Attribute(attribute.id, text) for attribute in old.attributes])
-            new = type(old)(old.id, text, attributes) if case.integer(0, 3) < 3 else Message("absent", text)
+            new = Message("absent", text) if case.one_in(4) else type(old)(old.id, text, attributes)
             self.add_resource(write((new,)), streamed=case.boolean())
         elif step == 14:
             self.add_function(case.choice(("SHOW", "ECHO", "ABSENT", "NOW")), case.boolean(), case.boolean())

@@ -68,12 +68,12 @@ def check_names_are_validated(case: Case, resource: tree.Resource) -> None:
     places = [(node, field) for node in tree.walk(resource) for field in tree.name_fields(node)]
     node, field = case.choice(places)
     name, limit = builders.gen_ftl_identifier(case), FTLLEXENGINE.rules.max_name
-    if case.integer(0, 3) == 3:
+    if case.one_in(4):
         name = name.ljust(case.integer(limit - 1, limit + 1), "a")
     else:
         place = case.integer(0, len(name))
         name = name[:place] + text.character(case, "-_. $\n") + name[place:]
-    name = name * (case.integer(0, 15) < 15)
+    name = name * (not case.one_in(16))
     changed = tree.rewrite(
         resource, lambda other: replace(other, **{field: name}) if other == node else other
     )

@@ -142,7 +142,7 @@ def number(draws: Draws) -> Number:
         "useGrouping": (0, 1),
         "minimumIntegerDigits": (low + 1, span + 1),
     }
-    if draws.integer(0, 3) == 3:
+    if draws.one_in(4):
         choices["minimumSignificantDigits"] = low + 1, 1
         choices["maximumSignificantDigits"] = low + span + 1, low + 3
     shared, translator = _shared_out(draws, choices)
@@ -153,7 +153,7 @@ def number(draws: Draws) -> Number:
 def moment(draws: Draws) -> Moment:
     value: date = moments.moment(draws, 1971, 2036, zone=moments.time_zone(draws))
     choices = {name: (draws.choice(_STYLES), draws.choice(_STYLES)) for name in ("dateStyle", "timeStyle")}
-    if isinstance(value, datetime) and draws.integer(0, 3) == 3:
+    if isinstance(value, datetime) and draws.one_in(4):
         value = value.date()
         del choices["timeStyle"]
     developer, translator = _shared_out(draws, choices)

@@ -30,7 +30,7 @@ def doubtful_request(draws: Draws) -> tuple[Request, str | None]:
         case 4:
             key = draws.choice((wrong, "any text"))
             nested: object = {"x": 1, key: 1}
-            for _ in range(draws.integer(0, 3)):
+            for _ in draws.times(0, 3):
                 nested = draws.choice(([1, nested], (nested,), {"x": 1, "y": nested}))
             return Request("m", {"x": 1, "y": nested}), "nested key" if key is wrong else None
         case 5:

@@ -34,7 +34,7 @@ def date_argument(draws: Draws, moment: datetime) -> tuple[date | str, datetime]
 def numeric_date_pattern(draws: Draws, moment: datetime) -> tuple[str, str]:
     """A pattern whose fields are the same in every locale, and its text."""
     pattern = shown = ""
-    for _ in range(draws.integer(1, 5)):
+    for _ in draws.times(1, 5):
         field, gap = draws.choice(_DATE_FIELDS), draws.choice(("-", ":", " ", "'T'", "' at '"))
         pattern += field + gap
         shown += str(render_field(field, moment, None, Quirks())) + gap.strip("'")

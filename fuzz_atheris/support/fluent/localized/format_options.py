@@ -95,9 +95,7 @@ def number_pattern(draws: Draws) -> tuple[str, Picture]:
 def any_pattern(draws: Draws, syntax: str) -> str:
     """Runs of a pattern language's own characters, and now and then any other."""
     runs = (
-        draws.choice(syntax) * draws.choice((1, 1, 2, 3, 4, 5))
-        if draws.integer(0, 7) < 7
-        else text.character(draws)
-        for _ in range(draws.integer(0, 7))
+        text.character(draws) if draws.one_in(8) else draws.choice(syntax) * draws.choice((1, 1, 2, 3, 4, 5))
+        for _ in draws.times(0, 7)
     )
     return "".join(runs)

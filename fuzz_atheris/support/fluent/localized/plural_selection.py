@@ -55,12 +55,12 @@ class Query(NamedTuple):
 
 
 def rich_locale(draws: Draws) -> str:
-    return locale_code(draws) if draws.integer(0, 3) == 3 else draws.choice(RICH_LOCALES)
+    return locale_code(draws) if draws.one_in(4) else draws.choice(RICH_LOCALES)
 
 
 def query(draws: Draws, locale: str) -> Query:
     """A number that the locale's rules are likely to single out."""
-    ordinal, precision = draws.integer(0, 3) == 3, draws.choice((None, None, None, None, 0, 1, 2, 3))
+    ordinal, precision = draws.one_in(4), draws.choice((None, None, None, None, 0, 1, 2, 3))
     number = plurals.number_near_rules(draws, plurals.rules_of(locale, ordinal))
     form = draws.integer(0, 7)
     if form > 5:

@@ -43,7 +43,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
 
 def error_fields(draws: Draws) -> dict[str, Any]:
     fields = {name: options[0] for name, options in _CHOICES.items()}
-    for _ in range(draws.integer(0, 5)):
+    for _ in draws.times(0, 5):
         fields = changed(draws, fields)
     return fields
 

@@ -146,13 +146,13 @@ class Author:
         for attribute_name in names:
             self._open.append(reference(name, attribute_name))
             # The attributes of a term are there to be selected by.
-            is_word = kind is tree.Term and draws.integer(0, 3) < 3
+            is_word = kind is tree.Term and not draws.one_in(4)
             attributes.append(
                 tree.Attribute(attribute_name, (draws.choice(WORDS),) if is_word else self.pattern())
             )
         del self._open[-1 - len(names) :]
         entry = kind(name, value, tuple(attributes))
-        if isinstance(entry, tree.Message) and names and draws.integer(0, 7) == 7:
+        if isinstance(entry, tree.Message) and names and draws.one_in(8):
             entry = replace(entry, value=None)
         self.entries.append(entry)
         return entry

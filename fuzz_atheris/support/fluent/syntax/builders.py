@@ -33,7 +33,7 @@ def any_text(draws: Draws, max_length: int = 8, special: str = SYNTAX_CHARACTERS
 def function_name(draws: Draws) -> str:
     if name := draws.choice(("NUMBER", "DATETIME", "CURRENCY", "", "")):
         return name
-    rest = "".join([draws.choice(_FUNCTION_CHARACTERS) for _ in range(draws.integer(0, 4))])
+    rest = "".join([draws.choice(_FUNCTION_CHARACTERS) for _ in draws.times(0, 4)])
     return draws.choice(string.ascii_uppercase) + rest
 
 
@@ -128,17 +128,17 @@ def select_over(draws: Draws, values: list[tree.Pattern], depth: int = 0) -> tre
 
 
 def select(draws: Draws, depth: int = 1) -> tree.SelectExpression:
-    return select_over(draws, [pattern(draws, depth - 1) for _ in range(draws.integer(1, 3))], depth - 1)
+    return select_over(draws, draws.many(1, 3, pattern, depth - 1), depth - 1)
 
 
 def expression(draws: Draws, depth: int = 1) -> tree.Expression:
-    return select(draws, depth) if depth > 0 and draws.integer(0, 3) == 3 else inline_expression(draws, depth)
+    return select(draws, depth) if depth > 0 and draws.one_in(4) else inline_expression(draws, depth)
 
 
 def lines(draws: Draws, max_lines: int = 4) -> str:
     """Text of several lines, some indented and some empty."""
     result = gen_ftl_value(draws, 4)
-    for _ in range(draws.integer(1, max_lines - 1)):
+    for _ in draws.times(1, max_lines - 1):
         result += draws.choice(("\n", "\n", "\n\n", "\n\n\n")) + draws.choice(("", "", " ", "  ", "     "))
         result += any_text(draws, 3) if draws.boolean() else gen_ftl_value(draws, 4)
     return result
@@ -167,7 +167,7 @@ def attributes(draws: Draws, count: int, depth: int = 1) -> tuple[tree.Attribute
 
 
 def comment_text(draws: Draws) -> str:
-    rows = [text.text(draws, 5, "#  =").replace("\n", " ").rstrip("\r") for _ in range(draws.integer(1, 3))]
+    rows = [text.text(draws, 5, "#  =").replace("\n", " ").rstrip("\r") for _ in draws.times(1, 3)]
     return "\n".join(rows)
 
 
@@ -177,7 +177,7 @@ def comment(draws: Draws) -> tree.Comment:
 
 
 def _attached_comment(draws: Draws) -> str | None:
-    return comment_text(draws) if draws.integer(0, 3) == 3 else None
+    return comment_text(draws) if draws.one_in(4) else None
 
 
 def message(draws: Draws, depth: int = 1) -> tree.Message:
@@ -201,4 +201,4 @@ def entry(draws: Draws, depth: int = 1) -> tree.Entry:
 
 
 def resource(draws: Draws, max_entries: int = 3, depth: int = 1) -> tree.Resource:
-    return tuple([entry(draws, depth) for _ in range(draws.integer(1, max_entries))])
+    return tuple(draws.many(1, max_entries, entry, depth))

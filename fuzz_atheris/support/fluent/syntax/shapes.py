@@ -90,7 +90,7 @@ def junk(draws: Draws) -> tree.Junk:
 
 def levels(draws: Draws, depth: int, kinds: Sequence[Level] = LEVELS) -> list[Level]:
     """`depth` levels of nesting, outermost first: a short motif of `kinds`, repeated."""
-    motif = [draws.choice(kinds) for _ in range(draws.integer(1, 3))]
+    motif = [draws.choice(kinds) for _ in draws.times(1, 3)]
     result: list[Level] = []
     for index in range(depth):
         level = motif[index % len(motif)]
@@ -116,7 +116,7 @@ def nested(nesting: Sequence[Level], inner: tree.InlineExpression = _VARIABLE) -
 
 def deep_pattern(draws: Draws) -> tree.Pattern:
     """Mostly a few levels. The most is 60, where fluent.syntax still has room on Python's stack."""
-    depth = draws.integer(2, 6) if draws.integer(0, 31) < 31 else draws.integer_near(7, 60, 50)
+    depth = draws.integer_near(7, 60, 50) if draws.one_in(32) else draws.integer(2, 6)
     return nested(levels(draws, depth), builders.inline_expression(draws, 0))
 
 
@@ -147,7 +147,7 @@ def expression_soup(draws: Draws) -> str:
     frame = draws.choice(
         ("{ % }", "{ F(%) }", "{ % ->\n *[a] b\n}", "{ $a ->\n%}", "{ $a ->\n *[%] b\n}", "{ F(a: 1, %) }")
     )
-    return frame.replace("%", "".join([draws.choice(_EXPRESSION_TOKENS) for _ in range(draws.integer(1, 5))]))
+    return frame.replace("%", "".join([draws.choice(_EXPRESSION_TOKENS) for _ in draws.times(1, 5)]))
 
 
 def escape_sequence(draws: Draws) -> str:

@@ -117,7 +117,7 @@ class _Writer:
         pattern = spelled_pattern(pattern)
         inline, block = _possible_starts(pattern)
         margin = self._pick(" " * indent, " ", "  ", "   ", " " * 5, " " * 11)
-        if inline and not (block and self._layout.integer(0, 3) == 3):
+        if inline and not (block and self._layout.one_in(4)):
             parts = [self._pick(" ", "", "   ")]
         else:
             parts = [self._pick("", "", "  ") + self._line_break() + margin]

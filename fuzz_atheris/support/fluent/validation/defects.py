@@ -57,7 +57,7 @@ def duplicate_id(draws: Draws, draft: Draft) -> None:
 
 def duplicate_attribute(draws: Draws, draft: Draft) -> None:
     place = draft.unused(draws)
-    names = [draws.choice("abA") for _ in range(draws.integer(2, 4))]
+    names = [draws.choice("abA") for _ in draws.times(2, 4)]
     attributes = [tree.Attribute(name, ("x",)) for name in names]
     # The last attribute of a name counts, so this is a cycle unless a later one has the name.
     attributes[0] = tree.Attribute(names[0], (embedded(draws, place._replace(attribute=names[0]).reference),))
@@ -102,7 +102,7 @@ def placeable_selector(draws: Draws) -> tree.SelectExpression:
 
 
 def repeated_argument(draws: Draws) -> tree.Expression:
-    names = [draws.choice(("a", "b", "A", "a-b")) for _ in range(draws.integer(1, 3))]
+    names = [draws.choice(("a", "b", "A", "a-b")) for _ in draws.times(1, 3)]
     names.insert(draws.integer(0, len(names)), draws.choice(names))
     named = tuple(tree.NamedArgument(name, tree.NumberLiteral(str(draws.integer(0, 1)))) for name in names)
     arguments = tree.CallArguments((tree.VariableReference("n"),) * draws.integer(0, 1), named)

@@ -142,7 +142,7 @@ class Draft:
 def sound(draws: Draws, max_places: int = 3, max_references: int = 2) -> Draft:
     """References only lead forward, to patterns that exist."""
     draft = Draft()
-    places = [draft.add(draws) for _ in range(draws.integer(1, max_places))]
+    places = draws.many(1, max_places, draft.add)
     for _ in range(draws.integer(0, max_references) if len(places) > 1 else 0):
         source = draws.integer(0, len(places) - 2)
         draft.link(draws, [places[source], draws.choice(places[source + 1 :])])

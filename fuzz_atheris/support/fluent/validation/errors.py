@@ -36,7 +36,7 @@ def integrity_error(draws: Draws) -> Made:
     """Sequences are given as lists, which are then emptied: the error must have kept its own tuples."""
     kind, message = draws.choice(list(FIELDS)), text(draws, 4)
     context = integrity.IntegrityContext(text(draws, 2), text(draws, 2)) if draws.boolean() else None
-    given = {name: _value(draws, name) for name in FIELDS[kind] if draws.integer(0, 3) < 3}
+    given = {name: _value(draws, name) for name in FIELDS[kind] if not draws.one_in(4)}
     told: dict[str, Any] = FIELDS[kind] | {
         name: tuple(value) if isinstance(value, list) else value for name, value in given.items()
     }
@@ -60,7 +60,7 @@ def _value(draws: Draws, name: str) -> Any:
         return draws.integer_near(0, 2**32)
     if not name.endswith("s"):
         return text(draws, 3)
-    items = [text(draws, 2) for _ in range(draws.integer(0, 3))]
+    items = draws.many(0, 3, text, 2)
     if name == "fluent_errors":
         return [FrozenFluentError(item, ErrorCategory.REFERENCE) for item in items]
     return list(map(Junk, items)) if name == "junk_entries" else items

@@ -30,7 +30,7 @@ _TERM = re.compile(r"-[\w-]+")
 
 def check_draft(case: Case, draft: Draft) -> ValidationResult:
     """Validate the draft's source, alone or through an empty bundle."""
-    through_bundle = case.integer(0, 7) == 7
+    through_bundle = case.one_in(8)
     source = written(case, draft.resource(case))
     result = (FluentBundle("en").validate_resource if through_bundle else validate_resource)(source.text)
     check_result(case, result, source)
