@@ -1,6 +1,6 @@
 """The draws that read an input's bytes directly, on which all others rest."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
 from typing import Any, Generic, TypeVar
 
@@ -23,7 +23,8 @@ class Builder(Generic[T]):
     kind: Hashable = None  # builders of one kind read the same bytes alike
     makes: type | None = None  # the class of its values, if they have but one
     parts: "Sequence[Builder[Any]]" = ()
-    call: tuple[type, tuple[str, ...]] | None = None  # the class that it calls, and each part's parameter
+    # The class or function of the user's that it calls, and the parameter that each part is for.
+    call: tuple[Callable[..., object], tuple[str, ...]] | None = None
 
     def read(self, reader: "Reader") -> T:
         raise NotImplementedError

@@ -282,4 +282,6 @@ class _Compiler:
         parts = [builder for _, builder in pairs]
         if draws:
             return classes.drawing_function(name, call, parts)
-        return Constructed(name, None, parts, call, classes.unsplittable)
+        builder = Constructed(name, None, parts, call, classes.unsplittable)
+        builder.call = source, tuple(parameter.name for parameter, _ in pairs)
+        return builder

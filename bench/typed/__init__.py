@@ -1,0 +1,1 @@
+"""Typed properties, beside Hypothesis."""
