@@ -23,11 +23,13 @@ __all__ = [
     "instrument",
     "raises",
     "register_builder",
+    "same_outcome",
 ]
 
 if TYPE_CHECKING:
     from fuzzloom.grammar import Grammar
     from fuzzloom.oracles.attempts import attempt, raises
+    from fuzzloom.oracles.outcomes import same_outcome
     from fuzzloom.oracles.quirks import Quirks, explain
     from fuzzloom.oracles.triggers import Triggers
     from fuzzloom.values.typed.aliases import Json
@@ -41,6 +43,7 @@ else:
         "attempt": "fuzzloom.oracles.attempts",
         "explain": "fuzzloom.oracles.quirks",
         "raises": "fuzzloom.oracles.attempts",
+        "same_outcome": "fuzzloom.oracles.outcomes",
     }
 
     def __getattr__(name: str) -> object:

@@ -16,6 +16,7 @@ from fuzzloom.isolation.limits import Limits
 FORMAT = 2
 REGRESSED = "-regressed"  # ends the signature of a known failure on an input where it is news
 META = "meta.json"
+DRAWN = "drawn"
 MAX_META_BYTES = 1 << 20
 
 _REQUIRED = ("fuzzer", "pattern", "kind", "signature", "message", "harness")
@@ -54,6 +55,12 @@ class Finding:
     @property
     def input(self) -> bytes:
         return self._read(self.folder / "input")
+
+    @property
+    def drawn(self) -> str:
+        """The values as Python, once a fresh process has written them down. It is shown, and never run."""
+        file = self.folder / DRAWN
+        return self._read(file).decode("utf-8-sig", "replace") if file.exists() else ""
 
     @property
     def history(self) -> tuple[bytes, ...]:

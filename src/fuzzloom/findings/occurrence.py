@@ -1,11 +1,11 @@
 """A failure as plain data, which can leave the process that met it."""
 
-import pprint
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fuzzloom.harness.evidence.literals import pretty
 from fuzzloom.harness.failure import Failure, Kind, PatternName, Signature
 from fuzzloom.harness.target.blame import portable
 
@@ -27,6 +27,7 @@ class Occurrence:
     cause: str = ""
     functions: frozenset[str] = frozenset()  # as in a Failure
     draws: Mapping[str, Any] | None = None
+    drawn: str = ""  # the values and steps that led to it, as Python
     final_evidence: Mapping[str, bytes] = field(default_factory=dict)  # as it was when the case had ended
 
 
@@ -54,13 +55,6 @@ def _evidence_file(name: str, value: object, suffix: str) -> tuple[str, bytes]:
     elif isinstance(value, str):
         content = value.encode("utf-8", "backslashreplace")
     else:
-        content, suffix = _described(value).encode("utf-8", "backslashreplace") + b"\n", ".txt"
+        content, suffix = pretty(value).encode("utf-8", "backslashreplace") + b"\n", ".txt"
     file = stem + suffix
     return f"_{file}" if file == "meta.json" else file, content[:MAX_EVIDENCE_BYTES]
-
-
-def _described(value: object) -> str:
-    try:
-        return pprint.pformat(value, width=100, sort_dicts=False)
-    except Exception as error:
-        return f"<a {type(value).__name__} that cannot be shown: {type(error).__name__}>"

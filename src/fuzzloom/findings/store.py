@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import locked, write_json
-from fuzzloom.findings.folder import FORMAT, META, Finding, read_finding
+from fuzzloom.findings.folder import DRAWN, FORMAT, META, Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
 
 PENDING = "pending"
@@ -117,6 +117,7 @@ def copy_without_pending(finding: Finding, folder: Path, meta: Mapping[str, Any]
         finding.input,
         finding.evidence,
         finding.history,
+        drawn=finding.drawn,
     )
     folder.parent.mkdir(parents=True, exist_ok=True)
     with locked(folder.parent):
@@ -129,7 +130,7 @@ def _write(folder: Path, occurrence: Occurrence, meta: Mapping[str, Any]) -> Non
     shutil.rmtree(draft, ignore_errors=True)
     try:
         if folder.exists():
-            ours = {"input", "history", META, *occurrence.evidence}
+            ours = {"input", "history", DRAWN, META, *occurrence.evidence}
             with suppress(FuzzloomError):
                 ours.update(read_finding(folder).meta.get("evidence", []))
             shutil.copytree(
@@ -141,6 +142,8 @@ def _write(folder: Path, occurrence: Occurrence, meta: Mapping[str, Any]) -> Non
             (draft / "history").mkdir()
         for name, content in {"input": occurrence.input, **occurrence.evidence, **history}.items():
             (draft / name).write_bytes(content)
+        if occurrence.drawn:
+            (draft / DRAWN).write_text(occurrence.drawn, "utf-8")
         write_json(draft / META, dict(meta))
         _put_in_place(draft, folder)
     finally:

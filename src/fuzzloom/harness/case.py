@@ -9,7 +9,9 @@ from typing import Protocol
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.failure import Failure, PatternName
+from fuzzloom.harness.parameters import Parameters
 from fuzzloom.values.draws import Draws
+from fuzzloom.values.reader import Refused as Refused
 
 
 class Listener(Protocol):
@@ -30,11 +32,7 @@ class Listener(Protocol):
     def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None: ...
 
 
-# These are not Exceptions, so that no `except Exception` in a pattern or a target swallows them.
-class Refused(BaseException):
-    """The target refused the input in a documented way."""
-
-
+# Not an Exception, so that no `except Exception` in a pattern or a target swallows it.
 class Abandoned(BaseException):
     """The case is over, and all that it found has been heard."""
 
@@ -42,7 +40,7 @@ class Abandoned(BaseException):
 class Case(Draws):
     """One run of one pattern."""
 
-    __slots__ = ("_listener", "checks", "part_name", "pattern", "refused")
+    __slots__ = ("_listener", "_notes", "checks", "part_name", "pattern", "refused")
 
     def __init__(self, data: bytes, pattern: PatternName, listener: Listener) -> None:
         self._bytes = data
@@ -50,6 +48,7 @@ class Case(Draws):
         self._read_to_end = False
         self.boundaries = ()
         self._listener = listener
+        self._notes: dict[str, object] | None = None
         self.part_name = ""
         self.pattern = pattern
         self.checks = 0
@@ -63,6 +62,29 @@ class Case(Draws):
         cause_text = "" if cause is None else str(cause)
         self.fail(Failure("invariant", str(invariant), cause_text, evidence=evidence))
         return False
+
+    def equal(
+        self, actual: object, expected: object, invariant: str, cause: object = None, **evidence: object
+    ) -> bool:
+        """`check` for equality, with NaN equal to itself. The evidence tells where they first differ."""
+        try:
+            if (actual == expected) is True:
+                self.checks += 1
+                return True
+        except Exception:
+            pass  # a closer look tells why
+        from fuzzloom.harness.evidence.equality import first_difference  # few runs get here
+
+        difference = first_difference(actual, expected)
+        evidence = {"difference": difference, **evidence, "expected": expected, "actual": actual}
+        return self.check(difference is None, invariant, cause, **evidence)
+
+    def note(self, **evidence: object) -> None:
+        """Evidence for whatever fails later in this case, exceptions and hangs included."""
+        if self._notes is None:
+            self._notes = evidence
+        else:
+            self._notes |= evidence
 
     def allow(self, *exceptions: type[BaseException]) -> AbstractContextManager[None, None]:
         """The target's documented refusals. One of them ends the case, or the part."""
@@ -84,10 +106,26 @@ class Case(Draws):
         """Feed the entropy oracle: `result` depends on `given` alone, and if `lossless`, identifies it."""
         self._listener.observed(self, name, given, result, lossless)
 
+    # The rest is for the kit.
+
+    def arguments_for(self, parameters: Parameters, callee: str) -> tuple[list[object], dict[str, object]]:
+        """Draw the arguments of a typed pattern, or of the method `callee` of a machine."""
+        return parameters.draw(self)
+
+    def step_refused(self, step: str) -> None:
+        self._listener.count(f"refused in {self.pattern}.{step}", 1)
+
+    def place_of(self, error: BaseException) -> str:
+        """The type of an exception and where it arose, as a signature would have them."""
+        first = self._listener.raised(error)[0]
+        return f"{first.headline} in {first.cause}"
+
     def fail(self, failure: Failure) -> None:
         """Report a failure of the running pattern and part."""
         failure.pattern = self.pattern
         failure.part = self.part_name
+        if self._notes:
+            failure.evidence = {**self._notes, **failure.evidence}
         if self._listener.failed(failure):
             raise Abandoned
 
@@ -97,6 +135,13 @@ class Case(Draws):
             return True
         if isinstance(error, Abandoned):
             raise error
+        if isinstance(error, BaseExceptionGroup):  # a TaskGroup wraps our own exceptions too
+            ours, rest = error.split((Refused, Abandoned))
+            if ours and ours.subgroup(Abandoned):
+                raise Abandoned
+            if rest is None:
+                return True
+            error = rest if ours else error
         for failure in self._listener.raised(error):
             self.fail(failure)
         return False

@@ -46,7 +46,10 @@ class Failure:
 
 @lru_cache(maxsize=1024)
 def _signature(kind: Kind, part: str, headline: str, cause: str) -> Signature:
-    """A readable name that is safe as a folder name."""
+    """A readable name that is safe as a folder name.
+
+    Stored findings depend on this recipe: an accepted invariant or alarm is recognised by it alone.
+    """
     identity = "\0".join((kind, part, headline, cause)).encode("utf-8", "backslashreplace")
     words = re.sub(r"[^a-z0-9]+", "-", f"{kind} {part} {headline}".lower())[:60].strip("-")
     return f"{words}-{hashlib.sha256(identity).hexdigest()[:10]}"

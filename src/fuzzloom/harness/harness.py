@@ -11,14 +11,14 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.layout import Layout, started_in
-from fuzzloom.harness.pattern import MutatorFunction, Pattern, PatternFunction
+from fuzzloom.harness.pattern import MutatorFunction, Pattern
 from fuzzloom.harness.tags import split_tag
 from fuzzloom.harness.target.blame import failures_from
 from fuzzloom.harness.target.packages import targets_being_named
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.sharing import Relaunch, fork_loses_threads
 
-P = TypeVar("P", bound=PatternFunction)
+P = TypeVar("P", bound=Callable[..., object])
 M = TypeVar("M", bound=MutatorFunction)
 
 FUZZER_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
@@ -36,6 +36,8 @@ class Harness:
         suffix: str = ".txt",
         hooks: Sequence[str] = (),
         warn_above: Mapping[str, float] | None = None,
+        sandbox: bool = False,
+        adaptive: bool = False,
     ) -> None:
         if not (isinstance(name, str) and FUZZER_NAME.fullmatch(name)):
             raise FuzzloomError(f"the fuzzer name {name!r} names folders: use letters, digits, _, - and .")
@@ -47,6 +49,7 @@ class Harness:
         self.suffix = suffix
         self.hooks = tuple(hooks)
         self.warn_above = dict(warn_above or {})
+        self.sandbox, self.adaptive = sandbox, adaptive
         self.patterns: dict[PatternName, Pattern] = {}
         self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
         self.targets = targets_being_named()
@@ -70,11 +73,22 @@ class Harness:
 
     def pattern(self, weight: float = 1, *, raw: bool = False, name: str | None = None) -> Callable[[P], P]:
         """Register a function as a pattern. `raw` ones also receive the inputs that carry no tag."""
-        if callable(weight):
-            raise FuzzloomError("write @fuzzer.pattern(weight=1), with the parentheses")
+        return self._registrar(weight, raw, name, is_machine=False)
 
-        def register(function: P) -> P:
-            pattern = Pattern(name or getattr(function, "__name__", ""), function, weight, raw)
+    def machine(self, weight: float = 1, *, name: str | None = None) -> Callable[[P], P]:
+        """Register a class as one pattern: a new instance, then a drawn sequence of its public methods."""
+        return self._registrar(weight, False, name, is_machine=True)
+
+    def _registrar(self, weight: float, raw: bool, name: str | None, is_machine: bool) -> Callable[[P], P]:
+        if callable(weight):
+            decorator = "machine" if is_machine else "pattern"
+            raise FuzzloomError(f"write @fuzzer.{decorator}(weight=1), with the parentheses")
+
+        def register(body: P) -> P:
+            caller = sys._getframe(1)
+            scope = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
+            title = name or getattr(body, "__name__", "")
+            pattern = self.kind_of_pattern(title, body, weight, raw, is_machine=is_machine, scope=scope)
             if pattern.name in self.patterns:
                 raise FuzzloomError(f"duplicate pattern {pattern.name} in fuzzer {self.name}: rename one")
             if len(self.patterns) == MAX_PATTERNS:
@@ -82,11 +96,23 @@ class Harness:
             if not self.patterns:  # the fuzzer itself may come from a helper module
                 self.filename, self.module = _being_imported()
             self.patterns[pattern.name] = pattern
-            code = getattr(inspect.unwrap(function), "__code__", None)
-            self.files |= {self.filename, code.co_filename if code else self.filename}
-            return function
+            self.files |= {self.filename, *_files_of(body)}
+            return body
 
         return register
+
+    @property
+    def kind_of_pattern(self) -> type[Pattern]:
+        if not self.sandbox:
+            return Pattern
+        from fuzzloom.harness.sandboxed import SandboxedPattern  # only a harness that asks pays for it
+
+        return SandboxedPattern
+
+    def prepare(self) -> None:
+        """Refuse a pattern whose types are still undefined, now that the whole harness has been read."""
+        for pattern in self.patterns.values():
+            pattern.prepare()
 
     def mutator(self, *patterns: PatternName) -> Callable[[M], M]:
         """Register `function(payload, rng) -> bytes` as a mutator for these patterns, or for all."""
@@ -130,6 +156,13 @@ class Harness:
         return (
             Relaunch(self.command, self, str(started_in())) if self.command and fork_loses_threads() else None
         )
+
+
+def _files_of(body: Callable[..., object]) -> set[str]:
+    """Where a function is defined, or the steps of a machine."""
+    steps = inspect.getmembers(body, inspect.isroutine) if isinstance(body, type) else [("", body)]
+    codes = (getattr(inspect.unwrap(step), "__code__", None) for name, step in steps if name[:1] != "_")
+    return {code.co_filename for code in codes if code}
 
 
 def _being_imported() -> tuple[str, str]:

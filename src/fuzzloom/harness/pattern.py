@@ -2,15 +2,17 @@
 
 import inspect
 import math
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.calls.machine import Machine, check_it_ran, check_no_generator, is_async
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import PatternName
+from fuzzloom.harness.parameters import Parameters, UndefinedName, takes_only_the_case
 
 PatternFunction: TypeAlias = Callable[[Case], object]
 MutatorFunction: TypeAlias = Callable[[bytes, Random], bytes]
@@ -18,35 +20,55 @@ MutatorFunction: TypeAlias = Callable[[bytes, Random], bytes]
 MAX_NAME_LENGTH = 100
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Pattern:
     name: PatternName
-    function: PatternFunction
+    body: Callable[..., object]  # the function or the machine that the harness wrote
     weight: float
     raw: bool
+    is_machine: bool = False
+    scope: Mapping[str, object] = field(default_factory=dict)  # the local names that annotations may use
+    function: PatternFunction = field(init=False)  # runs a body of any kind
 
     def __post_init__(self) -> None:
-        name, weight, function = self.name, self.weight, self.function
+        name, body, weight, is_machine = self.name, self.body, self.weight, self.is_machine
         if not (name.isidentifier() and name.isascii() and len(name) <= MAX_NAME_LENGTH):
             raise FuzzloomError(
                 f"the pattern name {name!r} must be an ASCII identifier of up to {MAX_NAME_LENGTH} characters"
             )
         if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 < weight < math.inf:
             raise FuzzloomError(f"the weight of pattern {name} must be a positive number, not {weight!r}")
-        lazy = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
-        if any(is_lazy(function) for is_lazy in lazy):
-            raise FuzzloomError(f"pattern {name} is async or a generator, so a call would not run its body")
-        try:
-            inspect.signature(function).bind(None)
-        except TypeError:
-            raise FuzzloomError(f"pattern {name} must take one argument: def {name}(case)") from None
+        if is_machine != isinstance(body, type):
+            what, decorator = ("no class", "pattern") if is_machine else ("a class", "machine")
+            raise FuzzloomError(f"{name} is {what}: register it with @fuzzer.{decorator}()")
+        check_no_generator(f"pattern {name}", body)
+        self.function = self._prepare_and_call
+        with suppress(UndefinedName):  # a type may be defined below the pattern
+            self.prepare()
+
+    def prepare(self) -> None:
+        """Work out how to call the body, or refuse it. From then on `function` stays the same."""
+        if self.function == self._prepare_and_call:
+            self.function = self._caller()
+
+    def _prepare_and_call(self, case: Case) -> object:
+        self.prepare()
+        return self.function(case)
+
+    def _caller(self) -> PatternFunction:
+        body, scope = self.body, self.scope
+        if isinstance(body, type):
+            machine = Machine(self.name, body, scope)
+            return _on_the_loop(machine.run_async) if machine.is_async else machine.run
+        call = body if takes_only_the_case(body) else _typed(self.name, body, scope)
+        return _on_the_loop(call) if is_async(body) else call
 
     @property
     def is_wrapped(self) -> bool:
         """Whether a decorator stands between the kit and the pattern's body."""
-        closure = getattr(self.function, "__closure__", None) or ()
+        closure = getattr(self.body, "__closure__", None) or ()
         with suppress(ValueError):  # a cell that is still empty
-            return hasattr(self.function, "__wrapped__") or any(
+            return hasattr(self.body, "__wrapped__") or any(
                 inspect.isfunction(c.cell_contents) for c in closure
             )
         return False
@@ -58,9 +80,32 @@ class Pattern:
         except BaseException as error:
             case.refused = case.absorb(error)
         else:
-            if result is not None and isinstance(result, Awaitable | Generator | AsyncGenerator):
-                getattr(result, "close", int)()
-                raise FuzzloomError(
-                    f"pattern {self.name} returned {type(result).__name__!r}, so its body never ran:"
-                    " a pattern, and what a decorator makes of it, must be a plain function"
-                )
+            if result is not None:
+                check_it_ran(f"pattern {self.name}", result)
+
+
+def _typed(name: PatternName, body: Callable[..., object], scope: Mapping[str, object]) -> PatternFunction:
+    parameters = Parameters(f"pattern {name}", body, scope)
+    if not parameters.all:
+        raise FuzzloomError(
+            f"pattern {name} takes nothing from the input: write def {name}(case), or def {name}(text: str)"
+        )
+
+    def call(case: Case) -> object:
+        positional, named = case.arguments_for(parameters, "")
+        return body(*positional, **named)
+
+    return call
+
+
+def _on_the_loop(start: Callable[[Case], Coroutine[Any, Any, object] | object]) -> PatternFunction:
+    from fuzzloom.harness.calls.loop import run_on_loop  # asyncio is slow to import
+
+    def call(case: Case) -> object:
+        started = start(case)
+        if not inspect.iscoroutine(started):  # a decorator has run it on a loop of its own
+            return started
+        run_on_loop(case, started)
+        return None
+
+    return call

@@ -20,7 +20,7 @@ from fuzzloom.findings.store import waiting
 from fuzzloom.findings.trust import by_process
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import started_in
-from fuzzloom.harness.recording import same_values
+from fuzzloom.harness.recording.fingerprints import same_values
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
 

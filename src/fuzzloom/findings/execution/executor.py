@@ -10,7 +10,7 @@ from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.identity.symptoms import standing_for
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.failure import PatternName, Signature
-from fuzzloom.harness.recording import Draw
+from fuzzloom.harness.recording.fingerprints import Draw
 from fuzzloom.isolation.limits import Limits
 
 # A result that is random between two values repeats itself this often once in four billion times.

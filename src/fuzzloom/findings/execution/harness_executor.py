@@ -14,7 +14,9 @@ from fuzzloom.findings.occurrence import Occurrence, occurrence_of
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.recording import DrawLog, RecordingCase, summary_of
+from fuzzloom.harness.recording.fingerprints import summary_of
+from fuzzloom.harness.recording.recorder import RecordingCase
+from fuzzloom.harness.recording.transcript import Log, Transcript
 from fuzzloom.harness.strays import Strays
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.interpreter import Interpreter, hash_seed
@@ -32,18 +34,26 @@ class HarnessExecutor:
         return self.harness.name
 
     def run(self, inputs: Sequence[bytes], limits: Limits, quick: bool = False) -> list[Result]:
-        harness, log = self.harness, DrawLog()
+        return self.transcribe(inputs, limits, quick)[0]
+
+    def transcribe(
+        self, inputs: Sequence[bytes], limits: Limits, quick: bool = False
+    ) -> tuple[list[Result], Transcript]:
+        """What `run` gives, and all that the last pattern to run has drawn."""
+        harness, log = self.harness, Log()
         results, ended = run_limited(
             partial(_steps, harness, inputs, log, limits, quick), limits, self._relaunch
         )
         if results and isinstance(results[-1], FuzzloomError):
             raise results[-1]
+        transcript = log.read()
         if ended:
             del results[len(inputs) - 1 :]
             failure = fatal_failure(harness.targets, ended, list(harness.patterns)[log.pattern])
+            failure.evidence = {**transcript.notes, **failure.evidence}
             occurrence = occurrence_of(failure, inputs[len(results)], harness.suffix)
-            results.append(Result([occurrence if quick else _with_draws(occurrence, log)]))
-        return results
+            results.append(Result([occurrence if quick else _with_draws(occurrence, transcript)]))
+        return results, transcript
 
     def is_text(self, data: bytes) -> bool:
         return any(pattern.raw for pattern in self.harness.route(data)[0])
@@ -77,7 +87,7 @@ def _versions(packages: tuple[str, ...]) -> dict[str, str]:
 class _Runner(Verdict):
     """Runs inputs in the child, and keeps each distinct failure as plain data."""
 
-    def __init__(self, harness: Harness, log: DrawLog, limits: Limits, quick: bool) -> None:
+    def __init__(self, harness: Harness, log: Log, limits: Limits, quick: bool) -> None:
         super().__init__(harness.blame)
         self._harness, self._log, self._limits, self._quick = harness, log, limits, quick
         self._strays = Strays(harness.module)
@@ -88,13 +98,17 @@ class _Runner(Verdict):
         patterns, payload = self._harness.route(data)
         for pattern in patterns:
             self._log.begin(list(self._harness.patterns).index(pattern.name))
-            plain = (payload, pattern.name, self)
-            case = Case(*plain) if self._quick or not last else RecordingCase(*plain, self._log)
+            recorded = last and not self._quick
+            case = (
+                RecordingCase(payload, pattern, self, self._log)
+                if recorded
+                else Case(payload, pattern.name, self)
+            )
             pattern.run(case)
-            if last and not self._quick:
+            if recorded:
                 self._strays.flush(self._limits.seconds)
             case.absorb_strays(self._strays)
-            self._result.draws[pattern.name] = self._log.draws
+            self._result.draws[pattern.name] = self._log.read().draws
         for number, failure in enumerate(self.failures if not self._quick else ()):
             final = occurrence_of(failure, data, self._harness.suffix).evidence
             self._result.occurrences[number] = replace(self._result.occurrences[number], final_evidence=final)
@@ -106,16 +120,18 @@ class _Runner(Verdict):
         if (failure.signature, failure.pattern) not in seen:
             self.failures.append(failure)
             occurrence = occurrence_of(failure, self._data, self._harness.suffix)
-            self._result.occurrences.append(occurrence if self._quick else _with_draws(occurrence, self._log))
+            self._result.occurrences.append(
+                occurrence if self._quick else _with_draws(occurrence, self._log.read())
+            )
         return False
 
 
-def _with_draws(occurrence: Occurrence, log: DrawLog) -> Occurrence:
-    return replace(occurrence, draws=summary_of(log.draws))
+def _with_draws(occurrence: Occurrence, transcript: Transcript) -> Occurrence:
+    return replace(occurrence, draws=summary_of(transcript.draws), drawn="".join(transcript.lines()))
 
 
 def _steps(
-    harness: Harness, inputs: Sequence[bytes], log: DrawLog, limits: Limits, quick: bool
+    harness: Harness, inputs: Sequence[bytes], log: Log, limits: Limits, quick: bool
 ) -> Iterator[Result | FuzzloomError]:
     runner = _Runner(harness, log, limits, quick)
     try:

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import takewhile
 
+from fuzzloom.harness.evidence.literals import Verbatim
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.target.packages import Targets
 from fuzzloom.harness.target.source import Site, functions_defined, site_of
@@ -27,19 +28,9 @@ def fatal_failure(targets: Targets, death: Exit, pattern: PatternName) -> Failur
         elsewhere = sorted({_place(targets, stack) for stack in others if stack})
         cause += WAITING + " and ".join(elsewhere) if elsewhere else ""
     stack = "\n".join(_function(targets, frame) for frame in main)
-    failure = Failure(death.kind, headline, cause, pattern=pattern, evidence={"stack": _Text(stack)})
+    failure = Failure(death.kind, headline, cause, pattern=pattern, evidence={"stack": Verbatim(stack)})
     failure.functions = functions_defined(main[0].file)
     return failure
-
-
-class _Text:
-    """Evidence that is stored as a .txt file, whatever the fuzzer's suffix."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    def __repr__(self) -> str:
-        return self._text
 
 
 def _own_frames(targets: Targets, stack: Stack) -> Stack:

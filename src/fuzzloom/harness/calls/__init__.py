@@ -1,0 +1,1 @@
+"""Running what is no plain function: machines and coroutines."""
