@@ -149,3 +149,14 @@ KINDS = {
 }
 # These have no encoding of their values, or no `repr` by which to compare them.
 OTHERS = (io.BytesIO, typing.TextIO, abc.Iterator[int], collections.defaultdict[str, int], Scaled, type[int])
+
+
+def spelled(value):
+    """A `repr` that is the same for any order of a set, and in every release of Python."""
+    if isinstance(value, set | frozenset):
+        return sorted(map(ascii, value))
+    if isinstance(value, collections.OrderedDict):
+        return ascii(dict(value))
+    if isinstance(value, IPv6Address):
+        return hex(int(value))
+    return [spelled(item) for item in value] if type(value) is tuple else ascii(value)

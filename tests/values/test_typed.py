@@ -5,12 +5,12 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal, TypeVar
 
 import annotated_types as at
 import pytest
@@ -24,7 +24,7 @@ from fuzzloom.values.kinds import builder_for
 from fuzzloom.values.reader import Refused
 from fuzzloom.values.spans import Role, splice
 from fuzzloom.values.typed.composites import MAX_NESTING
-from tests.values.kinds import KINDS, OTHERS, Colour, Leg, Negation, Nested, Options, Sum, Tree
+from tests.values.kinds import KINDS, OTHERS, Colour, Leg, Negation, Nested, Options, Sum, Tree, spelled
 
 
 def payloads(count=100, size=96):
@@ -34,13 +34,6 @@ def payloads(count=100, size=96):
 
 def values(kind, count=300):
     return [Draws(payload).draw(kind) for payload in payloads(count)]
-
-
-def spelled(value):
-    """A `repr` that is the same for any order of a set."""
-    if isinstance(value, set | frozenset):
-        return sorted(map(repr, value))
-    return [spelled(item) for item in value] if type(value) is tuple else repr(value)
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -174,6 +167,38 @@ def test_recursion_is_bounded_and_leaves_bytes_for_later_draws():
     assert builder_for(Sum).encode(Sum(endless, 0)) is None
 
 
+def test_type_variables_reach_bases_and_nested_arguments():
+    T = TypeVar("T")
+
+    @dataclass
+    class Box(Generic[T]):
+        item: T
+
+    @dataclass
+    class Crate(Box[list[T]]): ...
+
+    @dataclass
+    class Shelf(Generic[T]):
+        box: Box[list[T]]
+
+    crate, truths, words = Draws(b"\1a\0\0" + b"\1\1\0" + b"\1b").draw(
+        tuple[Crate[str], Shelf[bool], Shelf[str]]
+    )
+    assert repr((crate.item, truths.box.item, words.box.item)) == "(['a'], [True], ['b'])"
+
+
+def test_a_long_circle_of_classes_is_bounded_as_a_short_one_is(monkeypatch):
+    for number in range(60):
+        made = make_dataclass(f"Link{number}", [("rest", f"list[Link{(number + 1) % 60}]")])
+        made.__module__ = __name__
+        monkeypatch.setitem(globals(), made.__name__, made)
+    draws = Draws(b"\1" * 2000)
+    spans = draws.record_spans()
+    draws.draw(made)
+    assert max(span.depth for span in spans) < 4 * MAX_NESTING
+    assert spans[0].builder.call == (made, ("rest",))
+
+
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="the type statement is newer")
 def test_the_type_statement():
     names = {"__name__": __name__}
@@ -260,6 +285,10 @@ class Dangling:
         (Annotated[int, at.MinLen(1)], "cannot have the bound `min_length`"),
         (Annotated[dt.date, at.Gt(3)], "write a date"),
         (Annotated[str, re.compile(b"a")], "write a str pattern"),
+        (set[make_dataclass("Frozen", [("items", list[int])], frozen=True)], "cannot be hashed"),
+        (re.Pattern, "has no annotated constructor"),
+        (tuple[int, *tuple[str, ...]], "cannot be unpacked"),
+        (st.data(), "write case.draw"),
         (5, "5 is not a type"),
         ([int], "is not a type"),
     ],

@@ -2,14 +2,20 @@
 
 import inspect
 import sys
-from collections import namedtuple
+import typing
+from collections import abc, namedtuple
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import is_dataclass
+from decimal import Decimal
 from enum import Enum, Flag
+from fractions import Fraction
 from functools import reduce
 from operator import or_
+from pathlib import Path, PurePath
 from random import Random
-from types import MemberDescriptorType
+from types import FunctionType, MemberDescriptorType
 from typing import Any
+from uuid import UUID
 
 from fuzzloom.values.plain import exactly
 from fuzzloom.values.reader import Builder, Reader, Refused
@@ -18,6 +24,17 @@ from fuzzloom.values.typed.composites import Choice, Constructed, Record, Recurs
 from fuzzloom.values.typed.scalars import BOOLEAN
 
 _ABSENT = object()
+_CANNOT_BE_CALLED = 1 << 7  # Py_TPFLAGS_DISALLOW_INSTANTIATION
+# Libraries often import these for type checkers alone.
+_USUAL_NAMES = {
+    **{
+        name: getattr(module, name)
+        for module in (typing, abc)
+        for name in module.__all__
+        if name in vars(module)
+    },
+    **{kind.__name__: kind for kind in (Decimal, Fraction, Path, PurePath, UUID)},
+}
 _FIELD_READERS = (MemberDescriptorType, type(vars(namedtuple("Pair", "first"))["first"]))
 
 
@@ -29,12 +46,15 @@ def parameters_of(source: Callable[..., object]) -> list[inspect.Parameter]:
         signature = inspect.signature(source, annotation_format=Format.FORWARDREF)
     else:
         signature = inspect.signature(source)
-    return [p for p in signature.parameters.values() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    named = [p for p in signature.parameters.values() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    if not named and (signature.parameters or getattr(source, "__flags__", 0) & _CANNOT_BE_CALLED):
+        raise ValueError
+    return named
 
 
 def names_seen_by(source: Any) -> dict[str, object]:
     """What an annotation that is written as text can name."""
-    names: dict[str, object] = {}
+    names: dict[str, object] = dict(_USUAL_NAMES)
     for owner in reversed(getattr(source, "__mro__", (source,))):
         names |= getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {})
         names |= getattr(vars(owner).get("__init__") if isinstance(owner, type) else owner, "__globals__", {})
@@ -43,6 +63,19 @@ def names_seen_by(source: Any) -> dict[str, object]:
             names[owner.__name__] = owner
         names |= {parameter.__name__: parameter for parameter in getattr(owner, "__type_params__", ())}
     return names
+
+
+def annotator_of(makes: type, member: str) -> type:
+    """The class, among `makes` and its bases, that wrote the annotation of a field or a parameter."""
+    if is_dataclass(makes):
+        field = makes.__dataclass_fields__.get(member)
+        owners = [
+            base for base in makes.__mro__ if vars(base).get("__dataclass_fields__", {}).get(member) is field
+        ]
+        return owners[-1] if field else makes
+    return next(
+        (base for base in makes.__mro__ if isinstance(vars(base).get("__init__"), FunctionType)), makes
+    )
 
 
 def _field(value: object, name: str) -> object:

@@ -16,10 +16,20 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.values.reader import Builder, Reader
 from fuzzloom.values.typed import aliases, classes, containers
 from fuzzloom.values.typed.bounds import Bounds, UnbuildableError, with_metadata
-from fuzzloom.values.typed.composites import Choice, Constructed, Filtered, Recursion, Union, settle
+from fuzzloom.values.typed.composites import (
+    Choice,
+    Constructed,
+    Filtered,
+    Recursion,
+    Union,
+    reachable,
+    settle,
+)
 from fuzzloom.values.typed.standard import STANDARD
 
-_MAX_DEPTH = 60
+_MAX_DEPTH = 60  # of brackets
+_MAX_NAMED = 300  # classes and aliases, each within the one before
+_FRAMES_FOR_EACH = 30
 _NO_BOUNDS = Bounds()
 _QUALIFIERS = ("Required", "NotRequired", "ReadOnly", "Final")
 _SUBCLASSED = (str, bytes, int, float)
@@ -35,10 +45,14 @@ class _Scope:
 
 
 def compile_kind(kind: object, registered: Mapping[object, object]) -> Builder[Any]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + _MAX_NAMED * _FRAMES_FOR_EACH)
     try:
         builder = _Compiler(registered).compile(kind, _Scope())
     except UnbuildableError as error:
         raise FuzzloomError(f"cannot draw {_spelled(kind)}: {error}") from None
+    finally:
+        sys.setrecursionlimit(limit)
     settle(builder)
     return builder
 
@@ -93,10 +107,30 @@ def _evaluated(kind: object, scope: _Scope) -> object:
         raise UnbuildableError(message) from None
 
 
+def _meaning(argument: object, scope: _Scope) -> str:
+    """Equal for arguments that stand for the same type."""
+    if bound := _lookup(scope.variables, argument):
+        return _meaning(*bound)
+    free = getattr(argument, "__parameters__", ()) if get_origin(argument) else ()
+    return " ".join([repr(argument), *(_meaning(variable, scope) for variable in free)])
+
+
+def _scopes(kind: Any, outer: _Scope) -> dict[object, _Scope]:
+    """The scope of a class or alias, and of each base: a type variable may differ in each."""
+    origin = get_origin(kind) or kind
+    pairs = zip(getattr(origin, "__parameters__", ()), get_args(kind), strict=False)
+    own = _Scope(classes.names_seen_by(origin), {variable: (argument, outer) for variable, argument in pairs})
+    scopes = {origin: own}
+    for base in getattr(origin, "__dict__", {}).get("__orig_bases__", getattr(origin, "__bases__", ())):
+        scopes = _scopes(base, own) | scopes
+    return scopes
+
+
 class _Compiler:
     def __init__(self, registered: Mapping[object, object]) -> None:
         self._registered = dict(registered)
         self._named: dict[object, Builder[Any]] = {}
+        self._open = 0
 
     def compile(self, kind: Any, scope: _Scope, bounds: Bounds = _NO_BOUNDS) -> Builder[Any]:
         if scope.depth > _MAX_DEPTH:
@@ -123,7 +157,7 @@ class _Compiler:
                 return self.compile(found, scope, bounds)
             name = kind if isinstance(kind, str) else kind.__forward_arg__
             key = (name, repr(found), repr(bounds), *map(id, scope.variables.values()))
-            return self._once(name, key, lambda: self.compile(found, scope, bounds))
+            return self._once(name, key, lambda: self.compile(found, replace(scope, depth=0), bounds))
         if isinstance(kind, TypeVar):
             meant: object = reduce(or_, kind.__constraints__ or (kind.__bound__ or int,))
             return self.compile(*scope.variables.get(kind, (meant, scope)), bounds)
@@ -133,8 +167,9 @@ class _Compiler:
             return self.compile(arguments[0], scope, bounds)
         if isinstance(kind, typing.NewType):
             return self.compile(kind.__supertype__, scope, bounds)
-        if kind is Any or kind is object or (origin or kind) is abc.Hashable:
-            meant = aliases.Json if kind is Any or kind is object else aliases.Scalar
+        if kind is typing.Self and "Self" in scope.names:
+            return self.compile(scope.names["Self"], scope, bounds)
+        if meant := _lookup(aliases.MEANINGS, kind):
             return self.compile(meant, replace(scope, names=vars(aliases)), bounds)
         if origin is typing.Union or origin is UnionType:
             parts = [self.compile(argument, scope, bounds) for argument in arguments]
@@ -152,10 +187,13 @@ class _Compiler:
         predicates = bounds.predicates[len(outer.predicates) :]
         if not predicates:
             return builder
-        return Filtered(builder, lambda value: value is None or all(test(value) for test in predicates))
+        optional = type(None) in get_args(kind)
+        return Filtered(builder, lambda v: (optional and v is None) or all(test(v) for test in predicates))
 
     def _container(self, origin: Any, kind: object, scope: _Scope, bounds: Bounds) -> Builder[Any] | None:
         arguments = get_args(kind)
+        if getattr(kind, "__unpacked__", False):
+            raise UnbuildableError("a tuple cannot be unpacked: write one of fixed length, or tuple[X, ...]")
         if origin is tuple and hasattr(kind, "__args__") and arguments[-1:] != (...,):
             bounds.only("a tuple of fixed length")
             return containers.tuples([self.compile(argument, scope) for argument in arguments])
@@ -188,35 +226,48 @@ class _Compiler:
             raise UnbuildableError(f"{kind!r} is not a type: write one such as list[int], or a strategy")
         if isinstance(origin, type) and issubclass(origin, Enum):
             return classes.members(origin)
-        # A type variable among the arguments stands for what it does here, or recursion would never end.
-        given = [_lookup(scope.variables, argument) or (argument, scope) for argument in arguments]
-        variables = dict(zip(getattr(origin, "__parameters__", ()), given, strict=False))
         name = getattr(origin, "__qualname__", origin.__name__)
-        inner = _Scope(classes.names_seen_by(origin), variables, scope.depth)
-        key = (origin, repr([argument for argument, _ in given]), repr(bounds))
+        key = (origin, tuple(_meaning(argument, scope) for argument in arguments), repr(bounds))
         if _is_alias(origin):
-            return self._once(name, key, lambda: self.compile(origin.__value__, inner, bounds))
-        return self._once(name, key, lambda: self._class(name, origin, inner))
+            return self._once(
+                name, key, lambda: self.compile(origin.__value__, _scopes(kind, scope)[origin], bounds)
+            )
+        return self._once(name, key, lambda: self._class(name, origin, _scopes(kind, scope)))
 
     def _once(self, name: str, key: object, make: Callable[[], Builder[Any]]) -> Builder[Any]:
-        """Compile a named type. Inside itself, it is a `Recursion`."""
+        """Compile a named type. One that can hold itself is a `Recursion`."""
         if key not in self._named:
+            if self._open >= _MAX_NAMED:
+                raise FuzzloomError(
+                    f"cannot draw {name}: it lies over {_MAX_NAMED} types deep; write a flatter type"
+                )
             before = dict(self._named)
             self._named[key] = recursion = Recursion(name)
+            self._open += 1
             try:
-                self._named[key] = builder = make()
+                builder = make()
             except UnbuildableError:
                 self._named = before
                 raise
+            finally:
+                self._open -= 1
+            # Those that are still being compiled have no parts yet.
+            if not any(
+                isinstance(part, Recursion) and not part.parts for part in (builder, *reachable(builder))
+            ):
+                self._named[key] = builder
             recursion.parts = (builder,)
         return self._named[key]
 
-    def _class(self, name: str, makes: Any, scope: _Scope) -> Builder[Any]:
-        scope = replace(scope, names={**scope.names, "Self": makes})
+    def _class(self, name: str, makes: Any, scopes: Mapping[object, _Scope]) -> Builder[Any]:
+        def scope_of(member: str) -> _Scope:
+            found = scopes.get(classes.annotator_of(makes, member), scopes[makes])
+            return replace(found, names={**scopes[makes].names, **found.names, "Self": makes})
+
         if issubclass(makes, dict) and hasattr(makes, "__required_keys__"):
             required, parts = {}, []
             for key, annotation in makes.__annotations__.items():
-                found = _evaluated(annotation, scope)
+                found = _evaluated(annotation, scope := scope_of(key))
                 qualifier = getattr(get_origin(found), "_name", None)
                 required[key] = qualifier != "NotRequired" and (
                     qualifier == "Required" or key in makes.__required_keys__
@@ -231,13 +282,15 @@ class _Compiler:
         try:
             parameters = classes.parameters_of(makes)
             if parameters or base is None:
-                return classes.instances(name, makes, self._arguments(name, parameters, scope))
+                return classes.instances(name, makes, self._arguments(name, parameters, scope_of))
         except (ValueError, UnbuildableError) as error:
             if base is None:
                 raise (
-                    error if isinstance(error, UnbuildableError) else _advice(name, "has no signature")
+                    error
+                    if isinstance(error, UnbuildableError)
+                    else _advice(name, "has no annotated constructor")
                 ) from None
-        return Constructed(name, makes, (self.compile(base, scope),), makes, classes.unsplittable)
+        return Constructed(name, makes, (self.compile(base, _Scope()),), makes, base.__getnewargs__)
 
     def _member(self, place: str, annotation: object, scope: _Scope) -> Builder[Any]:
         try:
@@ -246,11 +299,12 @@ class _Compiler:
             raise UnbuildableError(f"in {place}, {error}") from None
 
     def _arguments(
-        self, name: str, parameters: Sequence[inspect.Parameter], scope: _Scope
+        self, name: str, parameters: Sequence[inspect.Parameter], scope_of: Callable[[str], _Scope]
     ) -> list[tuple[inspect.Parameter, Builder[Any]]]:
         """A parameter that cannot be drawn keeps its default, unless nothing at all would vary."""
         drawn, errors = [], []
         for parameter in parameters:
+            scope = scope_of(parameter.name)
             try:
                 if parameter.annotation is parameter.empty:
                     raise _advice(name, f"does not annotate its parameter `{parameter.name}`")
@@ -273,11 +327,15 @@ class _Compiler:
                 return self.compile(source, scope)
             finally:
                 self._registered |= {kind: hidden} if hidden else {}
-        name, parameters = _spelled(kind), classes.parameters_of(source)
+        name = _spelled(kind)
+        try:
+            parameters = classes.parameters_of(source)
+        except ValueError:
+            raise _advice(name, "has a builder whose parameters have no names") from None
         scope = replace(scope, names=classes.names_seen_by(source))
         first = _evaluated(parameters[0].annotation, scope) if parameters else None
         draws = first is inspect.Parameter.empty or (isinstance(first, type) and issubclass(first, Reader))
-        pairs = self._arguments(name, parameters[draws:], scope) if parameters[draws:] else []
+        pairs = self._arguments(name, parameters[draws:], lambda _: scope)
         call = classes.caller(source, [*parameters[:draws], *(parameter for parameter, _ in pairs)])
         parts = [builder for _, builder in pairs]
         if draws:

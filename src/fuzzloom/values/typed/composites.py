@@ -178,7 +178,7 @@ class Collection(Builder[Any]):
 
 
 class Recursion(Builder[Any]):
-    """Stands for a type inside itself. Past `MAX_NESTING` it gives the simplest value, and reads nothing."""
+    """A type that can hold itself. Past `MAX_NESTING` it gives the simplest value, and reads nothing."""
 
     _writing: ClassVar[int] = 0
 
@@ -208,7 +208,7 @@ class Recursion(Builder[Any]):
         return self.parts[0].sample(rng, fuel - 1)
 
 
-def _reachable(builder: Builder[Any]) -> list[Builder[Any]]:
+def reachable(builder: Builder[Any]) -> list[Builder[Any]]:
     found = dict.fromkeys(builder.parts)
     queue = list(found)
     for part in queue:
@@ -242,7 +242,7 @@ def settle(root: Builder[Any]) -> None:
 
     The order in which a union is written cannot count, since Python takes `a | b` and `b | a` for one type.
     """
-    builders = [root, *_reachable(root)]
+    builders = [root, *reachable(root)]
     heights = _heights(builders)
     recursive = any(isinstance(builder, Recursion) for builder in builders)
 
@@ -258,10 +258,11 @@ def settle(root: Builder[Any]) -> None:
             )
         if isinstance(builder, Union) and not builder.weighted:
             builder.parts = parts = sorted(builder.parts, key=simplicity)
-            ending = [part for part in parts if recursive and builder not in _reachable(part)]
+            ending = [part for part in parts if recursive and builder not in reachable(part)]
             builder.favour(parts + ending * (len(parts) // len(ending)) if ending else parts)
-        elif isinstance(builder, Collection) and recursive and builder in _reachable(builder):
+        elif isinstance(builder, Collection) and recursive and builder in reachable(builder):
             builder.flags = _RECURSIVE_FLAGS
-    for builder in builders:
-        if isinstance(builder, Recursion) and builder.parts:
-            builder.kind, builder.makes = builder.parts[0].kind, builder.parts[0].makes
+    for builder in reversed(builders):
+        if isinstance(builder, Recursion):
+            meant = builder.parts[0]
+            builder.kind, builder.makes, builder.call = meant.kind, meant.makes, meant.call

@@ -8,7 +8,7 @@ from typing import Any
 from fuzzloom.values.plain import exactly
 from fuzzloom.values.reader import Builder, Reader
 from fuzzloom.values.typed.bounds import LENGTH, Bounds, UnbuildableError
-from fuzzloom.values.typed.composites import Collection, Record, Union
+from fuzzloom.values.typed.composites import Collection, Record, Recursion, Union
 
 _LIKE_LISTS = (list, abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable, abc.Reversible)
 SEQUENCES: dict[object, type] = {
@@ -43,15 +43,26 @@ def tuples(parts: Sequence[Builder[Any]]) -> Builder[Any]:
     return Record(name, tuple, parts, lambda *values: values, tuple)
 
 
-def _check_hashable(builder: Builder[Any]) -> None:
+def _check_hashable(builder: Builder[Any], outer: tuple[Builder[Any], ...] = ()) -> None:
     if builder.makes is not None and builder.makes.__hash__ is None:
         raise UnbuildableError(
             f"{builder.kind} cannot be hashed, so it can be no key or member of a set: "
             "write a tuple, a frozenset or a frozen dataclass"
         )
-    if isinstance(builder, Union) or builder.makes is tuple:
+    makes = builder.makes or object
+    code = getattr(makes.__hash__, "__code__", None)
+    generated = (
+        code is not None
+        and code.co_filename == "<string>"
+        and all(
+            f.compare and f.hash is not False for f in getattr(makes, "__dataclass_fields__", {}).values()
+        )
+    )
+    if builder not in outer and (
+        isinstance(builder, Union | Recursion) or issubclass(makes, tuple) or generated
+    ):
         for part in builder.parts:
-            _check_hashable(part)
+            _check_hashable(part, (*outer, builder))
 
 
 def _wrapped(origin: type, inner: Collection, make: Callable[[Any], object] | None) -> Builder[Any]:

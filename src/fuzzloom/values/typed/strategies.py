@@ -6,13 +6,13 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
+from hypothesis import strategies
 from hypothesis.control import BuildContext
 from hypothesis.errors import InvalidArgument, StopTest, UnsatisfiedAssumption
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.internal.conjecture.providers import PrimitiveProvider
 from hypothesis.internal.conjecture.utils import calc_label_from_name
 from hypothesis.internal.intervalsets import IntervalSet
-from hypothesis.strategies import SearchStrategy
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.values.plain import exactly
@@ -178,13 +178,15 @@ class _Data(ConjectureData):
 
 
 class Strategy(Builder[Any]):
-    def __init__(self, strategy: SearchStrategy[Any]) -> None:
+    def __init__(self, strategy: strategies.SearchStrategy[Any]) -> None:
         try:
             strategy.validate()
         except InvalidArgument as error:
             raise UnbuildableError(str(error)) from None
         if strategy.is_empty:
             raise UnbuildableError("it has no values: write a strategy that has some")
+        if strategy is strategies.data():
+            raise UnbuildableError("the case draws for itself: write case.draw(strategy) in the pattern")
         self.kind, self._strategy = f"strategy {strategy.label}", strategy
 
     def read(self, reader: Reader) -> Any:
