@@ -228,7 +228,7 @@ def error_wrapping(case: Case) -> None:
     case.count("wrapped errors", len(errors))
     got = result, [(code_of(e), e.category, e.diagnostic and e.diagnostic.function_name) for e in errors]
     expected = f"a{{!{name}}}b", [("FUNCTION_FAILED", "resolution", name)]
-    case.check(got == expected, "a failed function gives a fallback and one error", got=got)
+    case.equal(got, expected, "a failed function gives a fallback and one error")
     discreet = all("s3cret" not in repr(each) and kind.__name__ in str(each) for each in errors)
     case.check(discreet, "an error names the exception but not its text", errors=errors)
 
@@ -323,7 +323,7 @@ def metadata_api(case: Case) -> None:
             "default freezing": (default.frozen, default is get_shared_registry()),
         }
         for view, (got, expected) in views.items():
-            case.check(got == expected, "metadata describes the built-ins alone", view, name=name, got=got)
+            case.equal(got, expected, "metadata describes the built-ins alone", view, name=name)
         custom.check(case, name)
 
 
@@ -347,7 +347,7 @@ def cacheable_functions(case: Case) -> None:
         bundle.function_registry.register(second.callable, ftl_name=name)
     results.append(bundle.format_pattern("m"))
     expected = [("result", ()), ("result", ()), ("second", ())]
-    case.check(results == expected, "a bundle calls the latest function", results=results)
+    case.equal(results, expected, "a bundle calls the latest function")
     shared = get_shared_registry()
     untouched = {each: shared.get_python_name(each) for each in shared} == BUILTINS
     case.check(untouched, "a bundle's functions stay out of the shared registry")

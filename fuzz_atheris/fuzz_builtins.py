@@ -146,9 +146,7 @@ def datetime_timezone_stress(case: Case) -> None:
     check_datetime(case, given, moment, locale, {"time_style": case.choice(LENGTHS)})
     got = datetime_format(given, locale, pattern="yyyy-MM-dd HH:mm:ss xxx")
     expected = f"{moment:%Y-%m-%d %H:%M:%S} {utc_offset(moment, ':')}"
-    case.check(
-        got == expected, "the clock and the offset are the moment's own", expected=expected, actual=got
-    )
+    case.equal(got, expected, "the clock and the offset are the moment's own")
 
 
 @fuzzer.pattern(weight=12)

@@ -165,7 +165,7 @@ def minimal_resource(case: Case) -> None:
         for bundle in (twins.cached, twins.uncached)
     ]
     expected = [(True, len(twins.model.entries), False, False, False), (False, 0, True, True, True)]
-    case.check(reports == expected, "a bundle reports whether it has a cache", reports=reports)
+    case.equal(reports, expected, "a bundle reports whether it has a cache")
 
 
 @fuzzer.pattern(weight=8)
@@ -235,7 +235,7 @@ def concurrent_modify(case: Case) -> None:
 
     got = [*probes.while_paused(number, [read] * readers, replace_part), read(number)]
     expected = [f"old{number}old"] * readers + [f"new{number}new"] * 2
-    case.check(got == expected, "a reader sees a resource wholly before or wholly after a write", got=got)
+    case.equal(got, expected, "a reader sees a resource wholly before or wholly after a write")
     stats: Any = bundle.get_cache_stats()
     case.check(
         (stats.misses, stats.hits, stats.idempotent_writes) == (readers + 1, 1, (readers - 1) * write_once),
@@ -292,9 +292,7 @@ def damaged_entries(case: Case) -> None:
             (event.message_id, event.attribute, event.locale_code, event.use_isolating, event.correlation_id)
             for event in cache.sink.snapshot()
         ]
-        case.check(
-            got == expected, "an event names the request that met the damage", expected=expected, got=got
-        )
+        case.equal(got, expected, "an event names the request that met the damage")
 
 
 @fuzzer.pattern(weight=2, raw=True)

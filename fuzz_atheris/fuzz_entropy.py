@@ -75,7 +75,7 @@ def reordered_and_renamed(case: Case) -> None:
         "after other steps": scored(streams.steps(case, 12) + stream, len(stream)),
     }
     for name, scorer in variants.items():
-        case.check(figures(scorer) == got, "only the counts matter", name, stream=stream, got=figures(scorer))
+        case.equal(figures(scorer), got, "only the counts matter", name, stream=stream)
     case.observe(tuple(sorted(Counter((names[a], names[b]) for a, b in stream).items())), tuple(got))
 
 

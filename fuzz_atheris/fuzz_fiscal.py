@@ -76,7 +76,7 @@ def quarter_boundaries(case: Case) -> None:
         case.check(year.isleap == leap, "a leap year has 366 days", calendar=calendar, year=period.year)
         quarters = [repr(quarter) for quarter in (year.q1, year.q2, year.q3, year.q4)]
         expected = [Period("quarter", period.year, number).spelling() for number in range(1, 5)]
-        case.check(quarters == expected, "q1 to q4 are the year's quarters", quarters=quarters)
+        case.equal(quarters, expected, "q1 to q4 are the year's quarters")
 
 
 @fuzzer.pattern(weight=5)
@@ -250,7 +250,7 @@ def period_contracts(case: Case) -> None:
         label = {"year": "", "quarter": " Q{}", "month": " FM{}", "day": " FD{}"}[unit].format(one.number)
         shown = (repr(a), str(a), a.fiscal_year, getattr(a, f"fiscal_{unit}"))
         expected = (one.spelling(), f"FY{one.year}{label}", one.year, one.arguments()[-1])
-        case.check(shown == expected, "a period shows its numbers", unit, period=one, shown=shown)
+        case.equal(shown, expected, "a period shows its numbers", unit, period=one)
         frozen = raises(lambda: setattr(a, f"fiscal_{unit}", 1), AttributeError)
         case.check(frozen, "a period is read-only", unit)
         strict = raises(lambda: a == one.year, TypeError) and raises(lambda: a != one.year, TypeError)
@@ -273,7 +273,7 @@ def convenience_oracle(case: Case) -> None:
             sources.append((when, calendar.locate(unit, when)))
         for source, own in sources:
             found, expected = repr(getattr(source, shortcut)), calendar.neighbour(own, step).spelling()
-            case.check(found == expected, "a neighbour is the model's", shortcut, source=source, found=found)
+            case.equal(found, expected, "a neighbour is the model's", shortcut, source=source)
         if unit == "day":
             wider = case.choice(("quarter", "month"))
             number = attempt(lambda: getattr(period.build(), f"fiscal_{wider}"), ValueError)

@@ -190,7 +190,7 @@ def h3_index(case: Case) -> None:
         )
         flags = (cell.is_pentagon, cell.resolution % 2 == 1, True)
         expected = ([cell.base, *cell.digits], given, flags, (cell.name, index), cell.is_pentagon)
-        case.check(got == expected, "a cell's parts are its bits", got=got, expected=expected)
+        case.equal(got, expected, "a cell's parts are its bits")
 
 
 @fuzzer.pattern(weight=2)
@@ -229,7 +229,7 @@ def h3_family(case: Case) -> None:
         h3.child_pos_to_cell(parent.name, fine, children.index(cell.name)),
     )
     expected = (parent.name, children, (len(children), children[0]), children.index(cell.name), cell.name)
-    case.check(got == expected, "a family follows the digits", cell=cell, got=got, expected=expected)
+    case.equal(got, expected, "a family follows the digits", cell=cell)
     beyond = raises(lambda: h3.cell_to_parent(parent.name, fine), h3.H3ValueError)
     beyond &= raises(lambda: h3.child_pos_to_cell(parent.name, fine, len(children)), h3.H3ValueError)
     case.check(beyond, "a relative that cannot exist is refused", cell=cell, parent=parent)
@@ -259,7 +259,7 @@ def h3_grid(case: Case) -> None:
         rings.append({near for name in rings[-1] for near in h3.grid_disk(name)}.difference(*rings))
     got = (sorted(h3.grid_ring(origin, steps)), sorted(h3.grid_disk(origin, steps)))
     expected = (sorted(rings[-1]), sorted(set().union(*rings)))
-    case.check(got == expected, "rings and disks match a search", origin=origin, steps=steps, got=got)
+    case.equal(got, expected, "rings and disks match a search", origin=origin, steps=steps)
     goal = case.choice(expected[0])
     near = h3.are_neighbor_cells(origin, goal)
     case.check(near == (steps == 1), "neighbours are one step apart", origin=origin, goal=goal)
@@ -270,7 +270,7 @@ def h3_grid(case: Case) -> None:
     with case.allow(*refusals):
         distance, path = h3.grid_distance(origin, goal), h3.grid_path_cells(origin, goal)
         back = h3.local_ij_to_cell(origin, *h3.cell_to_local_ij(origin, goal))
-    case.check(distance == steps, "distance matches a search", cause, origin=origin, goal=goal, got=distance)
+    case.equal(distance, steps, "distance matches a search", cause, origin=origin, goal=goal)
     joined = all(h3.are_neighbor_cells(*pair) for pair in pairwise(path))
     right = joined and (path[0], path[-1], len(path)) == (origin, goal, distance + 1)
     case.check(right, "a path joins its ends by neighbours", cause, origin=origin, goal=goal, path=path)

@@ -64,7 +64,7 @@ def canonicalize_idempotence(case: Case) -> None:
     case.check(once == graphs.closed(nodes), "a cycle is rotated to its least node", cycle=cycle, once=once)
     twice = _canonicalize_cycle(once)
     case.check(twice == once, "canonicalising twice is canonicalising once", once=once, twice=twice)
-    case.check(cycle == [*nodes, nodes[0]], "the cycle is left as it was", nodes=nodes, cycle=cycle)
+    case.equal(cycle, [*nodes, nodes[0]], "the cycle is left as it was", nodes=nodes)
 
 
 @fuzzer.pattern(weight=10)
@@ -84,9 +84,7 @@ def make_cycle_key_consistency(case: Case) -> None:
     start = case.integer(0, len(nodes) - 1)
     cycle = [*nodes[start:], *nodes[: start + 1]]
     key = make_cycle_key(cycle)
-    case.check(
-        key == " -> ".join(graphs.closed(nodes)), "a key spells the canonical form", cycle=cycle, key=key
-    )
+    case.equal(key, " -> ".join(graphs.closed(nodes)), "a key spells the canonical form", cycle=cycle)
     case.observe(graphs.closed(nodes), key)
 
 
@@ -134,7 +132,7 @@ def detect_dag_no_cycles(case: Case) -> None:
     """Edges that only point forward cannot close a cycle."""
     graph = graphs.forward_only(case, graphs.names(case, case.integer(0, 24)), max_edges=30)
     found = detect_cycles(graphs.reordered(case, graph))
-    case.check(found == [], "a DAG has no cycles", graph=graph, found=found)
+    case.equal(found, [], "a DAG has no cycles", graph=graph)
 
 
 @fuzzer.pattern(weight=8)
@@ -169,7 +167,7 @@ def detect_deep_chain(case: Case) -> None:
     graph[nodes[-1]].update(nodes[back_to : back_to + 1])
     found = [graphs.closed(cycle[:-1]) for cycle in detect_cycles(graph)]
     expected = [graphs.closed(nodes[back_to:])] if back_to < len(nodes) else []
-    case.check(found == expected, "a back edge closes one cycle", graph=graph, found=found)
+    case.equal(found, expected, "a back edge closes one cycle", graph=graph)
 
 
 @fuzzer.pattern(weight=10, name="entry_dependency_set")

@@ -47,12 +47,10 @@ def check_response(case: Case, method: str, data: bytes, cuts: list[int]) -> Non
     elif isinstance(expected, reference.Message):
         rows = zip(expected._fields, expected, got or expected, strict=True)
         cause = next((name for name, due, seen in rows if due != seen), "refused")
-        case.check(
-            got == expected, "a response is read as sent", cause, pieces=pieces, expected=expected, actual=got
-        )
+        case.equal(got, expected, "a response is read as sent", cause, pieces=pieces)
     else:
         whole = responses.receive(method, [data])
-        case.check(got == whole, "where reads end changes nothing", pieces=pieces, expected=whole, actual=got)
+        case.equal(got, whole, "where reads end changes nothing", pieces=pieces)
         typed = got is None or all(isinstance(part, bytes) for part in (got.version, got.reason, got.body))
         case.check(typed, "a response has parts of the documented types", pieces=pieces, actual=got)
 
@@ -83,7 +81,7 @@ def check_url(case: Case, line: str) -> None:
         case.check(raises(lambda: httpcore.URL(source), TypeError), "text must be ASCII", source=source)
         target = b"/" + "".join(filter(str.isalpha, source)).encode()
         got = httpcore.URL(b"http://origin.test" + target).target
-        case.check(got == target, "bytes need not be ASCII", expected=target, actual=got)
+        case.equal(got, target, "bytes need not be ASCII")
         return
     parts, url = (
         attempt(lambda: urls.split(source), ValueError),
@@ -267,7 +265,7 @@ def traced(case: Case) -> None:
     )
     url = "https://origin.test/" if secure else URL
     attempt(lambda: pool.request("GET", url, extensions=extensions), httpcore.RemoteProtocolError)
-    case.check(heard == expected, "each step is traced", expected=expected, actual=heard)
+    case.equal(heard, expected, "each step is traced")
 
 
 def finished(coroutine: Coroutine[Any, Any, object]) -> object:

@@ -96,7 +96,7 @@ def junk_annotations(case: Case) -> None:
     expected = expected or [("VALIDATION_PARSE_ERROR", *place(junk.span))]
     result = validate_resource(source, parser=validating.Prebuilt(ast.Resource((junk,))))
     actual = [(error.code.name, error.line, error.column) for error in result.errors]
-    case.check(actual == expected, "an annotation keeps its code and place", expected=expected, actual=actual)
+    case.equal(actual, expected, "an annotation keeps its code and place")
 
 
 @fuzzer.pattern(weight=10)

@@ -74,7 +74,7 @@ def decorator_correctness(case: Case) -> None:
         with case.part(library):
             result, seen = guarding.call_guarded(guard, *args, fail=fail, **kwargs)
             expected = "raised" if fail else "returned", (guard.owner, args, kwargs)
-            case.check(result == expected, "a decorator passes the call through", guard.name, result=result)
+            case.equal(result, expected, "a decorator passes the call through", guard.name)
             states = seen, guard.state()
             held = states == ([guard.held], guard.free)
             case.check(held, "a decorator holds its lock for the call alone", guard.name, states=states)
@@ -94,7 +94,7 @@ def zero_timeout_nonblocking(case: Case) -> None:
                 pass
             kept = lock.locked()
         states = first, second, kept, lock.locked()
-        case.check(states == (True, False, True, False), "try_lock takes only a free lock", states=states)
+        case.equal(states, (True, False, True, False), "try_lock takes only a free lock")
 
 
 @fuzzer.pattern(weight=10)
@@ -195,7 +195,7 @@ def pending_writer_rejection(case: Case) -> None:
     """In fasteners a waiting writer that asks to read would wait for itself, so it is refused."""
     held = case.choice(MODES)
     expected, actual = ["read refused", "write granted"], guarding.read_as_pending_writer(held, case.take(16))
-    case.check(actual == expected, "a waiting writer cannot read", held, expected=expected, actual=actual)
+    case.equal(actual, expected, "a waiting writer cannot read", held)
 
 
 @fuzzer.pattern(weight=2)
@@ -223,7 +223,7 @@ def system_threads(case: Case) -> None:
     with case.part("ftllexengine"):
         lock, timeout = RWLock(), case.integer(0, 2) / 10_000
         counts = guarding.meet_inside(lock.read, lambda: lock.reader_count, readers)
-        case.check(counts == [readers] * readers, "readers are inside together", seen=counts)
+        case.equal(counts, [readers] * readers, "readers are inside together")
         with getattr(lock, held)():
             barred = on_another_thread(lambda: guarding.times_out(lock, wanted, timeout))
         conflict = "write" in (held, wanted)
@@ -231,7 +231,7 @@ def system_threads(case: Case) -> None:
     with case.part("fasteners"):
         other = fasteners.ReaderWriterLock()
         inside = guarding.meet_inside(other.read_lock, other.is_reader, readers)
-        case.check(inside == [True] * readers, "readers are inside together", seen=inside)
+        case.equal(inside, [True] * readers, "readers are inside together")
         with getattr(other, f"{held}_lock")() as outer, other.read_lock() as inner:
             other.release_read_lock()  # A read block tolerates this.
         if held == "write":

@@ -38,7 +38,7 @@ def category_validity(case: Case) -> None:
     asked = Query(number, locale, None, ordinal)
     check_query(case, asked)
     expected = (load(locale).ordinal_form if ordinal else load(locale).plural_form)(number)
-    case.check(asked.ask(locale) == expected, "the category is Babel's", asked=asked, expected=expected)
+    case.equal(asked.ask(locale), expected, "the category is Babel's", asked=asked)
 
 
 @fuzzer.pattern(weight=15)
@@ -160,7 +160,7 @@ def agrees_with_number(case: Case) -> None:
     )
     got = select_plural_category(shown.value, locale, shown.precision)
     expected = select_plural_category(Decimal(str(shown)), locale)
-    case.check(got == expected, "the category fits the text shown", shown=shown, locale=locale, got=got)
+    case.equal(got, expected, "the category fits the text shown", shown=shown, locale=locale)
 
 
 if __name__ == "__main__":

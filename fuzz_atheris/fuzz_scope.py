@@ -157,9 +157,7 @@ def bidi_isolation(case: Case) -> None:
         with case.part(library.name):
             on, off = library(case, program.but(isolating=True)), library(case, program.but(isolating=False))
             wrapped = on.format("wrapped", {"x": value}).text
-            case.check(
-                wrapped == f"<{FSI}{value}{PDI}>", "FSI and PDI wrap a value", value=value, got=wrapped
-            )
+            case.equal(wrapped, f"<{FSI}{value}{PDI}>", "FSI and PDI wrap a value", value=value)
             for message in "drawn", "agrees":
                 marked, unmarked = on.format(message, author.args), off.format(message, author.args)
                 same, cause = marked.plain == unmarked.plain, None

@@ -67,11 +67,10 @@ def _value(node: ast.AST, names: dict[str, Any]) -> object:
 
 
 def _invariant_in(call: ast.Call, names: dict[str, Any]) -> ast.expr | None:
-    """The second argument of `case.check`, or a helper's argument for a parameter named like one."""
+    """The invariant of `case.check` or `case.equal`, or a helper's argument for a parameter of that name."""
     callee = _value(call.func, names)
-    parameters = (
-        ["ok", "invariant"] if isinstance(call.func, ast.Attribute) and call.func.attr == "check" else []
-    )
+    methods = {"check": ["ok", "invariant"], "equal": ["actual", "expected", "invariant"]}
+    parameters = methods.get(call.func.attr, []) if isinstance(call.func, ast.Attribute) else []
     if isinstance(callee, FunctionType):
         parameters = list(inspect.signature(callee).parameters)
     given = dict(zip(parameters, call.args, strict=False)) | {

@@ -98,7 +98,7 @@ def po_plural_forms(case: Case) -> None:
         return
     source = entries.written(pofile.write_po, entries.build([given], locale=code), omit_header=True).decode()
     for how, found in ("read", entries.of_catalog(call())), ("written", po.read(source)):
-        case.check(found == padded, "a plural has the catalogue's forms", how, expected=padded, actual=found)
+        case.equal(found, padded, "a plural has the catalogue's forms", how)
 
 
 def po_preamble(case: Case) -> None:

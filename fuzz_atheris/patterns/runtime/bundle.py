@@ -20,13 +20,13 @@ def resource_loading(case: Case) -> None:
     for edition in case.times(2, 4):
         upload = loading.upload(case, edition)
         expected, got = upload.expected(loaded, strict), upload.send(bundle)
-        case.check(
-            got == expected,
+        case.equal(
+            got,
+            expected,
             "a resource is refused for the documented reason",
             cause=expected[0],
             upload=upload,
             loaded=loaded,
-            got=got,
         )
         if expected[0] == "loaded":
             loaded |= {name: f"{name}{edition}" for name in upload.names if name}
@@ -68,7 +68,7 @@ def source_limits(case: Case) -> None:
         bundle.strict,
     )
     documented = options.get("max_source_size", 10_000_000), MAX_DEPTH, MAX_EXPANSION_SIZE, True, True
-    case.check(limits == documented, "the defaults are the documented ones", limits=limits)
+    case.equal(limits, documented, "the defaults are the documented ones")
 
 
 def invalid_requests(case: Case) -> None:
@@ -104,13 +104,12 @@ def queries(case: Case) -> None:
             introspection.in_source(program, name),
             introspection.in_bundle(bundle, name, author.variables),
         )
-        case.check(
-            got == expected,
+        case.equal(
+            got,
+            expected,
             "a bundle knows its entries, attributes, variables and functions",
             cause=next((query for query in expected if expected[query] != got[query]), None),
             source=program.source,
-            expected=expected,
-            got=got,
         )
 
 

@@ -161,11 +161,8 @@ def security_locale_explosion(case: Case) -> None:
     code = locales.locale_code(case)
     bundle = FluentBundle(spelling := locale_codes.padded(case, code))
     got = bundle.locale, bundle.get_babel_locale()
-    case.check(
-        got == (code.lower(), str(Locale.parse(code))),
-        "a locale has one canonical form",
-        spelling=spelling,
-        got=got,
+    case.equal(
+        got, (code.lower(), str(Locale.parse(code))), "a locale has one canonical form", spelling=spelling
     )
     hostile = locale_codes.damaged(case, code)
     error = attempt(lambda: FluentBundle(hostile), ValueError)
