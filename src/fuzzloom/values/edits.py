@@ -13,6 +13,7 @@ _TRIES = 8
 _FUEL = 3
 _MOST_ADDED = 4096
 _MORE = b"\1"
+_MOST_TIMES = (*[2] * 24, *[4] * 16, *[8] * 8, *[16] * 8, *[40] * 5, 130, 300, 1100)
 
 
 def _bytes_of(payload: bytes, span: Span) -> bytes:
@@ -21,7 +22,7 @@ def _bytes_of(payload: bytes, span: Span) -> bytes:
 
 def _times(size: int, rng: Random) -> int:
     """Mostly a few. Long inputs are slow, but some bugs lie behind a size."""
-    most = rng.choice((2, 2, 4, 4, 8, 16, 40, 40, 130, 1100))
+    most = rng.choice(_MOST_TIMES)
     return max(1, min(rng.randint(most // 2, most), _MOST_ADDED // max(1, size)))
 
 

@@ -95,7 +95,8 @@ class Generator:
                 return lambda output: ways[output.reader.integer(0, len(ways) - 1)](output)
             case "SUBPATTERN":
                 group, added, removed, inner = argument
-                step = self._sequence(inner, (flags | added) & ~removed)
+                removed |= re.UNICODE if added & re.ASCII else re.ASCII if added & re.UNICODE else 0
+                step = self._sequence(inner, (flags | added) & ~int(removed))
                 return step if group is None else _group(group, step)
             case "ATOMIC_GROUP":
                 return self._sequence(argument, flags)
