@@ -77,6 +77,12 @@ def test_edits_drop_repeat_and_swap_items_and_leave_what_follows():
     assert any(len(numbers) > 100 and tail == b"end" for numbers, tail in results)
 
 
+def test_many_of_an_unbound_draw_each_have_a_span():
+    draws = Draws(b"\2\7\x08")
+    spans = draws.record_spans()
+    assert draws.many(0, 5, Draws.integer, 0, 99) == [span.value for span in spans[1:]] == [7, 8]
+
+
 def test_a_starved_draw_is_seen_and_never_padded_to():
     draws = Draws(b"abc")
     spans = draws.record_spans()

@@ -52,6 +52,8 @@ class Draws(Reader):
         **named: P.kwargs,
     ) -> list[T]:
         """`lo` to `hi` results of `draw(self, *arguments, **named)`."""
+        if vars(Reader).get(name := getattr(draw, "__name__", "")) is draw:
+            draw = getattr(type(self), name)  # given as `Case.integer`, it would leave no span
         return [draw(self, *arguments, **named) for _ in range(self.integer(lo, hi))]
 
     def one_in(self, count: int) -> bool:
