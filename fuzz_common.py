@@ -17,10 +17,13 @@ __all__ = [
     "Grammar",
     "Json",
     "Quirks",
+    "Refusal",
+    "Release",
     "Triggers",
     "attempt",
     "explain",
     "instrument",
+    "laws",
     "raises",
     "register_builder",
     "same_outcome",
@@ -28,9 +31,12 @@ __all__ = [
 
 if TYPE_CHECKING:
     from fuzzloom.grammar import Grammar
+    from fuzzloom.oracles import laws
     from fuzzloom.oracles.attempts import attempt, raises
     from fuzzloom.oracles.outcomes import same_outcome
     from fuzzloom.oracles.quirks import Quirks, explain
+    from fuzzloom.oracles.refusals import Refusal
+    from fuzzloom.oracles.releases import Release
     from fuzzloom.oracles.triggers import Triggers
     from fuzzloom.values.typed.aliases import Json
 else:
@@ -39,6 +45,8 @@ else:
         "Grammar": "fuzzloom.grammar",
         "Json": "fuzzloom.values.typed.aliases",
         "Quirks": "fuzzloom.oracles.quirks",
+        "Refusal": "fuzzloom.oracles.refusals",
+        "Release": "fuzzloom.oracles.releases",
         "Triggers": "fuzzloom.oracles.triggers",
         "attempt": "fuzzloom.oracles.attempts",
         "explain": "fuzzloom.oracles.quirks",
@@ -47,6 +55,8 @@ else:
     }
 
     def __getattr__(name: str) -> object:
+        if name == "laws":
+            return import_module("fuzzloom.oracles.laws")
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(_LAZY[name]), name)

@@ -88,6 +88,11 @@ def test_a_call_is_blocked_and_counted(run, action, body):
     assert run(body) == ({f"blocked: {action}"}, set())
 
 
+def test_a_module_that_the_input_names_is_not_imported(run, tmp_path):
+    (tmp_path / "plain.py").write_text("raise SystemError")
+    assert run("import importlib; importlib.import_module(text)") == ({"blocked: run code"}, set())
+
+
 def test_a_thread_is_held_back_too(run):
     body = """
         threading.excepthook = lambda _: None

@@ -1,24 +1,51 @@
-"""Write a harness for a package, in the current folder."""
+"""Write a harness for a package's public API, in the current folder."""
 
+import textwrap
 from argparse import ArgumentParser, Namespace
+from collections import Counter, defaultdict
 
-from fuzzloom.scaffold.writer import write_harness
+from fuzzloom.terminal import printable
+
+_MANY = 60
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="the fuzzer's name; the file is fuzz_NAME.py")
-    add("--target", required=True, metavar="PACKAGE", help="the package to fuzz, as you import it")
-    add("--function", help="its function that takes the input (default: loads, parse, decode or the like)")
+    add("--target", required=True, metavar="MODULE", help="the package or module to fuzz, as you import it")
+    add(
+        "--function", action="append", default=[], help="only this function, class or method; may be repeated"
+    )
+    add(
+        "--against",
+        metavar="RELEASE",
+        help="compare with another release: a folder, or the likes of mylib==1.4",
+    )
 
 
 def execute(args: Namespace) -> int:
-    file, reader = write_harness(args.name, args.target, args.function)
-    if reader:
-        print(f"Wrote {file}, which calls {args.target}.{reader}.")
-    else:
-        print(
-            f"Wrote {file}. {args.target} has no function that is plainly safe to feed text: add your call."
-        )
-    print(f"Put a few valid inputs in seeds/{args.name}/, then:\n  python {file} -max_total_time=60")
+    from fuzzloom.scaffold.initial import write_harness
+    from fuzzloom.scaffold.writer import command
+
+    summary = write_harness(args.name, args.target, args.function, args.against)
+    print(f"Wrote {summary.file}: {summary.patterns} patterns, {summary.seeds} seeds in seeds/{args.name}/.")
+    reasons = defaultdict(list)
+    for path, reason in summary.left_out.items():
+        reasons[f"Left out, since {reason}"].append(path)
+    for title, paths in {
+        "Covered": summary.covered,
+        "Laws that held on the examples": summary.laws,
+        **reasons,
+    }.items():
+        if paths:
+            names = ", ".join(_grouped([path.removeprefix(f"{args.target}.") for path in paths]))
+            print(printable(f"\n{title}:\n" + textwrap.indent(textwrap.fill(names, 100), "  ")))
+    print(f"\nRun it:\n  {command(args.name)}")
     return 0
+
+
+def _grouped(names: list[str]) -> list[str]:
+    """In a long list, the members of one class or module are counted and not named."""
+    counts = Counter(name.rpartition(".")[0] for name in names if "." in name and len(names) > _MANY)
+    crowded = {owner: f"{owner}.* ({count})" for owner, count in counts.items() if count > 3}
+    return list(dict.fromkeys(crowded.get(name.rpartition(".")[0], name) for name in names))

@@ -63,6 +63,14 @@ def project_root(folder: Path) -> Path:
     )
 
 
+def make_importable(folder: Path) -> None:
+    """Let a harness in `folder` import its project's code from src/ or the root, installed or not."""
+    root = project_root(folder.resolve())
+    for place in root / "src", root:
+        if not FROZEN and place.is_dir() and str(place) not in sys.path:
+            sys.path.append(str(place))
+
+
 def files_under(folder: Path) -> list[Path]:
     """Through links too. Left out are Git's own files, and drafts that are still being written."""
     files, visited = [], set()

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.harness.layout import make_importable
 from fuzzloom.harness.script import missing_library
 from fuzzloom.harness.target.packages import TARGETS, Targets
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.sharing import serve_if_relaunched
 
 _USES_KIT = re.compile(rb"\b(fuzz_common|fuzzloom)\b|\bimport\b.*\binstrument\b(?!_)")
-_USES_FUZZER = re.compile(rb"^\s*@[\w.]+\.pattern\(|fuzzer\.main\(\)", re.MULTILINE | re.IGNORECASE)
+_USES_FUZZER = re.compile(rb"^\s*@[\w.]+\.(pattern|machine)\(|fuzzer\.main\(\)", re.MULTILINE | re.IGNORECASE)
 _SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 
 
@@ -40,6 +41,7 @@ def load_harness(path: Path) -> Harness:
         raise FuzzloomError(f"there is no harness at {path}")
     if str(path.parent) not in sys.path:
         sys.path.insert(0, str(path.parent))
+    make_importable(path.parent)
     loader = SourceFileLoader(f"harness_{path.stem}", str(path))
     spec = spec_from_loader(loader.name, loader)
     assert spec is not None
@@ -64,6 +66,7 @@ def load_harness(path: Path) -> Harness:
     if len(fuzzers) != 1:
         raise FuzzloomError(f"{path} must have one Fuzzer at its top level, and has {len(fuzzers)}")
     harness = fuzzers.pop()
+    harness.prepare()
     harness.command = [
         sys.executable,
         *Interpreter.current().flags,

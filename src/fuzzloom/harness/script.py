@@ -8,7 +8,7 @@ from types import TracebackType
 from typing import Any
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
-from fuzzloom.harness.layout import FROZEN, started_in, suite_folder
+from fuzzloom.harness.layout import FROZEN, make_importable, started_in, suite_folder
 from fuzzloom.isolation.interpreter import halting_sanitizer, hash_seed
 from fuzzloom.terminal import say
 
@@ -24,6 +24,7 @@ def missing_library(error: ModuleNotFoundError, harness: Path) -> MissingLibrary
 
 def prepare_script(file: str) -> None:
     show_mistakes_plainly()
+    make_importable((started_in() / file).parent)
     # The order of sets depends on the hash seed, and a finding must replay with the one that it was met with.
     is_the_script = file == getattr(sys.modules["__main__"], "__file__", None) and Path(file).is_file()
     started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:3]

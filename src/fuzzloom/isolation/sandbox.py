@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial, wraps
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
@@ -27,7 +28,8 @@ _HERE = sys._getframe().f_code.co_filename
 _KIT = Path(_HERE).parents[1]
 # What these call is the kit's own work. The rest of the kit calls the target, or builds its values.
 _TRUSTED = tuple(
-    f"{_KIT / name}{os.sep}" for name in ("engine", "tracing", "findings", "reports", "isolation")
+    f"{_KIT / name}{os.sep}"
+    for name in ("engine", "tracing", "findings", "reports", "isolation", "scaffold/reading")
 )
 _STANDARD = sys.stdlib_module_names
 _SCRATCH = "fuzzloom-scratch-"
@@ -229,6 +231,9 @@ class Sandbox:
             return Blocked(_RUN, source, injection.CODE)
         if code.co_filename.startswith(self._root):
             return Blocked(_RUN, code.co_filename)
+        if (name := _imported_by_name(frame)) and not self.is_target(code.co_filename):
+            chosen = name.encode(errors="replace") in self._payload
+            return Blocked(_RUN, f"import {name}") if chosen else None
         module = _module(frame)
         if module in _ANNOTATION_READERS:
             named = b"(" in self._payload and all(name.encode() in self._payload for name in code.co_names)
@@ -305,6 +310,12 @@ def _caller(frame: FrameType) -> FrameType:
 
 def _is_importing(frame: FrameType) -> bool:
     return any(_module(each).startswith("importlib._bootstrap") for each in _stack(frame))
+
+
+def _imported_by_name(frame: FrameType) -> str:
+    """The module that `import_module` is about to run, if any."""
+    inside = takewhile(lambda each: _module(each).startswith("importlib"), _stack(frame))
+    return next((each.f_locals["name"] for each in inside if each.f_code is import_module.__code__), "")
 
 
 def _is_constant(code: CodeType, source: str, frame: FrameType) -> bool:

@@ -1,0 +1,292 @@
+"""The same calls on two releases of a library, in one process."""
+
+import copy
+import hashlib
+import inspect
+import operator
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, suppress
+from enum import Enum
+from importlib import import_module, metadata
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any, NoReturn
+
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.files import locked
+from fuzzloom.harness.case import Case, Refused
+from fuzzloom.harness.evidence.equality import first_difference
+from fuzzloom.harness.layout import output_root, started_in
+from fuzzloom.oracles.laws import consume
+from fuzzloom.oracles.refusals import Refusal
+
+_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])? *[=<>~!]=?[\w.*+!,=<>~ -]+")
+_OLD_SECONDS = 0.5  # of CPU, for one call
+_DEPTH = 8
+_PLAIN = (bool, int, float, str, bytes)
+_set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
+
+
+class _OldHang(BaseException):
+    pass
+
+
+class Release:
+    """Another release of `package`: a folder, relative to the harness, or a requirement like mylib==1.4."""
+
+    def __init__(self, package: str, source: str, *, base: Path | None = None) -> None:
+        base = base or (started_in() / sys._getframe(1).f_globals.get("__file__", "harness")).parent
+        self._top = top = package.partition(".")[0]
+        self._folder = str(_folder_with(top, source, base))
+        self._new = import_module(top)
+        self._modules: dict[str, ModuleType] = {}
+        self._new_names: list[str] = []
+        self._module_count = 0
+        try:
+            with self._in_place():
+                import_module(package)
+        except Exception as error:
+            raise FuzzloomError(f"cannot import {package} from {source}: {error}") from None
+        self._old = self._modules[top]
+        if self._old.__spec__ == self._new.__spec__:
+            raise FuzzloomError(f"{source} holds the very {top} that is being fuzzed: name another release")
+        self.versions = {"new_release": _version(self._new), "old_release": _version(self._old)}
+
+    def beside(self, case: Case) -> Any:
+        """Stands for the package. Each call through it is made on both releases, and compared."""
+        return _Both(self, case, self._new, self._old, self._top)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [self._folder]) if name == self._top else None
+
+    def _names(self) -> list[str]:
+        return [name for name in sys.modules if name.partition(".")[0] == self._top]
+
+    @contextmanager
+    def _in_place(self) -> Iterator[None]:
+        """An import inside the old release must find the old modules."""
+        modules = sys.modules
+        if len(modules) != self._module_count:
+            self._new_names = self._names()
+        new = {name: modules.pop(name) for name in self._new_names}
+        modules.update(self._modules)
+        count = len(modules)
+        sys.meta_path.insert(0, self)
+        sys.path.append(self._folder)  # for what only the old release needs
+        try:
+            yield
+        finally:
+            sys.path.remove(self._folder)
+            sys.meta_path.remove(self)
+            names = list(self._modules) if len(modules) == count else self._names()
+            self._modules = {name: modules.pop(name) for name in names}
+            modules.update(new)
+            self._module_count = len(modules)
+
+    def _on_old(self, call: Callable[[], Any]) -> tuple[Any, BaseException | None]:
+        """Its value or its refusal. A crash or a hang of the old release ends the case."""
+        timed = threading.current_thread() is threading.main_thread()
+        if timed and signal.getsignal(signal.SIGVTALRM) is not _give_up:
+            signal.signal(signal.SIGVTALRM, _give_up)
+        with self._in_place():
+            try:
+                _set_timer(signal.ITIMER_VIRTUAL, _OLD_SECONDS * timed)
+                return _outcome(call)
+            except (Exception, _OldHang):
+                raise Refused from None
+            finally:
+                _set_timer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _give_up(*_: object) -> NoReturn:
+    raise _OldHang
+
+
+def _outcome(call: Callable[[], Any]) -> tuple[Any, BaseException | None]:
+    try:
+        value = call()
+        return (consume(value) if isinstance(value, Iterator) else value), None
+    except (Exception, SystemExit) as error:
+        if isinstance(error, (Refusal, ValueError)):
+            return None, error
+        raise
+
+
+def _forwarded(name: str) -> Callable[..., Any]:
+    def method(self: "_Both", *arguments: object) -> Any:
+        apply = getattr(operator, name)
+        return self._compare(f"{self._path}.{name}", apply, (self, *arguments), {})
+
+    return method
+
+
+class _Both:
+    """A module, a function or an object of the new release, and its twin in the old one."""
+
+    def __init__(self, release: Release, case: Case, new: Any, old: Any, path: str) -> None:
+        self._release, self._case, self._new, self._old, self._path = release, case, new, old, path
+
+    def __getattr__(self, name: str) -> Any:
+        path = f"{self._path}.{name}"
+        if not isinstance(self._new, ModuleType | type) and not callable(
+            getattr(type(self._new), name, None)
+        ):
+            return self._compare(path, getattr, (self, name), {})
+        old = getattr(self._old, name, None)
+        if old is None and isinstance(self._old, ModuleType):
+            old, _ = self._release._on_old(lambda: resolve_name(path))
+        if old is None:
+            raise Refused  # it is new
+        return _Both(self._release, self._case, getattr(self._new, name), old, path)
+
+    def __call__(self, /, *arguments: object, **named: object) -> Any:
+        return self._compare(self._path, operator.call, (self, *arguments), named)
+
+    __getitem__, __setitem__, __delitem__ = map(_forwarded, ("getitem", "setitem", "delitem"))
+    __add__, __sub__, __mul__, __contains__ = map(_forwarded, ("add", "sub", "mul", "contains"))
+    __and__, __or__, __xor__ = map(_forwarded, ("and_", "or_", "xor"))
+
+    def _compare(
+        self, path: str, apply: Callable[..., Any], arguments: Sequence[object], named: dict[str, object]
+    ) -> Any:
+        release, case = self._release, self._case
+        # Taken first, since the new release may change its arguments.
+        (old_arguments, old_named), _ = release._on_old(lambda: _for_old([list(arguments), named]))
+        new, refusal = _outcome(lambda: apply(*_for_new(arguments), **_for_new(named)))
+        old, old_refusal = release._on_old(lambda: apply(*old_arguments, **old_named))
+        actual, expected = refusal or new, old_refusal or old
+        if refusal and old_refusal:
+            # Callers catch the old class, so a subclass of it is no change.
+            before, now = type(old_refusal).__name__, [kind.__name__ for kind in type(refusal).__mro__]
+            cause = "" if before in now else f"{now[0]} in place of {before}"
+        elif refusal or old_refusal:
+            which = "new" if refusal else "old"
+            cause = f"only the {which} one refuses, with {type(refusal or old_refusal).__name__}"
+        else:
+            expected, _ = release._on_old(lambda: _seen(old, _DEPTH))
+            actual, expected = _common(_seen(new, _DEPTH), expected)
+            cause = difference.cause if (difference := first_difference(actual, expected)) else ""
+        claim = f"{path} does what it did in the other release"
+        if not case.check(not cause, claim, cause, actual=actual, expected=expected, **release.versions):
+            raise Refused  # the two have parted ways
+        if refusal:
+            raise Refused
+        is_own = type(new).__module__.partition(".")[0] == release._top
+        return _Both(release, case, new, old, type(new).__name__) if is_own else new
+
+
+def _mapped(value: Any, leaf: Callable[[Any], object]) -> Any:
+    if type(value) is dict:
+        return {_mapped(key, leaf): _mapped(item, leaf) for key, item in value.items()}
+    if type(value) in (list, tuple, set):
+        return type(value)(_mapped(item, leaf) for item in value)
+    return leaf(value)
+
+
+def _for_new(value: Any) -> Any:
+    return _mapped(value, lambda each: each._new if isinstance(each, _Both) else each)
+
+
+def _for_old(value: Any) -> Any:
+    def twin(each: Any) -> object:
+        if isinstance(each, Enum):
+            return resolve_name(f"{type(each).__module__}:{type(each).__qualname__}")(each.value)
+        return each._old if isinstance(each, _Both) else copy.deepcopy(each)
+
+    return _mapped(value, twin)
+
+
+class _Fields(dict[str, object]):
+    """The public attributes of an object."""
+
+
+def _seen(value: Any, depth: int) -> object:
+    """What a caller can see of a value, as data that is the same for the classes of both releases."""
+    kind = type(value)
+    if value is None or kind in _PLAIN:
+        return value
+    if not depth or callable(value):
+        return None
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, Mapping):
+        return {str(_seen(key, depth - 1)): _seen(item, depth - 1) for key, item in consume(value.items())}
+    if isinstance(value, Set):
+        return sorted(str(_seen(item, depth - 1)) for item in value)
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return [_seen(item, depth - 1) for item in consume(value)]
+    slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
+    names = [name for name in (*getattr(value, "__dict__", ()), *slots) if not name.startswith("_")]
+    if names and inspect.getattr_static(kind, "__str__") is object.__str__:
+        return _Fields({name: _seen(getattr(value, name, None), depth - 1) for name in names})
+    return re.sub(r"0x[0-9a-f]{6,}", "", str(value))
+
+
+def _common(new: Any, old: Any) -> tuple[Any, Any]:
+    """An attribute that only one release has is no difference."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        pairs = {key: _common(item, old[key]) for key, item in new.items() if key in old}
+        whole = not isinstance(new, _Fields)
+        return (
+            (new if whole else {}) | {key: pair[0] for key, pair in pairs.items()},
+            (old if whole else {}) | {key: pair[1] for key, pair in pairs.items()},
+        )
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        both = list(map(_common, new, old))
+        return [pair[0] for pair in both], [pair[1] for pair in both]
+    return new, old
+
+
+def _version(module: ModuleType) -> str:
+    place = Path(next(iter(getattr(module, "__path__", ())), None) or module.__file__ or "")
+    for each in metadata.distributions(path=[str(place.parent)]):
+        if any(file.parts[0] == place.name for file in each.files or ()):
+            return each.version
+    return str(getattr(module, "__version__", None) or f"the one in {place.parent.name}/")
+
+
+def _folder_with(top: str, source: str, base: Path) -> Path:
+    folder = base / source
+    if not folder.is_dir():
+        if not _REQUIREMENT.fullmatch(source):
+            raise FuzzloomError(f"{source!r} is neither a folder nor a requirement such as {top}==1.4")
+        folder = _installed(source)
+    for each in folder / "src", folder:
+        if PathFinder.find_spec(top, [str(each)]):
+            return each.resolve()
+    raise FuzzloomError(f"{source} does not hold {top}: name the folder from which it can be imported")
+
+
+def _installed(requirement: str) -> Path:
+    """It is installed once, into the output folder."""
+    digest = hashlib.sha256(f"{requirement} {sys.version_info[:2]}".encode()).hexdigest()[:8]
+    folder = output_root() / ".releases" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', requirement)}-{digest}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with locked(folder.parent):
+        if not folder.exists():
+            draft = folder.with_name("draft")
+            shutil.rmtree(draft, ignore_errors=True)
+            # An environment that uv made has no pip.
+            uv = ["uv", "pip", "install", "--python", sys.executable]
+            install = [sys.executable, "-m", "pip", "install"] if find_spec("pip") else uv
+            problem = "neither pip nor uv is there"
+            with suppress(FileNotFoundError):
+                done = subprocess.run(
+                    [*install, "--target", draft, requirement], capture_output=True, text=True
+                )
+                problem = done.stderr.strip()[-500:] or "pip failed" if done.returncode else ""
+            if problem:
+                raise FuzzloomError(
+                    f"cannot install {requirement}: {problem}\nName a folder that holds it instead."
+                )
+            draft.rename(folder)
+    return folder

@@ -1,0 +1,320 @@
+"""Trying one function, to settle its types, its refusals, its seeds and its weight."""
+
+import inspect
+import math
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, product
+from types import CodeType
+
+from fuzzloom.isolation.injection import PROBES
+from fuzzloom.oracles import laws
+from fuzzloom.scaffold import kinds
+from fuzzloom.scaffold.kinds import ANY, BYTES, COUNT, FLOAT, INDEX, INT, STR, WIDTH, Kind
+from fuzzloom.scaffold.planning.parameters import Reading, Unknown
+from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed, Plan
+from fuzzloom.scaffold.planning.trials import SECONDS, Outcome, Trials
+from fuzzloom.scaffold.reading import hints, usage
+from fuzzloom.scaffold.reading.sources import source_of
+
+_COMBINATIONS = 12
+_DOCUMENTED = 30
+_TEXTS = 80
+_SEEDS = 16
+_QUICK = 0.02  # seconds, for a number that may be too large
+_JUNK = ("", "\0(", "%{[<'\\")
+# For a library that shows no input of its own: one line in each of the most common notations.
+_COMMON = (
+    "1.2.3",
+    "2020-01-02T03:04:05Z",
+    "a@example.org",
+    "https://example.org/a/b?c=1&d=2#e",
+    '{"a": [1, 2.5, true, null], "b": "c"}',
+    '<p id="a">b &amp; <i>c</i></p><!-- d -->',
+    '[a]\nb = "c"\nd = [1, 2]\n',
+    "f(a, 1) + b.c[0] /* d */",
+    '# a\n\n> *b* `c`\n\n- [d](e "f")\n',
+)
+_LOOKUPS = re.compile(r"__(get|set|del)item__|(pop|peek|remove|index|first|last|top|get|deque|front)\w*")
+# These hold functions, or records with keys of their own, whatever `Any` says.
+_OPAQUE = re.compile(
+    r"(.*_)?(func|fn|callback|hook|cls|token|node|config|options|state|env|attrs|context|settings)"
+)
+# What such a parameter holds is meant to be run.
+_PROGRAMS = re.compile(r"(.*_)?(cmd|command|code|script|args|argv|program|executable|statement|stmt)s?")
+
+
+class Trier:
+    def __init__(
+        self, call: Call, reading: Reading, plan: Plan, trials: Trials, texts: list[str | bytes]
+    ) -> None:
+        self._call, self._reading, self._plan, self._trials, self._texts = call, reading, plan, trials, texts
+        self._tried: list[tuple[Arguments, Outcome]] = []
+        self._hangs = 0
+        self._reached: set[CodeType] = set()
+
+    def settle(self) -> None:
+        """Raises Unknown if the call does not belong in the harness."""
+        call = self._call
+        bases = self._find_bases()
+        for parameter in list(call.parameters):
+            self._confirm(parameter, bases)
+        if not call.examples:  # with the types that are left
+            bases = self._find_bases()
+        self._look_for_texts(bases[0])
+        self._check_it_works(bases[0])
+        for parameter in call.parameters:
+            self._bound(parameter, (call.examples or bases)[0])
+        self._note_refusals(bases[0])
+        self._note_results()
+        call.weight = max(1, min(8, round(math.sqrt(len(self._reached)) - 1.5)))
+
+    def _run(self, arguments: Arguments, *, seconds: float = SECONDS, traced: bool = False) -> Outcome:
+        if self._hangs > 1 - self._trials.in_a_hurry:  # each costs much
+            return Outcome(hangs=True)
+        outcome = self._trials.run(partial(self._call.run, arguments), seconds=seconds, traced=traced)
+        self._hangs += outcome.hangs and seconds == SECONDS
+        return outcome
+
+    def _try(self, arguments: Arguments, *, if_new: bool = False) -> None:
+        """Keep it as an example, or with `if_new` only if it reaches a function that no other did."""
+        outcome = self._run(arguments, traced=True)
+        self._tried.append((arguments, outcome))
+        own = {code for code in outcome.reached if code.co_filename.startswith(self._reading.folder)}
+        is_new, self._reached = bool(own - self._reached), self._reached | own
+        if outcome.returned and (is_new or not if_new or len(self._call.examples) < 2):
+            self._call.examples.append(arguments)
+
+    def _samples(self, kind: Kind) -> list[object]:
+        fillings = (_filled(kind, filler) for filler in ((INT, STR) if ANY in kinds.walk(kind) else (INT,)))
+        return [value for each in fillings for value in self._plan.samples(each)]
+
+    def _find_bases(self) -> list[Arguments]:
+        """A few sets of arguments that work, or else that at least have the right types."""
+        call = self._call
+        needed = {
+            each.name: self._samples(each.kind) for each in call.parameters if each.passed < Passed.OPTION
+        }
+        names = {each.name for each in call.parameters}
+        picks = sorted(islice(product(*map(range, map(len, needed.values()))), 500), key=sum)
+        tame = [{name: needed[name][n] for name, n in zip(needed, pick, strict=True)} for pick in picks]
+        if not tame:
+            raise Unknown(f"no value of its parameter {next(n for n in needed if not needed[n])} can be made")
+        for example in {repr(each): each for each in self._reading.examples[:_DOCUMENTED]}.values():
+            self._try(tame[0] | {name: value for name, value in example.items() if name in names})
+        call.documented = len(call.examples)
+        for number, arguments in enumerate(tame[:_COMBINATIONS]):
+            if number < 3 or len(call.examples) == call.documented:
+                self._try(arguments)
+        plausible = [arguments for arguments, outcome in self._tried if not outcome.wrong_type]
+        return [*call.examples[:2], *call.examples[-1:]] or plausible[:2] or tame[:1]
+
+    def _confirm(self, parameter: Parameter, bases: list[Arguments]) -> None:
+        """Keep each guessed type that the function takes."""
+
+        def is_taken(kind: Kind, is_vague: bool) -> bool:
+            shown = [each[parameter.name] for each in self._call.examples if parameter.name in each]
+            if any(kinds.of_value(value) == kind for value in shown):
+                return True
+            trying = product(bases, self._plan.samples(kind)[:3])
+            outcomes = (self._run(base | {parameter.name: value}) for base, value in trying)
+            return any(not (each.wrong_type or (is_vague and each.crashed)) for each in outcomes)
+
+        taken: list[Kind | None] = []
+        for option in kinds.options(parameter.kind):
+            if ANY in kinds.walk(option):
+                if _OPAQUE.fullmatch(parameter.name) and option.head in (dict, object):
+                    continue
+                fillings = (_filled(option, filler) for filler in (INT, STR))
+                taken.append(next((each for each in fillings if is_taken(each, True)), None))
+            elif parameter.is_guessed:
+                taken.append(option if is_taken(option, bool(kinds.inner(option))) else None)
+            elif parameter.passed is Passed.OPTION and STR in kinds.walk(option) and self._call.examples:
+                taken.append(self._as_text(parameter, option))
+            else:
+                taken.append(option)
+        if (kind := kinds.union(taken)) and (kind != kinds.NONE or not parameter.is_guessed):
+            parameter.kind = kind
+        elif parameter.passed in (Passed.OPTION, Passed.STAR):
+            self._call.parameters.remove(parameter)
+        else:
+            raise Unknown(
+                f"its parameter {parameter.name} has no known type: annotate it, or show it in a doctest"
+            )
+
+    def _as_text(self, parameter: Parameter, kind: Kind) -> Kind | None:
+        """Text that must be one of a few names, though nothing checks it, is kept to those that are shown."""
+        base = self._call.examples[0]
+        outcomes = (self._run(base | {parameter.name: value}) for value in self._plan.samples(kind))
+        if not all(each.crashed and isinstance(each.error, KeyError | ValueError) for each in outcomes):
+            return kind
+        shown = [parameter.default, *(each.get(parameter.name) for each in self._call.examples)]
+        names = [
+            name
+            for each in shown
+            for name in (each if isinstance(each, list) else [each])
+            if isinstance(name, str)
+        ]
+        return kinds.replaced(
+            kind, lambda leaf: leaf if leaf != STR else kinds.literal(names) if names else None
+        )
+
+    def _text_parameter(self) -> tuple[str, type] | None:
+        for parameter, kind in product(self._call.parameters, (STR, BYTES)):
+            if parameter.passed < Passed.OPTION and kind in kinds.options(parameter.kind):
+                return parameter.name, kind.head
+        return None
+
+    def _with_text(self, base: Arguments, texts: list[str | bytes]) -> Iterator[Arguments]:
+        if found := self._text_parameter():
+            name, kind = found
+            for text in texts:
+                if isinstance(text, kind):
+                    yield base | {name: text}
+                elif isinstance(text, str):
+                    yield base | {name: text.encode(errors="replace")}
+
+    def _look_for_texts(self, base: Arguments) -> None:
+        """The package's own texts are worth trying on a parser, and on what has accepted nothing yet."""
+        texts = self._texts[:: len(self._texts) // _TEXTS + 1]
+        for arguments in self._with_text(base, [*_COMMON, *texts]):
+            if (len(self._reached) < 4 and len(self._call.examples) > 1) or self._trials.in_a_hurry:
+                break
+            self._try(arguments, if_new=True)
+        self._call.seeds = self._call.examples[:_DOCUMENTED][:_SEEDS] + self._call.examples[_SEEDS:][-_SEEDS:]
+        self._call.seeds += [] if self._call.examples else [base]
+
+    def _check_it_works(self, base: Arguments) -> None:
+        call, outcomes = self._call, [outcome for _, outcome in self._tried]
+        is_blocked = any(each.blocked for each in outcomes)
+        if is_blocked and _PROGRAMS.fullmatch((self._text_parameter() or [""])[0]):
+            raise Unknown("it is meant to run what it is given")
+        if is_blocked or not (call.examples or self._hangs):
+            for probe, arguments in zip(PROBES, self._with_text(base, [*PROBES]), strict=False):
+                outcome = self._trials.run(partial(call.run, arguments), payload=probe.encode())
+                if outcome.blocked and outcome.blocked.sink:
+                    call.seeds.append(arguments)
+                    return
+        if call.examples:
+            return
+        plain = all(each.kind in (STR, BYTES, INT, FLOAT) and not each.is_guessed for each in call.parameters)
+        holds_keys = any(part.head is dict for each in call.parameters for part in kinds.walk(each.kind))
+
+        def is_hopeless(outcome: Outcome) -> bool:
+            misused = outcome.wrong_type or (holds_keys and isinstance(outcome.error, KeyError))
+            unusable = (
+                outcome.blocked
+                or outcome.hangs
+                or isinstance(outcome.error, NotImplementedError | ImportError)
+            )
+            return bool(unusable or (misused and not plain))
+
+        if all(map(is_hopeless, outcomes)) or is_blocked:
+            worst = next((each for each in outcomes if each.blocked), outcomes[0])
+            raise Unknown(
+                f"it {worst.problem}" + ("" if worst.blocked else " on every argument that was tried")
+            )
+
+    def _bound(self, parameter: Parameter, base: Arguments) -> None:
+        """Keep a number small where a large one only means much work."""
+        name = parameter.name
+        if INT not in kinds.walk(parameter.kind):
+            return
+        uses, named = list(self._reading.uses(name)), hints.range_for(name)
+        is_count = named and len(name) > 1 and not any(map(usage.is_compared_with_much, uses))
+        is_whole = INT in kinds.options(parameter.kind)
+        if not is_count and not any(map(usage.is_amount, uses)):
+            if not is_whole:
+                return
+            outcomes = (self._run(base | {name: 10**power}, seconds=_QUICK) for power in (30, 11))
+            if not any(
+                each.hangs or isinstance(each.error, MemoryError) or _is_too_long(each) for each in outcomes
+            ):
+                return
+        bounded = named or COUNT
+        if is_whole and self._run(base | {name: 0}, seconds=_QUICK).hangs:
+            bounded = WIDTH
+        elif isinstance(parameter.default, int) and parameter.default < 0:
+            bounded = INDEX
+        parameter.kind = (
+            kinds.replaced(parameter.kind, lambda leaf: bounded if leaf == INT else leaf) or bounded
+        )
+
+    def _note_refusals(self, base: Arguments) -> None:
+        """A library with an error class of its own must use it. One without may leave refusing to `int()`."""
+        call = self._call
+        junk = (
+            [self._run(each) for each in self._with_text(base, [*_JUNK])]
+            if not self._trials.in_a_hurry
+            else []
+        )
+        errors = [each.error for each in (*junk, *(outcome for _, outcome in self._tried)) if each.error]
+        allowed: list[type[BaseException]] = [*hints.documented_errors(self._reading.docstring)]
+        leaves = {part for each in call.parameters for part in kinds.walk(each.kind)}
+        names = " ".join(each.name for each in call.parameters)
+        if all(kinds.is_standard(type(error)) for error in errors):
+            allowed += [type(each) for each in errors if type(each).__module__ != "builtins"]
+            code = getattr(self._reading.function, "__code__", None)
+            uses_it = code is not None and "raise ValueError" in source_of(code.co_filename)
+            takes_numbers = any(each == FLOAT or _is_quantity(each) for each in leaves)
+            if uses_it or takes_numbers or any(isinstance(error, ValueError) for error in errors):
+                allowed += [ValueError, OverflowError]
+            if any(each.head.__module__ == "decimal" for each in leaves if isinstance(each.head, type)):
+                allowed.append(ArithmeticError)
+            if BYTES in leaves:
+                allowed.append(UnicodeError)
+        if re.search(r"encoding|charset|codec", names):
+            allowed.append(UnicodeError)
+        if re.search(r"regex|pattern", names):
+            allowed.append(re.error)
+        if any(hints.range_for(each.name) == INDEX and each.kind != STR for each in call.parameters):
+            allowed.append(IndexError)
+        if call.member.owner and _LOOKUPS.fullmatch(call.member.name):
+            is_item = call.member.name.startswith("__")
+            allowed += (
+                [LookupError] if is_item else [type(e) for e in errors if type(e) in (KeyError, IndexError)]
+            )
+        allowed = [kind for kind in dict.fromkeys(allowed) if kind not in (AssertionError, RecursionError)]
+        call.allowed = [kind for kind in allowed if not set(kind.__mro__[1:]) & set(allowed)]
+
+    def _note_results(self) -> None:
+        call = self._call
+        results = [(each, outcome.value) for each, outcome in self._tried if outcome.returned]
+        for arguments, value in results:
+            if any(arguments is each for each in call.examples):
+                call.makes.setdefault(type(value), []).append(arguments)
+        function = self._reading.function
+        call.is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+        promised = self._reading.result()
+        if promised != ANY:
+            fitting = [laws.fits(value, kinds.as_type(promised)) for _, value in results]
+            call.result = promised if all(fitting[: call.documented]) and any(fitting or [True]) else ANY
+        if results:
+            again = self._run(results[0][0])
+            first = results[0][1]
+            if again.value is first and inspect.getattr_static(type(first), "__eq__") is object.__eq__:
+                call.makes.pop(type(first), None)  # all cases would share it, and its state
+            texts = self._trials.run(lambda: {_shown(again.value), _shown(results[0][1])})
+            call.is_repeatable = texts.returned and len(texts.value) == 1
+
+
+def _filled(kind: Kind, filler: Kind) -> Kind:
+    if kind.head is dict and kind.parts[0] == ANY:
+        kind = Kind(dict, (STR, kind.parts[1]))
+    return kinds.replaced(kind, lambda leaf: filler if leaf == ANY else leaf) or kind
+
+
+def _is_quantity(kind: Kind) -> bool:
+    """Python itself refuses some values of these, when they are out of range."""
+    return kind == INT or getattr(kind.head, "__module__", "") in ("datetime", "decimal", "fractions")
+
+
+def _is_too_long(outcome: Outcome) -> bool:
+    return isinstance(outcome.error, OverflowError) and bool(
+        re.search(r"index|ssize_t|repeat", str(outcome.error))
+    )
+
+
+def _shown(value: object) -> str:
+    return re.sub(r"0x[0-9a-f]{6,}", "", repr(value))

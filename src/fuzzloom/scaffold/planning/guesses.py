@@ -1,0 +1,184 @@
+"""Guessing laws from names. One is kept only if it holds on the examples."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from fuzzloom.harness.case import Case, Refused
+from fuzzloom.harness.verdict import Verdict
+from fuzzloom.oracles import laws
+from fuzzloom.scaffold import kinds
+from fuzzloom.scaffold.kinds import BYTES, JSON, STR, Kind
+from fuzzloom.scaffold.planning.parameters import signature_of
+from fuzzloom.scaffold.planning.plan import Call, Inverse, Made, Passed, Plan, Subject, fresh
+from fuzzloom.scaffold.planning.trials import Trials
+from fuzzloom.scaffold.reading.surface import Member, Surface
+
+STRING = Member("str", str, "builtins")
+
+_EXAMPLES = 12
+# A reader's name, and those of its writer.
+_PAIRS = (
+    (r"(.*)loads(.*)", r"\1dumps\2"),
+    (r"(.*)decode(.*)", r"\1encode\2"),
+    (r"from(_?)(.+)", r"to\1\2 as\1\2"),
+    (r"(.+)_from_(.+)", r"\1_to_\2"),
+    (r"(.+)_to_(.+)", r"\2_to_\1"),
+    (r"(.*_|)(?:un|de)(escape|quote|pack|compress|serialize|marshal)(.*)", r"\1\2\3"),
+    (r"parse(_.+|)", r"format\1 serialize\1 unparse\1 serialize dumps"),
+)
+_WRITING_METHODS = ("to_string", "to_text", "tostring", "as_string", "serialize", "dumps")
+_UNEVEN = ("Abc", " a ")  # for a writer that normalises
+_READ_WITH = ("__str__", "__repr__", "__len__", "__iter__", "__hash__")
+
+
+class Guesser:
+    def __init__(self, plan: Plan, surface: Surface, trials: Trials) -> None:
+        self._plan, self._surface, self._trials = plan, surface, trials
+
+    def _holds(self, law: Callable[..., None], cases: Iterable[tuple[Any, ...]]) -> bool:
+        """On at least one case, and against none."""
+        borne_out = False
+        for arguments in cases:
+            verdict = Verdict(lambda error: [])
+            case = Case(b"", "trial", verdict)
+            outcome = self._trials.run(partial(_apply, law, case, arguments))
+            if verdict.failures or not (outcome.returned or isinstance(outcome.error, Refused)):
+                return False
+            borne_out |= outcome.returned
+        return borne_out
+
+    def examine(self, subject: Subject, properties: list[str]) -> None:
+        kind, examples = subject.kind, subject.examples[:_EXAMPLES]
+
+        def defines(name: str) -> bool:
+            home = next((base for base in kind.__mro__ if name in vars(base)), object)
+            return self._surface.is_own(home) and vars(home)[name] is not None
+
+        def can_read(name: str) -> bool:
+            outcomes = [self._trials.run(partial(_read, each, name)) for each in examples[:3]]
+            return any(each.returned or (each.error and not each.wrong_type) for each in outcomes)
+
+        subject.readable = list(filter(can_read, [*filter(defines, _READ_WITH), *properties]))
+        if kind.__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
+            return
+        pairs = [(one, other) for one in examples[:4] for other in examples[:4]]
+        if defines("__eq__") or issubclass(kind, list | dict | set):
+            subject.copies = self._holds(laws.copies_are_equal, [(each,) for each in examples])
+        for name, law in ("__hash__", laws.hashes_agree), ("__lt__", laws.order_agrees):
+            if defines(name) and self._holds(law, pairs):
+                subject.comparisons.append(law)
+
+    def inverses(self, members: list[Member]) -> Iterator[Inverse]:
+        by_path = {member.path: member for member in members if _takes_one(member.function)}
+        readers = [
+            call for call in self._plan.calls if _takes_one(call.member.function) and not call.is_async
+        ]
+        planned = {call.member.path: call for call in self._plan.calls}
+        known: set[object] = set()
+        for reader in readers:
+            found = (
+                self._both_ways(reader, each, planned.get(each.path))
+                for each in self._writers(reader, by_path)
+            )
+            for inverse in next(filter(None, found), ()):
+                # `parse` is often another name for `loads`.
+                key = inverse.write.path, bool(inverse.source), frozenset(reader.makes)
+                if key not in known or reader.member.name != "parse":
+                    yield inverse
+                known.add(key)
+
+    def _writers(self, reader: Call, functions: dict[str, Member]) -> Iterator[Member]:
+        place, _, name = reader.member.path.rpartition(".")
+        matches = ((re.fullmatch(form, name), others) for form, others in _PAIRS)
+        names = [each for match, others in matches if match for each in match.expand(others).split()]
+        yield from filter(None, (functions.get(f"{place}.{each}") for each in names))
+        is_parser = reader.takes_text and (names or inspect.isclass(reader.member.function))
+        for kind in reader.makes:
+            if kind in self._plan.subjects and (home := self._surface.place_of(kind)):
+                for each in (*names, *(_WRITING_METHODS if is_parser else ())):
+                    if inspect.isfunction(method := getattr(kind, each, None)) and _takes_one(method):
+                        yield Member(f"{home.path}.{each}", method, home.module, kind)
+                if is_parser and "__str__" in self._plan.subjects[kind].readable:
+                    yield STRING
+
+    def _both_ways(self, reader: Call, write: Member, writer: Call | None) -> list[Inverse]:
+        read, name = reader.member, reader.parameters[0].name if reader.parameters else ""
+        read_values = [Made(reader, {name: each[name]}) for each in reader.examples if name in each]
+        # A pair that is named as one must hold on what is documented and tame. `str` promises less.
+        values: list[Any] = read_values if write is STRING else read_values[: max(reader.documented + 3, 3)]
+        if write.owner and len(reader.makes) > 1:
+            return []
+        found = []
+        if law := self._strongest(values, write, read):
+            found.append(Inverse(read, write, law, reader))
+        elif write is not STRING and self._holds(_feeds, [(each, write.function) for each in values]):
+            found.append(Inverse(read, write, None, reader))
+        for kind in self._kinds_to_write(writer, write):
+            values = self._plan.samples(kind)
+            values += _UNEVEN if STR in kinds.options(kind) else ()
+            if kind.head is dict:
+                values = [{"a": each} for each in self._plan.samples(kind.parts[1])]
+            values += (
+                [each[writer.parameters[0].name] for each in writer.examples[: writer.documented]]
+                if writer
+                else []
+            )
+            if law := self._strongest(values, write, read):
+                return [
+                    *found,
+                    Inverse(read, write, law, None, self._with_own_values(kind, write, read), values),
+                ]
+        return found
+
+    def _strongest(self, values: list[Any], write: Member, read: Member) -> Callable[..., None] | None:
+        cases = [(value, write.function, read.function) for value in values[: 2 * _EXAMPLES]]
+        return next((law for law in (laws.round_trip, laws.stable_trip) if self._holds(law, cases)), None)
+
+    def _kinds_to_write(self, writer: Call | None, write: Member) -> Iterator[Kind]:
+        if write.owner and not write.name.endswith(_WRITING_METHODS):
+            yield Kind(write.owner)
+        if writer and writer.parameters and writer.parameters[0].passed is Passed.POSITION:
+            kind = writer.parameters[0].kind
+            if JSON in kinds.walk(kind):
+                yield from (JSON,) * (JSON in kinds.options(kind))
+                yield Kind(dict, (STR, JSON))
+            else:  # what is read back is of one type
+                yield from (
+                    each for each in (kind, STR, BYTES) if each == kind or each in kinds.options(kind)
+                )
+
+    def _with_own_values(self, kind: Kind, write: Member, read: Member) -> Kind:
+        """A table may also hold the library's own kinds of text, numbers and lists."""
+        if kind != Kind(dict, (STR, JSON)):
+            return kind
+        own = [
+            Kind(each)
+            for each in self._plan.subjects
+            if issubclass(each, str | int | float | list)
+            and self._strongest([{"a": made} for made in self._plan.objects(each)], write, read)
+            is laws.round_trip
+        ]
+        return Kind(dict, (STR, kinds.union([JSON, *own]) or JSON))
+
+
+def _apply(law: Callable[..., None], case: Case, arguments: tuple[Any, ...]) -> None:
+    law(case, *[each if callable(each) else fresh(each) for each in arguments])
+
+
+def _feeds(case: Case, value: object, write: Callable[[object], object]) -> None:
+    write(value)
+
+
+def _read(made: Made, name: str) -> None:
+    laws.read(fresh(made), name)
+
+
+def _takes_one(function: Any) -> bool:
+    try:
+        signature_of(function).bind(None)
+    except (TypeError, ValueError):
+        return False
+    return True

@@ -1,0 +1,157 @@
+"""Trying a package's members in an order in which the result of one can feed the next."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from types import NoneType
+
+from fuzzloom.scaffold import kinds
+from fuzzloom.scaffold.kinds import Kind
+from fuzzloom.scaffold.planning.calls import Trier
+from fuzzloom.scaffold.planning.guesses import Guesser
+from fuzzloom.scaffold.planning.parameters import Reading, Unknown
+from fuzzloom.scaffold.planning.plan import Call, Parameter, Passed, Plan, Subject
+from fuzzloom.scaffold.planning.trials import Trials
+from fuzzloom.scaffold.reading.examples import Examples
+from fuzzloom.scaffold.reading.surface import Member, Surface
+
+_MAKERS = 4  # for one class
+_SUBCLASSES = 8  # for one parameter
+
+
+class Planner:
+    def __init__(self, surface: Surface, examples: Examples, trials: Trials) -> None:
+        self._surface, self._examples, self._trials = surface, examples, trials
+        self._plan, self._texts = Plan(), list(examples.texts)
+        self._classes: dict[str, type] = {}
+        self._waiting: list[tuple[Call, Reading]] = []
+        self._wanted: Sequence[Member] = ()
+        self._properties: dict[type, list[str]] = {}
+        self._covered: set[object] = set()  # methods, so that a subclass that adds nothing gets no machine
+
+    def plan(self, members: list[Member], wanted: Sequence[Member] = ()) -> Plan:
+        """`wanted` are those that were asked for by name."""
+        self._classes = {each.name: each.function for each in members if inspect.isclass(each.function)}
+        self._wanted = wanted
+        self._read(members)
+        while self._waiting:
+            waiting, self._waiting = self._waiting, []
+            ready = [each for each in waiting if not self._lacks(each[0], optional=True)]
+            # What is left goes without the objects that it could do without, constructors first.
+            able = [] if ready else [each for each in waiting if not self._lacks(each[0], optional=False)]
+            ready = ready or [each for each in able if inspect.isclass(each[0].member.function)] or able
+            ready = ready or [each for each in waiting if inspect.isclass(each[0].member.function)] or waiting
+            chosen = {each[0] for each in ready}
+            self._waiting = [each for each in waiting if each[0] not in chosen]
+            for call, reading in ready:
+                self._try(call, reading)
+        guesser = Guesser(self._plan, self._surface, self._trials)
+        for kind, subject in self._plan.subjects.items():
+            guesser.examine(subject, self._properties[kind])
+        self._plan.inverses = list(guesser.inverses(members))
+        return self._plan
+
+    def _read(self, members: list[Member]) -> None:
+        def read(member: Member) -> tuple[Call, Reading]:
+            examples = self._examples.calls.get(member.name, [])
+            reading = Reading(member, examples, self._classes, str(self._surface.place))
+            return Call(member, reading.parameters()), reading
+
+        for member in members:
+            outcome = self._trials.run(partial(read, member), seconds=10)
+            if outcome.returned:
+                self._waiting.append(outcome.value)
+            else:
+                known = isinstance(outcome.error, Unknown)
+                self._surface.left_out[member.path] = (
+                    str(outcome.error) if known else f"reading it {outcome.problem}"
+                )
+
+    def _stand_ins(self, kind: type) -> Iterator[Kind]:
+        if kind in self._plan.subjects:
+            yield Kind(kind)
+        for each in self._plan.subjects:
+            with suppress(TypeError):  # a protocol
+                if each is not kind and issubclass(each, kind):
+                    yield Kind(each)
+
+    def _available(self, parameter: Parameter, making: object = None) -> Kind | None:
+        def change(leaf: Kind) -> Kind | None:
+            if parameter.passed is Passed.RECEIVER or leaf.head is making:
+                return leaf
+            if not kinds.is_object(leaf):
+                is_foreign = isinstance(leaf.head, type) and not kinds.is_standard(leaf.head)
+                return (
+                    None
+                    if is_foreign and not (self._surface.place_of(leaf.head) and list(leaf.head))
+                    else leaf
+                )
+            if hasattr(leaf.head, "__required_keys__"):
+                return leaf if self._surface.place_of(leaf.head) and self._plan.samples(leaf) else None
+            return kinds.union(list(self._stand_ins(leaf.head))[:_SUBCLASSES])
+
+        return kinds.replaced(parameter.kind, change)
+
+    def _lacks(self, call: Call, optional: bool) -> bool:
+        if optional:
+            leaves = (
+                leaf for each in call.parameters for leaf in kinds.walk(each.kind) if kinds.is_object(leaf)
+            )
+            return any(
+                self._surface.is_own(leaf.head) and not any(self._stand_ins(leaf.head)) for leaf in leaves
+            )
+        needed = (each for each in call.parameters if each.passed in (Passed.POSITION, Passed.KEYWORD))
+        return not all(map(self._available, needed))
+
+    def _try(self, call: Call, reading: Reading) -> None:
+        member = call.member
+        try:
+            self._use_what_can_be_made(call)
+            Trier(call, reading, self._plan, self._trials, self._texts).settle()
+        except Unknown as reason:
+            self._surface.left_out[member.path] = str(reason)
+            return
+        (self._plan.subjects[member.owner].methods if member.owner else self._plan.calls).append(call)
+        for kind in () if call.is_async else call.makes:
+            self._add_maker(kind, call)
+
+    def _use_what_can_be_made(self, call: Call) -> None:
+        for each in list(call.parameters):
+            # A class may hold its own kind, where it can also do without.
+            kind = self._available(each, call.member.function)
+            if kind and kind == Kind(call.member.function) and each.passed < Passed.OPTION:
+                kind = self._available(each)
+            if kind:
+                each.kind = kind
+            elif each.passed in (Passed.OPTION, Passed.STAR):
+                call.parameters.remove(each)
+            else:
+                lacking = next(
+                    (part.head.__name__ for part in kinds.walk(each.kind) if kinds.is_object(part)), ""
+                )
+                raise Unknown(f"no call gives the {lacking or 'value'} that its parameter {each.name} needs")
+
+    def _add_maker(self, kind: type, call: Call) -> None:
+        if kind is NoneType or not kinds.is_object(Kind(kind)) or issubclass(kind, BaseException | Iterator):
+            return
+        if subject := self._plan.subjects.get(kind):
+            # The first maker needs no other instance, so it stays first.
+            if (
+                call.parameters
+                and not call.member.owner
+                and (len(subject.makers) < _MAKERS or call.takes_text)
+            ):
+                subject.makers = (
+                    [*subject.makers[: _MAKERS - 1], call] if call.takes_text else [*subject.makers, call]
+                )
+        elif self._surface.place_of(kind):
+            self._plan.subjects[kind] = Subject(kind, [call])
+            members = list(self._surface.methods(kind))
+            paths = {each.path for each in members}
+            members += [each for each in self._wanted if each.owner is kind and each.path not in paths]
+            self._properties[kind] = [each.name for each in members if each.is_property]
+            methods = [each for each in members if not each.is_property]
+            if any(each.function not in self._covered for each in methods):
+                self._covered.update(each.function for each in methods)
+                self._read(methods)

@@ -1,0 +1,158 @@
+"""Running a little of the target, in the sandbox and against the clock."""
+
+import inspect
+import os
+import resource
+import signal
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import CodeType, FrameType
+from typing import Any, NamedTuple, NoReturn
+
+import psutil
+
+from fuzzloom.isolation.sandbox import Blocked, sandbox
+from fuzzloom.oracles import laws
+from fuzzloom.oracles.refusals import is_meant
+
+SECONDS = 0.25  # of CPU, for one call
+_WAIT_FACTOR = 6  # on the wall clock, for one that sleeps
+_IMPORT_SECONDS = 10
+_BUDGET = 5  # CPU seconds, after which only the trials that cannot be spared are made
+_MEMORY = 1 << 30
+_set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
+
+
+class _Stopped(BaseException):
+    pass
+
+
+class Outcome(NamedTuple):
+    value: Any = None
+    error: BaseException | None = None
+    blocked: Blocked | None = None
+    hangs: bool = False
+    reached: frozenset[CodeType] = frozenset()
+
+    @property
+    def returned(self) -> bool:
+        return not (self.error or self.blocked or self.hangs)
+
+    @property
+    def crashed(self) -> bool:
+        return self.error is not None and not is_meant(self.error)
+
+    @property
+    def wrong_type(self) -> bool:
+        return isinstance(self.error, TypeError) or (isinstance(self.error, AttributeError) and self.crashed)
+
+    @property
+    def problem(self) -> str:
+        if self.blocked:
+            return f"would {self.blocked.action}"
+        if self.error:
+            return f"raises {type(self.error).__name__}"
+        return "does not end" if self.hangs else ""
+
+
+def _stop(*_: object) -> NoReturn:
+    raise _Stopped
+
+
+class Trials:
+    def __init__(self) -> None:
+        self._deadline = time.process_time() + _BUDGET
+
+    @property
+    def in_a_hurry(self) -> bool:
+        return time.process_time() > self._deadline
+
+    def problem_of(self, code: Callable[[], object]) -> str:
+        """For imports, which take longer."""
+        began = time.process_time()
+        outcome = self.run(code, seconds=_IMPORT_SECONDS)
+        self._deadline += time.process_time() - began
+        return outcome.problem
+
+    def run(
+        self,
+        call: Callable[[], Any],
+        *,
+        seconds: float = SECONDS,
+        traced: bool = False,
+        payload: bytes = b"",
+    ) -> Outcome:
+        """Its result is awaited, and read if it is an iterator."""
+        blocked: list[Blocked] = []
+        reached: set[CodeType] = set()
+
+        def on_block(what: Blocked) -> NoReturn:
+            blocked.append(what)
+            raise _Stopped
+
+        def on_call(frame: FrameType, event: str, argument: object) -> None:
+            reached.add(frame.f_code)
+
+        seconds, tracer = seconds / 5 if self.in_a_hurry else seconds, sys.gettrace()
+        value, error, hangs = None, None, False
+        sandbox().enter(payload, on_block)
+        try:
+            try:
+                # They repeat, for a target that catches everything.
+                _set_timer(signal.ITIMER_PROF, seconds, seconds)
+                _set_timer(signal.ITIMER_REAL, seconds * _WAIT_FACTOR, seconds)
+                sys.settrace(on_call if traced else tracer)
+                value = call()
+                if inspect.isawaitable(value) or inspect.isasyncgen(value):
+                    value = _awaited(value)
+                if isinstance(value, Iterator):
+                    laws.consume(value)
+            finally:
+                sys.settrace(tracer)
+                _set_timer(signal.ITIMER_PROF, 0)
+                _set_timer(signal.ITIMER_REAL, 0)
+        except _Stopped:
+            hangs = not blocked
+        except KeyboardInterrupt:
+            raise
+        except BaseException as raised:
+            error = raised
+        finally:
+            sandbox().leave()
+        return Outcome(
+            value, None if blocked else error, next(iter(blocked), None), hangs, frozenset(reached)
+        )
+
+
+def _awaited(value: Any) -> Any:
+    import asyncio
+
+    async def wait() -> Any:
+        if not inspect.isasyncgen(value):
+            return await value
+        await laws.consume_async(value)
+        return value
+
+    return asyncio.run(wait())
+
+
+@contextmanager
+def trials() -> Iterator[Trials]:
+    sandbox()
+    handlers = {number: signal.signal(number, _stop) for number in (signal.SIGPROF, signal.SIGALRM)}
+    exits, limits = (os._exit, os.abort), resource.getrlimit(resource.RLIMIT_AS)
+    hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+    os._exit = os.abort = sys.exit  # type: ignore[assignment]
+    with suppress(ValueError, OSError):  # the limit is lower already
+        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 4 * _MEMORY, limits[1]))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield Trials()
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+        (os._exit, os.abort), sys.unraisablehook = exits, hook
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,224 @@
+"""Which names make up a package's public API."""
+
+import ast
+import enum
+import inspect
+import pkgutil
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from fuzzloom.scaffold.reading.sources import definition_of, python_function, source_of
+
+OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
+NATIVE = "it is native code, which the sandbox cannot see into: name it with --function to call it"
+
+_INTERNAL = "the package uses it, and does not export or document it"
+_SPECIAL = {f"__{name}__" for name in ("call", "getitem", "setitem", "delitem", "contains", *OPERATORS)}
+_NO_API = re.compile(
+    r"_.*|tests?|test_.*|testing|conftest|setup|cli|main|cmdline|commands?|vendor(ed)?|compat"
+)
+_SETTERS = re.compile(
+    r"(un|de)?(register|activate|install|configure|patch|reset|clear|enable|disable|set)(_.*)?"
+)
+_MAX_MODULES = 200
+_MANY_METHODS = 12
+
+
+class Member(NamedTuple):
+    """Something to call."""
+
+    path: str  # as the harness writes it; for a method, with its class
+    function: Any
+    module: str  # to import for it
+    owner: type | None = None  # of a method or a property, which needs an instance
+    is_property: bool = False
+    is_wanted: bool = False  # asked for by name
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+
+class Surface:
+    def __init__(self, module: ModuleType, attempt: Callable[[Callable[[], object]], str]) -> None:
+        """`attempt` runs code of the package in the sandbox, and says what went wrong."""
+        self.target, self.top = module.__name__, module.__name__.partition(".")[0]
+        self.left_out: dict[str, str] = {}
+        self.documented: set[str] = set()
+        self.places: dict[int, Member] = {}  # of each function and class, by its id
+        self._attempt = attempt
+        self.modules = [module]
+        for each in self.modules:  # it grows
+            self.modules += self._submodules(each)
+
+    def _submodules(self, package: ModuleType) -> Iterator[ModuleType]:
+        for found in pkgutil.iter_modules(getattr(package, "__path__", ())):
+            name = f"{package.__name__}.{found.name}"
+            if _NO_API.fullmatch(found.name) or not found.name.isidentifier():
+                continue
+            if len(self.modules) >= _MAX_MODULES:
+                self.left_out[name] = f"the package has over {_MAX_MODULES} modules: give it as --target"
+            elif problem := self._attempt(partial(import_module, name)):
+                self.left_out[name] = f"importing it {problem}"
+            elif getattr(package, found.name, None) is sys.modules[name]:  # else a function hides it
+                yield sys.modules[name]
+
+    @cached_property
+    def place(self) -> Path:
+        """The folder or the file of the whole package."""
+        top = sys.modules[self.top]
+        return Path(next(iter(getattr(top, "__path__", ())), None) or getattr(top, "__file__", "")).resolve()
+
+    @cached_property
+    def files(self) -> list[str]:
+        inside = (m for name, m in sorted(sys.modules.items()) if (name + ".").startswith(self.target + "."))
+        return [
+            file for module in inside if (file := getattr(module, "__file__", None) or "").endswith(".py")
+        ]
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        """How often the package's code names each word, and each method of `self`."""
+        code = re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(map(source_of, self.files)))
+        return Counter(re.findall(r"[A-Za-z]\w*", code) + re.findall(r"self\.\w+", code))
+
+    def is_own(self, value: Any) -> bool:
+        home = str(getattr(value, "__module__", None) or type(value).__module__)
+        return home.partition(".")[0].lstrip("_") == self.top.lstrip("_")
+
+    def members(self) -> list[Member]:
+        """The functions, the classes, and their class methods."""
+        found = list(self._exports(self.modules[0]))
+        has_facade = bool(found)
+        if not hasattr(self.modules[0], "__all__") and any(each.name in self.documented for each in found):
+            for member in list(found):
+                is_home = getattr(member.function, "__module__", "") == self.target
+                is_documented = member.name in self.documented or member.function.__doc__
+                if is_home and not is_documented and self._uses[member.name] > 1:
+                    self.left_out[member.path] = _INTERNAL
+                    found.remove(member)
+        for module in self.modules[1:]:
+            for member in self._exports(module):
+                promised = member.name in self.documented or (
+                    hasattr(module, "__all__") and member.function.__doc__
+                )
+                if has_facade and not promised and self._uses[member.name] > 1:
+                    self.left_out[member.path] = _INTERNAL
+                else:
+                    found.append(member)
+        for member in list(found):
+            if inspect.isclass(member.function):
+                found += self._class_methods(member)
+        return [member for member in found if self._is_callable(member)]
+
+    def _names(self, module: ModuleType) -> list[str]:
+        listed = getattr(module, "__all__", None)
+        names = [name for name in vars(module) if name[:1] != "_"]
+        if listed is not None:
+            # A package may list only its modules, or forget what its README shows.
+            lists_calls = any(callable(vars(module).get(name, len)) for name in listed)
+            others = [name for name in names if name in self.documented or not lists_calls]
+            names = [*listed, *(others if module is self.modules[0] else ())]
+        return [n for n in names if isinstance(n, str) and n.isidentifier() and n not in ("main", "cli")]
+
+    def _exports(self, module: ModuleType) -> Iterator[Member]:
+        listed = getattr(module, "__all__", ())
+        for name in self._names(module):
+            if name not in vars(module) and self._attempt(partial(getattr, module, name)):
+                continue
+            value = getattr(module, name)
+            is_alias = type(value).__module__ in ("typing", "types", "typing_extensions")
+            if not callable(value) or is_alias or id(value) in self.places:
+                continue
+            home = getattr(value, "__module__", None)
+            # A plain module imports a function or a class in order to use it, and a package to export it.
+            is_defined = inspect.isroutine(value) or inspect.isclass(value)
+            is_offered = name in listed or hasattr(module, "__path__") or home == module.__name__
+            is_ours = self.is_own(getattr(value, "func", value)) or (
+                name in listed and inspect.isroutine(value)
+            )
+            if is_ours and (is_offered or not is_defined):
+                self.places[id(value)] = member = Member(f"{module.__name__}.{name}", value, module.__name__)
+                yield member
+
+    def _is_callable(self, member: Member) -> bool:
+        value = member.function
+        if inspect.isclass(value):
+            is_type = getattr(value, "_is_protocol", False) or hasattr(value, "__required_keys__")
+            if is_type or issubclass(value, BaseException | enum.Enum) or inspect.isabstract(value):
+                return False
+            if value.__flags__ & 1 << 9 and not value.__flags__ & 1 << 8:  # made by a class statement
+                return True
+        if not python_function(value):
+            self.left_out[member.path] = NATIVE
+        elif _SETTERS.fullmatch(member.name) and not _has_result(value):
+            self.left_out[member.path] = "it changes what later calls do, so that findings would not replay"
+        return member.path not in self.left_out
+
+    def _attributes(self, kind: type) -> dict[str, Any]:
+        found = {name: value for base in reversed(kind.__mro__) for name, value in vars(base).items()}
+        inherited = {name for base in kind.__mro__ if self.is_own(base) for name in vars(base)}
+        return {n: value for n, value in found.items() if n in inherited and (n[0] != "_" or n in _SPECIAL)}
+
+    def _class_methods(self, member: Member) -> Iterator[Member]:
+        for name, value in self._attributes(member.function).items():
+            is_new = name in vars(member.function) or isinstance(value, classmethod)
+            if isinstance(value, classmethod | staticmethod) and is_new:
+                yield Member(f"{member.path}.{name}", getattr(member.function, name), member.module)
+
+    def methods(self, kind: type) -> Iterator[Member]:
+        home, attributes = self.place_of(kind), self._attributes(kind)
+        assert home
+        for name, value in attributes.items():
+            path = f"{home.path}.{name}"
+            if isinstance(value, property | cached_property):
+                yield Member(path, getattr(value, "fget", None) or value.func, home.module, kind, True)  # type: ignore[union-attr]
+            elif isinstance(value, classmethod | staticmethod | type) or not callable(value):
+                continue
+            elif not python_function(value):
+                self.left_out[path] = NATIVE
+            elif len(attributes) > _MANY_METHODS and self._is_helper(name, value, kind):
+                self.left_out[path] = "its class uses it, and does not document it"
+            elif inspect.isroutine(value):
+                yield Member(path, value, home.module, kind)
+
+    def _is_helper(self, name: str, method: object, kind: type) -> bool:
+        if (
+            name in self.documented
+            or name in _SPECIAL
+            or any(hasattr(base, name) for base in (list, dict, set))
+        ):
+            return False
+        is_callback = any(name in vars(base) for base in kind.__mro__ if not self.is_own(base))
+        return is_callback or (not method.__doc__ and self._uses[f"self.{name}"] > 0)
+
+    def place_of(self, kind: type) -> Member | None:
+        """How the harness can name a class, which may be one that only comes back from calls."""
+        if id(kind) not in self.places and self.is_own(kind) and not kind.__name__.startswith("_"):
+            path = f"{kind.__module__}.{kind.__qualname__}"
+            try:
+                if (
+                    pkgutil.resolve_name(path) is kind
+                    and eval(path, {self.top: sys.modules[self.top]}) is kind
+                ):
+                    self.places[id(kind)] = Member(path, kind, kind.__module__)
+            except (ImportError, AttributeError, ValueError, NameError):
+                return None
+        return self.places.get(id(kind))
+
+
+def _has_result(function: Any) -> bool:
+    """Besides its own argument, which a decorator gives back."""
+    definition = definition_of(python_function(function))
+    if not definition:
+        return True
+    given = {each.arg for each in definition.args.args}
+    results = (node.value for node in ast.walk(definition) if isinstance(node, ast.Return | ast.Yield))
+    return any(value and getattr(value, "id", None) not in given for value in results)

@@ -1,0 +1,206 @@
+"""What the body of a function shows of a parameter that has no annotation."""
+
+import ast
+import datetime
+import inspect
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from fuzzloom.scaffold import kinds
+from fuzzloom.scaffold.kinds import ANY, BOOL, BYTES, INT, STR, Kind
+from fuzzloom.scaffold.reading.sources import definition_of, python_function
+
+_DEPTH = 3  # of calls that pass the value on
+_ATTRIBUTES = {
+    **dict.fromkeys(set(dir(str)) - set(dir(list)) - {"format"}, STR),
+    "decode": BYTES,
+    "items": Kind(dict, (STR, ANY)),
+    "read": Kind(io.StringIO),
+    **dict.fromkeys(("year", "month", "day"), Kind(datetime.date)),
+    **dict.fromkeys(("days", "total_seconds"), Kind(datetime.timedelta)),
+}
+_SEARCHES = frozenset({"match", "fullmatch", "search", "sub", "findall", "finditer"})
+
+
+class Use(NamedTuple):
+    node: ast.AST  # the expression that gives the value
+    function: Any
+    owner: type | None
+    depth: int
+
+    @property
+    def parent(self) -> ast.AST | None:
+        return _index(self.function).parents.get(self.node)
+
+
+class _Index(NamedTuple):
+    reads: dict[str, list[ast.Name]]
+    parents: dict[ast.AST, ast.AST]
+
+
+@cache
+def _index(function: Any) -> _Index:
+    index, definition = _Index(defaultdict(list), {}), definition_of(function)
+    for node in ast.walk(definition) if definition else ():
+        index.parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            index.reads[node.id].append(node)
+    return index
+
+
+def uses_of(name: str, function: Any, owner: type | None, depth: int = 0) -> Iterator[Use]:
+    """In this function, and in those that it hands the value to."""
+    for node in _index(function).reads.get(name, ()):
+        yield (use := Use(node, function, owner, depth))
+        if depth < _DEPTH and (handed := _handed_to(use)):
+            yield from uses_of(*handed, depth + 1)
+
+
+def _resolved(node: ast.AST, use: Use) -> Any:
+    if isinstance(node, ast.Name):
+        names = use.function.__globals__
+        return (
+            use.owner
+            if node.id in ("self", "cls")
+            else names.get(node.id, names["__builtins__"].get(node.id))
+        )
+    if isinstance(node, ast.Call):  # as in Parser().parse(text)
+        return made if inspect.isclass(made := _resolved(node.func, use)) else None
+    if isinstance(node, ast.Attribute) and (holder := _resolved(node.value, use)) is not None:
+        return inspect.getattr_static(holder, node.attr, None)
+    return None
+
+
+def callee_of(call: ast.Call, use: Use) -> tuple[Any, type | None]:
+    """Its Python function, if that is of the same package, and the class that `self` is there."""
+    value = _resolved(call.func, use)
+    function = python_function(value) if callable(value) or isinstance(value, classmethod) else None
+    top = str(use.function.__module__).partition(".")[0]
+    if function is None or str(function.__module__).partition(".")[0] != top:
+        return None, None
+    holder = _resolved(call.func.value, use) if isinstance(call.func, ast.Attribute) else None
+    return function, next((each for each in (value, holder) if inspect.isclass(each)), None)
+
+
+def _handed_to(use: Use) -> tuple[str, Any, type | None] | None:
+    keyword = use.parent if isinstance(use.parent, ast.keyword) else None
+    call = _index(use.function).parents.get(keyword) if keyword else use.parent
+    if not isinstance(call, ast.Call) or call.func is use.node:
+        return None
+    function, owner = callee_of(call, use)
+    if not (definition := definition_of(function)):
+        return None
+    arguments = definition.args
+    if keyword:
+        name = keyword.arg or (arguments.kwarg and arguments.kwarg.arg)
+    else:
+        names = [
+            each.arg for each in arguments.posonlyargs + arguments.args if each.arg not in ("self", "cls")
+        ]
+        name = dict(zip(call.args, names, strict=False)).get(use.node)  # type: ignore[call-overload]
+    return (name, function, owner) if name else None
+
+
+def kind_from(uses: Iterator[Use], nesting: int = 0) -> Kind | None:
+    found = list(uses)
+    shown = kinds.union(_shown_by(use) for use in found)
+    if shown or nesting > 1:
+        return shown
+    for use in found:
+        loop = use.parent
+        if isinstance(loop, ast.For | ast.comprehension) and loop.iter is use.node:
+            if isinstance(loop.target, ast.Tuple):
+                return Kind(list, (Kind(tuple, (ANY,) * len(loop.target.elts)),))
+            items = uses_of(getattr(loop.target, "id", ""), use.function, use.owner, _DEPTH)
+            return Kind(list, (kind_from(items, nesting + 1) or ANY,))
+    return None
+
+
+def is_switch(uses: Iterator[Use]) -> bool:
+    """Whether only its truth is ever asked for."""
+    parents = [(use.parent, use.node) for use in uses if not _handed_to(use)]
+    return bool(parents) and all(
+        getattr(parent, "test", None) is node or isinstance(getattr(parent, "op", None), ast.Not)
+        for parent, node in parents
+    )
+
+
+def is_amount(use: Use) -> bool:
+    """Whether a large value means much work: a count of rounds, of copies or of bits."""
+    match use.parent:
+        case ast.Call(func=ast.Name(id="range")):
+            return True
+        case ast.BinOp(op=ast.Pow() | ast.LShift(), right=right):
+            return right is use.node
+        case ast.BinOp(op=ast.Mult(), left=ast.List() | ast.Constant(value=str() | bytes())):
+            return True
+    return False
+
+
+def is_compared_with_much(use: Use) -> bool:
+    """Whether it is compared with a number that no small count reaches."""
+    numbers = [getattr(node, "value", 0) for node in getattr(use.parent, "comparators", ())]
+    return any(type(number) is int and number > kinds.RANGES[kinds.COUNT][-1] for number in numbers)
+
+
+def _shown_by(use: Use) -> Kind | None:
+    match use.parent:
+        case ast.Attribute(attr=name):
+            return _ATTRIBUTES.get(name)
+        case ast.Call(func=ast.Name(id="isinstance"), args=[first, classes]) if first is use.node:
+            named = (_resolved(node, use) for node in getattr(classes, "elts", [classes]))
+            found = (kinds.of_annotation(each, str) for each in named if inspect.isclass(each))
+            return kinds.union(kind for kind in found if kind and not kind.parts)
+        case ast.Call(func=ast.Name(id="range")):
+            return INT
+        case ast.Call(func=ast.Attribute(attr=name), args=[*_, last]) if (
+            name in _SEARCHES and last is use.node
+        ):
+            return STR
+        case ast.Compare(
+            ops=[ast.In() | ast.NotIn()], comparators=[ast.List() | ast.Tuple() | ast.Set() as among]
+        ):
+            values = [node.value for node in among.elts if isinstance(node, ast.Constant)]
+            plain = [value for value in values if isinstance(value, str | int)]
+            return (
+                BOOL
+                if plain and all(type(v) is bool for v in plain)
+                else kinds.literal(plain)
+                if plain
+                else None
+            )
+        case ast.Compare(comparators=[ast.Constant(value=value)]) if type(value) in (str, int):
+            return kinds.literal([value]) if isinstance(value, str) else INT
+        case ast.BinOp(op=op, right=ast.Constant(value=value)) if type(value) in (str, int):
+            return None if isinstance(op, ast.Mult) else kinds.of_value(value)
+    return None
+
+
+def keywords_of(name: str, function: Any, owner: type | None) -> Iterator[tuple[str, Kind | None]]:
+    """The keys that are looked up in `**name`, with what their defaults and their uses show."""
+    for use in uses_of(name, function, owner):
+        parents = _index(use.function).parents
+        match use.parent, parents.get(use.parent or use.node):
+            case ast.Attribute(attr="get" | "pop"), ast.Call(
+                args=[ast.Constant(value=str(key)), *rest]
+            ) as call:
+                default = rest[0].value if rest and isinstance(rest[0], ast.Constant) else None
+                kind = kinds.of_value(default) if default is not None else None
+                match parents.get(call):
+                    case ast.Assign(targets=[ast.Name(id=variable)]) if not kind:
+                        kind = kind_from(uses_of(variable, use.function, use.owner, _DEPTH))
+                yield key, kind
+
+
+def forwarded_to(name: str, function: Any, owner: type | None) -> Iterator[tuple[Any, type | None, set[str]]]:
+    """The functions that get `**name` whole, each with the parameters that the call fills itself."""
+    for use in uses_of(name, function, owner):
+        call = _index(use.function).parents.get(use.parent or use.node)
+        if isinstance(use.parent, ast.keyword) and use.parent.arg is None and isinstance(call, ast.Call):
+            callee, kind = callee_of(call, use)
+            if callee:
+                names = [each for each in callee.__code__.co_varnames if each not in ("self", "cls")]
+                yield callee, kind, {*names[: len(call.args)], *(each.arg or "" for each in call.keywords)}

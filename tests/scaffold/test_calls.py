@@ -1,0 +1,147 @@
+"""What the harness calls, and with what."""
+
+import pytest
+
+SHOP = """
+import asyncio, enum
+from dataclasses import dataclass
+
+class ShopError(Exception): ...
+
+class Unit(enum.Enum):
+    GRAM = 1
+    PIECE = 2
+
+@dataclass
+class Item:
+    name: str
+    unit: Unit
+
+    @classmethod
+    def from_code(cls, code: str) -> "Item":
+        if not code:
+            raise ShopError
+        return cls(code, Unit.GRAM)
+
+    @property
+    def initial(self) -> str:
+        return self.name[0]
+
+class Basket:
+    def __init__(self):
+        self._items, self._paid = [], False
+
+    def add(self, item: Item) -> None:
+        self._items.append(item)
+
+    def pay(self) -> None:
+        self._paid = True
+
+    def __getitem__(self, index: int) -> Item:
+        return self._items[index]
+
+    def refund(self) -> float:
+        return 1 / (len(self._items) - 1) if self._paid else 0.0
+
+def label(items: list[Item], *, wide: bool = False, fill: str = " ") -> str:
+    return None if wide and len(items) == 1 else fill
+
+async def fetch(key: int) -> int:
+    await asyncio.sleep(0)
+    return {0: 1}[key % 2]
+
+def lines(text: str):
+    yield text
+    assert "a" not in text[3:]
+"""
+
+
+def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
+    summary = scaffold.init(SHOP)
+    assert summary.left_out == {}
+    scaffold.check_style()
+    found = " ".join(scaffold.findings())
+    for bug in "Item.initial", "Basket.refund", "NoneType in call_label", "mylib.py:fetch", "mylib.py:lines":
+        assert bug in found
+    assert "ShopError" not in found
+    assert "__getitem__" not in found
+
+
+@pytest.mark.parametrize(
+    ("source", "written"),
+    [
+        ("def f(a: 'list[float] | None'): ...", "a: list[float] | None"),
+        (
+            "from typing import TYPE_CHECKING\nif TYPE_CHECKING: from datetime import date\n"
+            "def f(a: 'date'): ...",
+            "a: datetime.date",
+        ),
+        ("def f(a: str, b=1.5): ...", "b: float"),
+        ("def f(a):\n ':param bytes a: it'", "a: bytes"),
+        ("def f(a):\n ':type a: list of int'", "a: list[int]"),
+        ("def f(a):\n '''Args:\n  a (float): it'''", "a: float"),
+        ("def f(a):\n '''a : bool\n  It.'''", "a: bool"),
+        ("def f(a):\n '''>>> rows = [[1, None]]\n >>> f(rows)'''", "a: list[list[int | None]]"),
+        ("def f(a): return _g(a)\ndef _g(b): return b.strip()", "a: str"),
+        ("def f(a: str, **rest): return rest.get('loud', False)", "loud: bool"),
+        ("def f(a: int): return 'x' * a", "a: Count"),
+        ("def f(a: int): return a + 1", "a: int"),
+        ("def f(*parts: str): ...", "mylib.f(*parts)"),
+        ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
+    ],
+)
+def test_a_type_is_read_from_what_the_library_shows(scaffold, source, written):
+    scaffold.init(source)
+    assert written in scaffold.source
+    assert scaffold.findings(50) == []
+
+
+def test_a_stub_gives_types(scaffold):
+    scaffold.project.write("mylib.pyi", "from decimal import Decimal\ndef f(a: Decimal) -> str: ...")
+    scaffold.init("def f(a): return str(a)")
+    assert "a: decimal.Decimal" in scaffold.source
+
+
+def test_a_guess_that_the_function_refutes_is_dropped(scaffold):
+    summary = scaffold.init("def f(text): return text.part\ndef g(a: str): ...")
+    assert summary.covered == ["mylib.g"]
+
+
+def test_seeds_and_words_come_from_doctests_the_readme_and_tests(scaffold):
+    scaffold.project.write("README.md", "Use it:\n\n```python\nmylib.f('from the readme')\n```\n")
+    scaffold.project.write("tests/test_it.py", "import mylib\ndef test(): assert mylib.f('from a test')")
+    scaffold.init("def f(a):\n '''>>> f('from a doctest')'''")
+    folder = scaffold.project.root / "seeds" / "it"
+    seeds = b"".join(file.read_bytes() for file in folder.glob("call_f-*"))
+    for text in "from the readme", "from a test", "from a doctest":
+        assert text.encode() in seeds
+        assert f'"{text}"' in (folder / "words.dict").read_text()
+
+
+def test_a_package_is_read_with_its_modules_but_not_its_helpers(scaffold):
+    scaffold.project.write("mylib/__init__.py", "from mylib.core import run")
+    scaffold.project.write("mylib/core.py", "def run(a: str): helper(a)\ndef helper(a: str): ...")
+    scaffold.project.write("mylib/extra.py", "def more(a: str): ...")
+    scaffold.project.write("mylib/broken.py", "open('written', 'w')")
+    summary = scaffold.init()
+    assert summary.covered == ["mylib.run", "mylib.extra.more"]
+    assert list(summary.left_out) == ["mylib.broken", "mylib.core.helper"]
+    assert not (scaffold.project.root / "written").exists()
+
+
+def test_function_narrows_it(scaffold):
+    assert scaffold.init(SHOP, functions=["label", "Basket.pay"]).covered == [
+        "mylib.label",
+        "mylib.Basket.pay",
+    ]
+
+
+def test_init_outlasts_functions_that_hang_or_exit(scaffold):
+    source = """
+        import os
+        def spin(a: str):
+            while True: pass
+        def leave(a: str): os._exit(1)
+        def fine(a: str): ...
+    """
+    assert "does not end" in scaffold.init(source).left_out["mylib.spin"]
