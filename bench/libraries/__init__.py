@@ -1,0 +1,1 @@
+"""`fuzzloom init` on libraries that nobody wrote a harness for."""
