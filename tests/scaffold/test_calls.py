@@ -136,12 +136,15 @@ def test_function_narrows_it(scaffold):
     ]
 
 
-def test_init_outlasts_functions_that_hang_or_exit(scaffold):
+def test_init_outlasts_functions_that_hang_exit_or_crash(scaffold):
     source = """
-        import os
+        import faulthandler, os
+        def crash(a: str): faulthandler.disable(), faulthandler._sigsegv()
         def spin(a: str):
             while True: pass
         def leave(a: str): os._exit(1)
         def fine(a: str): ...
     """
-    assert "does not end" in scaffold.init(source).left_out["mylib.spin"]
+    left_out = scaffold.init(source).left_out
+    assert "does not end" in left_out["mylib.spin"]
+    assert "crashes" in left_out["mylib.crash"]

@@ -7,8 +7,8 @@ import pkgutil
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 
 from fuzzloom.errors import FuzzloomError
@@ -17,7 +17,7 @@ from fuzzloom.harness.loader import load_harness
 from fuzzloom.oracles.releases import Release
 from fuzzloom.scaffold.planning.plan import Call, Inverse, Plan, Subject
 from fuzzloom.scaffold.planning.planner import Planner
-from fuzzloom.scaffold.planning.trials import trials
+from fuzzloom.scaffold.planning.trials import Progress, start_trials, survive
 from fuzzloom.scaffold.reading.examples import read_examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 from fuzzloom.scaffold.seeds import Encoder, dictionary
@@ -46,41 +46,32 @@ def write_harness(
     file = Path(f"fuzz_{name}.py")
     if file.exists():
         raise FuzzloomError(f"{file} is there already: choose another name")
-    module = _import(target)
+    return survive(partial(_write, file, name, target, functions, against))
+
+
+def _write(
+    file: Path, name: str, target: str, functions: Sequence[str], against: str | None, progress: Progress
+) -> Summary:
+    _import(target)
     if against:
         Release(target, against, base=Path.cwd())  # to fail early, and to install it
-    with trials() as trier:
-        surface = Surface(module, trier.problem_of)
-        examples = read_examples(surface.top, surface.place, surface.files, project_root(Path.cwd()))
-        surface.documented = examples.documented
-        members = surface.members()
-        wanted = [_named(surface, members, function)._replace(is_wanted=True) for function in functions]
-        members = list({each.path: each for each in members + wanted if not each.owner}.values())
-        plan = Planner(surface, examples, trier).plan(members, wanted)
+    trials = start_trials(progress)
+    surface = Surface(target, trials.problem_of)
+    examples = read_examples(surface.top, surface.place, surface.files, project_root(Path.cwd()))
+    surface.documented = examples.documented
+    members = surface.members()
+    wanted = [_named(surface, members, function)._replace(is_wanted=True) for function in functions]
+    members = list({each.path: each for each in members + wanted if not each.owner}.values())
+    plan = Planner(surface, examples, trials).plan(members, wanted)
     writer = Writer(name, surface, plan, against)
     source = writer.source(*_chosen(plan, wanted))
     covered = list(dict.fromkeys(path for pattern in writer.patterns for path in pattern.covers))
     makers = [call.member.path for kind in writer.makers for call in plan.subjects[kind].makers]
-    idle = {
-        call.member.path: "it takes no argument that can be drawn"
-        for call in plan.calls
-        if not call.parameters
-    }
-    done = {*covered, *makers}
-    left_out = {
-        path: reason
-        for path, reason in sorted((idle | surface.left_out).items())
-        if path not in done
-        and (not wanted or any((path + ".").startswith(each.path + ".") for each in wanted))
-    }
+    left_out = _left_out(surface, plan, {*covered, *makers}, wanted)
     if not writer.patterns:
         reasons = "".join(f"\n  {path}: {why}" for path, why in list(left_out.items())[:_REASONS_SHOWN])
-        advice = (
-            "It has no public function or class. Name the module that has them."
-            if not reasons
-            else "Left out:"
-        )
-        raise FuzzloomError(f"{target} has nothing to call, so no file was written. {advice}{reasons}")
+        advice = f"Left out:{reasons}" if reasons else "Name a module that has public functions or classes."
+        raise FuzzloomError(f"{target} has nothing to call, so no file was written. {advice}")
     with file.open("x", encoding="utf-8") as output:
         output.write(source)
     try:
@@ -90,19 +81,24 @@ def write_harness(
         file.unlink()
         raise
     _store(Layout(name, file.resolve()).seeds, seeds, dictionary(examples.texts))
-    laws = [
-        each.name for each in writer.patterns if "_then_" in each.name or each.name.startswith("compare_")
-    ]
+    laws = [each.name for each in writer.patterns if re.search("_then_|^compare_", each.name)]
     return Summary(file, len(writer.patterns), len(seeds), covered, laws, left_out)
 
 
-def _import(package: str) -> ModuleType:
+def _left_out(surface: Surface, plan: Plan, used: set[str], wanted: list[Member]) -> dict[str, str]:
+    idle = (call.member.path for call in plan.calls if not call.parameters)
+    reasons = dict.fromkeys(idle, "it takes no argument that can be drawn") | surface.left_out
+    within = tuple(f"{each.path}." for each in wanted) or ""
+    return {path: reasons[path] for path in sorted(reasons.keys() - used) if f"{path}.".startswith(within)}
+
+
+def _import(package: str) -> None:
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in package.split(".")):
         raise FuzzloomError(f"--target takes the name that you import, such as mylib, not {package!r}")
     sys.path.insert(0, str(Path.cwd()))  # as it will be for the harness
     make_importable(Path.cwd())
     try:
-        return importlib.import_module(package)
+        importlib.import_module(package)
     except (Exception, SystemExit) as error:
         advice = ". Install it here, as with `pip install -e .`" * isinstance(error, ImportError)
         raise FuzzloomError(f"cannot import {package}: {type(error).__name__}: {error}{advice}") from None

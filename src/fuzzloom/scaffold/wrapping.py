@@ -37,6 +37,8 @@ def wrapped(line: str) -> list[str]:
             *(row for each in rows for row in wrapped(each)),
             f"{indent}){',' * text.endswith(',')}",
         ]
+    if len(options := _split(text, " | ")) > 1 and not colon and "=" not in options[0]:
+        return [row for n, option in enumerate(options) for row in wrapped(indent + "| " * bool(n) + option)]
     brackets = [piece for piece in _outermost(text) if piece[0] in "([{}])"]
     pairs = [
         (a.end(), b.start())
@@ -51,10 +53,7 @@ def wrapped(line: str) -> list[str]:
         else max(pairs, key=lambda pair: pair[1] - pair[0])
     )
     items = _split(text[start:end], ", ")
-    if len(items) == 1 and text[start - 1] == "[":  # a comma would make it a tuple
-        options = _split(items[0], " | ")
-        rows = [f"{'| ' * bool(n)}{option}" for n, option in enumerate(options)]
-    else:
-        rows = [f"{item}," for item in items]
+    is_subscript = len(items) == 1 and text[start - 1] == "["  # a comma would make it a tuple
+    rows = items if is_subscript else [f"{item}," for item in items]
     inner = [row for each in rows for row in wrapped(f"{indent}{_STEP}{each}")]
     return [indent + text[:start], *inner, indent + text[end:]]

@@ -120,7 +120,7 @@ class Reading:
             kind = self._guessed(given, function, is_open)
         if kind and STR in kinds.options(kind):
             kind = hints.choices_for(name, given.default) or kind
-        if not kind or (kind == NONE and not needed):
+        if not kind or (not needed and kind in (NONE, Kind(kinds.LITERAL, (given.default,)))):
             if needed:
                 reason = (
                     "cannot be drawn"
@@ -157,7 +157,9 @@ class Reading:
         ]
         said = hints.documented_kind(self.docstring, name, self._classes)
         used = usage.kind_from(self.uses(name, function))
-        kind = kinds.union([said, *shown, used])
+        # The methods of a container must be able to agree on their keys.
+        held = INT if self._member.owner and hints.is_held(name) and not (said or used) else None
+        kind = kinds.union([said, *shown, used, held])
         if (
             kind
             and kinds.LITERAL in (heads := {each.head for each in kinds.options(kind)})

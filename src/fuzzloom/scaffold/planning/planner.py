@@ -12,7 +12,7 @@ from fuzzloom.scaffold.planning.calls import Trier
 from fuzzloom.scaffold.planning.guesses import Guesser
 from fuzzloom.scaffold.planning.parameters import Reading, Unknown
 from fuzzloom.scaffold.planning.plan import Call, Parameter, Passed, Plan, Subject
-from fuzzloom.scaffold.planning.trials import Trials
+from fuzzloom.scaffold.planning.trials import FATAL, Trials
 from fuzzloom.scaffold.reading.examples import Examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 
@@ -48,8 +48,10 @@ class Planner:
                 self._try(call, reading)
         guesser = Guesser(self._plan, self._surface, self._trials)
         for kind, subject in self._plan.subjects.items():
-            guesser.examine(subject, self._properties[kind])
-        self._plan.inverses = list(guesser.inverses(members))
+            if self._trials.begin(f"the laws of {kind.__qualname__}"):
+                guesser.examine(subject, self._properties[kind])
+        if self._trials.begin("the inverse pairs"):
+            self._plan.inverses = list(guesser.inverses(members))
         return self._plan
 
     def _read(self, members: list[Member]) -> None:
@@ -107,6 +109,8 @@ class Planner:
     def _try(self, call: Call, reading: Reading) -> None:
         member = call.member
         try:
+            if not self._trials.begin(member.path):
+                raise Unknown(f"it {FATAL}")
             self._use_what_can_be_made(call)
             Trier(call, reading, self._plan, self._trials, self._texts).settle()
         except Unknown as reason:

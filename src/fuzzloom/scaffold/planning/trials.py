@@ -8,21 +8,28 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from types import CodeType, FrameType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 import psutil
 
+from fuzzloom.errors import EXIT_ERROR, FuzzloomError
+from fuzzloom.isolation.child import Child, Outbox
 from fuzzloom.isolation.sandbox import Blocked, sandbox
 from fuzzloom.oracles import laws
 from fuzzloom.oracles.refusals import is_meant
 
+T = TypeVar("T")
+
+FATAL = "crashes or stalls the interpreter"
 SECONDS = 0.25  # of CPU, for one call
 _WAIT_FACTOR = 6  # on the wall clock, for one that sleeps
 _IMPORT_SECONDS = 10
 _BUDGET = 5  # CPU seconds, after which only the trials that cannot be spared are made
-_MEMORY = 1 << 30
+_STALLED = 90  # seconds on the wall clock
+_MOST_FATAL = 8
+_MEMORY = 4 << 30
 _set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
 
 
@@ -62,16 +69,64 @@ def _stop(*_: object) -> NoReturn:
     raise _Stopped
 
 
+class Progress(NamedTuple):
+    """How the process that makes the trials tells its parent what it is about to run."""
+
+    announce: Callable[[str], None]
+    fatal: frozenset[str]  # what an earlier process died of
+
+
+class _Done(NamedTuple):
+    result: Any
+    error: FuzzloomError | None
+
+
+def survive(work: Callable[[Progress], T]) -> T:
+    """Run `work` in a child. If native code kills or stalls that, run it again without the culprit."""
+    fatal: frozenset[str] = frozenset()
+
+    def serve(outbox: Outbox) -> None:
+        try:
+            outbox.send(_Done(work(Progress(outbox.send, fatal)), None))
+        except FuzzloomError as error:
+            outbox.send(_Done(None, error))
+
+    while True:
+        child, last, heard = Child(serve), "", time.monotonic()
+        try:
+            while child.exit_code is None and not (last and time.monotonic() - heard > _STALLED):
+                for message in child.poll(0.1):
+                    if isinstance(message, _Done):
+                        if message.error:
+                            raise message.error
+                        return cast(T, message.result)
+                    last, heard = message, time.monotonic()
+        finally:
+            child.close()
+        if child.exit_code == EXIT_ERROR or not last or last in fatal or len(fatal) == _MOST_FATAL:
+            place = f"at {last}: narrow it with --function or --target" if last else "in the package's import"
+            raise FuzzloomError(f"the process that reads the package ended {place}")
+        fatal |= {last}
+
+
 class Trials:
-    def __init__(self) -> None:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
         self._deadline = time.process_time() + _BUDGET
+
+    def begin(self, name: str) -> bool:
+        """Whether to make the trials of `name`, which come next."""
+        self._progress.announce(name)
+        return name not in self._progress.fatal
 
     @property
     def in_a_hurry(self) -> bool:
         return time.process_time() > self._deadline
 
-    def problem_of(self, code: Callable[[], object]) -> str:
+    def problem_of(self, name: str, code: Callable[[], object]) -> str:
         """For imports, which take longer."""
+        if not self.begin(name):
+            return FATAL
         began = time.process_time()
         outcome = self.run(code, seconds=_IMPORT_SECONDS)
         self._deadline += time.process_time() - began
@@ -139,20 +194,14 @@ def _awaited(value: Any) -> Any:
     return asyncio.run(wait())
 
 
-@contextmanager
-def trials() -> Iterator[Trials]:
+def start_trials(progress: Progress) -> Trials:
+    """It changes the process for good, so call it under `survive`."""
     sandbox()
-    handlers = {number: signal.signal(number, _stop) for number in (signal.SIGPROF, signal.SIGALRM)}
-    exits, limits = (os._exit, os.abort), resource.getrlimit(resource.RLIMIT_AS)
-    hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+    for number in signal.SIGPROF, signal.SIGALRM:
+        signal.signal(number, _stop)
+    warnings.simplefilter("ignore")
+    sys.unraisablehook = lambda _: None
     os._exit = os.abort = sys.exit  # type: ignore[assignment]
     with suppress(ValueError, OSError):  # the limit is lower already
-        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 4 * _MEMORY, limits[1]))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield Trials()
-    finally:
-        resource.setrlimit(resource.RLIMIT_AS, limits)
-        (os._exit, os.abort), sys.unraisablehook = exits, hook
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + _MEMORY,) * 2)
+    return Trials(progress)

@@ -20,6 +20,7 @@ _WORDS = {
     **{name: Kind(getattr(datetime, name)) for name in ("date", "datetime", "time", "timedelta")},
 }
 _HOLDER = re.compile(r"\b(?:list|sequence|iterable|tuple|set)\b(?:\W*of\b|\[)?(.*)", re.IGNORECASE)
+_HELD = "key|k|value|val|v|item|element|elem"
 _LIST = Kind(list, (ANY,))
 # The first row whose expression matches the whole of a name.
 _NAMED = (
@@ -32,7 +33,7 @@ _NAMED = (
         [STR],
     ),
     (r"data|input|raw|payload|stream", [STR, BYTES]),
-    (r"key|k|value|val|v|item|element|elem|obj|x|default", [INT]),
+    (rf"{_HELD}|obj|x|default", [INT]),
     (r"items|values|keys|iterable|seq|sequence|elements|src|lst", [_LIST]),
     (r"fp|file|fileobj|file_obj", [Kind(io.StringIO), Kind(io.BytesIO)]),
 )
@@ -77,6 +78,10 @@ def _of_words(text: str, classes: Mapping[str, type]) -> Kind | None:
 def named_kind(name: str) -> Kind | None:
     usual = next((kinds.union(found) for form, found in _NAMED if re.fullmatch(form, name)), None)
     return usual or (INT if range_for(name) else None)
+
+
+def is_held(name: str) -> bool:
+    return name in _HELD.split("|")
 
 
 def range_for(name: str) -> Kind | None:

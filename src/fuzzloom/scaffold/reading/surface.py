@@ -47,28 +47,29 @@ class Member(NamedTuple):
 
 
 class Surface:
-    def __init__(self, module: ModuleType, attempt: Callable[[Callable[[], object]], str]) -> None:
+    def __init__(self, target: str, attempt: Callable[[str, Callable[[], object]], str]) -> None:
         """`attempt` runs code of the package in the sandbox, and says what went wrong."""
-        self.target, self.top = module.__name__, module.__name__.partition(".")[0]
+        self.target, self.top = target, target.partition(".")[0]
         self.left_out: dict[str, str] = {}
         self.documented: set[str] = set()
         self.places: dict[int, Member] = {}  # of each function and class, by its id
         self._attempt = attempt
-        self.modules = [module]
+        self.modules = [target]
         for each in self.modules:  # it grows
             self.modules += self._submodules(each)
 
-    def _submodules(self, package: ModuleType) -> Iterator[ModuleType]:
+    def _submodules(self, package_name: str) -> Iterator[str]:
+        package = sys.modules[package_name]
         for found in pkgutil.iter_modules(getattr(package, "__path__", ())):
-            name = f"{package.__name__}.{found.name}"
+            name = f"{package_name}.{found.name}"
             if _NO_API.fullmatch(found.name) or not found.name.isidentifier():
                 continue
             if len(self.modules) >= _MAX_MODULES:
                 self.left_out[name] = f"the package has over {_MAX_MODULES} modules: give it as --target"
-            elif problem := self._attempt(partial(import_module, name)):
+            elif problem := self._attempt(name, partial(import_module, name)):
                 self.left_out[name] = f"importing it {problem}"
             elif getattr(package, found.name, None) is sys.modules[name]:  # else a function hides it
-                yield sys.modules[name]
+                yield name
 
     @cached_property
     def place(self) -> Path:
@@ -95,9 +96,11 @@ class Surface:
 
     def members(self) -> list[Member]:
         """The functions, the classes, and their class methods."""
-        found = list(self._exports(self.modules[0]))
+        found = list(self._exports(self.target))
         has_facade = bool(found)
-        if not hasattr(self.modules[0], "__all__") and any(each.name in self.documented for each in found):
+        if not hasattr(sys.modules[self.target], "__all__") and any(
+            each.name in self.documented for each in found
+        ):
             for member in list(found):
                 is_home = getattr(member.function, "__module__", "") == self.target
                 is_documented = member.name in self.documented or member.function.__doc__
@@ -107,7 +110,7 @@ class Surface:
         for module in self.modules[1:]:
             for member in self._exports(module):
                 promised = member.name in self.documented or (
-                    hasattr(module, "__all__") and member.function.__doc__
+                    hasattr(sys.modules[module], "__all__") and member.function.__doc__
                 )
                 if has_facade and not promised and self._uses[member.name] > 1:
                     self.left_out[member.path] = _INTERNAL
@@ -125,13 +128,16 @@ class Surface:
             # A package may list only its modules, or forget what its README shows.
             lists_calls = any(callable(vars(module).get(name, len)) for name in listed)
             others = [name for name in names if name in self.documented or not lists_calls]
-            names = [*listed, *(others if module is self.modules[0] else ())]
-        return [n for n in names if isinstance(n, str) and n.isidentifier() and n not in ("main", "cli")]
+            names = [*listed, *(others if module is sys.modules[self.target] else ())]
+        names = [n for n in names if isinstance(n, str) and n.isidentifier() and n not in ("main", "cli")]
+        # A second name for the same thing comes after the first.
+        return sorted(names, key=lambda name: _own_name(vars(module).get(name), name) != name)
 
-    def _exports(self, module: ModuleType) -> Iterator[Member]:
+    def _exports(self, path: str) -> Iterator[Member]:
+        module = sys.modules[path]
         listed = getattr(module, "__all__", ())
         for name in self._names(module):
-            if name not in vars(module) and self._attempt(partial(getattr, module, name)):
+            if name not in vars(module) and self._attempt(f"{path}.{name}", partial(getattr, module, name)):
                 continue
             value = getattr(module, name)
             is_alias = type(value).__module__ in ("typing", "types", "typing_extensions")
@@ -140,17 +146,19 @@ class Surface:
             home = getattr(value, "__module__", None)
             # A plain module imports a function or a class in order to use it, and a package to export it.
             is_defined = inspect.isroutine(value) or inspect.isclass(value)
-            is_offered = name in listed or hasattr(module, "__path__") or home == module.__name__
+            is_offered = name in listed or hasattr(module, "__path__") or home == path
             is_ours = self.is_own(getattr(value, "func", value)) or (
                 name in listed and inspect.isroutine(value)
             )
             if is_ours and (is_offered or not is_defined):
-                self.places[id(value)] = member = Member(f"{module.__name__}.{name}", value, module.__name__)
+                self.places[id(value)] = member = Member(f"{path}.{name}", value, path)
                 yield member
 
     def _is_callable(self, member: Member) -> bool:
         value = member.function
-        if inspect.isclass(value):
+        if "unsafe" in member.name.lower():
+            self.left_out[member.path] = "it is meant to run what it is given"
+        elif inspect.isclass(value):
             is_type = getattr(value, "_is_protocol", False) or hasattr(value, "__required_keys__")
             if is_type or issubclass(value, BaseException | enum.Enum) or inspect.isabstract(value):
                 return False
@@ -212,6 +220,10 @@ class Surface:
             except (ImportError, AttributeError, ValueError, NameError):
                 return None
         return self.places.get(id(kind))
+
+
+def _own_name(value: object, default: str) -> str:
+    return value.__name__ if inspect.isclass(value) or inspect.isfunction(value) else default
 
 
 def _has_result(function: Any) -> bool:
