@@ -5,9 +5,9 @@ GROUPS := --group dev --group fandango
 FUZZ_TIME ?= 60s
 JOBS ?= auto
 # The tests of the kit that need no target library.
-KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation oracles projects reports scaffold values)
+KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation oracles projects reports scaffold tracing values)
 
-.PHONY: setup fuzz test test-3.11 test-lowest lint docs bench bench-bugs bench-masked clusterfuzz constraints
+.PHONY: setup fuzz test test-3.11 test-lowest test-rewritten lint docs bench bench-bugs bench-masked clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -47,6 +47,10 @@ test-lowest: | $(NEEDS_UV)
 	.tools/lowest/bin/python -m compileall -q src
 	PYTHONHASHSEED=0 .tools/lowest/bin/pytest -q --numprocesses $(JOBS) $(KIT_TESTS)
 
+# Real libraries' own tests, on their code as the engine rewrites it.
+test-rewritten: setup
+	UV="$(UV)" $(BIN)/python -m tools.rewritten
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -58,7 +62,9 @@ docs: setup
 
 bench: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris bench
-	for name in overhead tracing suite scaling grammar entropy rare_results blackbox; do $(BIN)/python -m bench.$$name || exit; done
+	for name in overhead tracing suite scaling typed grammar entropy rare_results blackbox; do \
+		UV="$(UV)" $(BIN)/python -m bench.$$name || exit; done
+	for name in conditions parsers; do UV="$(UV)" $(BIN)/python -m bench.$$name --held-out || exit; done
 
 # BUGS=--quick is the short form.
 bench-bugs: setup

@@ -11,6 +11,15 @@ import psutil
 
 LIBRARY = """
 import ctypes, os, time
+from operator import methodcaller
+from types import SimpleNamespace
+
+# The words are out of the fuzzer's sight, so that a test decides which faults are met.
+starts = SimpleNamespace(**{
+    word: methodcaller("startswith", word.strip("_").encode())
+    for word in ("raise_", "hang", "segv", "grow", "refuse", "prime", "fire")
+})
+garble = methodcaller("replace", b"wrong", b"WRONG")
 
 class Refusal(Exception):
     pass
@@ -19,21 +28,21 @@ primed = False
 
 def work(data):
     global primed
-    if data.startswith(b"raise"):
+    if starts.raise_(data):
         return [][0]
-    if data.startswith(b"hang"):
+    if starts.hang(data):
         spin()
-    if data.startswith(b"segv"):
+    if starts.segv(data):
         ctypes.string_at(0)
-    if data.startswith(b"grow"):
+    if starts.grow(data):
         hoard()
-    if data.startswith(b"refuse"):
+    if starts.refuse(data):
         raise Refusal
-    if data.startswith(b"prime"):
+    if starts.prime(data):
         primed = True
-    if data.startswith(b"fire") and primed:
+    if starts.fire(data) and primed:
         raise KeyError("primed")
-    return data.replace(b"wrong", b"WRONG")
+    return garble(data)
 
 def spin():
     while True:

@@ -86,11 +86,12 @@ class Fuzzer(Harness):
     def _check(self, caller: FrameType) -> None:
         below = source_lines(caller.f_code.co_filename)[caller.f_lineno :]
         if caller.f_code.co_name == "<module>" and any(
-            re.match(r"@[\w.]+\.pattern\(", line) for line in below
+            re.match(r"@[\w.]+\.(pattern|machine)\(", line) for line in below
         ):
             raise FuzzloomError(
                 "a pattern stands below `fuzzer.main()`, where it would never run: move it up"
             )
+        self.prepare()
         if not self.patterns:
             raise FuzzloomError(f"fuzzer {self.name} has no pattern: add one with @fuzzer.pattern(weight=1)")
         for _, names in self.mutators:

@@ -33,7 +33,9 @@ def test_jobs_lose_no_count_and_no_finding(project):
 
 
 def test_fork_finds_and_stops(project):
-    project.seeds(b"raisf")
+    project.library(
+        "class Refusal(Exception): pass\ndef work(data): return [data][data == b'a long magic word']"
+    )
     done = project.fuzz("-fork=2", "-max_total_time=100")
     assert (done.returncode, project.report()["status"]) == (77, "finding")
     assert project.findings()

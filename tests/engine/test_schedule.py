@@ -1,7 +1,5 @@
 import re
 
-import pytest
-
 WEIGHTED = """
 for name, weight in {"heavy": 70, "middle": 25, "light": 4, "rare": 1}.items():
     @fuzzer.pattern(weight=weight, name=name)
@@ -67,27 +65,6 @@ def test_refusals_pools_and_counters_are_reported(project):
     assert report["gc_collections"] >= 1
 
 
-@pytest.mark.parametrize(
-    ("hook", "test"), [("str", 'text.startswith("#!fuzzloom")'), ("RegEx", "WORD.match(text, 0)")]
-)
-def test_a_hook_finds_the_word_and_changes_nothing(project, hook, test):
-    project.library(f"""
-        import re
-        WORD = re.compile("#!fuzz(loom)+")
-
-        def work(text):
-            assert isinstance(WORD, re.Pattern)
-            if {test}:
-                raise KeyError
-    """)
-    pattern = "@fuzzer.pattern(raw=True)\ndef text(case): toylib.work(case.text())"
-    project.harness(pattern)
-    assert project.fuzz("-runs=5000").returncode == 0
-    project.harness(pattern, settings=f", hooks=[{hook!r}]")
-    project.fuzz("-runs=5000")
-    assert project.report()["findings"][0]["message"].startswith("KeyError")
-
-
 def test_a_harness_can_bring_its_own_mutator(project):
     project.harness("""
         import hashlib
@@ -102,3 +79,22 @@ def test_a_harness_can_bring_its_own_mutator(project):
             case.check(hashlib.md5(case.data[16:]).digest() != case.data[:16], "no input is signed")
     """)
     assert project.fuzz("-runs=100").returncode == 77
+
+
+def test_an_adaptive_fuzzer_shares_out_time_and_not_runs(project):
+    patterns = """
+        import time
+
+        @fuzzer.pattern()
+        def slow(case):
+            time.sleep(0.003)
+
+        @fuzzer.pattern()
+        def quick(case):
+            toylib.work(b"")
+    """
+    project.harness(patterns, settings=", adaptive=True")
+    project.fuzz("-runs=5000")
+    report = project.report()
+    assert 4 <= report["patterns"]["slow"]["runs"] < 500
+    assert report["warnings"] == []

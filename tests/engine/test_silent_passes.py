@@ -157,11 +157,13 @@ def test_output_goes_where_the_run_was_started(project):
 
 POOLED = """
 import threading
+from operator import methodcaller
 from concurrent.futures import ThreadPoolExecutor
 POOL = ThreadPoolExecutor(1)
 POOL.submit(int).result()
 threading.Thread(target=threading.Event().wait).start()
-def work(d): return POOL.submit(lambda: d.startswith(b"bug") and 1 / 0).result()
+is_bug = methodcaller("startswith", b"bug")
+def work(d): return POOL.submit(lambda: is_bug(d) and 1 / 0).result()
 """
 
 

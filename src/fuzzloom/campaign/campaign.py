@@ -22,8 +22,8 @@ _PROGRESS_SECONDS = 2
 _GRACE_SECONDS = 15
 # A fuzzer that takes longer over its imports, or over a turn past the end, no longer keeps others waiting.
 _HOLD_SECONDS = 4
-# With less time than this for each, instrumenting at start-up would take much of it.
-_SHARE_FOR_FULL_TRACING = 15
+# With less time than this for each, checking findings between turns would take much of it.
+_SHARE_FOR_EARLY_CHECKS = 15
 _SHARE_FOR_LAST_CHECKS = 0.1
 _SHRINK_SECONDS = 2, 20
 _CHECK_SECONDS, _CHECK_SECONDS_WHEN_STOPPED = 20, 5
@@ -50,8 +50,6 @@ class _Campaign:
         copies = math.ceil(settings.jobs / len(harnesses))  # so that no core is idle
         self._share = settings.time * min(1, settings.jobs / len(harnesses) / copies)
         arguments = ["--keep-going", "--checkpoint-interval=1", "-verbosity=0"]
-        if self._share < _SHARE_FOR_FULL_TRACING and len(harnesses) > 2 * settings.jobs:
-            arguments.append("--trace=lean")
         self._fuzzers = [
             CampaignFuzzer(
                 path,
@@ -149,7 +147,7 @@ class _Campaign:
         fuzzer = next(fuzzer for fuzzer in self._fuzzers if process in fuzzer.processes)
         self._reports.pop(fuzzer, None)
         # A short campaign fuzzes first, and checks afterwards.
-        if self._share >= _SHARE_FOR_FULL_TRACING and time.monotonic() < self._deadline:
+        if self._share >= _SHARE_FOR_EARLY_CHECKS and time.monotonic() < self._deadline:
             fuzzer.start_check(self._shrink_seconds)
 
     def _check_the_rest(self) -> None:

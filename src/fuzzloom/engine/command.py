@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from fuzzloom.engine.dictionary import dictionary_for
-from fuzzloom.engine.inputs import Oversized, linked_into, unseen_by_libfuzzer
+from fuzzloom.engine.dictionary import dictionary_from
+from fuzzloom.engine.inputs import LIBFUZZER_MAX_LEN, Oversized, linked_into, unseen_by_libfuzzer
 from fuzzloom.engine.options import PATH_FLAGS, Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable
@@ -22,6 +22,8 @@ from fuzzloom.isolation.interpreter import Interpreter
 
 _PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
 _SUPERVISORS_SIGNALS = ("handle_int", "handle_usr1", "handle_usr2")
+# libFuzzer's own are 5 and 4,096. Long bursts cost less a run, and quadratic work needs long inputs.
+_BURST, _MAX_LEN = 16, 1 << 16
 _ARTIFACTS = {"timeout": "timeout-", "memory": "oom-", "crash": "crash-"}
 
 
@@ -37,6 +39,11 @@ class Command:
         files = [file for path in self.paths for file in ([path] if path.is_file() else files_under(path))]
         self.inputs = len(files)
         self.oversized = Oversized(files, options.number("max_len"))
+        if options.job == "fuzz":
+            self.flags.setdefault("mutate_depth", str(_BURST))
+            self.flags.setdefault(
+                "max_len", str(max(_MAX_LEN, min(self.oversized.longest, LIBFUZZER_MAX_LEN)))
+            )
         self._earlier_files = set(Path(self.flags.get("artifact_prefix", "") + "name").parent.glob("*-*"))
         self.corpus = self.paths[0].absolute() if self.paths else scratch
 
@@ -58,7 +65,7 @@ class Command:
         if "LD_PRELOAD" in os.environ and options.job == "fuzz":
             self.paths.append(self._tagged_seeds())
         files = [Path(self.flags["dict"])] if self.flags.get("dict") else layout.dictionaries
-        if options.job != "files" and (dictionary := dictionary_for(self._harness, files)):
+        if options.job != "files" and (dictionary := dictionary_from(files)):
             (self._scratch / "dict").write_bytes(dictionary)
             self.flags["dict"] = str(self._scratch / "dict")
 

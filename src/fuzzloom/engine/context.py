@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from fuzzloom.engine.command import Command
-from fuzzloom.engine.coverage.tracer import Tracer
+from fuzzloom.engine.coverage.coverage import Coverage
 from fuzzloom.engine.options import Options
 from fuzzloom.engine.pause import Pause
 from fuzzloom.findings.accepted.excuses import Excuses
@@ -19,7 +19,7 @@ class Context:
     options: Options
     state: BaseFuzzerState
     command: Command
-    tracer: Tracer
+    coverage: Coverage
     excuses: Excuses
     fatal_inputs: set[int] = field(default_factory=set)  # hashes; a restart skips them
     cut: "memoryview[int]" = field(default_factory=lambda: integers(1))  # the iteration to abandon

@@ -1,21 +1,17 @@
-"""One dictionary for libFuzzer, from a fuzzer's files and hooks."""
+"""One dictionary for libFuzzer, from a fuzzer's files."""
 
 import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from fuzzloom.engine.coverage.hooks import dictionary_words
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.harness.harness import Harness
 
 _ENTRY = re.compile(rb'[^"#]*"([^\\]|\\[\\"]|\\x[0-9a-fA-F]{2})+"')
 
 
-def dictionary_for(harness: Harness, files: Iterable[Path]) -> bytes:
-    entries = [entry for file in files for entry in _entries(file)]
-    entries += [b'"%s"' % b"".join(b"\\x%02x" % byte for byte in word) for word in dictionary_words(harness)]
-    return b"".join(entry + b"\n" for entry in entries)
+def dictionary_from(files: Iterable[Path]) -> bytes:
+    return b"".join(entry + b"\n" for file in files for entry in _entries(file))
 
 
 def _entries(file: Path) -> Iterable[bytes]:

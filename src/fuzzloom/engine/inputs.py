@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fuzzloom.harness.layout import files_under
 
-_LIBFUZZER_MAX_LEN = 1 << 20
+LIBFUZZER_MAX_LEN = 1 << 20
 
 
 def linked_into(folder: Path, files: Iterable[Path]) -> Path:
@@ -36,7 +36,7 @@ class Oversized:
     """The files that are longer than -max_len, by the start of them that libFuzzer hands over."""
 
     def __init__(self, files: Sequence[Path], max_len: int) -> None:
-        self._limit = max_len if max_len > 0 else _LIBFUZZER_MAX_LEN
+        self._limit = max_len if max_len > 0 else LIBFUZZER_MAX_LEN
         self._files: dict[int, list[Path]] = defaultdict(list)
         self.longest = max_len
         for file in files:

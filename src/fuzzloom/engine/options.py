@@ -139,7 +139,7 @@ def _parser(program: str, description: str) -> argparse.ArgumentParser:
         "--trace",
         choices=("auto", "lean", "full"),
         default="auto",
-        help="lean sees new lines, full also loop counts and comparisons, auto takes turns (default: auto)",
+        help="runs that log what the target compares: none (lean), some (auto, the default) or many (full)",
     )
     add(
         "--rare-results",

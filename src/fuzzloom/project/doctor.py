@@ -29,8 +29,7 @@ class Check(NamedTuple):
 
 
 def examine(fuzzers: Sequence[str]) -> Iterator[Check]:
-    lean = "" if sys.version_info >= (3, 12) else "; 3.12 or later would add the faster lean tracing"
-    yield Check("Python", f"{platform.python_version()} at {sys.executable}{lean}")
+    yield Check("Python", f"{platform.python_version()} at {sys.executable}")
     yield _atheris()
     if os.environ.get("LD_PRELOAD"):
         yield Check(

@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 
 import fuzzloom
-from fuzzloom.engine.dictionary import dictionary_for
+from fuzzloom.engine.dictionary import dictionary_from
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, refuse_foreign
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
@@ -54,7 +54,7 @@ def _needs_of(path: Path) -> Iterator[_Needs]:
         for n in sorted(imported - sys.stdlib_module_names - _NOT_DATA)
         if hasattr(sys.modules.get(n), "__path__")
     ]
-    dictionary = dictionary_for(harness, harness.layout.dictionaries)
+    dictionary = dictionary_from(harness.layout.dictionaries)
     sources = {harness.targets.name(str(file)): file for file in harness.targets.files} | {path.name: path}
     yield _Needs(harness.layout, list(harness.patterns), harness.targets.names, packages, dictionary, sources)
 

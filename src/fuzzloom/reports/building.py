@@ -1,6 +1,5 @@
 """Turning a snapshot of a harness's counters into its report."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from statistics import fmean
 from typing import Any
@@ -31,9 +30,10 @@ def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
         executions_per_second=round(_ratio(snapshot["iterations"], seconds), 1),
         restarts=snapshot["restarts"],
         findings=sorted(findings, key=lambda finding: finding.known),
-        patterns=_patterns(outline["weights"], rows),
-        lines_reached=snapshot["lines"] if sys.version_info >= (3, 12) else None,
-        lean_runs=snapshot["lean_runs"],
+        patterns=_patterns(outline["weights"], rows, outline["adaptive"]),
+        lines_reached=snapshot["lines"],
+        lean_runs=snapshot["iterations"] - snapshot["probed_runs"],
+        untraced=outline["untraced"],
         cut_short=snapshot["cut_short"],
         latency_ms=_latency(snapshot),
         slowest=snapshot["slowest"],
@@ -76,13 +76,15 @@ def _ratio(part: float, whole: float) -> float:
     return round(part / whole, 6) if whole else 0.0
 
 
-def _patterns(weights: Mapping[str, float], counts: Mapping[str, Any]) -> dict[str, PatternReport]:
+def _patterns(
+    weights: Mapping[str, float], counts: Mapping[str, Any], adaptive: bool
+) -> dict[str, PatternReport]:
     all_weight = sum(weights.values())
     all_runs = sum(row["runs"] for row in counts.values())
     patterns = {}
     for name, row in counts.items():
         weight = weights[name]
-        due = all_runs * weight / all_weight
+        due = 0 if adaptive else all_runs * weight / all_weight
         patterns[name] = PatternReport(
             weight=weight,
             runs=row["runs"],

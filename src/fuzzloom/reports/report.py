@@ -80,6 +80,7 @@ class Report:
     restarts: int | None = None
     lines_reached: int | None = None
     lean_runs: int | None = None
+    untraced: list[str] | None = None
     cut_short: int | None = None
     latency_ms: dict[str, float] | None = None
     slowest: list[dict[str, Any]] | None = None

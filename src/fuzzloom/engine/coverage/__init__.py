@@ -1,1 +1,1 @@
-"""What libFuzzer learns of the target: its coverage, and the words that it looks for."""
+"""What libFuzzer learns of the target."""

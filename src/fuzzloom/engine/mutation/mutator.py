@@ -2,26 +2,31 @@
 
 import hashlib
 import os
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from random import Random
+from time import perf_counter_ns, thread_time
 from typing import NoReturn
 
 import atheris
 
 from fuzzloom.engine.context import Context
-from fuzzloom.engine.mutation.mutations import SLOTS, Change, Situation, slots_for
+from fuzzloom.engine.mutation.mutations import SLOTS, Change, Parent, Situation, slots_for
+from fuzzloom.engine.mutation.operands.solver import Solver
 from fuzzloom.engine.mutation.pool import Pool
 from fuzzloom.engine.mutation.result import RunResult
-from fuzzloom.engine.mutation.schedule import Schedule
+from fuzzloom.engine.mutation.schedule import AdaptiveSchedule, Schedule
+from fuzzloom.engine.mutation.slow import SlowInputs
+from fuzzloom.engine.mutation.vocabulary import Vocabulary
 from fuzzloom.harness.tags import split_tag
+from fuzzloom.isolation.injection import PROBES
 
-_LONGEST_BURST = 16
 # libFuzzer cannot have written a corpus file in less, so a cheap target is spared the look.
 _NANOSECONDS_TO_KEEP = 10_000
+_SHORTEST_BURST = 4
 _SHARE_OF_FRESH_BURSTS = 0.2
 _SHARE_OF_BORROWED_PARENTS = 0.25
-_NOT_RUN = RunResult()  # of a parent
+_RUNS_BETWEEN_PUMPS = 128
+_STACKED = 4  # mutations on top of each other, before the next starts from the parent again
 
 
 def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
@@ -32,17 +37,15 @@ def keeping_tag(data: bytes, max_size: int, seed: int) -> bytes:
     return tag + atheris.Mutate(payload[:room], room) if room > 0 else (tag or b"\0")[:max_size]
 
 
-def _slots_of(pool: Pool, limits_length: bool) -> list[list[list[list[Change]]]]:
-    """By whether the burst is fresh, the payload has boundaries, and its bytes were drawn."""
-    both, always = (False, True), (pool.raw, bool(pool.mutators), limits_length)
-    return [[[slots_for(Situation(b, d, f, *always)) for d in both] for b in both] for f in both]
-
-
 class Mutator:
-    """libFuzzer stacks a few mutations on each parent. Such a burst belongs to one pattern."""
+    """libFuzzer offers a parent for each burst of mutations. Such a burst belongs to one pattern."""
 
     def __init__(
-        self, context: Context, result: RunResult, abort: Callable[[BaseException], NoReturn]
+        self,
+        context: Context,
+        result: RunResult,
+        warn: Callable[[str], None],
+        abort: Callable[[BaseException], NoReturn],
     ) -> None:
         harness, options, state = context.harness, context.options, context.state
         corpus = context.command.corpus
@@ -51,125 +54,150 @@ class Mutator:
                 index,
                 pattern,
                 [function for function, names in harness.mutators if not names or pattern.name in names],
-                options.seed_corpus_size,
+                options,
                 state,
             )
             for index, pattern in enumerate(harness.patterns.values())
         ]
-        self.schedule = Schedule([pattern.weight for pattern in harness.patterns.values()], state)
+        weights = [pattern.weight for pattern in harness.patterns.values()]
+        self.schedule = (AdaptiveSchedule if harness.adaptive else Schedule)(weights, state)
         self._by_tag = {pool.tag[:-1]: pool for pool in self.pools}
         self._raw = [pool for pool in self.pools if pool.raw]
-        self._state, self._result, self._abort, self._tracer = state, result, abort, context.tracer
+        self._state, self._result, self._abort, self._coverage = state, result, abort, context.coverage
         self._corpus = os.fsencode(corpus) + b"/"
         self._in_corpus = {os.fsencode(file.name) for file in corpus.glob("*")}
-        self._depth = options.number("mutate_depth", 5)
-        limits_length = "len_control" not in options.flags
-        self._all_slots = [_slots_of(pool, limits_length) for pool in self.pools]
-        self._slots = self._all_slots[0][False]
-        self._rng = Random()
+        self._depth = int(context.command.flags.get("mutate_depth", _SHORTEST_BURST))
+        self._limits_length = "len_control" not in options.flags
+        self._rng = rng = Random()
+        self._solver = Solver(context.coverage, result, rng, warn, len(self.pools))
+        self._slow = SlowInputs(result, options.limits.seconds, rng)
+        self._vocabulary = Vocabulary(
+            context.coverage.tracer, self._solver, PROBES if harness.sandbox else ()
+        )
+        self._payloads = self._all_payloads()
         self._pool = self.pools[0]
-        self._burst: list[bytes] = []
-        self._last: bytes | None = None
+        self._last = b""
+        self._seed = self._max_size = 0
+        self._owner: int | None = None  # the pattern of the parent on offer
+        self._offered = False  # since the burst began
         self._avoided: set[int] = set()  # hashes of inputs that hang, and so make bad parents
-        self._loaded_lean: dict[bytes, None] = {}
-        self._backlog: list[bytes] = []  # to run as they are, last first
         self.started = False
-
-    @property
-    def is_mutating(self) -> bool:
-        return self.started and not self._backlog
 
     def avoid(self, data: bytes) -> None:
         self._avoided.add(hash(data))
 
     def add_loaded(self, pattern: int, payload: bytes, data: bytes) -> bool:
         """Take a starting input as a parent. False if it was cut short."""
+        new_edges = self._coverage.note_hits()
         if not data or hash(data) in self._avoided:
             return False
-        self.pools[pattern].add(payload)
-        if self._tracer.opening:
-            self._loaded_lean[data] = None
+        self.pools[pattern].add(payload, new_edges > 0)
         return True
-
-    def run_loaded_again(self) -> None:
-        """libFuzzer has dropped those that brought no new line, though they may bring an edge."""
-        self._backlog = list(self._loaded_lean)[::-1]
 
     def mutate(self, data: bytes, max_size: int, seed: int) -> bytes:
         try:
-            if self._backlog:
-                return self._from_backlog(max_size)
-            if data != self._last or len(self._burst) >= _LONGEST_BURST:
-                payload, result = self._begin_burst(data, seed), _NOT_RUN
-            else:
-                payload, result = data[len(self._pool.tag) :], self._result
-            pool = self._pool
-            room = max_size - len(pool.tag)
-            if room < 1:  # -max_len leaves no room for a tag
-                self._last = None
-                self._burst.append(b"")
-                return bytes(atheris.Mutate(data[:max_size], max_size))
-            if pool.reruns:
-                payload = pool.reruns.popleft()
-            else:
-                slots = self._slots[result.boundaries != ()][result.appetite is not None]
-                payload = slots[seed % SLOTS](payload, result, pool, room, self._rng)
-            self._last = data = pool.tag + payload[:room]
-            self._burst.append(data)
-            return data
+            if perf_counter_ns() - self._result.ended > _NANOSECONDS_TO_KEEP:
+                self._credit_last()
+            if data != self._last or not self.started:
+                self._take_offer(data, max_size, seed)
+            self._seed = seed
+            payload = next(self._payloads)
+            made = self._pool.tag + payload
+            if len(made) > max_size:
+                fits = max_size > len(self._pool.tag)
+                made = made[:max_size] if fits else bytes(atheris.Mutate(data[:max_size], max_size))
+            self._last = made
+            return made
         except BaseException as error:
             self._abort(error)
 
-    def _from_backlog(self, max_size: int) -> bytes:
-        self._last = None
-        if len(self._backlog) == 1:
-            self.schedule.start()
-        return self._backlog.pop()[:max_size]
-
-    def _begin_burst(self, offer: bytes, seed: int) -> bytes:
+    def _take_offer(self, offer: bytes, max_size: int, seed: int) -> None:
         if not self.started:
             self.started = True
             self._rng.seed(seed)
             self.schedule.start()
-        runs = len(self._burst)
-        barren = runs == self._depth and time.perf_counter_ns() - self._result.ended < _NANOSECONDS_TO_KEEP
-        if barren or not self._credit_burst():
-            self._pool.grow(runs)
-        self._burst.clear()
+        if max_size != self._max_size:
+            self._max_size = max_size
+            for pool in self.pools:
+                pool.fit(max_size)
         head, _, payload = offer.partition(b"\n")
         owner = self._by_tag.get(head)
+        self._offered, self._owner = True, None
         if self._avoided and hash(offer) in self._avoided:
-            owner = None
-        elif owner is None:
+            return
+        if owner is None:
             takers = self._raw or self.pools
             owner = takers[seed % len(takers)]
             payload = split_tag(offer)[1] if b"#pattern=" in head else offer
-        self._pool = pool = self.pools[
-            self.schedule.next(self._pool.index, runs, owner.index if owner else None)
-        ]
-        if owner:
-            owner.offered.append(payload)
+        owner.offered.append(payload)
+        self._owner = owner.index
+
+    def _credit_last(self) -> None:
+        """libFuzzer kept an input if its file has appeared."""
+        data, pool = self._last, self._pool
+        name = hashlib.sha1(data).hexdigest().encode()
+        if self.started and os.access(self._corpus + name, os.F_OK) and name not in self._in_corpus:
+            self._in_corpus.add(name)
+            self._state.earned[pool.index] += 1
+            if new_edges := self._coverage.note_hits():
+                self._slow.last_coverage = thread_time()
+                self.schedule.note_new_edges(pool.index)
+            if hash(data) not in self._avoided:
+                pool.add(data[len(pool.tag) :][: self._result.appetite], new_edges > 0)
+
+    def _all_payloads(self) -> Iterator[bytes]:
+        """Each is run before the next is asked for."""
+        solver, result, rng, runs = self._solver, self._result, self._rng, self._state.runs
+        pool, before = self._pool, runs[0]
+        while True:
+            spent = runs[pool.index] - before
+            self._pool = pool = self.pools[self.schedule.next(pool.index, spent, self._owner)]
+            before = runs[pool.index]
+            while pool.reruns:
+                yield pool.reruns.popleft()
+            if solver.has_work(pool):
+                yield from solver.work(pool)
+            payload, fresh = self._choose_parent(pool)
+            seen = None if fresh else solver.recall(pool, payload)
+            if not fresh and solver.can_observe(pool, seen):
+                seen = yield from solver.observe(pool, payload)
+            parent = Parent(payload, seen, pool, result, self._vocabulary, rng)
+            if before >= pool.next_pump:
+                pool.next_pump = before + _RUNS_BETWEEN_PUMPS
+                if result.appetite != 0:
+                    yield from self._slow.work(pool, payload, self._vocabulary.word(seen, rng))
+            # Short bursts at first, so that every pattern soon has its turn.
+            length = min(self._depth, _SHORTEST_BURST + before // 64)
+            first, later = self._slots_for(parent, fresh)
+            self._offered = False
+            for step in range(length):
+                if step % _STACKED:
+                    slots = later[result.boundaries != ()][result.appetite is not None]
+                else:
+                    payload, slots = parent.payload, first
+                payload = slots[self._seed % SLOTS](payload, parent)
+                yield payload
+                if self._offered:
+                    break
+            solver.credit += step + 1
+            pool.grow(step + 1)
+
+    def _choose_parent(self, pool: Pool) -> tuple[bytes, bool]:
+        """And whether to pass it over for wholly new bytes."""
         chance = self._rng.random()
         # Raw patterns read the same format, so what one has found serves the others.
-        source = (
-            self._rng.choice(self._raw)
-            if pool.raw and chance < _SHARE_OF_BORROWED_PARENTS and len(self._raw) > 1
-            else pool
-        )
-        parent = source.parent(self._rng)
-        fresh = not pool.raw and (parent is None or chance < _SHARE_OF_FRESH_BURSTS)
-        self._slots = self._all_slots[pool.index][fresh]
-        return parent or b""
+        borrows = pool.raw and chance < _SHARE_OF_BORROWED_PARENTS and len(self._raw) > 1
+        parent = (self._rng.choice(self._raw) if borrows else pool).parent(self._rng)
+        return parent or b"", not pool.raw and (parent is None or chance < _SHARE_OF_FRESH_BURSTS)
 
-    def _credit_burst(self) -> bool:
-        """libFuzzer kept an input if its file has appeared. It ends a burst there, so most need one look."""
-        pool, burst, earned = self._pool, self._burst, False
-        for data in burst[-1:] if len(burst) == self._depth else burst:
-            name = hashlib.sha1(data).hexdigest().encode()
-            if os.access(self._corpus + name, os.F_OK) and name not in self._in_corpus:
-                self._in_corpus.add(name)
-                self._state.earned[pool.index] += 1
-                if hash(data) not in self._avoided:
-                    pool.add(data[len(pool.tag) :][: self._result.appetite if data is burst[-1] else None])
-                earned = True
-        return earned
+    def _slots_for(self, parent: Parent, fresh: bool) -> tuple[list[Change], list[list[list[Change]]]]:
+        pool, seen = parent.pool, parent.seen
+        key = fresh, bool(seen and seen.records), bool(seen and seen.has_draws)
+        if key not in pool.slots:
+            now = Situation(
+                False, False, fresh, key[1], key[2], pool.raw, bool(pool.mutators), self._limits_length
+            )
+            both, stacked = (False, True), now._replace(has_spans=False)
+            later = [[slots_for(stacked._replace(has_boundaries=b, drawn=d)) for d in both] for b in both]
+            pool.slots[key] = slots_for(now), later
+        return pool.slots[key]  # type: ignore[no-any-return]

@@ -1,6 +1,8 @@
-"""Whose turn it is: a smooth weighted round-robin that holds back a pattern which starves the others."""
+"""Whose turn it is: a smooth weighted round-robin over runs, or for an adaptive fuzzer over time."""
 
 from collections.abc import Sequence
+from heapq import heapify, heapreplace
+from time import thread_time_ns
 
 from fuzzloom.reports.counting.state import BUDGET_FACTOR, BaseFuzzerState
 
@@ -8,10 +10,16 @@ from fuzzloom.reports.counting.state import BUDGET_FACTOR, BaseFuzzerState
 _SLACK = 10
 _SLOW_NANOSECONDS = 1_000_000
 _EVIDENCE_NANOSECONDS = 250_000_000
+# A pattern that has just reached a new edge gets this many times the time of one that has long found none.
+_MOST_BOOST = 12
+_HALF_LIFE_NANOSECONDS = 50_000_000  # of its own time
 
 
 class Schedule:
-    """Each run moves a pattern's clock on by the inverse of its weight, and the earliest clock is next."""
+    """Each run moves a pattern's clock on by the inverse of its weight, and the earliest clock is next.
+
+    A pattern that starves the others is held back.
+    """
 
     def __init__(self, weights: Sequence[float], state: BaseFuzzerState) -> None:
         self._weights, self._state = weights, state
@@ -32,6 +40,9 @@ class Schedule:
         if offered is not None and (clocks[offered] - earliest) * self._weights[offered] <= _SLACK:
             return offered
         return clocks.index(earliest)
+
+    def note_new_edges(self, pattern: int) -> None:
+        """Weights are kept wherever the coverage is."""
 
     def note_slow_run(self, pattern: int, elapsed: int) -> None:
         self._longest[pattern] = max(self._longest[pattern], elapsed)
@@ -62,3 +73,33 @@ class Schedule:
                 state.held_back[index] = 1
             elif was_held:  # its last, long step would keep it waiting
                 self._clocks[index] = min(self._clocks[index], earliest + _SLACK / weight)
+
+
+class AdaptiveSchedule(Schedule):
+    """The clocks count time, and run slower for a pattern that still reaches new code."""
+
+    def start(self) -> None:
+        """A pattern that hung an earlier process waits until the others have had as much time."""
+        state = self._state
+        spent = [(state.nanoseconds[i] + state.lost[i]) / weight for i, weight in enumerate(self._weights)]
+        self._queue = [(clock, index) for index, clock in enumerate(spent)]
+        heapify(self._queue)
+        self._boosts = [0.0] * len(spent)
+        self._since = thread_time_ns()
+
+    def next(self, last: int, runs: int, offered: int | None) -> int:
+        clock, last = self._queue[0]
+        began, self._since = self._since, thread_time_ns()
+        elapsed = max(self._since - began, self._longest[last])  # a run may sleep
+        if self._state.runs[last] <= runs:  # its first turn, which loads the target's data
+            elapsed = min(elapsed, _SLOW_NANOSECONDS)
+        boost, self._longest[last] = self._boosts[last], 0
+        self._boosts[last] *= 0.5 ** (elapsed / _HALF_LIFE_NANOSECONDS)
+        heapreplace(self._queue, (clock + (runs and elapsed) / (self._weights[last] * (1 + boost)), last))
+        return self._queue[0][1]
+
+    def note_new_edges(self, pattern: int) -> None:
+        self._boosts[pattern] = _MOST_BOOST - 1
+
+    def review(self) -> None:
+        """No pattern can starve the others of time."""

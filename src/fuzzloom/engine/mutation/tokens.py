@@ -21,6 +21,21 @@ def mutate_token(payload: bytes, rng: Random) -> bytes:
     return payload[:start] + change(payload[start:end], rng) + payload[end:]
 
 
+def some_token(payload: bytes, at: int) -> tuple[int, int]:
+    """The span of the next one, or an empty span at the end."""
+    token = _TOKEN.search(payload, at)
+    return token.span() if token else (len(payload), len(payload))
+
+
+def with_word(payload: bytes, word: bytes, rng: Random) -> bytes:
+    """In place of a token, or between two."""
+    start, end = some_token(payload, int(rng.random() * (len(payload) + 2)))
+    style = rng.random()
+    if style < 0.4:
+        return payload[:start] + word + payload[end:]
+    return payload[:start] + (word if style < 0.8 else b" " + word + b" ") + payload[start:]
+
+
 def _dropped_or_doubled(token: bytes, rng: Random) -> bytes:
     return rng.choice((b"", b"", token * 2))
 

@@ -26,6 +26,7 @@ class Progress:
         self._timeline: Thinned[dict[str, float]] = Thinned(_POINTS)
         self._entropy: dict[str, Thinned[dict[str, float]]] = defaultdict(lambda: Thinned(_POINTS))
         self._peak_mb = self._rss_mb = 0.0
+        self.untraced = context.coverage.untraced()
         self.restarts = 0
         self.errors: list[str] = []
 
@@ -80,9 +81,11 @@ class Progress:
             "outline": {
                 "fuzzer": harness.name,
                 "weights": {name: pattern.weight for name, pattern in harness.patterns.items()},
+                "adaptive": harness.adaptive,
                 "fuzzes": self._context.options.job == "fuzz",
                 "warn_above": harness.warn_above,
-                "trace": self._context.tracer.mode,
+                "trace": self._context.coverage.mode,
+                "untraced": self.untraced,
             },
             "seconds": self.seconds,
             "errors": self.errors,

@@ -13,7 +13,7 @@ import atheris
 
 from fuzzloom.engine.command import Command
 from fuzzloom.engine.context import Context
-from fuzzloom.engine.coverage.tracer import Tracer
+from fuzzloom.engine.coverage.coverage import Coverage
 from fuzzloom.engine.options import Options
 from fuzzloom.engine.supervisor.bookkeeping import Findings
 from fuzzloom.engine.supervisor.coordination import Coordinator, Participant
@@ -61,9 +61,9 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     scratch = Path(tempfile.mkdtemp(prefix="fuzzloom-"))
     try:
         command = Command(harness, options, scratch)
-        tracer = Tracer(harness, options, state, command.inputs)
+        coverage = Coverage(harness, options, state)
         with closing(Rechecker(HarnessExecutor(harness), harness.layout, options.limits)) as rechecker:
-            context = Context(harness, options, state, command, tracer, rechecker.excuses)
+            context = Context(harness, options, state, command, coverage, rechecker.excuses)
             return Session(context, rechecker, scratch).run()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -103,7 +103,8 @@ class Session:
         rows = {
             "targets": ", ".join(harness.targets.names) or "none",
             "patterns": ", ".join(f"{name} {pattern.weight:g}" for name, pattern in harness.patterns.items()),
-            "tracing": self._context.tracer.mode + "".join(f", {hook} hook" for hook in harness.hooks),
+            "tracing": self._context.coverage.mode,
+            **({"untraced": ", ".join(self._progress.untraced)} if self._progress.untraced else {}),
             "limits": f"{flags['timeout']} s an input, {flags['rss_limit_mb']} MB",
             "known": f"{len(self._context.excuses.accepted)} accepted findings",
             "output": str(harness.layout.output),
@@ -133,7 +134,6 @@ class Session:
             if not (ending.restart and context.command.spend(*spent, loaded)):
                 return ending
             progress.restarts += 1
-            context.tracer.prepare_restart()
             self._take_turns(no_worker=loaded)  # a worker that dies this often never gets as far as a pause
         return STOPPED
 
@@ -156,11 +156,11 @@ class Session:
 
     def _worker_options(self) -> list[str]:
         options = self._options
-        # -fork compares the features of different processes, and only full tracing numbers them alike.
+        # -fork compares the features of different processes, which would number rare results differently.
         forking = options.number("fork") > 0
         passed = [
             f"--coordinator={self._shared_folder}",
-            f"--trace={'full' if forking else options.trace}",
+            f"--trace={options.trace}",
             f"--checkpoint-interval={options.checkpoint_interval}",
             f"--seed-corpus-size={options.seed_corpus_size}",
             "--rare-results" if options.rare_results and not forking else "--no-rare-results",

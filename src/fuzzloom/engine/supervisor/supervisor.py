@@ -34,6 +34,7 @@ _POLL_SECONDS_AFTER_HANG = 0.004
 _SAMPLES_TO_RECOGNISE = 3
 _CUT_SECONDS = 0.25  # native code, or an `except BaseException`, does not give way to a cut
 _GRACE_SECONDS = 3
+_RESTART_SECONDS = 0.2
 _RECENT_TRIED = 32
 
 
@@ -241,6 +242,8 @@ class Supervisor:
         if named is None:
             return STOPPED
         context.state.totals[FAILED_RUNS] += 1
+        lost = int((self._watchdog.seconds + _RESTART_SECONDS) * 1e9)
+        context.state.lost[list(context.harness.patterns).index(named.pattern)] += lost
         counted = self._cut_at[0] == context.state.iterations
         self._findings.record_fatal(named, self._watchdog.first_rss, counted)
         if context.stops_run(named.signature) or context.options.job in ("merge", "minimize"):

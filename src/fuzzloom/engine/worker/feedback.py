@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from fuzzloom.engine.coverage.features import Novelty
 from fuzzloom.engine.messages import EntropyPoint
 from fuzzloom.entropy.oracle import Oracle
 from fuzzloom.entropy.scorer import Scorer
@@ -24,9 +23,9 @@ class _Stream:
 
 
 class Feedback(Observer):
-    def __init__(self, novelty: Novelty | None, send: Callable[[object], None]) -> None:
+    def __init__(self, reward: Callable[[], None] | None, send: Callable[[object], None]) -> None:
         super().__init__()
-        self._novelty, self._send = novelty, send
+        self._reward, self._send = reward, send
         self.reruns: list[bytes] = []  # payloads of the running pattern that the oracle wants to see again
         self._streams: dict[str, _Stream] = {}
 
@@ -38,13 +37,13 @@ class Feedback(Observer):
         scorer, symbol = watched.scorer, hash(result.key)
         scorer.add(hash(given.key), symbol)
         if (
-            self._novelty
+            self._reward
             and symbol not in watched.rewarded
             and len(watched.rewarded) < MAX_RARE_RESULTS
             and scorer.distinct_outputs * _REPEATS <= len(scorer)
         ):
             watched.rewarded.add(symbol)
-            self._novelty.mark()
+            self._reward()
         if oracle.observations >= watched.next_point:
             watched.next_point = oracle.observations + 1 + oracle.observations // 8
             point = {

@@ -28,7 +28,7 @@ class WorkerListener:
         self.stopper: Failure | None = None
         self._failed_run = 0, ""
         rewards = context.options.rare_results and context.options.job == "fuzz"
-        self.feedback = Feedback(context.tracer.novelty if rewards else None, self.send)
+        self.feedback = Feedback(context.coverage.mark if rewards else None, self.send)
 
     def send(self, message: object) -> None:
         with self.sending:

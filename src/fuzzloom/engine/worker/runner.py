@@ -38,6 +38,7 @@ from fuzzloom.reports.counting.state import (
     FAILED_RUNS,
     ITERATIONS,
     LOADED,
+    PROBED,
     RUNNING,
 )
 from fuzzloom.terminal import one_line
@@ -45,6 +46,8 @@ from fuzzloom.terminal import one_line
 ROUND = 256
 _SLOW_NANOSECONDS = 2_000_000
 _GC_SHARE = 0.01
+_NANOSECONDS_BETWEEN_REVIEWS = 20_000_000
+_SHARE_OF_TIMEOUT_WITH_PROBES = 0.25
 
 
 class NewFinding(Exception):
@@ -53,6 +56,10 @@ class NewFinding(Exception):
 
 class _CutShort(Abandoned):
     """The supervisor has recognised a hang or a blow-up that is already recorded."""
+
+
+class _TooSlowWithProbes(Abandoned):
+    """Probes might push this run past the time limit. It is run again without them."""
 
 
 def fuzz(context: Context, history: History, stacks: StackWatch, argv: Sequence[str], outbox: Outbox) -> None:
@@ -67,19 +74,20 @@ class Runner:
         self._patterns = list(context.harness.patterns.values())
         self._wrapped = [pattern.is_wrapped for pattern in self._patterns]
         self._result = RunResult()
-        self._mutator = Mutator(context, self._result, self._abort)
         # A stray exception may be an earlier input's, and says nothing about the running one.
         self._absorbing_strays = False
         self._listener = WorkerListener(
             context, history, outbox, lambda: self._loading and not self._absorbing_strays
         )
+        self._mutator = Mutator(context, self._result, self._listener.warn, self._abort)
         self._reruns = self._listener.feedback.reruns
         self._loading = True  # until the mutator makes the inputs
         self._index_of = {pool.tag[:-1]: pool.index for pool in self._mutator.pools}
         self._first = self._totals[ITERATIONS] + 1
         self._next_collection = 0.0
         self._watched = False
-        self._tracer = context.tracer
+        self._coverage = context.coverage
+        self._next_review = self._began = 0
         self._strays = Strays(context.harness.module)
         self._unrun = context.command.committed - context.fatal_inputs
         self._at_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: self._flush_strays())
@@ -88,7 +96,7 @@ class Runner:
         obey_signals()
         # At the end of its budget libFuzzer leaves through C's `exit`, and Python's handlers do not run.
         ctypes.CDLL(None)["__cxa_atexit"](self._at_exit, None, None)
-        self._context.tracer.start()
+        self._coverage.start()
         gc.freeze()
         self._listener.send(Ready())
         options = self._context.options
@@ -125,11 +133,10 @@ class Runner:
                 self._run_untagged(data)
             if not iteration % ROUND:
                 self._end_round()
-            if self._tracer.opening and self._tracer.leave_opening():
-                self._mutator.run_loaded_again()
         except BaseException as error:
             self._abort(error)
         if self._listener.stopper:
+            self._catch_up()
             _crash_with(self._listener.stopper)
 
     def _run_untagged(self, data: bytes) -> None:
@@ -142,6 +149,8 @@ class Runner:
         state, totals, pattern, result = self._state, self._totals, self._patterns[index], self._result
         case = Case(payload, pattern.name, self._listener)
         state.runs[index] += 1
+        if watched := result.watched:
+            self._watch(case)
         totals[RUNNING] = index + 1
         began = perf_counter_ns()
         try:
@@ -152,14 +161,19 @@ class Runner:
             totals[CUT_SHORT] += 1
             totals[FAILED_RUNS] += 1
             self._mutator.avoid(data)
+        except _TooSlowWithProbes:
+            result.abandoned = True
         except Abandoned:
             pass
         result.ended = ended = perf_counter_ns()
         elapsed = ended - began
+        if not watched:
+            state.record(index, elapsed, data)
+        elif result.pumped:
+            self._coverage.tracer.forget_counts()  # or the corpus would fill with long inputs
         if elapsed > _SLOW_NANOSECONDS:
             self._after_slow_run(index, elapsed)
         totals[RUNNING] = BETWEEN_RUNS
-        state.record(index, elapsed, data)
         result.appetite, result.boundaries = case.appetite, case.boundaries
         if case.checks:
             state.checks[index] += case.checks
@@ -171,6 +185,18 @@ class Runner:
             self._mutator.pools[index].run_again(self._reruns.pop(0))
         if self._loading:
             self._after_loading(index, payload[: case.appetite], data)
+
+    def _watch(self, case: Case) -> None:
+        result = self._result
+        self._totals[PROBED] += result.probing
+        self._began = perf_counter_ns()
+        if not result.pumped:
+            result.spans = case.record_spans()
+
+    def _catch_up(self) -> None:
+        """Before the process ends: what is only done now and then."""
+        self._state.add_up()
+        self._coverage.note_hits()
 
     def _absorb_strays(self, case: Case) -> None:
         self._absorbing_strays = True
@@ -187,6 +213,7 @@ class Runner:
             # Not earlier: libFuzzer sets no handler for a signal that has one, and its own must run too.
             self._watched = True
             self._stacks.answer(self._cut_if_asked)
+            self._coverage.show_counters()
         options = self._context.options
         restarted = self._first > 1 and options.job == "fuzz" and self._totals[LOADED]
         over_budget = restarted and 0 < options.number("runs") <= self._totals[ITERATIONS]
@@ -199,10 +226,11 @@ class Runner:
             self._totals[LOADED] |= not self._unrun
             if whole:
                 self._listener.after_committed_input(self._patterns[index].name, data)
-        self._context.tracer.follow_imports()
+        self._coverage.follow_imports()
 
     def _flush_strays(self) -> None:
         """What the last inputs have left behind is put down to the very last."""
+        self._catch_up()
         if self._watched and self._totals[RUNNING] == BETWEEN_RUNS and not self._listener.stopper:
             try:
                 self._strays.flush(self._context.options.limits.seconds)
@@ -216,9 +244,13 @@ class Runner:
     def _cut_if_asked(self, stack: list[FrameType]) -> None:
         asked = self._context.cut[0] == self._totals[ITERATIONS]
         in_pattern = any(frame.f_code is Pattern.run.__code__ for frame in stack)
-        if asked and in_pattern and not self._listener.sending.locked():
-            self._context.cut[0] = 0
-            raise _CutShort
+        if in_pattern and not self._listener.sending.locked():
+            if asked:
+                self._context.cut[0] = 0
+                raise _CutShort
+            patience = self._context.options.limits.seconds * _SHARE_OF_TIMEOUT_WITH_PROBES
+            if self._result.probing and 0 < patience * 1e9 < perf_counter_ns() - self._began:
+                raise _TooSlowWithProbes
 
     def _after_slow_run(self, index: int, elapsed: int) -> None:
         self._stacks.release_frames()
@@ -226,16 +258,20 @@ class Runner:
             # libFuzzer looks once a second, and would blame whichever input was running then.
             self._listener.send(OverMemory())
             time.sleep(3600)
-        self._mutator.schedule.note_slow_run(index, elapsed)
+        self._state.add_up()
+        if not self._result.watched:
+            self._mutator.schedule.note_slow_run(index, elapsed)
         if elapsed > 10 * _SLOW_NANOSECONDS:
             self._mutator.schedule.review()
 
     def _end_round(self) -> None:
         context, mutator = self._context, self._mutator
-        context.tracer.follow_imports()
-        context.tracer.end_round(ROUND, mutator.is_mutating)
-        mutator.schedule.review()
-        self._state.refresh_outlier_limit()
+        self._coverage.follow_imports()
+        self._state.add_up()
+        if self._result.ended >= self._next_review:
+            self._next_review = self._result.ended + _NANOSECONDS_BETWEEN_REVIEWS
+            mutator.schedule.review()
+            self._state.refresh_outlier_limit()
         began = time.monotonic()
         if began >= self._next_collection:
             gc.collect()

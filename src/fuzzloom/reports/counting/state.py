@@ -2,13 +2,14 @@
 
 import hashlib
 import time
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection
-from math import floor, log2
 from typing import Any
 
 from fuzzloom.harness.harness import MAX_PATTERNS
 from fuzzloom.isolation.sharing import floats, integers
-from fuzzloom.reports.counting.latency import BUCKETS, BUCKETS_PER_DOUBLING, percentile
+from fuzzloom.reports.counting.latency import BUCKETS, add_sorted, percentile
 from fuzzloom.reports.counting.tables import Counters, Records
 
 SLOWEST_KEPT = 10
@@ -18,9 +19,7 @@ _AVERAGE_OVER = 64
 _RECORD_BYTES = 768
 
 # Places in `totals`. RUNNING holds the number of the running pattern plus one, or one of the two below.
-ITERATIONS, RUNNING, OUTLIERS, FASTEST, COLLECTIONS, LINES, LEAN_RUNS, CUT_SHORT, FAILED_RUNS, LOADED = range(
-    10
-)
+ITERATIONS, RUNNING, OUTLIERS, FASTEST, COLLECTIONS, LINES, PROBED, CUT_SHORT, FAILED_RUNS, LOADED = range(10)
 # LOADED is 1 once all the starting inputs have run.
 IN_MUTATOR, BETWEEN_RUNS = -1, 0
 
@@ -33,6 +32,7 @@ class BaseFuzzerState:
         self.totals = integers(10)
         self.runs = integers(MAX_PATTERNS)
         self.nanoseconds = integers(MAX_PATTERNS)
+        self.lost = integers(MAX_PATTERNS)  # nanoseconds of runs that ended their process
         self.moving_average = floats(MAX_PATTERNS)
         self.refused = integers(MAX_PATTERNS)
         self.checks = integers(MAX_PATTERNS)
@@ -51,6 +51,7 @@ class BaseFuzzerState:
         self._outliers = Records(OUTLIERS_KEPT, _RECORD_BYTES)
         self._slowest_from = 0.0
         self._outlier_from = self._notable_from = self._fastest = float("inf")
+        self._pending: dict[int, list[int]] = defaultdict(list)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_patterns": list(self._patterns)}
@@ -60,15 +61,22 @@ class BaseFuzzerState:
         return self.totals[ITERATIONS]
 
     def record(self, pattern: int, elapsed: int, data: bytes) -> None:
-        """Take in the nanoseconds of one run. This is on the path of every execution."""
-        self.nanoseconds[pattern] += elapsed
-        self.histogram[floor(log2(elapsed or 1) * BUCKETS_PER_DOUBLING)] += 1
-        average = self.moving_average[pattern] or elapsed
-        self.moving_average[pattern] = average + (elapsed - average) / _AVERAGE_OVER
-        if elapsed > BUDGET_FACTOR * average:
-            self.over_budget[pattern] += 1
+        """Take in the nanoseconds of one run. Every run pays for this, so the rest waits for `add_up`."""
+        self._pending[pattern].append(elapsed)
         if not self._fastest <= elapsed <= self._notable_from:
             self._note(pattern, elapsed, data)
+
+    def add_up(self) -> None:
+        for pattern, times in self._pending.items():
+            latest = times[-_AVERAGE_OVER:]
+            mean = sum(latest) / len(latest)
+            average = self.moving_average[pattern] or times[0]
+            self.moving_average[pattern] = average + (mean - average) * len(latest) / _AVERAGE_OVER
+            self.nanoseconds[pattern] += sum(times)
+            times.sort()
+            self.over_budget[pattern] += len(times) - bisect_right(times, BUDGET_FACTOR * average)
+            add_sorted(self.histogram, times)
+        self._pending.clear()
 
     def refresh_outlier_limit(self) -> None:
         self._outlier_from = 2 * percentile(self.histogram, 0.99)
@@ -108,7 +116,7 @@ class BaseFuzzerState:
             "fastest": self.totals[FASTEST],
             "collections": self.totals[COLLECTIONS],
             "lines": self.totals[LINES],
-            "lean_runs": self.totals[LEAN_RUNS],
+            "probed_runs": self.totals[PROBED],
             "cut_short": self.totals[CUT_SHORT],
             "failed_runs": self.totals[FAILED_RUNS],
             "loaded": self.totals[LOADED],

@@ -1,0 +1,1 @@
+"""Getting past conditions, by putting what the target compared with back into the input."""

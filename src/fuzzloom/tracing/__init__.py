@@ -1,0 +1,1 @@
+"""Rewrites the source of the code under test, with counters and operand probes. It knows no engine."""
