@@ -14,6 +14,7 @@ from bench.libraries.manifest import HANG_SECONDS, HOME, Bug, installed
 from bench.measure import environment
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.harness.layout import OUTPUT_FOLDER
+from fuzzloom.harness.tags import split_tag
 
 FINDINGS = Path(OUTPUT_FOLDER, "trial", "findings")
 _FUZZ = ["fuzz_trial.py", "--keep-going", "-seed=1", f"-timeout={HANG_SECONDS}"]
@@ -82,7 +83,10 @@ def hunt(bug: Bug, limit: float) -> Result:
 
     def replays(folder: Path, release: Path) -> bool:
         """Anything but a clean pass counts, so a harness that the fixed release cannot load is a miss."""
-        return _fuzzloom(project, release, "replay", folder).returncode != 0
+        done = _fuzzloom(project, release, "replay", folder)
+        # An input with no tag goes through every pattern, and may meet another bug in another one.
+        elsewhere = split_tag((folder / "input").read_bytes())[0] is None and b"ANOTHER WAY" in done.stdout
+        return done.returncode != 0 and not elsewhere
 
     init: list[object] = ["--target", bug.target, *(["--against", bug.release(bug.good)] if bug.good else [])]
     seconds, folder = _fuzz(project, broken, init, is_the_bug, limit)

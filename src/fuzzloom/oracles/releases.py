@@ -159,10 +159,10 @@ class _Both:
         self, path: str, apply: Callable[..., Any], arguments: Sequence[object], named: dict[str, object]
     ) -> Any:
         release, case = self._release, self._case
-        # Taken first, since the new release may change its arguments.
         (old_arguments, old_named), _ = release._on_old(lambda: _for_old([list(arguments), named]))
-        new, refusal = _outcome(lambda: apply(*_for_new(arguments), **_for_new(named)))
+        # First the old one: where that crashes, there is nothing to hold the new one to.
         old, old_refusal = release._on_old(lambda: apply(*old_arguments, **old_named))
+        new, refusal = _outcome(lambda: apply(*_for_new(arguments), **_for_new(named)))
         actual, expected = refusal or new, old_refusal or old
         if refusal and old_refusal:
             # Callers catch the old class, so a subclass of it is no change.
@@ -174,7 +174,8 @@ class _Both:
         else:
             expected, _ = release._on_old(lambda: _seen(old, _DEPTH))
             actual, expected = _common(_seen(new, _DEPTH), expected)
-            cause = difference.cause if (difference := first_difference(actual, expected)) else ""
+            given = f", given a {type(_for_new(arguments[1])).__name__}" if arguments[1:] else ""
+            cause = difference.cause + given if (difference := first_difference(actual, expected)) else ""
         claim = f"{path} does what it did in the other release"
         if not case.check(not cause, claim, cause, actual=actual, expected=expected, **release.versions):
             raise Refused  # the two have parted ways

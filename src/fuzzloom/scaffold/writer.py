@@ -19,6 +19,8 @@ from fuzzloom.scaffold.wrapping import WIDTH, wrapped
 
 _FEW_OPTIONS = 3  # more go into a TypedDict
 _RAW_PATTERNS = 3
+_PARSER_WEIGHT = 4
+_PARSERS = 6  # of one class
 _CHECKS = re.compile("escape|valid|check|verify|strict")
 _KIT = ("Case", "Fuzzer", "Json", "Refusal", "Release", "instrument", "laws", "register_builder")
 _RESERVED = {
@@ -30,6 +32,7 @@ _RESERVED = {
     "previous",
     "result",
     "self",
+    "subject",
     "way",
     "l",
     "I",
@@ -260,13 +263,15 @@ class Writer:
         return call.result if all(kinds.is_standard(c) or self._surface.place_of(c) for c in classes) else ANY
 
     def _call_pattern(self, call: Call) -> Written:
-        name, drawn = (
-            self._unique(f"call_{self._short(call.member)}", f"call_{self._words(call.member.path)}"),
-            self._drawn(call),
-        )
-        lines = _function(
-            name, drawn, self._body(call, drawn, self._path(call.member)), is_async=call.is_async
-        )
+        name = self._unique(f"call_{self._short(call.member)}", f"call_{self._words(call.member.path)}")
+        if call.member.owner:  # the text comes first, so that a file of that text is a seed
+            own = self._drawn(call, call.parameters[1:])
+            drawn = [*own, Drawn("subject", self._annotation(call.parameters[0].kind), call.parameters[0])]
+            body = self._body(call, own, "subject")
+        else:
+            drawn = self._drawn(call)
+            body = self._body(call, drawn, self._path(call.member))
+        lines = _function(name, drawn, body, is_async=call.is_async)
         return Written(
             name, call.weight, lines, drawn, call.seeds, [call.member.path], takes_text=_is_text(drawn)
         )
@@ -351,7 +356,12 @@ class Writer:
             )
             body = [f"{self._kit('laws')}.{law.__name__}(case, one, other)" for law in subject.comparisons]
             seeds = [{"one": each, "other": each} for each in examples]
-            yield Written(name, max(1, weight // 2), _function(name, drawn, body), drawn, seeds, [])
+            yield Written(name, max(1, weight // 3), _function(name, drawn, body), drawn, seeds, [])
+        # A parser that is a method needs the whole input to itself.
+        parsers = [call for call in subject.methods if call.takes_text and call.weight >= _PARSER_WEIGHT]
+        yield from map(
+            self._call_pattern, sorted(parsers, key=lambda call: (-call.documented, -call.weight))[:_PARSERS]
+        )
         if subject.methods:
             start, examine = [instance("subject")], self._examiner(subject)
             steps = []
@@ -387,7 +397,7 @@ class Writer:
                 step += "_"
             names.add(step)
             lines += ["", *_indented(_function(step, drawn, body, is_async=call.is_async, is_step=True))]
-        weight = min(8, max(call.weight for call, _, _ in steps) + len(steps) // 6)
+        weight = min(4, max(call.weight for call, _, _ in steps) // 3 + len(steps) // 8 + 1)
         covers = [call.member.path for call, _, _ in steps]
         return Written(
             name, weight, lines, start, seeds, covers, [(drawn, call.seeds) for call, drawn, _ in steps]
@@ -418,7 +428,9 @@ class Writer:
                         (call, drawn, ["_ = " * (has_value and not statement.endswith(")")) + statement])
                     )
             makers = [
-                each for each in subject.makers if not each.member.owner and _shareable(each) is not None
+                each
+                for each in subject.makers
+                if len(each.makes) == 1 and not each.member.owner and _shareable(each) is not None
             ]
             for maker in sorted(makers, key=lambda each: not each.takes_text)[:1] if steps else ():
                 start = self._drawn(maker, _shareable(maker))

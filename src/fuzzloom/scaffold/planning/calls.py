@@ -1,7 +1,6 @@
 """Trying one function, to settle its types, its refusals, its seeds and its weight."""
 
 import inspect
-import math
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -22,6 +21,7 @@ _COMBINATIONS = 12
 _DOCUMENTED = 30
 _TEXTS = 80
 _SEEDS = 16
+_HEAVIEST = 10
 _QUICK = 0.02  # seconds, for a number that may be too large
 _JUNK = ("", "\0(", "%{[<'\\")
 # For a library that shows no input of its own: one line in each of the most common notations.
@@ -68,12 +68,16 @@ class Trier:
             self._bound(parameter, (call.examples or bases)[0])
         self._note_refusals(bases[0])
         self._note_results()
-        call.weight = max(1, min(8, round(math.sqrt(len(self._reached)) - 1.5)))
+        call.weight = max(1, min(_HEAVIEST, round(len(self._reached) ** 0.6) - 1))
 
     def _run(self, arguments: Arguments, *, seconds: float = SECONDS, traced: bool = False) -> Outcome:
         if self._hangs > 1 - self._trials.in_a_hurry:  # each costs much
             return Outcome(hangs=True)
-        outcome = self._trials.run(partial(self._call.run, arguments), seconds=seconds, traced=traced)
+        outcome = self._trials.run(
+            partial(self._call.run, arguments, lambda: self._trials.reached.clear()),
+            seconds=seconds,
+            traced=traced,
+        )
         self._hangs += outcome.hangs and seconds == SECONDS
         return outcome
 
@@ -81,7 +85,7 @@ class Trier:
         """Keep it as an example, or with `if_new` only if it reaches a function that no other did."""
         outcome = self._run(arguments, traced=True)
         self._tried.append((arguments, outcome))
-        own = {code for code in outcome.reached if code.co_filename.startswith(self._reading.folder)}
+        own = {code for code in self._trials.reached if code.co_filename.startswith(self._reading.folder)}
         is_new, self._reached = bool(own - self._reached), self._reached | own
         if outcome.returned and (is_new or not if_new or len(self._call.examples) < 2):
             self._call.examples.append(arguments)
@@ -126,6 +130,7 @@ class Trier:
             if ANY in kinds.walk(option):
                 if _OPAQUE.fullmatch(parameter.name) and option.head in (dict, object):
                     continue
+                parameter.is_vague = True
                 fillings = (_filled(option, filler) for filler in (INT, STR))
                 taken.append(next((each for each in fillings if is_taken(each, True)), None))
             elif parameter.is_guessed:
@@ -208,7 +213,7 @@ class Trier:
                 or outcome.hangs
                 or isinstance(outcome.error, NotImplementedError | ImportError)
             )
-            return bool(unusable or (misused and not plain))
+            return bool(unusable or (misused and (not plain or "positional argument" in str(outcome.error))))
 
         if all(map(is_hopeless, outcomes)) or is_blocked:
             worst = next((each for each in outcomes if each.blocked), outcomes[0])

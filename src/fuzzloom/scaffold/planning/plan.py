@@ -2,6 +2,8 @@
 
 import copy
 import inspect
+import io
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -32,6 +34,7 @@ class Parameter:
     passed: Passed
     is_guessed: bool = False  # so a trial must bear it out
     default: object = inspect.Parameter.empty
+    is_vague: bool = False  # nothing says what it holds
 
 
 @dataclass(eq=False)
@@ -55,9 +58,10 @@ class Call:
             bool(given) and given[0].passed is not Passed.OPTION and kinds.STR in kinds.options(given[0].kind)
         )
 
-    def run(self, arguments: Arguments) -> Any:
-        """With fresh values, since the call may change them."""
+    def run(self, arguments: Arguments, when_ready: Callable[[], object] = bool) -> Any:
+        """With fresh values, since the call may change them. `when_ready` is called once they are made."""
         values = {name: fresh(value) for name, value in arguments.items()}
+        when_ready()
         positional: list[object] = []
         named = {}
         for each in self.parameters:
@@ -88,7 +92,7 @@ def fresh(value: Any) -> Any:
         return {key: fresh(item) for key, item in value.items()}
     if type(value) is type(iter([])):
         return iter(fresh(list(copy.copy(value))))
-    return value if isinstance(value, str | int) else copy.deepcopy(value)
+    return copy.deepcopy(value) if isinstance(value, set | bytearray | io.IOBase | deque | dict) else value
 
 
 @dataclass(eq=False)

@@ -11,12 +11,13 @@ from fuzzloom.scaffold.kinds import Kind
 from fuzzloom.scaffold.planning.calls import Trier
 from fuzzloom.scaffold.planning.guesses import Guesser
 from fuzzloom.scaffold.planning.parameters import Reading, Unknown
-from fuzzloom.scaffold.planning.plan import Call, Parameter, Passed, Plan, Subject
+from fuzzloom.scaffold.planning.plan import SELF, Call, Parameter, Passed, Plan, Subject, fresh
 from fuzzloom.scaffold.planning.trials import FATAL, Trials
 from fuzzloom.scaffold.reading.examples import Examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 
 _MAKERS = 4  # for one class
+_WITNESSES = 8
 _SUBCLASSES = 8  # for one parameter
 
 
@@ -46,6 +47,8 @@ class Planner:
             self._waiting = [each for each in waiting if each[0] not in chosen]
             for call, reading in ready:
                 self._try(call, reading)
+        for subject in self._plan.subjects.values():
+            subject.methods = [each for each in subject.methods if not self._spoils(each, subject)]
         guesser = Guesser(self._plan, self._surface, self._trials)
         for kind, subject in self._plan.subjects.items():
             if self._trials.begin(f"the laws of {kind.__qualname__}"):
@@ -69,6 +72,27 @@ class Planner:
                 self._surface.left_out[member.path] = (
                     str(outcome.error) if known else f"reading it {outcome.problem}"
                 )
+
+    def _spoils(self, method: Call, subject: Subject) -> bool:
+        """Whether a method stores a guessed value on which the others then fail."""
+        if not (method.examples and any(each.is_vague for each in method.parameters)):
+            return False
+
+        def after(other: Call) -> object:
+            instance = fresh(other.examples[-1][SELF])
+            with suppress(Exception):
+                method.run(method.examples[-1] | {SELF: instance})
+            return other.run(other.examples[-1] | {SELF: instance})
+
+        others = sorted((each for each in subject.methods if each.examples), key=lambda each: -each.weight)
+        outcomes = (self._trials.run(partial(after, other)) for other in others[:_WITNESSES])
+        if any(
+            each.crashed and isinstance(each.error, TypeError | AttributeError | KeyError)
+            for each in outcomes
+        ):
+            self._surface.left_out[method.member.path] = "the type of what it stores is not known"
+            return True
+        return False
 
     def _stand_ins(self, kind: type) -> Iterator[Kind]:
         if kind in self._plan.subjects:

@@ -42,7 +42,6 @@ class Outcome(NamedTuple):
     error: BaseException | None = None
     blocked: Blocked | None = None
     hangs: bool = False
-    reached: frozenset[CodeType] = frozenset()
 
     @property
     def returned(self) -> bool:
@@ -112,6 +111,7 @@ def survive(work: Callable[[Progress], T]) -> T:
 class Trials:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
+        self.reached: set[CodeType] = set()  # by the last traced run
         self._deadline = time.process_time() + _BUDGET
 
     def begin(self, name: str) -> bool:
@@ -142,7 +142,7 @@ class Trials:
     ) -> Outcome:
         """Its result is awaited, and read if it is an iterator."""
         blocked: list[Blocked] = []
-        reached: set[CodeType] = set()
+        reached = self.reached = set()
 
         def on_block(what: Blocked) -> NoReturn:
             blocked.append(what)
@@ -177,9 +177,7 @@ class Trials:
             error = raised
         finally:
             sandbox().leave()
-        return Outcome(
-            value, None if blocked else error, next(iter(blocked), None), hangs, frozenset(reached)
-        )
+        return Outcome(value, None if blocked else error, next(iter(blocked), None), hangs)
 
 
 def _awaited(value: Any) -> Any:

@@ -22,6 +22,7 @@ _MAX_CALLS = 40  # of one name
 _PROMPT = re.compile(r"^[ \t]*>>> (.*(?:\n[ \t]*\.\.\.(?: .*)?$)*)", re.MULTILINE)
 _BLOCK = re.compile(r"^```.*\n((?s:.*?))^```|\n\n((?:(?: {2,}|\t).*\n|\n(?= {2}))+)", re.MULTILINE)
 _NAMING = re.compile(r"[\w.]+\(|\bimport .*|\A[\w.]+\Z")
+_NO_DATA = re.compile(r">>>|^(import|from|pip|python|\$) ")
 _SPAN = re.compile(r"`([^`\n]{2,80})`")
 
 
@@ -43,7 +44,7 @@ class Examples:
         spans = _SPAN.findall(prose) if is_readme else []
         for piece in (*pieces, *blocks, *spans):
             self.documented.update(re.findall(r"\w+", " ".join(_NAMING.findall(piece))))
-            if not self.add_code(piece, variables) and ">>>" not in piece:
+            if not self.add_code(piece, variables) and not _NO_DATA.search(piece):
                 self._add_text(piece)
         if is_readme:  # a library for markup can read its own README
             for start in range(0, min(len(prose), 1200), 300):

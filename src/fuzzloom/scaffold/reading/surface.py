@@ -6,15 +6,15 @@ import inspect
 import pkgutil
 import re
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from fuzzloom.scaffold.reading.sources import definition_of, python_function, source_of
+from fuzzloom.scaffold.reading.sources import definition_of, python_function
 
 OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
 NATIVE = "it is native code, which the sandbox cannot see into: name it with --function to call it"
@@ -85,10 +85,19 @@ class Surface:
         ]
 
     @cached_property
-    def _uses(self) -> Counter[str]:
-        """How often the package's code names each word, and each method of `self`."""
-        code = re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(map(source_of, self.files)))
-        return Counter(re.findall(r"[A-Za-z]\w*", code) + re.findall(r"self\.\w+", code))
+    def _used(self) -> set[str]:
+        """The names that the package's functions refer to, and that one module imports from another."""
+        names: set[str] = set()
+        for name, module in list(sys.modules.items()):
+            if (file := getattr(module, "__file__", None)) in self.files and name.partition(".")[
+                0
+            ] == self.top:
+                names.update(key for key, value in vars(module).items() if _is_imported(value, name))
+                codes = [SourceFileLoader(name, str(file)).get_code(name)]
+                for code in codes:  # it grows
+                    codes += [each for each in code.co_consts if isinstance(each, CodeType)] if code else []
+                    names.update(code.co_names if code and code.co_flags & inspect.CO_NEWLOCALS else ())
+        return names
 
     def is_own(self, value: Any) -> bool:
         home = str(getattr(value, "__module__", None) or type(value).__module__)
@@ -104,7 +113,7 @@ class Surface:
             for member in list(found):
                 is_home = getattr(member.function, "__module__", "") == self.target
                 is_documented = member.name in self.documented or member.function.__doc__
-                if is_home and not is_documented and self._uses[member.name] > 1:
+                if is_home and not is_documented and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
                     found.remove(member)
         for module in self.modules[1:]:
@@ -112,7 +121,7 @@ class Surface:
                 promised = member.name in self.documented or (
                     hasattr(sys.modules[module], "__all__") and member.function.__doc__
                 )
-                if has_facade and not promised and self._uses[member.name] > 1:
+                if has_facade and not promised and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
                 else:
                     found.append(member)
@@ -205,7 +214,7 @@ class Surface:
         ):
             return False
         is_callback = any(name in vars(base) for base in kind.__mro__ if not self.is_own(base))
-        return is_callback or (not method.__doc__ and self._uses[f"self.{name}"] > 0)
+        return is_callback or (not method.__doc__ and name in self._used)
 
     def place_of(self, kind: type) -> Member | None:
         """How the harness can name a class, which may be one that only comes back from calls."""
@@ -220,6 +229,11 @@ class Surface:
             except (ImportError, AttributeError, ValueError, NameError):
                 return None
         return self.places.get(id(kind))
+
+
+def _is_imported(value: object, module: str) -> bool:
+    is_defined = inspect.isclass(value) or inspect.isfunction(value)
+    return is_defined and value.__module__ != module
 
 
 def _own_name(value: object, default: str) -> str:
