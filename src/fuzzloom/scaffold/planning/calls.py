@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import islice, product
 from types import CodeType
@@ -62,6 +62,10 @@ class Trier:
             self._confirm(parameter, bases)
         if not call.examples:  # with the types that are left
             bases = self._find_bases()
+        for each in call.parameters:
+            if each.passed is Passed.STAR and each.is_guessed and not self._takes_several(each, bases[0]):
+                self._take_one(each)
+                bases = self._find_bases()
         self._look_for_texts(bases[0])
         self._check_it_works(bases[0])
         for parameter in call.parameters:
@@ -123,7 +127,8 @@ class Trier:
                 return True
             trying = product(bases, self._plan.samples(kind)[:3])
             outcomes = (self._run(base | {parameter.name: value}) for base, value in trying)
-            return any(not (each.wrong_type or (is_vague and each.crashed)) for each in outcomes)
+            fine = (each for each in outcomes if not (each.wrong_type or (is_vague and each.crashed)))
+            return any(not (is_vague and self._holds_a_misfit(each.value)) for each in fine)
 
         taken: list[Kind | None] = []
         for option in kinds.options(parameter.kind):
@@ -147,6 +152,30 @@ class Trier:
             raise Unknown(
                 f"its parameter {parameter.name} has no known type: annotate it, or show it in a doctest"
             )
+
+    def _holds_a_misfit(self, made: object) -> bool:
+        """A constructor stores anything. Its methods show whether a number or a text was the wrong guess."""
+        kind = self._call.member.function
+        if not inspect.isclass(kind) or made is None:
+            return False
+        methods = [
+            each for name, each in vars(kind).items() if inspect.isfunction(each) and name != "__init__"
+        ]
+        plain = [each for each in methods if each.__code__.co_argcount == 1][:_COMBINATIONS]
+        errors = (self._trials.run(partial(each, made)).error for each in plain)
+        return any(isinstance(each, AttributeError) and type(each.obj) in (int, str) for each in errors)
+
+    def _takes_several(self, parameter: Parameter, base: Arguments) -> bool:
+        values = self._plan.samples(parameter.kind.parts[0])[:1]
+        return not self._run(base | {parameter.name: values * 2}).wrong_type
+
+    def _take_one(self, parameter: Parameter) -> None:
+        """Its `*args` only stands for one optional argument, as in `dict`."""
+        name, call = parameter.name, self._call
+        parameter.kind, parameter.passed = parameter.kind.parts[0], Passed.POSITION
+        single = (each for each in self._reading.examples if len(each.get(name, ())) == 1)
+        self._reading.examples = [each | {name: each[name][0]} for each in single]
+        call.examples, self._tried = [], []
 
     def _as_text(self, parameter: Parameter, kind: Kind) -> Kind | None:
         """Text that must be one of a few names, though nothing checks it, is kept to those that are shown."""
@@ -275,8 +304,16 @@ class Trier:
             allowed.append(re.error)
         if any(hints.range_for(each.name) == INDEX and each.kind != STR for each in call.parameters):
             allowed.append(IndexError)
+        if (
+            call.member.owner
+            and "sort" in call.member.name
+            and issubclass(call.member.owner, Mapping | Sequence)
+        ):
+            allowed.append(TypeError)  # what it holds may have no order
         if call.member.owner and _LOOKUPS.fullmatch(call.member.name):
-            is_item = call.member.name.startswith("__")
+            is_item = call.member.name.startswith("__") or issubclass(
+                call.member.owner, Mapping | Sequence | Set
+            )
             allowed += (
                 [LookupError] if is_item else [type(e) for e in errors if type(e) in (KeyError, IndexError)]
             )

@@ -30,7 +30,7 @@ _PAIRS = (
     (r"parse(_.+|)", r"format\1 serialize\1 unparse\1 serialize dumps"),
 )
 _WRITING_METHODS = ("to_string", "to_text", "tostring", "as_string", "serialize", "dumps")
-_UNEVEN = ("Abc", " a ")  # for a writer that normalises
+_UNEVEN = ("Abc", " a ", b"Abc", b" a ")  # for a writer that normalises
 _READ_WITH = ("__str__", "__repr__", "__len__", "__iter__", "__hash__")
 
 
@@ -118,7 +118,7 @@ class Guesser:
             found.append(Inverse(read, write, None, reader))
         for kind in self._kinds_to_write(writer, write):
             values = self._plan.samples(kind)
-            values += _UNEVEN if STR in kinds.options(kind) else ()
+            values += [each for each in _UNEVEN if Kind(type(each)) in kinds.options(kind)]
             if kind.head is dict:
                 values = [{"a": each} for each in self._plan.samples(kind.parts[1])]
             values += (
