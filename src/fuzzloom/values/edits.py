@@ -11,6 +11,8 @@ Edit: TypeAlias = Callable[[bytes, Span, Sequence[Span], Random], bytes | None]
 
 _TRIES = 8
 _FUEL = 3
+_MANY_SPANS = 40
+_SHARE_OF_PRUNING = 0.25
 _MOST_ADDED = 4096
 _MORE = b"\1"
 _MOST_TIMES = (*[2] * 24, *[4] * 16, *[8] * 8, *[16] * 8, *[40] * 5, 130, 300, 1100)
@@ -105,12 +107,39 @@ def _drop(payload: bytes, span: Span, spans: Sequence[Span], rng: Random) -> byt
     return splice(payload, span, b"")
 
 
+def _siblings(span: Span, spans: Sequence[Span]) -> tuple[list[Span], int]:
+    """The items of the collection that `span` is an item of, and its place among them."""
+    kind, depth = span.kind, span.depth
+    run: list[Span] = []
+    for other in spans:
+        if other.depth == depth and other.kind == kind:
+            if run and other.start != run[-1].end:
+                if other.start > span.start:
+                    break
+                run = []
+            run.append(other)
+    return run, run.index(span)
+
+
+def _prune(payload: bytes, span: Span, spans: Sequence[Span], rng: Random) -> bytes | None:
+    """Keep only this item, or drop all that come before or after it."""
+    items, place = _siblings(span, spans)
+    first, last = rng.choice(((place, place), (0, place), (place, -1)))
+    return (
+        payload[: items[0].start] + payload[items[first].start : items[last].end] + payload[items[-1].end :]
+    )
+
+
+def _fill(payload: bytes, span: Span, spans: Sequence[Span], rng: Random) -> bytes | None:
+    """Make every item the same as this one."""
+    items, item = _siblings(span, spans)[0], _MORE + _bytes_of(payload, span)[1:]
+    return payload[: items[0].start] + item * _times(len(item), rng) + item + payload[items[-1].end :]
+
+
 def _repeat(payload: bytes, span: Span, spans: Sequence[Span], rng: Random) -> bytes | None:
     """One item, or it and the next few."""
-    end, wanted = span.end, rng.choice((0, 0, 0, 1, 2))
-    for other in spans if wanted else ():
-        if wanted and other.start == end and other.kind == span.kind and other.depth == span.depth:
-            end, wanted = min(other.end, end + _MOST_ADDED), wanted - 1
+    siblings, place = _siblings(span, spans)
+    end = min(siblings[place : place + rng.choice((1, 1, 1, 2, 3))][-1].end, span.end + _MOST_ADDED)
     items = _MORE + payload[span.start + 1 : end].ljust(end - span.start - 1, b"\0")
     return splice(payload, span, items * _times(len(items), rng) + _MORE + _bytes_of(payload, span)[1:])
 
@@ -139,13 +168,21 @@ _EDITS = {
     Role.GROUP: _weighted((_renew, 2), (_copy, 2), (_swap, 1), (_nest, 1)),
     Role.FAILED: (_renew,),
     Role.REST: (_nudge,),
-    Role.ITEM: _weighted((_drop, 3), (_repeat, 3), (_insert, 3), (_swap, 2), (_copy, 1)),
+    Role.ITEM: _weighted(
+        (_drop, 3), (_prune, 2), (_repeat, 2), (_fill, 1), (_insert, 3), (_swap, 2), (_copy, 1)
+    ),
     Role.END: (_insert,),
 }
 
 
 def edit_value(payload: bytes, spans: Sequence[Span], rng: Random) -> bytes:
     """Replace, drop, repeat, swap or add a value. `spans` are those of a run of `payload`."""
+    # A large parent is slow, and an edit seldom meets the part of it that counts. libFuzzer takes a smaller
+    # input with the same coverage in its place.
+    if len(spans) > _MANY_SPANS and rng.random() < _SHARE_OF_PRUNING:
+        items = [span for span in rng.choices(spans, k=2 * _TRIES) if span.role is Role.ITEM]
+        if items and (pruned := _prune(payload, items[0], spans, rng)) and pruned != payload:
+            return pruned
     for _ in range(_TRIES if spans else 0):
         span = rng.choice(spans)
         if span.end > len(payload) + MAX_PADDING or (span.start == span.end and span.role is not Role.REST):

@@ -169,6 +169,9 @@ class Reader:
         """A value from `builder`. Builders read their parts through this, which gives each part a span."""
         return builder.read(self)
 
+    def build_each(self, builders: Sequence[Builder[Any]]) -> list[Any]:
+        return [builder.read(self) for builder in builders]
+
     def items(
         self, kind: Hashable, lo: int = 0, hi: int | None = None, flags: int = USUAL_FLAGS
     ) -> Iterator[int]:

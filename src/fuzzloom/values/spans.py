@@ -204,6 +204,9 @@ class _Recorder(Reader):
     def build(self, builder: Builder[T]) -> T:
         return self._spanned(builder.kind, builder.write, builder.read, self, builder=builder)
 
+    def build_each(self, builders: Sequence[Builder[Any]]) -> list[Any]:
+        return [self.build(builder) for builder in builders]
+
     def items(
         self, kind: Hashable, lo: int = 0, hi: int | None = None, flags: int = USUAL_FLAGS
     ) -> Iterator[int]:

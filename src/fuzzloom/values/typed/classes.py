@@ -120,7 +120,7 @@ class _Function(Builder[Any]):
         self.kind, self._call, self.parts = name, call, parts
 
     def read(self, reader: Reader) -> Any:
-        values = [*map(reader.build, self.parts)]
+        values = reader.build_each(self.parts)
         try:
             return self._call(reader, *values)
         except Exception as error:

@@ -77,7 +77,7 @@ class Record(Builder[Any]):
         self.kind, self.makes, self.parts, self._make, self._split = kind, makes, parts, make, split
 
     def read(self, reader: Reader) -> Any:
-        return self._make(*map(reader.build, self.parts))
+        return self._make(*reader.build_each(self.parts))
 
     def write(self, value: Any) -> bytes:
         values = self._split(value if self.makes is None else exactly(value, self.makes))
@@ -106,7 +106,7 @@ class Constructed(Record):
     def read(self, reader: Reader) -> Any:
         for _ in range(_ATTEMPTS):
             exhausted = reader._position >= len(reader._bytes)
-            values = [*map(reader.build, self.parts)]
+            values = reader.build_each(self.parts)
             try:
                 return self._make(*values)
             except Exception as error:
@@ -174,7 +174,10 @@ class Collection(Builder[Any]):
     def sample(self, rng: Random, fuel: int) -> bytes:
         count = self.lo + (rng.choice((0, 1, 1, 2, 3, 5)) if fuel > 0 else 0)
         count = count if self._hi is None else min(count, self._hi)
-        return b"".join([b"\1" + self.item.sample(rng, fuel - 1) for _ in range(count)]) + b"\0"
+        items = [b"\1" + self.item.sample(rng, fuel - 1) for _ in range(count)]
+        if items and rng.random() < 0.25:  # chance alone would seldom make items equal
+            items = rng.choices(items[: rng.randint(1, 2)], k=count)
+        return b"".join(items) + b"\0"
 
 
 class Recursion(Builder[Any]):

@@ -83,7 +83,9 @@ class Integer(Builder[int]):
         return distance + self._both if distance > self._both else 2 * distance - (value > self._origin)
 
     def read(self, reader: Reader) -> int:
-        header = reader.next_byte()
+        at, data = reader._position, reader._bytes  # `next_byte`, written out since most draws come here
+        reader._position = at + 1
+        header = data[at] if at < len(data) else 0
         if header < len(self._small):
             return self._small[header]
         if header == _LONG and not self._size:
