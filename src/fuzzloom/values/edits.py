@@ -13,6 +13,7 @@ _TRIES = 8
 _FUEL = 3
 _MANY_SPANS = 40
 _SHARE_OF_PRUNING = 0.25
+_SHARE_OF_WHOLES = 0.125
 _MOST_ADDED = 4096
 _MORE = b"\1"
 _MOST_TIMES = (*[2] * 24, *[4] * 16, *[8] * 8, *[16] * 8, *[40] * 5, 130, 300, 1100)
@@ -131,8 +132,9 @@ def _prune(payload: bytes, span: Span, spans: Sequence[Span], rng: Random) -> by
 
 
 def _fill(payload: bytes, span: Span, spans: Sequence[Span], rng: Random) -> bytes | None:
-    """Make every item the same as this one."""
-    items, item = _siblings(span, spans)[0], _MORE + _bytes_of(payload, span)[1:]
+    """Make every item the same: this one, or a new one."""
+    items, new = _siblings(span, spans)[0], span.builder if rng.random() < 0.5 else None
+    item = _MORE + (new.sample(rng, _FUEL) if new else _bytes_of(payload, span)[1:])
     return payload[: items[0].start] + item * _times(len(item), rng) + item + payload[items[-1].end :]
 
 
@@ -183,6 +185,11 @@ def edit_value(payload: bytes, spans: Sequence[Span], rng: Random) -> bytes:
         items = [span for span in rng.choices(spans, k=2 * _TRIES) if span.role is Role.ITEM]
         if items and (pruned := _prune(payload, items[0], spans, rng)) and pruned != payload:
             return pruned
+    # Where coverage shows no way, a wholly new value goes further than a step from an old one.
+    if rng.random() < _SHARE_OF_WHOLES and (wholes := [s for s in spans if s.builder and not s.inner]):
+        whole = rng.choice(wholes)
+        if whole.role is Role.VALUE:
+            return _renew(payload, whole, spans, rng) or payload
     for _ in range(_TRIES if spans else 0):
         span = rng.choice(spans)
         if span.end > len(payload) + MAX_PADDING or (span.start == span.end and span.role is not Role.REST):

@@ -27,6 +27,7 @@ _STRAYS = (
     "aeinost0019 \"'\\%{}<>=\1\2\3\4\n\t ,.-/"
 )
 _READ = {
+    **{code: chr(code) for code in range(0x80)},  # a miss costs `translate` an exception
     **dict(enumerate(_LOWEST, 1)),
     **dict(enumerate(_STRAYS, 0xDC80)),
 }
@@ -87,7 +88,7 @@ class Text(Builder[str]):
         value = run.decode("utf-8", "surrogateescape")
         if not value.isprintable():
             value = value.translate(_READ)
-        return value[: self._hi].ljust(self._lo, _LOWEST[0])
+        return value[: self._hi].ljust(self._lo, _LOWEST[0]) if self._lo or self._hi is not None else value
 
     def write(self, value: Any) -> bytes:
         if len(exactly(value, str)) < self._lo or value[: self._hi] != value:

@@ -1,8 +1,9 @@
 """Dates, times, durations and zones."""
 
-from calendar import monthrange
+from calendar import isleap
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from operator import attrgetter
+from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -17,12 +18,27 @@ _YEARS = (1582, 1900, 1970, 2038, 2100)
 _MICROSECONDS = Union("microseconds", (Choice("whole", (0,)), integers(0, 999_999, 0, (500_000,))), (1, 1))
 _CLOCK = (integers(0, 23), integers(0, 59), integers(0, 59), _MICROSECONDS)
 _CLOCK_FIELDS = ("hour", "minute", "second", "microsecond", "tzinfo")
+_MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_ODD_DAYS = (
+    *("0001-01-01", "9999-12-31", "0999-12-31", "1582-10-10", "1969-12-31", "1970-01-01", "2038-01-19"),
+    *("2000-02-29", "2024-02-29", "2096-02-29", "1900-02-28", "2021-01-03", "2024-12-30"),  # and ISO years
+    *("2024-03-10", "2024-11-03", "2024-03-31", "2024-10-27", "2011-12-30"),  # clocks changed
+)
 _DAY = 86_400
 _TICK = timedelta.resolution
 
 
 def _day(year: int, month: int, day: int) -> date:
-    return date(year, month, day if day <= 28 else min(day, monthrange(year, month)[1]))
+    if day > 28:
+        day = min(day, _MONTH_LENGTHS[month - 1] + (month == 2 and isleap(year)))
+    return date(year, month, day)
+
+
+class _Dates(Record):
+    def sample(self, rng: Random, fuel: int) -> bytes:
+        """An odd day needs three parts to agree, which chance seldom brings about."""
+        odd = self.encode(date.fromisoformat(rng.choice(_ODD_DAYS))) if rng.random() < 0.25 else None
+        return odd or super().sample(rng, fuel)
 
 
 def _calendar(lo: date | None, hi: date | None) -> tuple[Builder[int], ...]:
@@ -50,7 +66,7 @@ def _ends(makes: type, bounds: Bounds) -> tuple[Any, Any]:
 def dates(bounds: Bounds) -> Builder[Any]:
     bounds.only("date", *ORDER)
     lo, hi = _ends(date, bounds)
-    return within(Record("date", date, _calendar(lo, hi), _day, attrgetter("year", "month", "day")), lo, hi)
+    return within(_Dates("date", date, _calendar(lo, hi), _day, attrgetter("year", "month", "day")), lo, hi)
 
 
 def durations(bounds: Bounds) -> Builder[Any]:
