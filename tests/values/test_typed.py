@@ -218,6 +218,10 @@ def test_a_value_deep_inside_another_can_be_replaced():
     assert Draws(payload).draw(kind) == {"clé": [Leg("", 4711, dt.date(1999, 2, 3))], "z": []}
 
 
+def test_an_enum_is_encoded_from_a_member_or_its_value():
+    assert [builder_for(Colour).encode(value) for value in (Colour.GREEN, "g", "x")] == [b"\1", b"\1", None]
+
+
 def test_edits_leave_later_values_whole():
     kind = tuple[list[Leg], Json, str]
     payload = builder_for(kind).encode(([Leg("a", 17, dt.date(2001, 2, 3))] * 2, {"a": [1.5, [2]]}, "text"))

@@ -17,7 +17,7 @@ from types import FunctionType, MemberDescriptorType
 from typing import Any
 from uuid import UUID
 
-from fuzzloom.values.plain import exactly
+from fuzzloom.values.plain import exactly, index_of
 from fuzzloom.values.reader import Builder, Reader, Refused
 from fuzzloom.values.typed.bounds import UnbuildableError
 from fuzzloom.values.typed.composites import Choice, Constructed, Record, Recursion, Union, is_refusal
@@ -143,12 +143,21 @@ def unsplittable(value: object) -> Sequence[object]:
     raise ValueError
 
 
+class _Members(Choice):
+    def write(self, value: Any) -> bytes:
+        """Also from a member's value, which is what a comparison may show of it."""
+        members: Any = self._options
+        if type(value) is not self.makes:
+            value = members[index_of(value, [member._value_ for member in members])]
+        return super().write(value)
+
+
 def members(makes: type[Enum]) -> Builder[Any]:
     name, options = makes.__qualname__, list(makes)
     if not options:
         raise UnbuildableError(f"{name} has no members: name an enum that has some")
     if not issubclass(makes, Flag):
-        return Choice(name, options)
+        return _Members(name, options)
     flags = list(makes)
 
     def make(*chosen: bool) -> Flag:
