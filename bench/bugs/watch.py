@@ -53,7 +53,8 @@ def watch(
                 if is_wanted(folder):
                     return seconds, folder
             judged.update(fresh)
-            _send(process, signal.SIGCONT)
+        # In every round, since a process that was being forked can get the stop late.
+        _send(process, signal.SIGCONT)
     raise ChildProcessError
 
 

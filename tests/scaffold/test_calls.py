@@ -70,7 +70,7 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
 @pytest.mark.parametrize(
     ("source", "written"),
     [
-        ("def f(a: 'list[float] | None'): ...", "a: list[float] | None"),
+        ("def f(a: 'list[float] | None'): ...", "a: list[float | int] | None"),
         (
             "from typing import TYPE_CHECKING\nif TYPE_CHECKING: from datetime import date\n"
             "def f(a: 'date'): ...",

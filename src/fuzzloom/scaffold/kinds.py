@@ -8,6 +8,7 @@ import enum
 import fractions
 import io
 import ipaddress
+import numbers
 import os
 import pathlib
 import sys
@@ -82,6 +83,7 @@ _LIKE: dict[Any, Any] = {
     abc.Reversible: list,
     abc.Generator: abc.Iterator,
     abc.Hashable: int,
+    numbers.Integral: int,
     typing.SupportsFloat: float,
     typing.LiteralString: str,
     os.PathLike: pathlib.Path,
@@ -176,6 +178,8 @@ def of_annotation(annotation: Any, evaluate: Callable[[str], Any], depth: int = 
         )
     if annotation is Any or annotation is object:
         return ANY
+    if annotation is float or annotation is numbers.Number or annotation is numbers.Real:
+        return union([FLOAT, INT])
     if not isinstance(origin, abc.Hashable):
         return None
     origin = io.BytesIO if origin is typing.IO and parts == (bytes,) else _LIKE.get(origin, origin)

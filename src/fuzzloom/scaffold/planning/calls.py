@@ -123,7 +123,7 @@ class Trier:
 
         def is_taken(kind: Kind, is_vague: bool) -> bool:
             shown = [each[parameter.name] for each in self._call.examples if parameter.name in each]
-            if any(kinds.of_value(value) == kind for value in shown):
+            if any(kinds.of_value(value) == kind for value in shown[: self._call.documented]):
                 return True
             trying = product(bases, self._plan.samples(kind)[:3])
             outcomes = (self._run(base | {parameter.name: value}) for base, value in trying)

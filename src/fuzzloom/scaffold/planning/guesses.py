@@ -108,13 +108,14 @@ class Guesser:
         read, name = reader.member, reader.parameters[0].name if reader.parameters else ""
         read_values = [Made(reader, {name: each[name]}) for each in reader.examples if name in each]
         # A pair that is named as one must hold on what is documented and tame. `str` promises less.
-        values: list[Any] = read_values if write is STRING else read_values[: max(reader.documented + 3, 3)]
+        writable = [each for each in read_values if self._holds(_feeds, [(each, write.function)])]
+        values: list[Any] = read_values if write is STRING else writable[: reader.documented + 3]
         if write.owner and len(reader.makes) > 1:
             return []
         found = []
         if law := self._strongest(values, write, read):
             found.append(Inverse(read, write, law, reader))
-        elif write is not STRING and self._holds(_feeds, [(each, write.function) for each in values]):
+        elif write is not STRING and values:
             found.append(Inverse(read, write, None, reader))
         for kind in self._kinds_to_write(writer, write):
             values = self._plan.samples(kind)
