@@ -9,9 +9,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from enum import Enum
 from importlib import import_module, metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -276,18 +277,23 @@ def _installed(requirement: str) -> Path:
         if not folder.exists():
             draft = folder.with_name("draft")
             shutil.rmtree(draft, ignore_errors=True)
-            # An environment that uv made has no pip.
-            uv = ["uv", "pip", "install", "--python", sys.executable]
-            install = [sys.executable, "-m", "pip", "install"] if find_spec("pip") else uv
-            problem = "neither pip nor uv is there"
-            with suppress(FileNotFoundError):
-                done = subprocess.run(
-                    [*install, "--target", draft, requirement], capture_output=True, text=True
-                )
-                problem = done.stderr.strip()[-500:] or "pip failed" if done.returncode else ""
-            if problem:
+            done = subprocess.run(
+                [*_installer(), "--target", draft, requirement], capture_output=True, text=True
+            )
+            if done.returncode:
+                reason = done.stderr.strip().rpartition("\n")[2]
                 raise FuzzloomError(
-                    f"cannot install {requirement}: {problem}\nName a folder that holds it instead."
+                    f"cannot install {requirement}: {reason}\nName a folder that holds it instead."
                 )
             draft.rename(folder)
     return folder
+
+
+def _installer() -> list[str]:
+    """An environment that uv made has no pip, but Python carries a wheel of it that can be run."""
+    if not find_spec("pip"):
+        if shutil.which("uv"):
+            return ["uv", "pip", "install", "--python", sys.executable]
+        for wheel in Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled").glob("pip-*.whl"):
+            return [sys.executable, str(wheel / "pip"), "install"]
+    return [sys.executable, "-m", "pip", "install"]

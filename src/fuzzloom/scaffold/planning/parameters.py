@@ -19,6 +19,7 @@ from fuzzloom.scaffold.reading.surface import OPERATORS, Member
 _EMPTY = inspect.Parameter.empty
 _WRITERS = re.compile(r"dumps?|serialize|encode|packb?|to_json")
 _READERS = re.compile(r"loads|parse|decode|from_?string")
+_HANDLES = re.compile(r"(.*_)?(fd|fileno|pid|signum)")  # Python raises no audit event for `os.close`
 _WAITS = re.compile(r".*(timeout|delay|sleep|wait|interval).*")
 
 
@@ -109,6 +110,10 @@ class Reading:
         name, is_star = given.name, given.kind is given.VAR_POSITIONAL
         needed = given.default is _EMPTY and not is_star
         if not needed and (given.kind is given.POSITIONAL_ONLY or name[0] == "_" or _WAITS.fullmatch(name)):
+            return None
+        if _HANDLES.fullmatch(name):
+            if needed:
+                raise Unknown(f"its parameter {name} names something of the running process")
             return None
         written, evaluate = self._written(given.annotation, name, function)
         kind = kinds.union(self._annotated(each, evaluate) for each in written)
