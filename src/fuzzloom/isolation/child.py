@@ -5,6 +5,7 @@ import pickle
 import select
 import signal
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -89,6 +90,8 @@ class Child:
         os.close(outbox)
         self.pid = int.from_bytes(os.read(self._inbox, _LENGTH_BYTES)) or self._direct_pid
         os.set_blocking(self._inbox, False)
+        self._waiter = select.poll()  # `select` takes no descriptor above 1023
+        self._waiter.register(self._inbox, select.POLLIN)
         try:
             self._process = psutil.Process(self.pid)
         except psutil.NoSuchProcess:
@@ -98,8 +101,9 @@ class Child:
     def poll(self, wait: float) -> list[Any]:
         """Wait briefly for messages. Once `exit_code` is set, all of them have been returned."""
         # A closed pipe is always ready, and the exit is about to follow.
-        watched, wait = ([], min(wait, 0.0005)) if self._hung_up else ([self._inbox], wait)
-        ready = select.select(watched, [], [], wait)[0]
+        if self._hung_up:
+            time.sleep(min(wait, 0.0005))
+        ready = not self._hung_up and self._waiter.poll(max(0, wait) * 1000)
         pid, status = os.waitpid(self._direct_pid, os.WNOHANG)
         arrived = drain(self._inbox) if ready or pid else b""
         self._hung_up |= bool(ready) and not arrived

@@ -19,7 +19,7 @@ from fuzzloom.scaffold.wrapping import WIDTH, wrapped
 
 _FEW_OPTIONS = 3  # more go into a TypedDict
 _RAW_PATTERNS = 3
-_PARSER_WEIGHT = 4
+_PARSER_SIZE = 12  # functions of the library
 _PARSERS = 6  # of one class
 _CHECKS = re.compile("escape|valid|check|verify|strict")
 _KIT = ("Case", "Fuzzer", "Json", "Refusal", "Release", "instrument", "laws", "register_builder")
@@ -279,7 +279,10 @@ class Writer:
     def _inverse_pattern(self, inverse: Inverse) -> Written:
         read, write, source = inverse.read, inverse.write, inverse.source
         order = (read, write) if source else (write, read)
-        name = self._unique(f"{self._short(order[0])}_then_{order[1].name.lower()}")
+        held = [
+            f"_with_{self._words(e.head.__name__)}" for e in kinds.inner(inverse.kind) if kinds.is_object(e)
+        ]
+        name = self._unique(f"{self._short(order[0])}_then_{order[1].name.lower()}{''.join(held)}")
         if source:
             drawn = self._drawn(source, source.parameters[:1])[:1]
             drawn = [Drawn("written", self._annotation(source.parameters[0].kind), source.parameters[0])]
@@ -297,10 +300,15 @@ class Writer:
         if inverse.law:
             pair = f"{self._path(write)}, {self._path(read)}"
             body.append(f"{self._kit('laws')}.{inverse.law.__name__}(case, value, {pair})")
-        weight = max((call.weight for call in self._plan.calls if call.member.path == read.path), default=1)
         covers = [each.path for each in order if each.module != "builtins"]
         return Written(
-            name, weight, _function(name, drawn, body), drawn, seeds, covers, takes_text=_is_text(drawn)
+            name,
+            inverse.weight,
+            _function(name, drawn, body),
+            drawn,
+            seeds,
+            covers,
+            takes_text=_is_text(drawn),
         )
 
     # Classes
@@ -358,7 +366,7 @@ class Writer:
             seeds = [{"one": each, "other": each} for each in examples]
             yield Written(name, max(1, weight // 3), _function(name, drawn, body), drawn, seeds, [])
         # A parser that is a method needs the whole input to itself.
-        parsers = [call for call in subject.methods if call.takes_text and call.weight >= _PARSER_WEIGHT]
+        parsers = [call for call in subject.methods if call.takes_text and len(call.reached) >= _PARSER_SIZE]
         yield from map(
             self._call_pattern, sorted(parsers, key=lambda call: (-call.documented, -call.weight))[:_PARSERS]
         )

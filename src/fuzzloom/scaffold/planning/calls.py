@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import islice, product
-from types import CodeType
 
 from fuzzloom.isolation.injection import PROBES
 from fuzzloom.oracles import laws
@@ -21,7 +20,7 @@ _COMBINATIONS = 12
 _DOCUMENTED = 30
 _TEXTS = 80
 _SEEDS = 16
-_HEAVIEST = 10
+_SEED_LENGTH = 40
 _QUICK = 0.02  # seconds, for a number that may be too large
 _JUNK = ("", "\0(", "%{[<'\\")
 # For a library that shows no input of its own: one line in each of the most common notations.
@@ -52,7 +51,6 @@ class Trier:
         self._call, self._reading, self._plan, self._trials, self._texts = call, reading, plan, trials, texts
         self._tried: list[tuple[Arguments, Outcome]] = []
         self._hangs = 0
-        self._reached: set[CodeType] = set()
 
     def settle(self) -> None:
         """Raises Unknown if the call does not belong in the harness."""
@@ -72,7 +70,6 @@ class Trier:
             self._bound(parameter, (call.examples or bases)[0])
         self._note_refusals(bases[0])
         self._note_results()
-        call.weight = max(1, min(_HEAVIEST, round(len(self._reached) ** 0.6) - 1))
 
     def _run(self, arguments: Arguments, *, seconds: float = SECONDS, traced: bool = False) -> Outcome:
         if self._hangs > 1 - self._trials.in_a_hurry:  # each costs much
@@ -90,7 +87,7 @@ class Trier:
         outcome = self._run(arguments, traced=True)
         self._tried.append((arguments, outcome))
         own = {code for code in self._trials.reached if code.co_filename.startswith(self._reading.folder)}
-        is_new, self._reached = bool(own - self._reached), self._reached | own
+        is_new, self._call.reached = bool(own - self._call.reached), self._call.reached | own
         if outcome.returned and (is_new or not if_new or len(self._call.examples) < 2):
             self._call.examples.append(arguments)
 
@@ -213,11 +210,23 @@ class Trier:
         """The package's own texts are worth trying on a parser, and on what has accepted nothing yet."""
         texts = self._texts[:: len(self._texts) // _TEXTS + 1]
         for arguments in self._with_text(base, [*_COMMON, *texts]):
-            if (len(self._reached) < 4 and len(self._call.examples) > 1) or self._trials.in_a_hurry:
+            if (len(self._call.reached) < 4 and len(self._call.examples) > 1) or self._trials.in_a_hurry:
                 break
             self._try(arguments, if_new=True)
-        self._call.seeds = self._call.examples[:_DOCUMENTED][:_SEEDS] + self._call.examples[_SEEDS:][-_SEEDS:]
+        self._try_options()
+        self._call.seeds = self._call.examples[:_SEEDS] + self._call.examples[_SEEDS:][-_SEEDS:]
         self._call.seeds += [] if self._call.examples else [base]
+
+    def _try_options(self) -> None:
+        """One at a time. An option that reaches new code gets a seed."""
+        call = self._call
+        options = [each for each in call.parameters if each.passed is Passed.OPTION]
+        for each in options if call.examples and not self._trials.in_a_hurry else ():
+            base = min(call.examples[:_SEEDS], key=lambda example: abs(len(repr(example)) - _SEED_LENGTH))
+            values = [value for value in self._plan.samples(each.kind) if repr(value) != repr(each.default)]
+            is_switch = each.kind == kinds.BOOL and each.default is not True
+            for value in [True] if is_switch else values[:1]:
+                self._try(base | {each.name: value}, if_new=True)
 
     def _check_it_works(self, base: Arguments) -> None:
         call, outcomes = self._call, [outcome for _, outcome in self._tried]

@@ -85,7 +85,7 @@ class Guesser:
             )
             for inverse in next(filter(None, found), ()):
                 # `parse` is often another name for `loads`.
-                key = inverse.write.path, bool(inverse.source), frozenset(reader.makes)
+                key = inverse.write.path, inverse.kind, frozenset(reader.makes)
                 if key not in known or reader.member.name != "parse":
                     yield inverse
                 known.add(key)
@@ -128,10 +128,8 @@ class Guesser:
                 else []
             )
             if law := self._strongest(values, write, read):
-                return [
-                    *found,
-                    Inverse(read, write, law, None, self._with_own_values(kind, write, read), values),
-                ]
+                own = self._of_own_values(write, read) if kind == Kind(dict, (STR, JSON)) else ()
+                return [*found, Inverse(read, write, law, None, kind, values), *own]
         return found
 
     def _strongest(self, values: list[Any], write: Member, read: Member) -> Callable[..., None] | None:
@@ -151,18 +149,15 @@ class Guesser:
                     each for each in (kind, STR, BYTES) if each == kind or each in kinds.options(kind)
                 )
 
-    def _with_own_values(self, kind: Kind, write: Member, read: Member) -> Kind:
+    def _of_own_values(self, write: Member, read: Member) -> Iterator[Inverse]:
         """A table may also hold the library's own kinds of text, numbers and lists."""
-        if kind != Kind(dict, (STR, JSON)):
-            return kind
-        own = [
-            Kind(each)
-            for each in self._plan.subjects
-            if issubclass(each, str | int | float | list)
-            and self._strongest([{"a": made} for made in self._plan.objects(each)], write, read)
-            is laws.round_trip
-        ]
-        return Kind(dict, (STR, kinds.union([JSON, *own]) or JSON))
+        for kind in self._plan.subjects:
+            values = [{"a": made} for made in self._plan.objects(kind)]
+            if (
+                issubclass(kind, str | int | float | list)
+                and self._strongest(values, write, read) is laws.round_trip
+            ):
+                yield Inverse(read, write, laws.round_trip, None, Kind(dict, (STR, Kind(kind))), values)
 
 
 def _apply(law: Callable[..., None], case: Case, arguments: tuple[Any, ...]) -> None:

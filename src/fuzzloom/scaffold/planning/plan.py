@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from types import CodeType
 from typing import Any, TypeAlias
 
 from fuzzloom.scaffold import kinds
@@ -49,14 +50,15 @@ class Call:
     makes: dict[type, list[Arguments]] = field(default_factory=dict)  # the class of each result
     is_async: bool = False
     is_repeatable: bool = True
+    reached: set[CodeType] = field(default_factory=set)  # the library's functions that it has run
     weight: int = 1
 
     @property
     def takes_text(self) -> bool:
         given = [each for each in self.parameters if each.passed is not Passed.RECEIVER]
-        return (
-            bool(given) and given[0].passed is not Passed.OPTION and kinds.STR in kinds.options(given[0].kind)
-        )
+        if not given or given[0].passed is Passed.OPTION or given[0].name in ("key", "name"):
+            return False
+        return kinds.STR in kinds.options(given[0].kind)
 
     def run(self, arguments: Arguments, when_ready: Callable[[], object] = bool) -> Any:
         """With fresh values, since the call may change them. `when_ready` is called once they are made."""
@@ -75,7 +77,7 @@ class Call:
         return function(*positional, **named)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Made:
     """Stands for the object that a call gives."""
 
@@ -124,6 +126,7 @@ class Inverse:
     source: Call | None = None
     kind: Kind = kinds.ANY
     values: list[Any] = field(default_factory=list)
+    weight: int = 1
 
 
 @dataclass

@@ -13,6 +13,7 @@ from fuzzloom.scaffold.planning.guesses import Guesser
 from fuzzloom.scaffold.planning.parameters import Reading, Unknown
 from fuzzloom.scaffold.planning.plan import SELF, Call, Parameter, Passed, Plan, Subject, fresh
 from fuzzloom.scaffold.planning.trials import FATAL, Trials
+from fuzzloom.scaffold.planning.weights import weigh
 from fuzzloom.scaffold.reading.examples import Examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 
@@ -55,6 +56,7 @@ class Planner:
                 guesser.examine(subject, self._properties[kind])
         if self._trials.begin("the inverse pairs"):
             self._plan.inverses = list(guesser.inverses(members))
+        weigh(self._plan)
         return self._plan
 
     def _read(self, members: list[Member]) -> None:
@@ -84,7 +86,9 @@ class Planner:
                 method.run(method.examples[-1] | {SELF: instance})
             return other.run(other.examples[-1] | {SELF: instance})
 
-        others = sorted((each for each in subject.methods if each.examples), key=lambda each: -each.weight)
+        others = sorted(
+            (each for each in subject.methods if each.examples), key=lambda each: -len(each.reached)
+        )
         outcomes = (self._trials.run(partial(after, other)) for other in others[:_WITNESSES])
         if any(
             each.crashed and isinstance(each.error, TypeError | AttributeError | KeyError)
@@ -165,14 +169,9 @@ class Planner:
             return
         if subject := self._plan.subjects.get(kind):
             # The first maker needs no other instance, so it stays first.
-            if (
-                call.parameters
-                and not call.member.owner
-                and (len(subject.makers) < _MAKERS or call.takes_text)
-            ):
-                subject.makers = (
-                    [*subject.makers[: _MAKERS - 1], call] if call.takes_text else [*subject.makers, call]
-                )
+            is_apt = call.parameters and not call.member.owner and (call.takes_text or len(call.makes) == 1)
+            if is_apt and (len(subject.makers) < _MAKERS or call.takes_text):
+                subject.makers = [*subject.makers[: _MAKERS - 1], call]
         elif self._surface.place_of(kind):
             self._plan.subjects[kind] = Subject(kind, [call])
             members = list(self._surface.methods(kind))
