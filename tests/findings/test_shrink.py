@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzloom.findings.checking.shrink import _delete_runs
 from fuzzloom.findings.display import evidence_lines
+from fuzzloom.findings.shrinking.sequences import delete_runs
 
 
 @given(st.integers(0, 200).flatmap(lambda n: st.tuples(st.just(n), st.sets(st.integers(0, n), max_size=4))))
@@ -13,7 +13,7 @@ def test_deleting_leaves_exactly_what_is_needed(problem):
     def keeps(items):
         return needed <= set(items) and not best.append(items)
 
-    _delete_runs(best[0], keeps)
+    delete_runs(best[0], keeps)
     assert best[-1] == sorted(needed)
 
 

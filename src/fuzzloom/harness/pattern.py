@@ -64,6 +64,12 @@ class Pattern:
         return _on_the_loop(call) if is_async(body) else call
 
     @property
+    def is_typed(self) -> bool:
+        """Whether it is a machine, has typed parameters, or calls `case.draw` itself."""
+        names = getattr(getattr(inspect.unwrap(self.body), "__code__", None), "co_names", ())
+        return self.is_machine or not takes_only_the_case(self.body) or "draw" in names
+
+    @property
     def is_wrapped(self) -> bool:
         """Whether a decorator stands between the kit and the pattern's body."""
         closure = getattr(self.body, "__closure__", None) or ()

@@ -1,5 +1,6 @@
 """Having a run's findings checked by a fresh interpreter, beside the fuzzing and once it has ended."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,11 +15,15 @@ from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.store import PENDING
+from fuzzloom.harness.failure import SLOW_KINDS
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.reports.report import Report
+
+_BRIEF_SECONDS = 2
+_BRIEF_SECONDS_IN_ALL = 8
 
 
 def mark_flaky(report: Report) -> None:
@@ -77,9 +82,16 @@ def _check(
         yield replace(result, occurrence=result.occurrence and replace(result.occurrence, evidence={}))
     # All are settled before any is shrunk, in case the run is stopped.
     triage(executor := HarnessExecutor(harness), new, limits)
-    for finding in map(read_finding, new if seconds else ()):
-        if finding.meta.get("verified") and not finding.meta.get("minimized"):
+    deadline = time.monotonic() + _BRIEF_SECONDS_IN_ALL
+    for finding in map(read_finding, new):
+        if not finding.meta.get("verified") or finding.meta.get("minimized"):
+            continue
+        pattern = harness.patterns.get(finding.meta["pattern"])
+        if seconds:
             minimize(executor, finding.folder, seconds, limits)
+        elif pattern and pattern.is_typed and finding.kind not in SLOW_KINDS and time.monotonic() < deadline:
+            # As first found, drawn values are mostly noise.
+            minimize(executor, finding.folder, _BRIEF_SECONDS, limits, brief=True)
 
 
 def dies_again(harness: Harness, inputs: Sequence[bytes], limits: Limits) -> Occurrence | None:

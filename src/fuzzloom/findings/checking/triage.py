@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.findings.checking.shrink import shrink
 from fuzzloom.findings.execution.executor import Executor, Reproducer
 from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
+from fuzzloom.findings.shrinking.search import shrink
 from fuzzloom.findings.store import Candidate, settle, waiting
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import started_in
@@ -43,7 +43,10 @@ def triage(executor: Executor, folders: Sequence[Path], limits: Limits) -> None:
                 # Stored first, so that an interrupted search leaves a finding that replays.
                 settle(finding, best, {})
                 best = shrink(reproducer, best, _HISTORY_SECONDS, history_only=True)
-            settle(read_finding(folder), best, tried, **executor.origin(reproducer.limits))
+            changes = executor.origin(reproducer.limits)
+            if best and best.input != finding.input and finding.meta.get("minimized"):
+                changes["minimized"] = False  # fewer bytes need not mean simpler values
+            settle(read_finding(folder), best, tried, **changes)
 
 
 class Minimized(NamedTuple):
@@ -53,8 +56,10 @@ class Minimized(NamedTuple):
     error: str = ""
 
 
-def minimize(executor: Executor, folder: Path, seconds: float, limits: Limits) -> Minimized:
-    """Shrink a finding in place, for up to `seconds`."""
+def minimize(
+    executor: Executor, folder: Path, seconds: float, limits: Limits, brief: bool = False
+) -> Minimized:
+    """Shrink a finding in place, for up to `seconds`. After a `brief` go, a campaign will have another."""
     try:
         finding, tried = read_finding(started_in() / folder), waiting(started_in() / folder)
         reproducer = Reproducer.of(executor, finding, limits)
@@ -66,7 +71,7 @@ def minimize(executor: Executor, folder: Path, seconds: float, limits: Limits) -
             raise FuzzloomError("it does not reproduce, so there is nothing to keep while shrinking")
         # Shrunk, a regression would be no more than the known finding.
         best = shrink(reproducer, seen, seconds) if finding.signature == finding.plain_signature else seen
-        settle(finding, best, tried, minimized=True)
+        settle(finding, best, tried, minimized=not brief)
     except FuzzloomError as error:
         return Minimized(folder, error=str(error))
     return Minimized(folder, before, len(best.input) + sum(map(len, best.history)))

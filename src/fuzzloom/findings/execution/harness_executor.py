@@ -27,7 +27,7 @@ from fuzzloom.isolation.steps import run_limited
 class HarnessExecutor:
     def __init__(self, harness: Harness) -> None:
         self.harness = harness
-        self._relaunch = harness.relaunch  # now, since a fork of this process cannot see the threads
+        self.relaunch = harness.relaunch  # now, since a fork of this process cannot see the threads
 
     @property
     def fuzzer(self) -> str:
@@ -42,7 +42,7 @@ class HarnessExecutor:
         """What `run` gives, and all that the last pattern to run has drawn."""
         harness, log = self.harness, Log()
         results, ended = run_limited(
-            partial(_steps, harness, inputs, log, limits, quick), limits, self._relaunch
+            partial(_steps, harness, inputs, log, limits, quick), limits, self.relaunch
         )
         if results and isinstance(results[-1], FuzzloomError):
             raise results[-1]

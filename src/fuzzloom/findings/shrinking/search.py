@@ -1,29 +1,25 @@
-"""Making a finding smaller while it keeps its signature."""
+"""Shrinking a finding's input and its history. Whatever is kept has shown the finding in a fresh process."""
 
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from fuzzloom.findings.execution.executor import Reproducer
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.occurrence import Occurrence
+from fuzzloom.findings.shrinking.example import PLAINEST
+from fuzzloom.findings.shrinking.sequences import delete_runs
+from fuzzloom.findings.shrinking.trials import OutOfTime, simplest_input
 from fuzzloom.harness.tags import split_tag
-
-T = TypeVar("T")
 
 # Each try at a hang lasts for its whole time limit, so the search takes a short one.
 _HANG_SECONDS = 0.3
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class _Search:
     def __init__(self, reproducer: Reproducer, occurrence: Occurrence, seconds: float) -> None:
         if occurrence.kind == "timeout":
             reproducer = replace(reproducer, limits=replace(reproducer.limits, seconds=_HANG_SECONDS))
-        self._reproducer, self._signature = reproducer, occurrence.signature
+        self._reproducer, self._occurrence = reproducer, occurrence
         # Only an exception that comes late, from a thread or a finaliser, is worth waiting for in each try.
         self._may_be_late = occurrence.kind == "exception"
         self._quick = not self._may_be_late or self._shows((*occurrence.history, occurrence.input), True)
@@ -33,14 +29,15 @@ class _Search:
 
     def _shows(self, inputs: tuple[bytes, ...], quick: bool) -> bool:
         return any(
-            seen.signature == self._signature for seen in self._reproducer.run(inputs, quick).occurrences
+            seen.signature == self._occurrence.signature
+            for seen in self._reproducer.run(inputs, quick).occurrences
         )
 
     def keeps(self, inputs: tuple[bytes, ...]) -> bool:
         if inputs == self.inputs or hash(inputs) in self._failed:
             return False
         if time.monotonic() > self._deadline:
-            raise _OutOfTime
+            raise OutOfTime
         if self._shows(inputs, self._quick):
             self.inputs = inputs
             return True
@@ -49,8 +46,26 @@ class _Search:
 
     def drop_history(self) -> None:
         if len(self.inputs) > 1 and self._may_be_late:  # and so be an earlier input's alone
-            _delete_runs(self.inputs, lambda inputs: bool(inputs) and self.keeps(tuple(inputs)))
-        _delete_runs(self.inputs[:-1], lambda history: self.keeps((*history, self.inputs[-1])))
+            delete_runs(self.inputs, lambda inputs: bool(inputs) and self.keeps(inputs))
+        delete_runs(self.inputs[:-1], lambda history: self.keeps((*history, self.inputs[-1])))
+
+    def simplify_values(self) -> bool:
+        """Of the last input. False if its bytes may shrink further, with a fresh process for each try."""
+        executor, (*history, data) = self._reproducer.executor, self.inputs
+        if not isinstance(executor, HarnessExecutor) or self._occurrence.kind == "entropy":
+            return False
+
+        def shows(data: bytes) -> bool:
+            return self._shows((*history, data), self._quick)
+
+        occurrence = replace(self._occurrence, input=data, history=tuple(history))
+        best, is_undisturbed = simplest_input(
+            executor, occurrence, self._reproducer.limits, self._deadline, not self._quick, shows
+        )
+        if best != data and not shows(best):
+            return False
+        self.inputs = (*history, best)
+        return is_undisturbed and not history
 
     def simplify(self, index: int) -> None:
         """Inputs that are equal change together: nondeterminism takes the same one twice."""
@@ -58,35 +73,19 @@ class _Search:
         payload = split_tag(data)[1]
         tag = data[: len(data) - len(payload)]
 
-        def keeps(payload: Sequence[int]) -> bool:
+        def keeps(payload: bytes) -> bool:
             old = self.inputs[index]
-            return self.keeps(tuple(tag + bytes(payload) if each == old else each for each in self.inputs))
+            return self.keeps(tuple(tag + payload if each == old else each for each in self.inputs))
 
-        _delete_runs(payload, keeps)
+        delete_runs(payload, keeps)
         is_text = self._reproducer.executor.is_text(data)
         for place in range(len(self.inputs[index]) - len(tag)):
             payload = self.inputs[index][len(tag) :]
             for simpler in (
-                b"a" if is_text else [n for n in (0, 1, payload[place] // 2) if n < payload[place]]
+                PLAINEST if is_text else [n for n in (0, 1, payload[place] // 2) if n < payload[place]]
             ):
                 if keeps(payload[:place] + bytes([simpler]) + payload[place + 1 :]):
                     break
-
-
-def _delete_runs(items: Sequence[T], keeps: Callable[[Sequence[T]], bool]) -> None:
-    """Take out ever shorter runs of items, from the end, while `keeps` holds of the rest."""
-    left = list(items)
-    size = len(left)
-    while size:
-        end = len(left)
-        while end > 0:
-            start = max(0, end - size)
-            if keeps(shorter := left[:start] + left[end:]):
-                left, end = shorter, start
-            else:
-                # Short runs are tried at every offset: a token or a draw can start anywhere.
-                end = start if size > 3 else end - 1
-        size = size // 2 if size > 6 else min(3, size - 1)
 
 
 def shrink(
@@ -99,8 +98,10 @@ def shrink(
         while before != search.inputs:
             before = search.inputs
             search.drop_history()
+            if not history_only and search.simplify_values():
+                break
             for index in () if history_only else reversed(range(len(search.inputs))):
                 search.simplify(index)
-    except _OutOfTime:
+    except OutOfTime:
         pass
     return (search.inputs != start and reproducer.shown_by(search.inputs)) or occurrence
