@@ -20,6 +20,7 @@ __all__ = [
     "Refusal",
     "Release",
     "Triggers",
+    "assert_passes",
     "attempt",
     "explain",
     "instrument",
@@ -30,6 +31,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from fuzzloom.findings.export.rerun import assert_passes
     from fuzzloom.grammar import Grammar
     from fuzzloom.oracles import laws
     from fuzzloom.oracles.attempts import attempt, raises
@@ -48,6 +50,7 @@ else:
         "Refusal": "fuzzloom.oracles.refusals",
         "Release": "fuzzloom.oracles.releases",
         "Triggers": "fuzzloom.oracles.triggers",
+        "assert_passes": "fuzzloom.findings.export.rerun",
         "attempt": "fuzzloom.oracles.attempts",
         "explain": "fuzzloom.oracles.quirks",
         "raises": "fuzzloom.oracles.attempts",

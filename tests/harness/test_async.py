@@ -3,7 +3,7 @@ import functools
 
 import pytest
 
-from fuzzloom.harness.calls.loop import LEFT_PENDING
+from fuzzloom.harness.failure import LEFT_PENDING
 from tests.harness.running import claims, encoded, run, step
 
 kept = []  # as a target keeps its tasks, so that no finaliser reports them

@@ -16,7 +16,7 @@ from fuzzloom.blackbox.settings import Settings
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.checking.checker import mark_flaky
-from fuzzloom.findings.display import shell_path
+from fuzzloom.findings.display import brief_values, shell_path
 from fuzzloom.isolation.signals import Stopped, noting_signals
 from fuzzloom.reports.console import announce, banner
 from fuzzloom.reports.report import PatternReport, Report, Status
@@ -110,7 +110,8 @@ class _Session:
 
     def _next_steps(self, folder: Path) -> list[str]:
         argv = self._settings.target.argv
-        return [f"fuzzloom replay {shell_path(folder)}" + (f" -- {shlex.join(argv)}" if argv else "")]
+        replay = f"fuzzloom replay {shell_path(folder)}" + (f" -- {shlex.join(argv)}" if argv else "")
+        return [*brief_values(folder), replay]
 
     def _report(self, status: Status) -> Report:
         target, loop, journal = self._settings.target, self._loop, self._journal

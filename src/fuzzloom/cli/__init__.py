@@ -16,6 +16,7 @@ COMMANDS = (
     "list",
     "replay",
     "minimize",
+    "export",
     "accept",
     "corpus",
     "coverage",
@@ -27,7 +28,7 @@ COMMANDS = (
     "build",
 )
 _TAKE_A_COMMAND = ("blackbox", "minimize", "replay")
-_RUN_PROGRAMS = (*_TAKE_A_COMMAND, "generate")
+_RUN_PROGRAMS = (*_TAKE_A_COMMAND, "export", "generate")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING, FuzzloomError
-from fuzzloom.findings.display import next_steps, shell_path
+from fuzzloom.findings.display import commands_for, shell_path
 from fuzzloom.project.corpus import prune
 from fuzzloom.project.discovery import describe, harness_paths
 from fuzzloom.terminal import printable, say
@@ -46,7 +46,7 @@ def execute(args: Namespace) -> int:
         ]
         lines = lines or ["no corpus yet"]
         lines += [f"the known finding {shell_path(folder)} is fixed" for folder in pruned.fixed]
-        lines += [f"new finding: {next_steps(folder)[0]}" for folder in pruned.new_findings]
+        lines += [f"new finding: {commands_for(folder)[0]}" for folder in pruned.new_findings]
         print(*(printable(f"{entry.name}: {line}") for line in lines), sep="\n", flush=True)
         code = EXIT_FINDING if pruned.new_findings else code
     return code

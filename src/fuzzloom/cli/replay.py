@@ -13,7 +13,7 @@ from fuzzloom.blackbox.settings import COMMAND_SECONDS
 from fuzzloom.cli.arguments import add_limits, limits_in
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.checking.replay import Replay, exit_code, replay, replay_files, tally
-from fuzzloom.findings.display import evidence_lines, shell_path
+from fuzzloom.findings.display import occurrence_lines, shell_path
 from fuzzloom.findings.folder import gather
 from fuzzloom.project.discovery import one_harness
 from fuzzloom.terminal import one_line
@@ -62,10 +62,6 @@ def execute(args: Namespace) -> int:
         for text in filter(None, (result.occurrence.message if result.occurrence else "", result.note)):
             print(f"  {one_line(text, 1000)}")
         if result.occurrence and not args.brief:
-            print(
-                *evidence_lines(result.occurrence.evidence or {"input": result.occurrence.input}),
-                "",
-                sep="\n",
-            )
+            print(*occurrence_lines(result.occurrence), "", sep="\n")
     print(tally(outcomes, "still failing"))
     return exit_code(outcomes)

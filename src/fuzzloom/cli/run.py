@@ -7,6 +7,7 @@ and 130 if it was interrupted.
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
+from pathlib import Path
 
 from rich.console import Console
 
@@ -16,7 +17,7 @@ from fuzzloom.campaign.sharing import shard
 from fuzzloom.cli.arguments import add_fuzzers, duration, positive
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING
 from fuzzloom.files import ensure_writable
-from fuzzloom.findings.display import next_steps, shell_path
+from fuzzloom.findings.display import brief_values, commands_for, shell_path
 from fuzzloom.harness.layout import output_root
 from fuzzloom.isolation.signals import noting_signals
 from fuzzloom.project.discovery import harness_paths
@@ -74,10 +75,14 @@ def execute(args: Namespace) -> int:
         finally:
             with suppress(OSError):  # the terminal may be what has gone
                 console.print(table_of(reports))
-                print(*map(printable, closing_lines(reports, harnesses, next_steps)), sep="\n")
+                print(*map(printable, closing_lines(reports, harnesses, _values_and_replay)), sep="\n")
                 print(printable(f"The page: {shell_path(root / 'report.html')}"), flush=True)
     if any(report.new_findings for report in reports):
         return EXIT_FINDING
     if any(report.errors for report in reports):
         return EXIT_ERROR
     return 130 if any(report.status == "stopped" for report in reports) else 0
+
+
+def _values_and_replay(folder: Path, harness: Path) -> list[str]:
+    return [*brief_values(folder), commands_for(folder, harness)[0]]

@@ -1,4 +1,4 @@
-"""Evidence as a person wants to read it: two versions of one thing as a diff."""
+"""A finding as a person wants to read it: its values as Python, and two versions of one thing as a diff."""
 
 import difflib
 import re
@@ -8,12 +8,14 @@ from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import Finding, read_finding
+from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.trust import harness_for
 from fuzzloom.harness.layout import started_in
 from fuzzloom.reports.account import OpenFinding
-from fuzzloom.terminal import printable
+from fuzzloom.terminal import one_line, printable
 
 _MAX_LINES = 40
+_LINES_ON_CONSOLE = 16
 _MAX_WIDTH = 300
 _MAX_DIFFED_LINES = 1000  # difflib is quadratic at worst
 _BEFORE = ("s1", "expected", "want", "wanted", "before", "first", "earlier_result", "earlier_given")
@@ -40,10 +42,23 @@ def evidence_lines(evidence: Mapping[str, bytes]) -> Iterator[str]:
         )
 
 
+def drawn_lines(subject: Finding | Occurrence, most: int, width: int) -> list[str]:
+    """The values and steps, or else the input. A longer list keeps its start and its end."""
+    lines = subject.drawn.splitlines() or [f"input = {subject.input[:width]!r}"]
+    if len(lines) > most:
+        lines[most // 2 : -most // 2] = [f"# ... {len(lines) - most} more lines"]
+    if count := len(subject.history):
+        lines.insert(0, f"# after {count} earlier input{'s' * (count > 1)}, in history/")
+    return [f"    {one_line(line, width)}" for line in lines]
+
+
+def occurrence_lines(subject: Finding | Occurrence, most: int = 1000, width: int = 100_000) -> list[str]:
+    return ["drawn:", *drawn_lines(subject, most, width), *evidence_lines(subject.evidence)]
+
+
 def _finding_lines(finding: Finding) -> list[str]:
-    """A stored finding's evidence, or its input if it has none."""
     try:
-        return list(evidence_lines(finding.evidence or {"input": finding.input}))
+        return occurrence_lines(finding, _MAX_LINES, _MAX_WIDTH)
     except FuzzloomError as error:
         return [printable(str(error))]
 
@@ -93,15 +108,37 @@ def open_finding(finding: Finding) -> OpenFinding:
     meta, evidence = finding.meta, _finding_lines(finding)
     marks = bool(meta.get("flaky")), bool(meta.get("verified"))
     described = finding.kind, meta["pattern"], meta["message"]
-    return OpenFinding(*described, *marks, len(finding.input), evidence, next_steps(finding.folder))
+    return OpenFinding(*described, *marks, len(finding.input), evidence, commands_for(finding.folder))
+
+
+def commands_for(folder: Path, harness: Path | None = None) -> list[str]:
+    """`harness` is one that the user has just run. It is named where replay would not trust it by itself."""
+    path, is_command = shell_path(folder), False
+    try:
+        is_command = "command" in (finding := read_finding(folder)).meta
+        if harness:
+            harness_for(finding)
+    except FuzzloomError:
+        path += f" --harness {shell_path(harness)}" if harness else ""
+    commands = [
+        f"replay {path}",
+        f"minimize {path}",
+        f"export {path} -o test_bug.py",
+        f"accept {path} --reason '...'",
+    ]
+    return [
+        f"fuzzloom {command}" for command in commands if not (is_command and command.startswith("export"))
+    ]
+
+
+def brief_values(folder: Path) -> list[str]:
+    """For the console."""
+    try:
+        return [line[2:] for line in drawn_lines(read_finding(folder), _LINES_ON_CONSOLE, _MAX_WIDTH)]
+    except FuzzloomError:
+        return []
 
 
 def next_steps(folder: Path, harness: Path | None = None) -> list[str]:
-    """`harness` is one that the user has just run. It is named where replay would not trust it by itself."""
-    path = shell_path(folder)
-    if harness:
-        try:
-            harness_for(read_finding(folder))
-        except FuzzloomError:
-            path += f" --harness {shell_path(harness)}"
-    return [f"fuzzloom replay {path}", f"fuzzloom minimize {path}", f"fuzzloom accept {path} --reason '...'"]
+    """What a run prints below a new finding: its values, and the commands that take it further."""
+    return [*brief_values(folder), *commands_for(folder, harness)]

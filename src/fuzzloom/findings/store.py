@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.files import locked, write_json
+from fuzzloom.files import locked, write_atomically, write_json
 from fuzzloom.findings.folder import DRAWN, FORMAT, META, Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
 
@@ -50,6 +50,12 @@ def _was_fixed(folder: Path) -> bool:
 def amend(folder: Path, **fields: object) -> None:
     with locked(folder.parent):
         write_json(folder / META, read_finding(folder).meta | fields)
+
+
+def note_drawn(folder: Path, drawn: str) -> None:
+    if drawn:
+        with locked(folder.parent):
+            write_atomically(folder / DRAWN, drawn.encode())
 
 
 def _described(occurrence: Occurrence, meta: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,8 @@ PatternName: TypeAlias = str
 FATAL_KINDS: frozenset[Kind] = frozenset({"timeout", "memory", "crash"})
 SLOW_KINDS: frozenset[Kind] = frozenset({"timeout", "memory"})  # they show only at a limit
 
+LEFT_PENDING = "no task is left pending"  # the invariant that every async pattern has
+
 
 @dataclass(slots=True)
 class Failure:

@@ -14,7 +14,7 @@ from fuzzloom.findings.accepted.excuses import Excuses
 from fuzzloom.findings.accepted.known import known_findings
 from fuzzloom.findings.accepted.recheck import Rechecker
 from fuzzloom.findings.checking.replay import Replay, replay
-from fuzzloom.findings.display import evidence_lines, shell_path
+from fuzzloom.findings.display import occurrence_lines, shell_path
 from fuzzloom.findings.execution.executor import run_last
 from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
@@ -35,9 +35,7 @@ class StillFails(Exception):
 
 class IsNews(Exception):
     def __init__(self, occurrence: Occurrence) -> None:
-        super().__init__(
-            "\n".join([one_line(occurrence.message, 1000), *evidence_lines(occurrence.evidence)])
-        )
+        super().__init__("\n".join([one_line(occurrence.message, 1000), *occurrence_lines(occurrence)]))
 
 
 @dataclass

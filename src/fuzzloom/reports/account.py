@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from fuzzloom.reports.importance import importance
 from fuzzloom.reports.report import Report, ReportedFinding
 
 _UNFINISHED = {"killed": "its process was killed", "running": "the run has not ended, or was killed"}
@@ -58,6 +59,11 @@ class Account:
             earlier = seen[finding.signature].count if finding.signature in seen else 0
             seen[finding.signature] = replace(finding, count=finding.count + earlier)
         return seen
+
+    @property
+    def ranked(self) -> list[tuple[str, OpenFinding]]:
+        """The new findings with their signatures, the most important first."""
+        return sorted(self.new.items(), key=lambda item: importance(item[1].kind, item[1].message))
 
     @property
     def known(self) -> list[ReportedFinding]:

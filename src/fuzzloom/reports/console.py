@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from fuzzloom.reports.importance import by_importance
 from fuzzloom.reports.report import Report
 from fuzzloom.terminal import one_line, say
 
@@ -23,7 +24,7 @@ def announce(report: Report, next_steps: Callable[[Path], list[str]]) -> None:
 
 
 def _closing_lines(report: Report, next_steps: Callable[[Path], list[str]]) -> Iterator[str]:
-    new = report.new_findings
+    new = by_importance(report.new_findings)
     yield from (f"fuzzloom: warning: {one_line(text, 500)}" for text in report.warnings)
     yield (
         f"fuzzloom: {report.fuzzer} {report.status}: {report.iterations:,} runs in"

@@ -46,7 +46,7 @@ def render_junit(accounts: list[Account]) -> str:
             SubElement(run, "system-err").text = printable("\n".join(warnings))
         for signature in account.listed("fixed"):
             SubElement(suite, "testcase", classname=name, name=one_line(signature))
-        for signature, finding in account.new.items():
+        for signature, finding in account.ranked:
             case = SubElement(suite, "testcase", classname=name, name=signature)
             message = one_line(finding.message, 1000)
             SubElement(case, "failure", message=message, type=finding.kind).text = _details(finding)
@@ -65,7 +65,7 @@ def render_markdown(accounts: list[Account]) -> str:
 
 
 def _markdown_lines(accounts: list[Account]) -> Iterator[str]:
-    new = [(account, *item) for account in accounts for item in account.new.items()]
+    new = [(account, *item) for account in accounts for item in account.ranked]
     broken = sum(bool(account.errors) for account in accounts)
     yield f"# fuzzloom: {len(new)} new findings" + (f", {broken} fuzzers with errors" if broken else "")
     yield "\n| fuzzer | status | seconds | runs | new | known | fixed |\n|---|---|--:|--:|--:|--:|--:|"

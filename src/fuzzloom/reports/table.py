@@ -10,6 +10,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from fuzzloom.reports.importance import by_importance
 from fuzzloom.reports.report import Report
 from fuzzloom.terminal import one_line
 
@@ -98,10 +99,10 @@ def closing_lines(
         yield from (f"{name}: the finding {signature} is fixed" for signature in report.fixed or ())
     for report, harness in zip(reports, harnesses, strict=True):
         yield from (f"{report.fuzzer}: error: {one_line(text, 500)}" for text in report.errors)
-        for finding in report.new_findings:
+        for finding in by_importance(report.new_findings):
             flaky = " (flaky)" if finding.flaky else ""
             age = "open finding" if finding.replay else "new finding"
             yield f"{report.fuzzer}: {age}{flaky}: {one_line(finding.message)}"
             if finding.replay:
                 yield f"  from an earlier run: {one_line(finding.replay, 500)}"
-            yield f"  {next_steps(Path(finding.path), harness)[0]}"
+            yield from (f"  {line}" for line in next_steps(Path(finding.path), harness))

@@ -30,7 +30,10 @@ def mark_flaky(report: Report) -> None:
     """Copy to the report what the checks have written in its findings' folders."""
     for finding in report.findings:
         with suppress(FuzzloomError):
-            finding.flaky = bool(read_finding(Path(finding.path)).meta.get("flaky"))
+            meta = read_finding(Path(finding.path)).meta
+            finding.flaky = bool(meta.get("flaky"))
+            if not finding.known:  # it must fit the values that are shown, which may be smaller ones
+                finding.message = meta["message"]
 
 
 def _can_start(harness: Path) -> bool:

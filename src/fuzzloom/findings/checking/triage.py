@@ -10,7 +10,7 @@ from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.shrinking.search import shrink
-from fuzzloom.findings.store import Candidate, settle, waiting
+from fuzzloom.findings.store import Candidate, note_drawn, settle, waiting
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import started_in
 from fuzzloom.isolation.limits import Limits
@@ -47,6 +47,8 @@ def triage(executor: Executor, folders: Sequence[Path], limits: Limits) -> None:
             if best and best.input != finding.input and finding.meta.get("minimized"):
                 changes["minimized"] = False  # fewer bytes need not mean simpler values
             settle(read_finding(folder), best, tried, **changes)
+            if not best:  # a flaky finding has values too
+                note_drawn(folder, reproducer.run().drawn.get(finding.meta["pattern"], ""))
 
 
 class Minimized(NamedTuple):

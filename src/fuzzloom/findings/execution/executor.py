@@ -23,6 +23,7 @@ class Result:
 
     occurrences: list[Occurrence] = field(default_factory=list)
     draws: dict[PatternName, list[Draw]] = field(default_factory=dict)  # of each pattern that ran
+    drawn: dict[PatternName, str] = field(default_factory=dict)  # the same, as Python
 
 
 class Executor(Protocol):
@@ -60,7 +61,7 @@ def run_last(
     for result in results[min(len(history), len(results) - 1) :]:
         for each in result.occurrences:
             distinct.setdefault(each.signature, replace(each, input=last, history=tuple(history)))
-    return Result(list(distinct.values()), results[-1].draws)
+    return Result(list(distinct.values()), results[-1].draws, results[-1].drawn)
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,15 @@ class Reproducer:
             raise FuzzloomError(f"it belongs to the fuzzer {finding.meta['fuzzer']}, not {executor.fuzzer}")
         return cls(executor, finding, finding.limits(most))
 
+    @property
+    def repeats(self) -> int:
+        by_chance = self.finding.kind == "entropy" and NONDETERMINISM in self.finding.signature
+        return _REPEATS_FOR_CHANCE if by_chance else 1
+
     def run(self, inputs: Sequence[bytes] = (), quick: bool = False) -> Result:
         """By default, the finding's own."""
-        by_chance = self.finding.kind == "entropy" and NONDETERMINISM in self.finding.signature
         inputs = inputs or [*self.finding.history, self.finding.input]
-        return run_last(self.executor, inputs, self.limits, _REPEATS_FOR_CHANCE if by_chance else 1, quick)
+        return run_last(self.executor, inputs, self.limits, self.repeats, quick)
 
     def shown_by(self, inputs: Sequence[bytes]) -> Occurrence | None:
         return standing_for(self.finding, self.run(inputs).occurrences)

@@ -108,7 +108,9 @@ class _Runner(Verdict):
             if recorded:
                 self._strays.flush(self._limits.seconds)
             case.absorb_strays(self._strays)
-            self._result.draws[pattern.name] = self._log.read().draws
+            transcript = self._log.read()
+            self._result.draws[pattern.name] = transcript.draws
+            self._result.drawn[pattern.name] = "".join(transcript.lines())
         for number, failure in enumerate(self.failures if not self._quick else ()):
             final = occurrence_of(failure, data, self._harness.suffix).evidence
             self._result.occurrences[number] = replace(self._result.occurrences[number], final_evidence=final)

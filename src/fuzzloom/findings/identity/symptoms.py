@@ -54,7 +54,7 @@ def is_same_bug(finding: Finding, occurrence: Occurrence) -> bool:
     functions = _FUNCTION.findall(cause)
     if not functions:
         return (claim, cause) == (occurrence.claim, occurrence.cause)
-    then, now = _expressions(cause), _expressions(occurrence.cause)
+    then, now = expressions_in(cause), expressions_in(occurrence.cause)
     # Another Python has another standard library, and marks another stretch of an `assert`.
     alike = then == now or (
         not _same_python(finding) and any(a in b or b in a for a in then[-1:] for b in now)
@@ -79,7 +79,7 @@ def _is_same_for_command(finding: Finding, occurrence: Occurrence) -> bool:
     return same_ending and set(_WORD.findall(words)) <= set(_WORD.findall(today))
 
 
-def _expressions(cause: str) -> list[str]:
+def expressions_in(cause: str) -> list[str]:
     return [_LAYOUT.sub("", text) for text in _EXPRESSION.findall(cause)]
 
 

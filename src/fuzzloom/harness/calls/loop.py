@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from fuzzloom.harness.case import Abandoned, Case
+from fuzzloom.harness.failure import LEFT_PENDING
 
-LEFT_PENDING = "no task is left pending"
 _TURNS = 100  # for tasks that wait for nothing but their turn, such as one that has been cancelled
 _FEW = 1000
 

@@ -39,6 +39,7 @@ class RecordingCase(Case):
         self._log, self._writer = log, Writer(names_around(pattern))
         self._owner = getattr(pattern.body, "__name__", pattern.name)
         self._draws = self._noted = 0
+        self._was_called = False
         self._rests: set[object] = set()
         self._arguments: list[Literal] | None = None  # while those of a call are being drawn
         self._open: list[_Open] = []  # by depth
@@ -111,15 +112,16 @@ class RecordingCase(Case):
             label = assigned[1] if assigned and assigned[2] == method and line.count(method) == 1 else method
             written = span.encode(span.value) if method == "choice" else None
             position = None if written is None else int.from_bytes(written, "little")
-            self._log.add(Drawn(label, self._writer.write(span.value), position, is_repeated))
+            self._log.add(Drawn(method, label, self._writer.write(span.value), position, is_repeated))
 
     def arguments_for(self, parameters: Parameters, callee: str) -> tuple[list[object], dict[str, object]]:
         values: list[Literal] = []
-        self._arguments = values
+        self._arguments, self._was_called = values, False
         try:
             drawn = parameters.draw(self)
         finally:
             self._arguments = None
+        self._was_called = True
         if not self._log.is_closed:
             left = iter(values)
             arguments = (
@@ -130,7 +132,7 @@ class RecordingCase(Case):
         return drawn
 
     def step_refused(self, step: str) -> None:
-        self._log.add(Refusal(step))
+        self._log.add(Refusal(step, self._was_called))
         super().step_refused(step)
 
     def note(self, **evidence: object) -> None:

@@ -16,6 +16,7 @@ _LOG_BYTES = 1 << 24  # only the pages that are written take memory
 class Drawn(NamedTuple):
     """A value that the pattern's own code asked the case for."""
 
+    method: str
     label: str
     value: Literal
     position: int | None = None  # of a choice among its options
@@ -35,20 +36,20 @@ class Call(NamedTuple):
     method: str
     arguments: tuple[Argument, ...]
 
-    def spelled(self, with_case: bool) -> str:
-        return ", ".join(
-            ("" if each.by_position else f"{each.name}=") + each.value.text
-            if each.value
-            else ("case" if each.by_position or each is self.arguments[0] else f"{each.name}=case")
-            for each in self.arguments
-            if each.value or with_case
-        )
+    def spelled(self, with_case: bool) -> list[str]:
+        words = []
+        for index, (name, value, by_position) in enumerate(self.arguments):
+            if value or with_case:
+                is_bare = by_position or not (value or index)
+                words.append(("" if is_bare else f"{name}=") + (value.text if value else "case"))
+        return words
 
 
 class Refusal(NamedTuple):
-    """The step before this was refused."""
+    """Of a machine's step, or else of the arguments that were drawn for it."""
 
     method: str
+    was_called: bool
 
 
 class Note(NamedTuple):
@@ -93,10 +94,10 @@ class Transcript:
                 start = (
                     f"machine = {event.owner}" if event.method == "__init__" else f"machine.{event.method}"
                 )
-                yield f"{start}({event.spelled(with_case=False)})\n"
+                yield f"{start}({', '.join(event.spelled(with_case=False))})\n"
             elif isinstance(event, Call):
                 yield from (f"{each.name} = {each.value.text}\n" for each in event.arguments if each.value)
-            elif isinstance(event, Refusal):
+            elif isinstance(event, Refusal) and event.was_called:
                 yield f"{indent}# {event.method} was refused\n"
             elif isinstance(event, Building):
                 yield f"{indent}being_built = {event.call.text}\n"

@@ -1,6 +1,9 @@
 """How likely a finding is to matter, for the order in which findings are listed."""
 
 import re
+from collections.abc import Iterable
+
+from fuzzloom.reports.report import ReportedFinding
 
 # The first row that matches "KIND MESSAGE" gives the rank.
 _RANKS = (
@@ -22,3 +25,7 @@ _OTHER = 5
 def importance(kind: str, message: str) -> int:
     """Smaller comes first: injection, crashes, wrong answers, slips of logic, hangs, and then the rest."""
     return next((rank for rank, form in _RANKS if re.match(form, f"{kind} {message}")), _OTHER)
+
+
+def by_importance(findings: Iterable[ReportedFinding]) -> list[ReportedFinding]:
+    return sorted(findings, key=lambda finding: importance(finding.kind, finding.message))

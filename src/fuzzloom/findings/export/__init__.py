@@ -1,0 +1,1 @@
+"""Writing a finding as a pytest file."""
