@@ -41,8 +41,7 @@ def execute(args: Namespace) -> int:
     if file.is_dir():
         raise FuzzloomError(f"{file} is a folder: name a file, such as {file / 'test_bug.py'}")
     refuse_foreign(file, MARK.encode())
-    text = exported(finding, harness, file, limits_in(args))
-    ensure_writable(file.parent)
-    write_atomically(file, text.encode())
+    ensure_writable(file.parent)  # first, since the test finds its library by way of this folder
+    write_atomically(file, exported(finding, harness, file, limits_in(args)).encode())
     print(printable(f"pytest {shell_path(file)}"))
     return 0

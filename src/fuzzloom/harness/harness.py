@@ -47,7 +47,6 @@ class Harness:
             raise FuzzloomError(f"hooks={hooks!r} must be a list with any of {list(HOOKS)}")
         self.name = name
         self.suffix = suffix
-        self.hooks = tuple(hooks)
         self.warn_above = dict(warn_above or {})
         self.sandbox, self.adaptive = sandbox, adaptive
         self.patterns: dict[PatternName, Pattern] = {}

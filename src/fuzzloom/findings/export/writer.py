@@ -42,7 +42,7 @@ class _Draft:
 
 def exported(finding: Finding, harness: Path, file: Path, limits: Limits) -> str:
     """The text of a pytest file that is to lie at `file`."""
-    file = file.absolute()
+    file = file.resolve()
     (draft,) = InterpreterTask(harness, finding.interpreter, _draft, finding, file.parent, limits, load=False)
     if draft.standalone:
         # Pytest will have other flags and another hash seed.

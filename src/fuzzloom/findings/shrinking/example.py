@@ -53,8 +53,18 @@ class Example:
         return parts
 
     @cached_property
+    def _outer(self) -> list[Span]:
+        """Without the choices that a regex made on its way to a text. Only the text counts."""
+        outer: list[Span] = []
+        for span in self.spans:
+            if not (outer and span.depth > outer[-1].depth and _is_whole_text(outer[-1])):
+                outer.append(span)
+        return outer
+
+    @cached_property
     def leaves(self) -> list[Span]:
-        return [span for span in self.spans if span.role in (Role.VALUE, Role.REST) and not self.parts[span]]
+        drawn = (span for span in self._outer if span.role in (Role.VALUE, Role.REST))
+        return [span for span in drawn if not self.parts[span] or _is_whole_text(span)]
 
     @cached_property
     def numbers(self) -> list[Span]:
@@ -69,15 +79,17 @@ class Example:
     def complexity(self) -> tuple[int, list[_Token], int, bytes]:
         """Fewer values and characters come first, then lower ones from the front, then fewer bytes."""
         sequences: list[Any] = [span.value for span in self.leaves if is_sequence(span)]
-        size = len(self.spans) + sum(map(len, sequences))
+        size = len(self._outer) + sum(map(len, sequences))
         return size, list(self._tokens()), len(self.payload), self.payload
 
     def _tokens(self) -> Iterator[_Token]:
-        for span in self.spans:
+        for span in self._outer:
             value, parts = span.value, self.parts[span]
             if span.role is Role.ITEM or span.role is Role.END:
                 yield span.role is Role.ITEM, b""
-            elif parts:  # such as the byte that chooses among the types of a union
+            elif parts and not _is_whole_text(
+                span
+            ):  # such as the byte that chooses among the types of a union
                 yield 0, self.payload[span.start : parts[0].start].rstrip(b"\0")
             elif not span.builder and type(value) is int and origin_of(span) is not None:
                 yield 2 * abs(value) - (value > 0), b""
@@ -99,6 +111,11 @@ def name_of(span: Span) -> object:
 def is_sequence(span: Span) -> bool:
     """Whether it is text or bytes that can be shortened, and not one of some fixed options."""
     return type(span.value) in (str, bytes) and name_of(span) != "choice" and not _is_literal(span)
+
+
+def _is_whole_text(span: Span) -> bool:
+    builder = span.builder
+    return span.role is Role.VALUE and builder is not None and builder.makes is str and not builder.parts
 
 
 def _is_literal(span: Span) -> bool:
