@@ -10,6 +10,8 @@ from fuzzloom.values.draws import Draws
 from fuzzloom.values.kinds import register_builder
 
 __all__ = [
+    "BadGuess",
+    "BadValue",
     "BaseFuzzerState",
     "Case",
     "Draws",
@@ -37,13 +39,15 @@ if TYPE_CHECKING:
     from fuzzloom.oracles.attempts import attempt, raises
     from fuzzloom.oracles.outcomes import same_outcome
     from fuzzloom.oracles.quirks import Quirks, explain
-    from fuzzloom.oracles.refusals import Refusal
+    from fuzzloom.oracles.refusals import BadGuess, BadValue, Refusal
     from fuzzloom.oracles.releases import Release
     from fuzzloom.oracles.triggers import Triggers
     from fuzzloom.values.typed.aliases import Json
 else:
     # Only a harness that uses one of these pays for importing it.
     _LAZY = {
+        "BadGuess": "fuzzloom.oracles.refusals",
+        "BadValue": "fuzzloom.oracles.refusals",
         "Grammar": "fuzzloom.grammar",
         "Json": "fuzzloom.values.typed.aliases",
         "Quirks": "fuzzloom.oracles.quirks",

@@ -86,6 +86,7 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
         ("def f(a: str, **rest): return rest.get('loud', False)", "loud: bool"),
         ("def f(a: int): return 'x' * a", "a: Count"),
         ("def f(a: int): return a + 1", "a: int"),
+        ("def f(a: str, fillchar: str): return a.ljust(3, fillchar)", "fillchar: Char"),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],
@@ -94,6 +95,22 @@ def test_a_type_is_read_from_what_the_library_shows(scaffold, source, written):
     scaffold.init(source)
     assert written in scaffold.source
     assert scaffold.findings(50) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "finding"),
+    [
+        ("return int(text)", None),
+        ("assert text, 'the text must not be empty'", None),
+        ("int(text); first, second = text", "values to unpack"),
+        ("if text[:1] != '1': raise OwnError\n return int(text)", "invalid literal"),
+        ("size = len(text); assert size, 'it must be there'", "AssertionError"),
+    ],
+)
+def test_only_what_the_library_did_not_mean_is_a_finding(scaffold, body, finding):
+    scaffold.init(f"class OwnError(Exception): ...\ndef f(text: str):\n {body}")
+    found = " ".join(scaffold.findings(20, call_f=b"1" + b"x" * ("Own" in body)))
+    assert finding in found if finding else not found
 
 
 def test_a_stub_gives_types(scaffold):

@@ -8,7 +8,7 @@ from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
 
 from fuzzloom.harness.case import Case, Refused
-from fuzzloom.oracles.refusals import Refusal
+from fuzzloom.oracles.refusals import BadValue, Refusal
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ def readable(value: object, *names: str) -> None:
         try:
             read(value, name)
         except Exception as error:
-            if not (isinstance(error, (Refusal, ValueError, OverflowError)) or "unhashable" in str(error)):
+            if not (isinstance(error, (Refusal, BadValue)) or "unhashable" in str(error)):
                 raise
 
 
@@ -98,7 +98,7 @@ def stable_trip(case: Case, value: Any, write: Callable[[Any], Any], read: Calla
 def _there_and_back(
     case: Case, value: Any, write: Callable[[Any], Any], read: Callable[[Any], Any]
 ) -> tuple[object, object]:
-    with case.allow(Refusal, ValueError, OverflowError):
+    with case.allow(Refusal, BadValue):
         written = write(value)
     return written, _accepted(case, read, written, f"{_name(read)} accepts what {_name(write)} wrote")
 

@@ -1,24 +1,56 @@
 """Telling an exception that a library meant from one that it did not."""
 
 import dis
+import inspect
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType, TracebackType
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.target.packages import KIT_FOLDER, is_pythons_own
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
-_NEVER_MEANT = (AssertionError, RecursionError, MemoryError, SystemError, FuzzloomError)
+_STARS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+_SLIP = re.compile(r"^(too many|not enough) values to unpack|^m(in|ax)\(\) .*empty|^substring not found")
+_MISFIT = re.compile(
+    r"^(?!.*NoneType).*'int'|unhashable type|not supported between|expected at most \d+ argument"
+)
+_DEMAND = re.compile(r"\b(must|should|expect|requires?|invalid|needs?)", re.IGNORECASE)
+_NEVER_MEANT = (RecursionError, MemoryError, SystemError, FuzzloomError)
 
 
-class _ByTraceback(type):
+class _ByRule(type):
+    """Its classes are for `case.allow` and `isinstance`. An `except` clause cannot use them."""
+
+    rule: Callable[[BaseException], bool]
+
     def __instancecheck__(cls, error: object) -> bool:
-        return isinstance(error, Exception | SystemExit) and is_meant(error)
+        return isinstance(error, Exception | SystemExit) and cls.rule(error)
 
 
-class Refusal(Exception, metaclass=_ByTraceback):
-    """For `case.allow`: any exception that the library meant. An `except` clause cannot use it."""
+class Refusal(Exception, metaclass=_ByRule):
+    """Any exception that the library meant."""
+
+    @staticmethod
+    def rule(error: BaseException) -> bool:
+        return is_meant(error)
+
+
+class BadValue(Exception, metaclass=_ByRule):
+    """A value that Python refuses for the library, as `int()` does. Failed unpacking is not one."""
+
+    @staticmethod
+    def rule(error: BaseException) -> bool:
+        return isinstance(error, ValueError | OverflowError) and not _SLIP.search(str(error)[:100])
+
+
+class BadGuess(Exception, metaclass=_ByRule):
+    """A complaint about an integer that stands in for a value whose type is not known."""
+
+    @staticmethod
+    def rule(error: BaseException) -> bool:
+        return isinstance(error, TypeError | AttributeError) and bool(_MISFIT.search(str(error)[:100]))
 
 
 def is_meant(error: BaseException) -> bool:
@@ -29,6 +61,8 @@ def is_meant(error: BaseException) -> bool:
         return not isinstance(error, FuzzloomError)
     steps = list(_steps(error.__traceback__))[1:]  # the first is the caller's
     inside = [step for step in steps if not step.tb_frame.f_code.co_filename.startswith(KIT_FOLDER)]
+    if isinstance(error, AssertionError):
+        return len(inside) == 1 and bool(_DEMAND.search(str(error))) and _is_at_entry(inside[0].tb_frame)
     if not inside:  # native code or an operator has refused, unless the call itself is wrong
         wrong = isinstance(error, TypeError) and "argument" in str(error)
         return not (wrong or isinstance(error, NameError | AttributeError))
@@ -39,6 +73,8 @@ def is_meant(error: BaseException) -> bool:
         return _was_given(error.args[0], entry)
     if isinstance(error, AttributeError):
         return _was_given(error.name, entry)
+    if type(error) is LookupError:  # no codec has that name
+        return True
     return isinstance(error, ImportError) or (isinstance(error, OSError) and error.filename is not None)
 
 
@@ -58,11 +94,18 @@ def _steps(trace: TracebackType | None) -> Iterator[TracebackType]:
         trace = trace.tb_next
 
 
+def _is_at_entry(frame: FrameType) -> bool:
+    """Whether the function has computed nothing yet, so that an assertion can only be about its arguments."""
+    code = frame.f_code
+    count = code.co_argcount + code.co_kwonlyargcount + (code.co_flags & _STARS).bit_count()
+    return set(frame.f_locals) <= {*code.co_varnames[:count], *code.co_freevars}
+
+
 def _was_given(key: object, frame: FrameType) -> bool:
     code, names = frame.f_code, frame.f_locals
     count = code.co_argcount + code.co_kwonlyargcount
     given = [names.get(name) for name in code.co_varnames[:count]]
-    for name in code.co_varnames[count : count + (code.co_flags & 12).bit_count()]:  # *args and **kwargs
+    for name in code.co_varnames[count : count + (code.co_flags & _STARS).bit_count()]:
         rest = names.get(name)
         given += rest.values() if isinstance(rest, dict) else rest if isinstance(rest, tuple) else ()
     given += [item for each in given if isinstance(each, list | tuple | set) for item in each]

@@ -28,7 +28,7 @@ from fuzzloom.harness.case import Case, Refused
 from fuzzloom.harness.evidence.equality import first_difference
 from fuzzloom.harness.layout import output_root, started_in
 from fuzzloom.oracles.laws import consume
-from fuzzloom.oracles.refusals import Refusal
+from fuzzloom.oracles.refusals import BadValue, Refusal
 
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])? *[=<>~!]=?[\w.*+!,=<>~ -]+")
 _OLD_SECONDS = 0.5  # of CPU, for one call
@@ -117,7 +117,7 @@ def _outcome(call: Callable[[], Any]) -> tuple[Any, BaseException | None]:
         value = call()
         return (consume(value) if isinstance(value, Iterator) else value), None
     except (Exception, SystemExit) as error:
-        if isinstance(error, (Refusal, ValueError)):
+        if isinstance(error, (Refusal, BadValue)):
             return None, error
         raise
 

@@ -42,6 +42,9 @@ JSON, ANY, MORE = Kind("Json"), Kind(object), Kind("...")
 # A huge count only keeps a loop busy, and some loops never end on a width of zero.
 COUNT, WIDTH, INDEX = Kind("Count"), Kind("Width"), Kind("Index")
 RANGES = {COUNT: range(101), WIDTH: range(1, 101), INDEX: range(-16, 17)}
+CHAR = Kind("Char")
+ALIASES = {kind: f"Annotated[int, {span}]".replace("(0, ", "(") for kind, span in RANGES.items()}
+ALIASES[CHAR] = 'Annotated[str, re.compile("(?s).")]'
 
 _DAY = datetime.datetime(2020, 1, 2, 3, 4, 5)
 _SAMPLES: dict[Any, list[Any]] = {
@@ -55,6 +58,7 @@ _SAMPLES: dict[Any, list[Any]] = {
     bytearray: [bytearray(b"abc")],
     "Json": ["abc", 3, {"a": 1}, [1, 2], None, True, 1.5],
     **{kind.head: [2, 1] for kind in RANGES},
+    "Char": ["a", " "],
     slice: [slice(0, 1)],
     range: [range(3)],
     decimal.Decimal: [decimal.Decimal("1.5")],

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from fuzzloom.harness.harness import MAX_PATTERNS
+from fuzzloom.oracles.refusals import BadGuess, BadValue
 from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import ANY, BOOL, NONE, STR, Kind
 from fuzzloom.scaffold.planning.plan import SELF, Arguments, Call, Inverse, Parameter, Passed, Plan, Subject
@@ -22,7 +23,18 @@ _RAW_PATTERNS = 3
 _PARSER_SIZE = 12  # functions of the library
 _PARSERS = 6  # of one class
 _CHECKS = re.compile("escape|valid|check|verify|strict")
-_KIT = ("Case", "Fuzzer", "Json", "Refusal", "Release", "instrument", "laws", "register_builder")
+_KIT = (
+    "BadGuess",
+    "BadValue",
+    "Case",
+    "Fuzzer",
+    "Json",
+    "Refusal",
+    "Release",
+    "instrument",
+    "laws",
+    "register_builder",
+)
 _RESERVED = {
     *_KIT,
     *dir(builtins),
@@ -68,7 +80,7 @@ class Writer:
         self._imports: set[str] = set()
         self._modules = {surface.target}
         self._used = {"Case", "Fuzzer", "instrument"}
-        self._taken = {*_RESERVED, surface.top, *(kind.head for kind in kinds.RANGES)}
+        self._taken = {*_RESERVED, surface.top, *(kind.head for kind in kinds.ALIASES)}
         self._definitions: dict[object, tuple[str, list[str]]] = {}
         self._needed: list[type] = []
         self.makers: dict[type, list[list[Drawn]]] = {}
@@ -104,7 +116,10 @@ class Writer:
 
     def _head(self) -> list[str]:
         target, name = self._surface.target, self._name
-        ranges = [f"{k.head} = Annotated[int, {r}]" for k, r in kinds.RANGES.items() if k.head in self._used]
+        ranges = [
+            f"{kind.head} = {source}" for kind, source in kinds.ALIASES.items() if kind.head in self._used
+        ]
+        self._imports |= {"re"} if kinds.CHAR.head in self._used else set()
         self._used |= {"Annotated"} if ranges else set()
         typing = [each for each in ("Annotated", "Literal", "TypedDict") if each in self._used]
         standard = [f"import {each}" for each in sorted(self._imports - {"annotated_types"})]
@@ -125,7 +140,7 @@ class Writer:
         lines.append(f'fuzzer = Fuzzer("{name}", sandbox=True, adaptive=True)')
         if "Release" in self._used:
             lines.append(f'previous = Release("{target}", {kinds.quoted(self._against)})')
-        return [*lines, "", *(each.replace("range(0, ", "range(") for each in ranges)] if ranges else lines
+        return [*lines, "", *ranges] if ranges else lines
 
     # Names
 
@@ -230,7 +245,8 @@ class Writer:
         return f"{target}{method}({', '.join(arguments)})", True
 
     def _allow(self, call: Call) -> str:
-        allowed = ["re.error" if each is re.error else self._name_of(each) for each in call.allowed]
+        names = {re.error: "re.error", BadValue: "BadValue", BadGuess: "BadGuess"}
+        allowed = [self._kit(names.get(each) or self._name_of(each)) for each in call.allowed]
         self._imports |= {"re"} if re.error in call.allowed else set()
         return f"with case.allow({', '.join([self._kit('Refusal'), *allowed])}):"
 

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice, product
 
@@ -12,9 +12,9 @@ from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import ANY, BYTES, COUNT, FLOAT, INDEX, INT, STR, WIDTH, Kind
 from fuzzloom.scaffold.planning.parameters import Reading, Unknown
 from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed, Plan
+from fuzzloom.scaffold.planning.refusals import allowed_errors
 from fuzzloom.scaffold.planning.trials import SECONDS, Outcome, Trials
 from fuzzloom.scaffold.reading import hints, usage
-from fuzzloom.scaffold.reading.sources import source_of
 
 _COMBINATIONS = 12
 _DOCUMENTED = 30
@@ -35,7 +35,6 @@ _COMMON = (
     "f(a, 1) + b.c[0] /* d */",
     '# a\n\n> *b* `c`\n\n- [d](e "f")\n',
 )
-_LOOKUPS = re.compile(r"__(get|set|del)item__|(pop|peek|remove|index|first|last|top|get|deque|front)\w*")
 # These hold functions, or records with keys of their own, whatever `Any` says.
 _OPAQUE = re.compile(
     r"(.*_)?(func|fn|callback|hook|cls|token|node|config|options|state|env|attrs|context|settings)"
@@ -268,9 +267,10 @@ class Trier:
         is_count = named and len(name) > 1 and not any(map(usage.is_compared_with_much, uses))
         is_whole = INT in kinds.options(parameter.kind)
         if not is_count and not any(map(usage.is_amount, uses)):
-            if not is_whole:
+            if not is_whole and parameter.kind != Kind(list, (INT,)):
                 return
-            outcomes = (self._run(base | {name: 10**power}, seconds=_QUICK) for power in (30, 11))
+            huge = (10**power if is_whole else [10**power] * 2 for power in (30, 11))
+            outcomes = (self._run(base | {name: value}, seconds=_QUICK) for value in huge)
             if not any(
                 each.hangs or isinstance(each.error, MemoryError) or _is_too_long(each) for each in outcomes
             ):
@@ -285,49 +285,12 @@ class Trier:
         )
 
     def _note_refusals(self, base: Arguments) -> None:
-        """A library with an error class of its own must use it. One without may leave refusing to `int()`."""
-        call = self._call
-        junk = (
-            [self._run(each) for each in self._with_text(base, [*_JUNK])]
-            if not self._trials.in_a_hurry
-            else []
-        )
+        call, hurry = self._call, self._trials.in_a_hurry
+        junk = [self._run(each) for each in self._with_text(base, [] if hurry else [*_JUNK])]
         errors = [each.error for each in (*junk, *(outcome for _, outcome in self._tried)) if each.error]
-        allowed: list[type[BaseException]] = [*hints.documented_errors(self._reading.docstring)]
-        leaves = {part for each in call.parameters for part in kinds.walk(each.kind)}
-        names = " ".join(each.name for each in call.parameters)
-        if all(kinds.is_standard(type(error)) for error in errors):
-            allowed += [type(each) for each in errors if type(each).__module__ != "builtins"]
-            code = getattr(self._reading.function, "__code__", None)
-            uses_it = code is not None and "raise ValueError" in source_of(code.co_filename)
-            takes_numbers = any(each == FLOAT or _is_quantity(each) for each in leaves)
-            if uses_it or takes_numbers or any(isinstance(error, ValueError) for error in errors):
-                allowed += [ValueError, OverflowError]
-            if any(each.head.__module__ == "decimal" for each in leaves if isinstance(each.head, type)):
-                allowed.append(ArithmeticError)
-            if BYTES in leaves:
-                allowed.append(UnicodeError)
-        if re.search(r"encoding|charset|codec", names):
-            allowed.append(UnicodeError)
-        if re.search(r"regex|pattern", names):
-            allowed.append(re.error)
-        if any(hints.range_for(each.name) == INDEX and each.kind != STR for each in call.parameters):
-            allowed.append(IndexError)
-        if (
-            call.member.owner
-            and "sort" in call.member.name
-            and issubclass(call.member.owner, Mapping | Sequence)
-        ):
-            allowed.append(TypeError)  # what it holds may have no order
-        if call.member.owner and _LOOKUPS.fullmatch(call.member.name):
-            is_item = call.member.name.startswith("__") or issubclass(
-                call.member.owner, Mapping | Sequence | Set
-            )
-            allowed += (
-                [LookupError] if is_item else [type(e) for e in errors if type(e) in (KeyError, IndexError)]
-            )
-        allowed = [kind for kind in dict.fromkeys(allowed) if kind not in (AssertionError, RecursionError)]
-        call.allowed = [kind for kind in allowed if not set(kind.__mro__[1:]) & set(allowed)]
+        indexes = [each.name for each in call.parameters if hints.range_for(each.name) == INDEX]
+        beyond = (self._run(base | {name: kinds.RANGES[INDEX][-1]}).error for name in indexes)
+        call.allowed = allowed_errors(call, self._reading, errors, any(type(e) is IndexError for e in beyond))
 
     def _note_results(self) -> None:
         call = self._call
@@ -354,11 +317,6 @@ def _filled(kind: Kind, filler: Kind) -> Kind:
     if kind.head is dict and kind.parts[0] == ANY:
         kind = Kind(dict, (STR, kind.parts[1]))
     return kinds.replaced(kind, lambda leaf: filler if leaf == ANY else leaf) or kind
-
-
-def _is_quantity(kind: Kind) -> bool:
-    """Python itself refuses some values of these, when they are out of range."""
-    return kind == INT or getattr(kind.head, "__module__", "") in ("datetime", "decimal", "fractions")
 
 
 def _is_too_long(outcome: Outcome) -> bool:

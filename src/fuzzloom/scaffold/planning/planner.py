@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from types import NoneType
 
+from fuzzloom.oracles.refusals import BadGuess
 from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import Kind
 from fuzzloom.scaffold.planning.calls import Trier
@@ -50,6 +51,9 @@ class Planner:
                 self._try(call, reading)
         for subject in self._plan.subjects.values():
             subject.methods = [each for each in subject.methods if not self._spoils(each, subject)]
+            if any(BadGuess in each.allowed for each in subject.makers + subject.methods):  # it is stored
+                for each in subject.methods:
+                    each.allowed = list(dict.fromkeys([*each.allowed, BadGuess]))
         guesser = Guesser(self._plan, self._surface, self._trials)
         for kind, subject in self._plan.subjects.items():
             if self._trials.begin(f"the laws of {kind.__qualname__}"):

@@ -89,7 +89,9 @@ def range_for(name: str) -> Kind | None:
 
 
 def choices_for(name: str, default: object) -> Kind | None:
-    """For text that is no data, but one of a few names, or a format that must suit its arguments."""
+    """For text that is a character, one of a few names, or a format that must suit its arguments."""
+    if re.fullmatch(r"ch|(.*_|fill|pad|quote)?char(acter)?", name):
+        return kinds.CHAR
     usual: tuple[object, ...] = next((values for form, values in _CHOICES if re.fullmatch(form, name)), ())
     if isinstance(default, str) and (usual or re.search(r"%[-#0-9.(]*[a-zA-Z]|\{.*\}", default)):
         usual = (default, *usual)

@@ -165,7 +165,9 @@ class Surface:
 
     def _is_callable(self, member: Member) -> bool:
         value = member.function
-        if "unsafe" in member.name.lower():
+        if re.match(r"\W*deprecated", str(value.__doc__), re.IGNORECASE):
+            self.left_out[member.path] = "it is deprecated"
+        elif "unsafe" in member.name.lower():
             self.left_out[member.path] = "it is meant to run what it is given"
         elif inspect.isclass(value):
             is_type = getattr(value, "_is_protocol", False) or hasattr(value, "__required_keys__")
