@@ -87,6 +87,10 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
         ("def f(a: int): return 'x' * a", "a: Count"),
         ("def f(a: int): return a + 1", "a: int"),
         ("def f(a: str, fillchar: str): return a.ljust(3, fillchar)", "fillchar: Char"),
+        (
+            "from typing import TypeVar\nT = TypeVar('T')\ndef f(a: list[T], b: T): ...",
+            "a: list[int], b: int",
+        ),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],

@@ -121,7 +121,8 @@ def copies_are_equal(case: Case, value: object) -> None:
     for duplicate in copy.copy, copy.deepcopy:
         with case.allow(Refusal):
             twin = duplicate(value)
-        case.equal(twin, value, f"{duplicate.__name__} of a {type(value).__name__} equals it")
+        if not case.equal(twin, value, f"{duplicate.__name__} of a {type(value).__name__} equals it"):
+            break
 
 
 def hashes_agree(case: Case, one: object, other: object) -> None:

@@ -42,6 +42,8 @@ class BadValue(Exception, metaclass=_ByRule):
 
     @staticmethod
     def rule(error: BaseException) -> bool:
+        if isinstance(error, TypeError):
+            return "offset-naive and offset-aware" in str(error)
         return isinstance(error, ValueError | OverflowError) and not _SLIP.search(str(error)[:100])
 
 

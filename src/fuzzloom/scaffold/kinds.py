@@ -167,7 +167,7 @@ def of_annotation(annotation: Any, evaluate: Callable[[str], Any], depth: int = 
         return of(meant)
     if isinstance(annotation, TypeVar):
         # All of its values must be of one type.
-        return of(next(iter(annotation.__constraints__), annotation.__bound__ or int)) or INT
+        return of(next(iter(annotation.__constraints__), annotation.__bound__ or Any))
     if origin is typing.Union or origin is UnionType:
         return union(map(of, parts))
     if origin is Literal:

@@ -289,7 +289,9 @@ class Trier:
         junk = [self._run(each) for each in self._with_text(base, [] if hurry else [*_JUNK])]
         errors = [each.error for each in (*junk, *(outcome for _, outcome in self._tried)) if each.error]
         indexes = [each.name for each in call.parameters if hints.range_for(each.name) == INDEX]
-        beyond = (self._run(base | {name: kinds.RANGES[INDEX][-1]}).error for name in indexes)
+        beyond = (
+            self._run(base | {name: kinds.RANGES[INDEX][end]}).error for name in indexes for end in (0, -1)
+        )
         call.allowed = allowed_errors(call, self._reading, errors, any(type(e) is IndexError for e in beyond))
 
     def _note_results(self) -> None:
