@@ -9,7 +9,7 @@ from fuzzloom.harness.case import Case
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.sandboxed import SandboxedPattern
 from fuzzloom.isolation.child import Child
-from fuzzloom.isolation.injection import PROBES
+from fuzzloom.isolation.injection import PROBES, with_probes
 
 IMPORTS = (
     "asyncio, collections, dataclasses, io, marshal, multiprocessing.util, os, pathlib, pickle, shlex,"
@@ -106,6 +106,13 @@ def test_a_thread_is_held_back_too(run):
 def test_the_case_ends_though_the_target_catches_the_error(run, after):
     body = f"try: os.remove(FILE)\nexcept BaseException: pass\n{after}"
     assert run(body) == ({"blocked: write a file"}, set())
+
+
+def test_probes_are_put_into_an_input_that_was_blocked(run):
+    payloads = [payload.decode() for payload in with_probes(b"zip:a")]
+    assert run("text[:4] == 'zip:' and os.system(text[4:])", *payloads)[1] == {
+        "fuzzed text does not reach a shell"
+    }
 
 
 def test_harmless_work_goes_on(run, tmp_path):

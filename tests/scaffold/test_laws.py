@@ -140,3 +140,20 @@ def test_a_refusal_is_what_the_library_meant(call, is_meant):
     with pytest.raises(BaseException) as raised, case.allow(Refusal):
         call("key")
     assert isinstance(raised.value, Exception) != is_meant
+
+
+def test_a_reader_of_unknown_type_gets_what_its_writer_makes(scaffold):
+    scaffold.init(
+        """
+        from dataclasses import dataclass
+        @dataclass
+        class Tag:
+            label: str
+            def to_dict(self): return {"label": self.label.strip("!")}
+            @classmethod
+            def from_dict(cls, fields): return cls(fields["label"])
+        """
+    )
+    assert scaffold.findings(0, tag_to_dict_then_from_dict=b"!")[0].startswith(
+        "Tag.from_dict undoes Tag.to_dict"
+    )

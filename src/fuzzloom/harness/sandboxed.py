@@ -1,5 +1,6 @@
 """A pattern of a fuzzer that has `sandbox=True`."""
 
+from collections import Counter
 from functools import cache
 from typing import NoReturn
 
@@ -8,11 +9,16 @@ from fuzzloom.harness.failure import Failure
 from fuzzloom.harness.pattern import Pattern
 from fuzzloom.harness.target.packages import Targets, targets_being_named
 from fuzzloom.harness.target.source import expression_at
+from fuzzloom.isolation.injection import with_probes
 from fuzzloom.isolation.sandbox import Blocked, Sandbox, sandbox
 
 INJECTION = "fuzzed text does not reach"
 
+# An input that got as far as a blocked call is tried again with probes in it, these times at each place.
+_PROBED_BLOCKS = (1, 2, 4, 16, 64, 256)
+
 _watched: set[Targets] = set()
+_blocks = Counter[object]()
 
 
 class _Over(Abandoned):
@@ -63,6 +69,11 @@ class SandboxedPattern(Pattern):
             case.count(f"blocked: {blocked[0].action}")
             if blocked[0].sink:
                 case.fail(_failure(blocked[0]))
+            elif suggest := getattr(listener, "suggest", None):  # only while fuzzing
+                _blocks[place := (self.name, blocked[0].caller)] += 1
+                if _blocks[place] in _PROBED_BLOCKS:
+                    for payload in with_probes(case._bytes):
+                        suggest(payload)
 
 
 def _failure(call: Blocked) -> Failure:

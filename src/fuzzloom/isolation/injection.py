@@ -5,7 +5,10 @@ the target quotes it, and has a meaning of its own where the target does not.
 """
 
 import os
+import re
 import shlex
+from collections.abc import Iterator
+from itertools import islice, product
 from types import CodeType
 
 CANARY = "fuzzloom0"
@@ -20,7 +23,15 @@ PROBES = (
 )
 
 SHELL, CODE, PICKLE, PATH = "a shell", "eval or exec", "an unpickler", "a path above its folder"
+_TEXT = re.compile(rb"[ -~]+")
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
+
+
+def with_probes(payload: bytes) -> Iterator[bytes]:
+    """The payload with each probe at the start and at the end of each of its first few texts."""
+    for text in islice(_TEXT.finditer(payload), 4):
+        for place, probe in product(text.span(), PROBES):
+            yield payload[:place] + probe.encode() + payload[place:]
 
 
 def in_command(command: str) -> bool:

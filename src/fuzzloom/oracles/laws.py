@@ -107,7 +107,7 @@ def _accepted(case: Case, function: Callable[[Any], object], given: object, clai
     try:
         return function(given)
     except Exception as error:
-        if not isinstance(error, Refusal):
+        if not isinstance(error, (Refusal, BadValue)):
             raise
         case.check(False, claim, type(error).__name__, given=given, error=error)
         raise Refused from None

@@ -4,6 +4,7 @@ import builtins
 import inspect
 import keyword
 import re
+import sys
 import textwrap
 from collections import abc
 from collections.abc import Iterator, Sequence
@@ -129,7 +130,13 @@ class Writer:
         if len(others[-1]) > WIDTH:
             others[-1] = others[-1].replace("import ", "import (") + ")"
         about = f"Fuzzes the public API of {target}. `fuzzloom init` wrote it, and it is yours to edit."
-        lines = ['"""' + "\n".join(textwrap.wrap(about, WIDTH - 3)), "", f"    {command(name)}", '"""', ""]
+        lines = [
+            '"""' + "\n".join(textwrap.wrap(about, WIDTH - 3)),
+            "",
+            f"Run it: {command(name)}",
+            '"""',
+            "",
+        ]
         lines = [row for line in lines for row in line.split("\n")]
         lines += [*standard, *[""] * bool(standard), *others, ""]
         lines += [
@@ -171,9 +178,10 @@ class Writer:
             return self._kit(head)
         if member := self._surface.place_of(head):
             return self._path(member)
-        module = {"_io": "io", "pathlib._local": "pathlib", "_decimal": "decimal"}.get(
-            head.__module__, head.__module__
-        )
+        # As in _io or pathlib._local, a class may be defined below its public module.
+        public = head.__module__.lstrip("_").partition(".")[0]
+        is_public = getattr(sys.modules.get(public), head.__name__, None) is head
+        module = public if is_public and "_" in head.__module__ else head.__module__
         if module == "builtins":
             return str(head.__name__)
         self._imports.add(module)

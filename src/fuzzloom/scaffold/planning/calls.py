@@ -292,7 +292,9 @@ class Trier:
         beyond = (
             self._run(base | {name: kinds.RANGES[INDEX][end]}).error for name in indexes for end in (0, -1)
         )
-        call.allowed = allowed_errors(call, self._reading, errors, any(type(e) is IndexError for e in beyond))
+        call.allowed = allowed_errors(
+            call, self._reading, self._plan, errors, any(type(e) is IndexError for e in beyond)
+        )
 
     def _note_results(self) -> None:
         call = self._call

@@ -73,10 +73,10 @@ class Guesser:
 
     def inverses(self, members: list[Member]) -> Iterator[Inverse]:
         by_path = {member.path: member for member in members if _takes_one(member.function)}
-        readers = [
-            call for call in self._plan.calls if _takes_one(call.member.function) and not call.is_async
-        ]
         planned = {call.member.path: call for call in self._plan.calls}
+        # A reader whose type is not known can still be given what its writer makes.
+        readers = [planned.get(path) or Call(member, []) for path, member in by_path.items()]
+        readers = [each for each in readers if not inspect.iscoroutinefunction(each.member.function)]
         known: set[object] = set()
         for reader in readers:
             found = (
@@ -96,7 +96,8 @@ class Guesser:
         names = [each for match, others in matches if match for each in match.expand(others).split()]
         yield from filter(None, (functions.get(f"{place}.{each}") for each in names))
         is_parser = reader.takes_text and (names or inspect.isclass(reader.member.function))
-        for kind in reader.makes:
+        owner = getattr(reader.member.function, "__self__", None)
+        for kind in reader.makes or ([owner] if inspect.isclass(owner) else []):
             if kind in self._plan.subjects and (home := self._surface.place_of(kind)):
                 for each in (*names, *(_WRITING_METHODS if is_parser else ())):
                     if inspect.isfunction(method := getattr(kind, each, None)) and _takes_one(method):

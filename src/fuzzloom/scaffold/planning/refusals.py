@@ -7,7 +7,7 @@ from fuzzloom.oracles.refusals import BadGuess, BadValue
 from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import BYTES, FLOAT, INT
 from fuzzloom.scaffold.planning.parameters import Reading
-from fuzzloom.scaffold.planning.plan import Call, Passed
+from fuzzloom.scaffold.planning.plan import Call, Passed, Plan
 from fuzzloom.scaffold.reading import hints
 from fuzzloom.scaffold.reading.sources import source_of
 
@@ -15,7 +15,7 @@ _LOOKUPS = re.compile(r"__(get|set|del)item__|(pop|peek|remove|index|first|last|
 
 
 def allowed_errors(
-    call: Call, reading: Reading, errors: list[BaseException], has_index: bool
+    call: Call, reading: Reading, plan: Plan, errors: list[BaseException], has_index: bool
 ) -> list[type[BaseException]]:
     """`errors` are those of its trials. `has_index` says that an index past the end is an IndexError."""
     found: list[type[BaseException]] = [
@@ -26,7 +26,7 @@ def allowed_errors(
     found += [IndexError] * has_index
     # A library with an error class of its own must use it. One without may leave refusing to `int()`.
     if all(kinds.is_standard(type(error)) for error in errors):
-        found += _left_to_python(call, reading, errors)
+        found += _left_to_python(call, reading, plan, errors)
     found = [BadValue if each in (ValueError, OverflowError) else each for each in found]
     covered = {*found, *[ValueError] * (BadValue in found)}
     kept = (each for each in dict.fromkeys(found) if each not in (AssertionError, RecursionError))
@@ -34,10 +34,17 @@ def allowed_errors(
 
 
 def _left_to_python(
-    call: Call, reading: Reading, errors: list[BaseException]
+    call: Call, reading: Reading, plan: Plan, errors: list[BaseException]
 ) -> Iterator[type[BaseException]]:
     yield from (type(each) for each in errors if type(each).__module__ != "builtins")
     leaves = {part for each in call.parameters for part in kinds.walk(each.kind)}
+    makers = [
+        maker for each in leaves if each.head in plan.subjects for maker in plan.subjects[each.head].makers
+    ]
+    leaves |= {part for maker in makers for each in maker.parameters for part in kinds.options(each.kind)} & {
+        INT,
+        FLOAT,
+    }
     modules = {each.head.__module__ for each in leaves if isinstance(each.head, type)}
     has_range = leaves & {INT, FLOAT} or modules & {"datetime", "decimal", "fractions"}
     uses_it = reading.function and "raise ValueError" in source_of(reading.function.__code__.co_filename)

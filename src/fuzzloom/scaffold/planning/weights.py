@@ -3,7 +3,7 @@
 from types import CodeType
 
 from fuzzloom.scaffold import kinds
-from fuzzloom.scaffold.planning.plan import Passed, Plan
+from fuzzloom.scaffold.planning.plan import Call, Passed, Plan
 
 _HEAVIEST = 20
 _NEW_SHARE = 0.15  # with less new code than this, a call is another way into the same code
@@ -24,7 +24,7 @@ def weigh(plan: Plan) -> None:
         earlier |= call.reached
     readers = {call.member.path: call for call in plan.calls}
     for inverse in plan.inverses:
-        reader = readers[inverse.read.path]
+        reader = readers.get(inverse.read.path) or Call(inverse.read, [])
         is_narrow = any(map(kinds.is_object, kinds.walk(inverse.kind)))
         inverse.weight = max(1, min(_HEAVIEST, round((len(reader.reached) ** 0.6 - 1) / (1 + is_narrow))))
     for inverse in plan.inverses:
