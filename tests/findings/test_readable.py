@@ -4,12 +4,17 @@ import shutil
 
 import pytest
 
+from fuzzloom.findings.checking.triage import minimize
+from fuzzloom.findings.execution.executor import run_last
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
+from fuzzloom.findings.store import store
 from fuzzloom.harness.tags import tag_for
-from tests.harness.running import encoded, step
+from fuzzloom.isolation.limits import Limits
+from tests.harness.running import encoded, harness_of, step
 from tests.project import Project
 
 LIBRARY = """
-import ctypes, dataclasses
+import ctypes, dataclasses, threading
 
 BUGGY = True
 
@@ -30,6 +35,10 @@ def look_up(text):
 def spin(count):
     while BUGGY and count >= 3:
         pass
+
+def in_a_thread(number):
+    if BUGGY and number > 20:
+        threading.Thread(target=lambda: 1 / 0).start()
 
 def crash(numbers):
     if BUGGY and len(numbers) > 1 and numbers[1] > 2:
@@ -65,6 +74,10 @@ def crashes(numbers: list[int]):
 def opaque(thing: Opaque):
     assert thing.size < 100 or not toylib.BUGGY
 
+@fuzzer.pattern()
+def threads(number: int):
+    toylib.in_a_thread(number)
+
 @fuzzer.machine()
 class Counter:
     def __init__(self): self.count = 0
@@ -76,12 +89,14 @@ SEEDS = {
     "looks_up": encoded(str, "'''\n\x1b[2J"),
     "spins": encoded(int, 4),
     "crashes": encoded(list[int], [7, 8, 9]),
+    "threads": encoded(int, 50),
     "opaque": b"\xc0",
     "Counter": step(0, 3) + step(1) + b"\3" + step(0, 20) + step(1) + b"\2",
 }
 SHOWN = {
     "invariant-the-total": "legs = [Leg(name='', length=1000)]",
     "exception-keyerror": "text = \"'''\\n\\x1b\"",
+    "exception-zero": "number = 21",
     "timeout": "count = 4",
     "crash": "numbers = [0, 3]",
     "exception-assertion": "thing = <Opaque size=100>",
@@ -129,18 +144,18 @@ def test_exported_tests_fail_until_the_bugs_are_fixed(fuzzed):
         file = project.root / "tests" / f"test_{number}.py"
         assert project.cli("export", folder(project, start), "-o", file).returncode == 0
         needing_the_kit += [start] * ("fuzz_common" in file.read_text() or "fuzzloom" in file.read_text())
-    assert needing_the_kit == ["exception-assertion"]
+    assert needing_the_kit == ["exception-zero", "exception-assertion"]
 
     def outcome():
         plain = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         return project.run("-P", "-m", "pytest", "-q", "--tb=line", "tests", env=plain).stdout
 
     failing = outcome()
-    for text in ("6 failed in", "the total is the sum", "KeyError", "hang", "code -11", "it stays low"):
+    for text in ("7 failed in", "the total is the sum", "KeyError", "hang", "code -11", "it stays low"):
         assert text in failing
     try:
         project.library(LIBRARY.replace("BUGGY = True", "BUGGY = False"))
-        assert "6 passed in" in outcome()
+        assert "7 passed in" in outcome()
         assert "looks_up(text=" in project.cli("export", folder(project, "exception-keyerror")).stdout
     finally:
         project.library(LIBRARY)
@@ -150,4 +165,18 @@ def test_export_keeps_a_file_that_is_not_its_own_and_takes_one_finding(fuzzed):
     project, _ = fuzzed
     done = project.cli("export", folder(project, "crash"), "-o", "toylib.py")
     assert (done.returncode, "was not written by fuzzloom" in done.stderr) == (2, True)
-    assert "holds 6 findings: name one" in project.cli("export", project.output()).stderr
+    assert "holds 7 findings: name one" in project.cli("export", project.output()).stderr
+
+
+def test_a_target_that_keeps_state_still_shrinks(tmp_path):
+    calls = []
+
+    def once(case):
+        calls.append(case.data)
+        assert len(calls) > 1 or b"x" not in case.data
+
+    harness = harness_of(once)
+    (occurrence,) = run_last(executor := HarnessExecutor(harness), [b"one x two"], Limits()).occurrences
+    stored = store(tmp_path, occurrence, executor.origin(Limits()))
+    minimize(executor, stored, 30, Limits())
+    assert (stored / "drawn").read_text() == "data = b'x'\n"

@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from fuzz_common import same_outcome
@@ -34,6 +36,12 @@ def test_the_cause_is_the_kind_and_the_place_of_the_difference():
         "only the first refuses, with ValueError in tests/oracles/test_outcomes.py:refuse "
     )
     assert second.startswith("only the second refuses, with KeyError in ")
+
+
+def test_the_standard_librarys_refusals_are_told_apart_by_their_reason():
+    texts = "a = {b = 1", "c = {d = 2", "a = 1\na = 2"
+    first, same, other = (causes(dict, lambda text=text: tomllib.loads(text)) for text in texts)
+    assert first == same != other
 
 
 def test_any_other_exception_is_a_finding_even_if_both_raise_it():

@@ -115,11 +115,6 @@ class Case(Draws):
     def step_refused(self, step: str) -> None:
         self._listener.count(f"refused in {self.pattern}.{step}", 1)
 
-    def place_of(self, error: BaseException) -> str:
-        """The type of an exception and where it arose, as a signature would have them."""
-        first = self._listener.raised(error)[0]
-        return f"{first.headline} in {first.cause}"
-
     def fail(self, failure: Failure) -> None:
         """Report a failure of the running pattern and part."""
         failure.pattern = self.pattern

@@ -7,6 +7,8 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.evidence.equality import first_difference
 from fuzzloom.harness.target.blame import Traceback
+from fuzzloom.harness.target.packages import Targets
+from fuzzloom.harness.target.source import expression_at
 
 _MOST_ITEMS = 10_000  # of an iterator, which may be endless
 
@@ -34,7 +36,7 @@ def same_outcome(
     evidence |= {"expected": wanted, "actual": got}
     for refusal, kind in (our_refusal, "only the first refuses"), (their_refusal, "only the second refuses"):
         if refusal is not None:
-            cause = f"{kind}, with {case.place_of(refusal)}"
+            cause = f"{kind}, with {_place_of(refusal)}"
             return case.check(False, invariant, cause, **{"traceback": Traceback(refusal)} | evidence)
     if difference := first_difference(got, wanted):
         return case.check(False, invariant, difference.cause, **{"difference": difference} | evidence)
@@ -50,3 +52,21 @@ def _outcome(
         return (list(islice(value, _MOST_ITEMS)) if isinstance(value, Iterator) else value), None
     except refusals as error:
         return error, error
+
+
+def _place_of(refusal: Exception) -> str:
+    """Its type, the expression that raised it, and the caller, since many refusals share one helper.
+
+    Unlike a signature, this looks into the standard library, which is often the reference.
+    """
+    traces = []
+    trace = refusal.__traceback__
+    while trace and (trace := trace.tb_next):  # the first is our own frame
+        traces.append(trace)
+    if not traces:
+        return type(refusal).__qualname__
+    code = traces[-1].tb_frame.f_code
+    expression = expression_at(code.co_filename, code, traces[-1].tb_lasti)
+    caller = f" < {traces[-2].tb_frame.f_code.co_qualname}" if len(traces) > 2 else ""
+    place = f"{Targets().name(code.co_filename)}:{code.co_qualname} {expression}{caller}"
+    return f"{type(refusal).__qualname__} in {place}"

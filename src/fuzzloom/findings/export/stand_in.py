@@ -26,7 +26,7 @@ _DRAW = """
 """
 _DRAWS = ("integer", "integer_near", "boolean", "shuffled", "take", "string")
 _BY_INTEGER = ("times", "many", "one_in")
-_IGNORED = ("note", "count", "share", "observe", "place_of")
+_IGNORED = ("note", "count", "share", "observe")
 _METHODS = {
     "choice": """
     def choice(self, options):

@@ -17,6 +17,7 @@ from fuzzloom.findings.export.standalone import Standalone, standalone_test
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.identity.symptoms import expressions_in
 from fuzzloom.findings.occurrence import Occurrence
+from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import FATAL_KINDS, SLOW_KINDS
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.loader import load_harness
@@ -28,6 +29,8 @@ from fuzzloom.terminal import one_line, printable
 MARK = '"""A failure that fuzzing found.'
 # Three lines, so that no comment below it can be taken for a declaration of the file's encoding.
 _DOCSTRING = f'{MARK}\n\nThe test fails until the bug is fixed.\n"""\n\n'
+# The part that tells what a test raises from what a thread or a task does, which would not fail it.
+_RAISED = "raised"
 
 
 @dataclass(frozen=True)
@@ -118,9 +121,14 @@ def _check(file: Path, draft: _Draft) -> Iterator[bool]:
     module.__file__ = name = str(file)
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
     harness = Harness("exported", sandbox=draft.sandbox)
+
+    def test(case: Case) -> None:
+        with case.part(_RAISED):
+            getattr(module, entry)()
+
     try:
         exec(compile(source, name, "exec"), vars(module))
-        harness.pattern(name="test")(lambda case: getattr(module, entry)())
+        harness.pattern()(test)
         seen = run_last(HarnessExecutor(harness), [b""], draft.limits, quick=True).occurrences
     except (Exception, SystemExit):
         yield False
@@ -133,10 +141,13 @@ def _check(file: Path, draft: _Draft) -> Iterator[bool]:
 
 
 def _is_alike(test: Occurrence, finding: Occurrence) -> bool:
-    if finding.kind == "invariant":
-        invariant = test.message.removeprefix(f"AssertionError ({test.cause}): ")
-        return invariant != test.message and finding.claim.endswith(invariant)
     if finding.kind in SLOW_KINDS:
         return test.kind in SLOW_KINDS
+    claim = test.claim.removeprefix(f"{_RAISED}: ")
+    if claim == test.claim and test.kind != "crash":
+        return False
+    if finding.kind == "invariant":
+        invariant = test.message.removeprefix(f"{_RAISED}: AssertionError ({test.cause}): ")
+        return invariant != test.message and finding.claim.endswith(invariant)
     same_place = expressions_in(test.cause)[:1] == expressions_in(finding.cause)[:1]
-    return finding.claim.endswith(test.claim) and (same_place or test.claim == "AssertionError")
+    return finding.claim.endswith(claim) and (same_place or claim == "AssertionError")

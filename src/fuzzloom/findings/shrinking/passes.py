@@ -228,6 +228,8 @@ class Shrinker:
     def _edit_bytes(self) -> None:
         """What spans do not show: two lists that join, or the choices inside a regex."""
         delete_runs(self.best.payload, lambda payload: self._try(payload)[1])
+        for base, (start, end) in self._each(_stretches):
+            self._keeps(base, (start, end, b""))
         for base, place in self._each(lambda example: range(len(example.payload))):
             lowest(base.payload[place], lambda n: self._keeps(base, (place, place + 1, bytes([n]))))
 
@@ -260,6 +262,12 @@ def _runs(example: Example) -> list[tuple[int, int]]:
             longest = 1 if first.role is Role.ITEM else 0 if first.role is Role.END else _LONGEST_RUN
             runs += [(first.start, last.end) for last in parts[index : index + longest]]
     return [(start, end) for start, end in runs if start < min(end, len(example.payload) + 1)]
+
+
+def _stretches(example: Example) -> list[tuple[int, int]]:
+    """In a short payload, every one that may be a clause of some syntax."""
+    size = len(example.payload) if len(example.payload) <= 2 * _SCANNED else 0
+    return [(start, start + length) for length in range(16, 3, -1) for start in range(size - length + 1)]
 
 
 def _alike(example: Example) -> list[list[Span]]:
