@@ -7,6 +7,8 @@ import pytest
 from fuzzloom.findings.checking.triage import minimize
 from fuzzloom.findings.execution.executor import run_last
 from fuzzloom.findings.execution.harness_executor import HarnessExecutor
+from fuzzloom.findings.export.writer import exported
+from fuzzloom.findings.folder import read_finding
 from fuzzloom.findings.store import store
 from fuzzloom.harness.tags import tag_for
 from fuzzloom.isolation.limits import Limits
@@ -123,7 +125,7 @@ def test_the_console_replay_and_the_page_show_the_shrunk_values(fuzzed):
     project.cli("report")
     page = (project.output().parent / "report.html").read_text().replace("&#39;", "'").replace("&#34;", '"')
     for shown in SHOWN.values():
-        assert f"\n    {shown}\n" in done.stderr
+        assert f"\n    {shown}\n" in done.stderr, done.stderr
         assert f"\n    {shown}\n" in replayed
         assert shown.replace("<", "&lt;").replace(">", "&gt;") in page
     assert "doubled.txt:\n    8\n" in replayed
@@ -139,10 +141,11 @@ def test_a_hang_shrinks_too(fuzzed):
 
 def test_exported_tests_fail_until_the_bugs_are_fixed(fuzzed):
     project, _ = fuzzed
-    needing_the_kit = []
+    needing_the_kit, harness = [], project.root / "fuzz_toy.py"
+    (project.root / "tests").mkdir()
     for number, start in enumerate(SHOWN):
         file = project.root / "tests" / f"test_{number}.py"
-        assert project.cli("export", folder(project, start), "-o", file).returncode == 0
+        file.write_text(exported(read_finding(folder(project, start)), harness, file, Limits()))
         needing_the_kit += [start] * ("fuzz_common" in file.read_text() or "fuzzloom" in file.read_text())
     assert needing_the_kit == ["exception-zero", "exception-assertion"]
 
@@ -156,7 +159,8 @@ def test_exported_tests_fail_until_the_bugs_are_fixed(fuzzed):
     try:
         project.library(LIBRARY.replace("BUGGY = True", "BUGGY = False"))
         assert "7 passed in" in outcome()
-        assert "looks_up(text=" in project.cli("export", folder(project, "exception-keyerror")).stdout
+        project.cli("export", folder(project, "exception-keyerror"), "-o", "new/test_fixed.py")
+        assert "looks_up(text=" in (project.root / "new/test_fixed.py").read_text()
     finally:
         project.library(LIBRARY)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from fuzz_common import register_builder
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
 from tests.harness.running import claims, encoded, harness_of, run
@@ -59,6 +60,17 @@ def test_a_type_that_is_defined_later_is_waited_for(monkeypatch):
         harness.prepare()
     monkeypatch.setitem(globals(), "Later", bool)
     assert len(harness.run(b"\1").failures) == 1
+
+
+def test_a_registered_builder_has_a_case_at_any_depth():
+    class Chain: ...
+
+    def chain(case):
+        with case.allow(KeyError):
+            return case.boolean() and case.draw(Chain)
+
+    register_builder(Chain, chain)
+    assert claims(lambda case: case.draw(Chain), b"\1" * 100) == []
 
 
 def untyped(case, number): ...

@@ -108,6 +108,10 @@ class Case(Draws):
 
     # The rest is for the kit.
 
+    def reading(self, data: bytes) -> Case:
+        """A registered builder is handed this in place of the case, and may well call `allow` on it."""
+        return Case(data, self.pattern, self._listener)
+
     def arguments_for(self, parameters: Parameters, callee: str) -> tuple[list[object], dict[str, object]]:
         """Draw the arguments of a typed pattern, or of the method `callee` of a machine."""
         return parameters.draw(self)
