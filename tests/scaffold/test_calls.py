@@ -106,6 +106,7 @@ def test_a_type_is_read_from_what_the_library_shows(scaffold, source, written):
     [
         ("return int(text)", None),
         ("assert text, 'the text must not be empty'", None),
+        ("assert isinstance(text, str) and text", None),
         ("int(text); first, second = text", "values to unpack"),
         ("if text[:1] != '1': raise OwnError\n return int(text)", "invalid literal"),
         ("size = len(text); assert size, 'it must be there'", "AssertionError"),

@@ -9,6 +9,7 @@ from types import FrameType, TracebackType
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.target.packages import KIT_FOLDER, is_pythons_own
+from fuzzloom.harness.target.source import expression_at
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
 _STARS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -16,7 +17,9 @@ _SLIP = re.compile(r"^(too many|not enough) values to unpack|^m(in|ax)\(\) .*emp
 _MISFIT = re.compile(
     r"^(?!.*NoneType).*'int'|unhashable type|not supported between|expected at most \d+ argument"
 )
-_DEMAND = re.compile(r"\b(must|should|expect|requires?|invalid|needs?)", re.IGNORECASE)
+_DEMAND = re.compile(
+    r"\b(must|should|expect|requires?|invalid|needs?|is not None|isinstance\()", re.IGNORECASE
+)
 _NEVER_MEANT = (RecursionError, MemoryError, SystemError, FuzzloomError)
 
 
@@ -64,7 +67,7 @@ def is_meant(error: BaseException) -> bool:
     steps = list(_steps(error.__traceback__))[1:]  # the first is the caller's
     inside = [step for step in steps if not step.tb_frame.f_code.co_filename.startswith(KIT_FOLDER)]
     if isinstance(error, AssertionError):
-        return len(inside) == 1 and bool(_DEMAND.search(str(error))) and _is_at_entry(inside[0].tb_frame)
+        return len(inside) == 1 and _is_at_entry(inside[0].tb_frame) and _is_demand(error, inside[0])
     if not inside:  # native code or an operator has refused, unless the call itself is wrong
         wrong = isinstance(error, TypeError) and "argument" in str(error)
         return not (wrong or isinstance(error, NameError | AttributeError))
@@ -94,6 +97,11 @@ def _steps(trace: TracebackType | None) -> Iterator[TracebackType]:
     while trace:
         yield trace
         trace = trace.tb_next
+
+
+def _is_demand(error: AssertionError, step: TracebackType) -> bool:
+    code = step.tb_frame.f_code
+    return bool(_DEMAND.search(f"{error} {expression_at(code.co_filename, code, step.tb_lasti)}"))
 
 
 def _is_at_entry(frame: FrameType) -> bool:

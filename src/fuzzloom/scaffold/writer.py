@@ -473,8 +473,13 @@ class Writer:
 
 
 def _checked(call: Call) -> list[Parameter]:
-    """An object that is made with its checks turned off need obey no law."""
-    return [each for each in call.parameters if not (each.default is True and _CHECKS.search(each.name))]
+    """An object need obey no law if it is made with its checks turned off, or in too narrow an encoding."""
+    return [
+        each
+        for each in call.parameters
+        if not (each.default is True and _CHECKS.search(each.name))
+        and not (each.name == "encoding" and each.passed is Passed.OPTION)
+    ]
 
 
 def _shareable(call: Call) -> list[Parameter] | None:

@@ -4,7 +4,7 @@ import inspect
 import keyword
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
@@ -146,6 +146,14 @@ class Reading:
         return kind and kinds.replaced(kind, lambda leaf: JSON if leaf == ANY and self._is_writer else leaf)
 
     @property
+    def _is_container(self) -> bool:
+        return (
+            self.owner is not None
+            and issubclass(self.owner, Mapping | Sequence | Set)
+            and not issubclass(self.owner, str | tuple)
+        )
+
+    @property
     def _is_writer(self) -> bool:
         return bool(_WRITERS.fullmatch(self._member.name))
 
@@ -162,7 +170,13 @@ class Reading:
         ]
         said = hints.documented_kind(self.docstring, name, self._classes)
         used = usage.kind_from(self.uses(name, function))
-        # The methods of a container must be able to agree on their keys.
+        if name == "key" and given.default is None and not values:  # a function, as for `sorted`
+            return None
+        # The methods of a container must agree on their keys, which may have to be compared.
+        if self._is_container and not (said or used) and not isinstance(default, str):
+            shown = [
+                each and kinds.replaced(each, lambda leaf: INT if leaf == STR else leaf) for each in shown
+            ]
         held = INT if self._member.owner and hints.is_held(name) and not (said or used) else None
         kind = kinds.union([said, *shown, used, held])
         if (
@@ -201,7 +215,8 @@ class Reading:
                         taken.add(each.name)
             for key, kind in usage.keywords_of(name, self.function, self.owner):
                 found[key] = found.get(key) or kind
-        for key, value in (pair for example in self.examples for pair in example.items()):
+        examples = [] if self._is_container else self.examples  # there, keywords are keys
+        for key, value in (pair for example in examples for pair in example.items()):
             kind = found.get(key)
             found[key] = (
                 kind if kind and kind.head == kinds.LITERAL else kinds.union([kind, kinds.of_value(value)])
