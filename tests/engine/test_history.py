@@ -9,7 +9,7 @@ def test_it_returns_a_whole_suffix_of_what_was_pushed(sizes, first):
     history = History(first, 0)
     inputs = [bytes([number]) * size for number, size in enumerate(sizes)]
     for number, data in enumerate(inputs):
-        history.push(first + number, data)
+        assert history.push(data) == first + number
     kept = history.up_to(first + len(inputs) - 1)
     assert len(kept) >= min(2, len(inputs))
     assert list(kept) == inputs[-len(kept) :]
@@ -18,5 +18,5 @@ def test_it_returns_a_whole_suffix_of_what_was_pushed(sizes, first):
 def test_it_is_bounded():
     history = History(1, 0)
     for number in range(1, 10_001):
-        history.push(number, b"%d" % number)
+        history.push(b"%d" % number)
     assert history.up_to(10_000) == tuple(b"%d" % number for number in range(10_001 - KEPT_INPUTS, 10_001))

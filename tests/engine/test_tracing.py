@@ -11,7 +11,7 @@ import hashlib
 KEY = hashlib.md5(b"key").digest()
 
 def work(data):
-    if data[:16] == KEY:
+    if data[:16] == KEY[2:] + KEY[:2]:
         raise KeyError
 """
 
@@ -67,7 +67,7 @@ def test_a_module_that_a_run_imports_is_traced(project):
 
 @pytest.mark.parametrize("made_by", ["pyc", "exec"])
 def test_code_without_source_gives_feedback(project, made_by):
-    steps = "".join(f"    if data[{n}:{n + 1}] != b'{c}': return\n" for n, c in enumerate("steps"))
+    steps = "".join(f"    if data[{n}:{n + 1}] != b'{c}': return\n" for n, c in enumerate("far"))
     source = f"def work(data):\n{steps}    raise KeyError\n"
     project.library(source if made_by == "pyc" else f"exec({source!r})")
     if made_by == "pyc":
@@ -75,6 +75,7 @@ def test_code_without_source_gives_feedback(project, made_by):
         (project.root / "toylib.py").unlink()
     project.harness(GUARDED)
     assert project.fuzz("-runs=300000").returncode == 77
+    assert project.report()["warnings"] == []
 
 
 def test_native_code_that_gives_no_feedback_is_named(project):

@@ -14,6 +14,7 @@ def test_the_median_and_the_slowest_match_the_runs(times):
     state = BaseFuzzerState({"only": None})
     for elapsed in times:
         state.record(0, elapsed, b"")
+    state.add_up()
     assert percentile(state.histogram, 0.5) == pytest.approx(sorted(times)[(len(times) - 1) // 2], rel=0.025)
     assert [run["ms"] for run in state.snapshot()["slowest"]] == [t / 1e6 for t in sorted(times)[::-1][:10]]
 
@@ -22,9 +23,11 @@ def test_outliers_and_runs_over_budget_are_counted():
     state = BaseFuzzerState({"only": None})
     for _ in range(500):
         state.record(0, 1000, b"")
+    state.add_up()
     state.refresh_outlier_limit()
     for elapsed in 1900, 3000, 50_000:
         state.record(0, elapsed, b"")
+    state.add_up()
     snapshot = state.snapshot()
     assert (snapshot["outlier_count"], snapshot["patterns"]["only"]["over_budget"]) == (2, 1)
 

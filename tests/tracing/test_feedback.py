@@ -49,7 +49,7 @@ def test_lines_follow_from_counters(load):
     seen = []
     for value in 1, 2, 2:
         names["f"](value)
-        seen.append((tracer.note_hits(), sorted(*tracer.lines.values())))
+        seen.append((len(tracer.note_hits()), sorted(*tracer.lines.values())))
     assert seen == [(2, [2, 3]), (1, [2, 3, 4, 5, 8]), (0, [2, 3, 4, 5, 8])]
 
 

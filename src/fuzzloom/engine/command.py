@@ -23,7 +23,7 @@ from fuzzloom.isolation.interpreter import Interpreter
 _PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
 _SUPERVISORS_SIGNALS = ("handle_int", "handle_usr1", "handle_usr2")
 # libFuzzer's own are 5 and 4,096. Long bursts cost less a run, and quadratic work needs long inputs.
-_BURST, _MAX_LEN = 16, 1 << 16
+_BURST, _MAX_LEN = 48, 1 << 16
 _ARTIFACTS = {"timeout": "timeout-", "memory": "oom-", "crash": "crash-"}
 
 
@@ -40,6 +40,7 @@ class Command:
         self.inputs = len(files)
         self.oversized = Oversized(files, options.number("max_len"))
         if options.job == "fuzz":
+            self.flags.setdefault("cross_over", "0")  # it would copy tags into payloads
             self.flags.setdefault("mutate_depth", str(_BURST))
             self.flags.setdefault(
                 "max_len", str(max(_MAX_LEN, min(self.oversized.longest, LIBFUZZER_MAX_LEN)))

@@ -9,12 +9,13 @@ _KEPT_BYTES = 2 << 20
 
 class History:
     def __init__(self, first_iteration: int, longest_input: int) -> None:
-        self._first = first_iteration
+        self._first, self._latest = first_iteration, first_iteration - 1
         self._ring = SharedMemory(max(_KEPT_BYTES, 2 * longest_input))
         self._ends = integers(_SLOTS)  # how many bytes had been written after each input
         self._written = 0
 
-    def push(self, iteration: int, data: bytes) -> None:
+    def push(self, data: bytes) -> int:
+        """Returns the number of its iteration."""
         try:
             self._ring.write(data)
         except ValueError:
@@ -22,7 +23,9 @@ class History:
             self._ring.write(data[:fits])
             self._ring.seek(0)
             self._ring.write(data[fits:])
+        self._latest = iteration = self._latest + 1
         self._ends[iteration % _SLOTS] = self._written = self._written + len(data)
+        return iteration
 
     def up_to(self, iteration: int, count: int = 0) -> tuple[bytes, ...]:
         """The last `count`, or all that are kept. Oldest first."""

@@ -31,7 +31,7 @@ def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
         restarts=snapshot["restarts"],
         findings=sorted(findings, key=lambda finding: finding.known),
         patterns=_patterns(outline["weights"], rows, outline["adaptive"]),
-        lines_reached=snapshot["lines"],
+        lines_reached=snapshot["lines"] if snapshot["lines"] or outline["counts_all_lines"] else None,
         lean_runs=snapshot["iterations"] - snapshot["probed_runs"],
         untraced=outline["untraced"],
         cut_short=snapshot["cut_short"],

@@ -50,6 +50,10 @@ class ProbeRewriter(CounterRewriter):
             self._comparison(node)
         elif isinstance(node, ast.Call):
             self._call(node)
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod):
+            if _literal(node.right) is None and not isinstance(_literal(node.left), str | bytes):
+                self.sites.append(("==", 0))
+                node.right = self._probed("divisor", node.right)
         elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
             parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             if type(_literal(node.slice)) is not int and not any(isinstance(p, ast.Slice) for p in parts):

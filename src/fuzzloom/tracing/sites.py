@@ -104,6 +104,10 @@ class Site:
                 pass
         return value
 
+    def divisor(self, value: T) -> T:
+        """Division asks whether it is zero."""
+        return self.only(value) if type(value) is int or type(value) is float else value
+
     def left(self, value: T) -> T:
         if self._room > 0:
             try:

@@ -7,9 +7,12 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum, EnumType
+from fractions import Fraction
+from functools import partial
 from itertools import islice
 from types import MappingProxyType
 from typing import Any
+from uuid import UUID
 
 MAX_TEXT = 256
 MAX_ITEMS = 16
@@ -17,6 +20,7 @@ MAX_MEMBERS = 2048
 _MAX_BITS = 512
 _MAX_DEPTH = 3
 _START = slice(MAX_TEXT)
+_slot = object.__getattribute__
 
 
 class Pairs(tuple[tuple[object, object], ...]):
@@ -79,11 +83,15 @@ _COPIERS: dict[type, Callable[[Any, int], object]] = {
     date: lambda value, depth: date.fromordinal(date.toordinal(value)),
     time: lambda value, depth: datetime.combine(date.min, value).time(),
     timedelta: lambda value, depth: timedelta.__mul__(value, 1),
-    Enum: lambda value, depth: snapshot(object.__getattribute__(value, "_value_"), 0),
+    Enum: lambda value, depth: snapshot(_slot(value, "_value_"), 0),
     tuple: _items(tuple),
     list: _items(list),
     dict: _pairs,
     re.Pattern: _same,
+    Fraction: lambda value, depth: snapshot(
+        tuple(map(partial(_slot, value), ("_numerator", "_denominator")))
+    ),
+    UUID: lambda value, depth: _slot(value, "int"),
 }
 # By id, since hashing a class may call its metaclass. The classes are held so that no id comes back.
 _by_class: dict[int, Callable[[Any, int], object]] = {}

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from inspect import CO_NEWLOCALS
 from types import CodeType, FunctionType
 from weakref import WeakSet, ref
 
@@ -86,6 +87,8 @@ class Tracer:
 
     def _wants(self, function: FunctionType) -> bool:
         file = function.__code__.co_filename
+        if not function.__code__.co_flags & CO_NEWLOCALS:  # the top level of a module that is still running
+            return False
         if self._traces(file):
             return function not in self._known
         # Loaded from a .pyc, or made by `exec`. What a class decorator writes has no branch of its own.
@@ -103,14 +106,15 @@ class Tracer:
                 self._noting_closures(module, inner, version)
         return code
 
-    def install(self) -> int:
-        """Trace each function that exists now. Returns how many are new."""
-        self.prepare()
+    def install(self, prepared: bool = False) -> list[FunctionType]:
+        """Trace each function that exists now, or that was prepared. Returns those that are new."""
+        if not prepared:
+            self.prepare()
         waiting, self._waiting = self._waiting, []
         for function, code in waiting:
             self._register_twin(function.__code__, code)
             function.__code__ = code
-        return len(waiting)
+        return [function for function, _ in waiting]
 
     def _register_twin(self, code: CodeType, twin: CodeType) -> None:
         """A library may keep a set of its functions' code, say to hide their frames in a traceback."""
@@ -118,11 +122,11 @@ class Tracer:
             if code in registry:
                 registry.add(twin)
 
-    def note_hits(self) -> int:
-        """Call after a run. Returns how many counters it was the first to hit."""
+    def note_hits(self) -> list[int]:
+        """Call after a run. Returns the counters that it was the first to hit."""
         first = int.from_bytes(self.counters[: self.size].translate(_ONCE), "little") & ~self._seen
         if not first:
-            return 0
+            return []
         self._seen |= first
         cells = [match.start() for match in _HIT.finditer(first.to_bytes(self.size, "little"))]
         for cell in cells:
@@ -131,7 +135,7 @@ class Tracer:
                 module = self._in_order[place - 1]
                 if cell - module.base < len(module.lines):
                     self.lines[module.file].update(module.lines[cell - module.base])
-        return len(cells)
+        return cells
 
     def forget_counts(self) -> None:
         """Leave only which counters the run has hit, and not how often."""

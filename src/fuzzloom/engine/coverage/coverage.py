@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 import atheris
@@ -37,6 +37,7 @@ class Coverage:
                 ' Import the code under test inside `with instrument("its_package"):`'
             )
         self._unpatched: set[str] = set()
+        self.has_other_counters = False  # of Atheris or of a C compiler, which only libFuzzer reads
         self._modules = len(sys.modules)
         self.tracer = Tracer(self._traces, self._patched)
         self._registration = Registration(self.tracer.counters)
@@ -44,6 +45,7 @@ class Coverage:
             self.tracer.prepare()
             if options.job == "merge":  # it compares the counters of several processes
                 self.tracer.reserve(map(str, harness.targets.files))
+        self.untraced = self._find_untraced()  # the target's code that gives no feedback
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A relaunched child has functions of its own."""
@@ -60,27 +62,28 @@ class Coverage:
             copy: CodeType = atheris.patch_code(code, True, True)
             # Atheris numbers its counters from 1 but registers them from 0, which would hide the last.
             atheris._reserve_counter()
+            self.has_other_counters = True
             return copy
         self._unpatched.add(f"{self._harness.targets.name(code.co_filename)}:{code.co_qualname}")
         return code
 
-    def untraced(self) -> list[str]:
-        """The target's code that gives no feedback."""
-        files = {
-            name: getattr(module, "__dict__", {}).get("__file__") for name, module in sys.modules.items()
-        }
-        native = [
-            name
-            for name, file in files.items()
-            if isinstance(file, str) and self._traces(file) and file.endswith(tuple(EXTENSION_SUFFIXES))
-            if not _has_counters(Path(file))
-        ]
-        built_in = [name for name in self._harness.targets.names if name in sys.builtin_module_names]
-        return sorted([*native, *built_in, *self._unpatched])
+    def _find_untraced(self) -> list[str]:
+        untraced = [name for name in self._harness.targets.names if name in sys.builtin_module_names]
+        for name, module in list(sys.modules.items()):
+            file = vars(module).get("__file__") if type(module) is ModuleType else None
+            if isinstance(file, str) and self._traces(file) and file.endswith(tuple(EXTENSION_SUFFIXES)):
+                if _has_counters(Path(file)):
+                    self.has_other_counters = True
+                else:
+                    untraced.append(name)
+        return sorted([*untraced, *self._unpatched])
 
     def start(self) -> None:
         """In the child."""
-        self.tracer.install()
+        functions = self.tracer.install(prepared=True)
+        # A preloaded libFuzzer never calls the mutator, and learns operands from Atheris's bytecode alone.
+        for function in functions if atheris.native.libfuzzer_is_loaded() else ():
+            function.__code__ = self._patched(function.__code__)
 
     def show_counters(self) -> None:
         """From within the first run."""
@@ -100,13 +103,13 @@ class Coverage:
                 if self.trace_new_functions():
                     self.mark()  # what it ran of the new code went unseen
 
-    def trace_new_functions(self) -> int:
-        new = self.tracer.install()
+    def trace_new_functions(self) -> bool:
+        new = bool(self.tracer.install())
         self.show_counters()
         return new
 
-    def note_hits(self) -> int:
-        """After a run that may have reached new code. Returns how many edges are new."""
+    def note_hits(self) -> list[int]:
+        """After a run that may have reached new code. Returns the edges that are new."""
         if new := self.tracer.note_hits():
             label, lines = self._harness.targets.label, self.tracer.lines
             self._totals[LINES] = max(self._totals[LINES], sum(len(lines[f]) for f in lines if label(f)))

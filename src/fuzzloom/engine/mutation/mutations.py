@@ -11,10 +11,10 @@ import atheris
 from fuzzloom.engine.mutation.operands.observation import Observation
 from fuzzloom.engine.mutation.operands.placing import turned
 from fuzzloom.engine.mutation.operands.spellings import as_bytes
-from fuzzloom.engine.mutation.pool import Pool
+from fuzzloom.engine.mutation.pools.pool import Pool
 from fuzzloom.engine.mutation.repeats import pump_of
 from fuzzloom.engine.mutation.result import RunResult
-from fuzzloom.engine.mutation.tokens import mutate_token, with_word
+from fuzzloom.engine.mutation.tokens import mutate_token, some_tokens, with_word
 from fuzzloom.engine.mutation.vocabulary import Vocabulary
 from fuzzloom.values.draws import at_boundary
 from fuzzloom.values.edits import edit_value
@@ -38,6 +38,7 @@ Change: TypeAlias = Callable[[bytes, Parent], bytes]
 
 
 SLOTS = 256
+_AROUND = (*[(b"", b"")] * 6, (b"(", b")"), (b"[", b"]"), (b"{", b"}"), (b'"', b'"'))
 _REPEATS = (2, 2, 3, 3, 4, 5, 9, 17, 40)
 _MOSTLY_SMALL = bytes(byte if byte % 2 else byte // 2 % 4 for byte in range(256))
 
@@ -48,7 +49,6 @@ class Situation(NamedTuple):
     fresh: bool  # this burst is one of wholly new payloads
     has_operands: bool  # the parent has been probed
     has_spans: bool  # it is known where the payload's draws lie
-    raw: bool
     has_mutators: bool
     limits_length: bool
 
@@ -116,9 +116,15 @@ def borrow_text(payload: bytes, parent: Parent) -> bytes:
     return parent.rng.choice(parent.vocabulary.texts) if parent.vocabulary.texts else payload
 
 
+def borrow_tokens(payload: bytes, parent: Parent) -> bytes:
+    return with_word(payload, some_tokens(borrow_text(payload, parent), parent.rng), parent.rng)
+
+
 def edit_draws(payload: bytes, parent: Parent) -> bytes:
     """Bytes that no draw reads are not worth mutating."""
     appetite, room = parent.result.appetite or 0, parent.pool.room
+    if payload is parent.payload:  # it has been cut to what its draws read
+        appetite = len(payload)
     limit = appetite + 16 if appetite + 16 < room else room
     edited: bytes = atheris.Mutate(payload[: appetite if appetite < limit else limit], limit)
     return edited
@@ -129,9 +135,34 @@ def edit_and_add_draws(payload: bytes, parent: Parent) -> bytes:
     return edit_draws(payload, parent) + parent.rng.getrandbits(256).to_bytes(32)
 
 
+def splice_draws(payload: bytes, parent: Parent) -> bytes:
+    """The later draws of another input."""
+    inputs, rng = parent.pool.parents.inputs, parent.rng
+    other = inputs[int(rng.random() * len(inputs))] if inputs else payload
+    at = int(rng.random() * len(other))
+    return payload[: at if rng.random() < 0.5 else int(rng.random() * len(payload))] + other[at:]
+
+
 def add_word(payload: bytes, parent: Parent) -> bytes:
     word = parent.vocabulary.word(parent.seen, parent.rng)
     return with_word(payload, word, parent.rng)[: parent.pool.room] if word else edit_bytes(payload, parent)
+
+
+def few_words(payload: bytes, parent: Parent) -> bytes:
+    """Many faults need no more than a keyword or two in an odd place."""
+    rng = parent.rng
+    words = [parent.vocabulary.word(parent.seen, rng) for _ in range(rng.choice((1, 1, 2, 2, 3, 4)))]
+    opening, closing = rng.choice(_AROUND)
+    return (opening + rng.choice((b"", b"", b" ")).join(words) + closing)[: parent.pool.room]
+
+
+def splice_tokens(payload: bytes, parent: Parent) -> bytes:
+    """A few tokens of another input, in place of a few of this one or between two."""
+    inputs, rng = parent.pool.parents.inputs, parent.rng
+    other = inputs[int(rng.random() * len(inputs))] if inputs else payload
+    if rng.random() < 0.25:
+        return (payload + rng.choice((b"", b"\n", b" ")) + other)[: 2 * int(parent.pool.length)]
+    return with_word(payload, some_tokens(other, rng), rng)[: parent.pool.room]
 
 
 def repeat_span(payload: bytes, parent: Parent) -> bytes:
@@ -156,7 +187,16 @@ def edit_bytes_freely(payload: bytes, parent: Parent) -> bytes:
     return edited
 
 
-_OF_TEXTS = (*[edit_bytes] * 4, *[add_word] * 4, edit_token, edit_token, repeat_span, borrow_text)
+_OF_TEXTS = (
+    *[edit_bytes] * 4,
+    *[add_word] * 4,
+    edit_token,
+    edit_token,
+    repeat_span,
+    few_words,
+    borrow_text,
+    borrow_tokens,
+)
 MUTATIONS = (
     Mutation(to_boundary, 1 / 4, lambda now: now.has_boundaries),
     Mutation(new_bytes, 1, lambda now: now.fresh),
@@ -164,11 +204,14 @@ MUTATIONS = (
     Mutation(by_operand, 1 / 5, lambda now: now.has_operands),
     Mutation(edit_drawn_text, 1 / 3, lambda now: now.has_spans),
     Mutation(edit_whole_value, 2 / 3, lambda now: now.has_spans),
+    Mutation(splice_draws, 1 / 12, lambda now: now.drawn),
     Mutation(edit_and_add_draws, 1 / 2, lambda now: now.drawn),
     Mutation(edit_draws, 1, lambda now: now.drawn),
-    Mutation(add_word, 1 / 4, lambda now: now.raw or now.has_operands),
-    Mutation(repeat_span, 1 / 16, lambda now: now.raw or now.has_operands),
-    Mutation(edit_token, 1 / 4, lambda now: now.raw),
+    Mutation(add_word, 1 / 4, lambda now: True),
+    Mutation(splice_tokens, 1 / 4, lambda now: True),
+    Mutation(few_words, 1 / 24, lambda now: True),
+    Mutation(repeat_span, 1 / 16, lambda now: True),
+    Mutation(edit_token, 1 / 4, lambda now: True),
     Mutation(edit_bytes, 63 / 64, lambda now: now.limits_length),
     Mutation(edit_bytes_freely, 1, lambda now: True),
 )

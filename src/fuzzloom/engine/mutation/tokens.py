@@ -27,6 +27,15 @@ def some_token(payload: bytes, at: int) -> tuple[int, int]:
     return token.span() if token else (len(payload), len(payload))
 
 
+def some_tokens(payload: bytes, rng: Random) -> bytes:
+    start, end = some_token(payload, int(rng.random() * len(payload)))
+    if rng.random() < 0.3:
+        return payload[start:]
+    for _ in range(int(rng.random() * 6)):
+        end = some_token(payload, end)[1]
+    return payload[start:end]
+
+
 def with_word(payload: bytes, word: bytes, rng: Random) -> bytes:
     """In place of a token, or between two."""
     start, end = some_token(payload, int(rng.random() * (len(payload) + 2)))
@@ -56,6 +65,8 @@ def _odd_blanks(token: bytes, rng: Random) -> bytes:
 def _other_number(token: bytes, rng: Random) -> bytes:
     old = int(token or 0)
     number = rng.choice(_EDGES) if rng.random() < 0.6 else rng.choice((old + 1, old - 1, -old, old * 10, 0))
+    if rng.random() < 0.08:  # past any fixed width, and past tables of powers
+        number = (old or 1) * 10 ** rng.choice((rng.randrange(70), 310))
     return rng.choice((b"%d", b"%d", b"%d", b"%d", b"%x", b"0%d")) % number
 
 

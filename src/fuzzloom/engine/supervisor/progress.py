@@ -26,7 +26,6 @@ class Progress:
         self._timeline: Thinned[dict[str, float]] = Thinned(_POINTS)
         self._entropy: dict[str, Thinned[dict[str, float]]] = defaultdict(lambda: Thinned(_POINTS))
         self._peak_mb = self._rss_mb = 0.0
-        self.untraced = context.coverage.untraced()
         self.restarts = 0
         self.errors: list[str] = []
 
@@ -85,7 +84,8 @@ class Progress:
                 "fuzzes": self._context.options.job == "fuzz",
                 "warn_above": harness.warn_above,
                 "trace": self._context.coverage.mode,
-                "untraced": self.untraced,
+                "untraced": self._context.coverage.untraced,
+                "counts_all_lines": not self._context.coverage.has_other_counters,
             },
             "seconds": self.seconds,
             "errors": self.errors,

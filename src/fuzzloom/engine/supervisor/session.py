@@ -100,11 +100,12 @@ class Session:
 
     def _banner(self) -> str:
         harness, flags = self._harness, self._options.flags
+        untraced = self._context.coverage.untraced
         rows = {
             "targets": ", ".join(harness.targets.names) or "none",
             "patterns": ", ".join(f"{name} {pattern.weight:g}" for name, pattern in harness.patterns.items()),
             "tracing": self._context.coverage.mode,
-            **({"untraced": ", ".join(self._progress.untraced)} if self._progress.untraced else {}),
+            **({"untraced": ", ".join(untraced)} if untraced else {}),
             "limits": f"{flags['timeout']} s an input, {flags['rss_limit_mb']} MB",
             "known": f"{len(self._context.excuses.accepted)} accepted findings",
             "output": str(harness.layout.output),

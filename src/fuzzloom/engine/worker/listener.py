@@ -67,6 +67,10 @@ class WorkerListener:
         if passed and excuses.accepted and (key := key_of(pattern, data)) not in excuses.baseline:
             self.send(Passed(key))
 
+    def suggest(self, payload: bytes) -> None:
+        """Have the running pattern try this input soon."""
+        self.feedback.reruns.append(payload)
+
     def raised(self, error: BaseException) -> list[Failure]:
         return self._context.harness.blame(error)
 

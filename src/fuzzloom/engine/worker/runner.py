@@ -122,9 +122,7 @@ class Runner:
                     self._end_loading()
                 elif not self._admit(data := self._context.command.oversized.whole(data)):
                     return
-            iteration = totals[ITERATIONS] + 1
-            self._history.push(iteration, data)
-            totals[ITERATIONS] = iteration
+            totals[ITERATIONS] = iteration = self._history.push(data)
             head, newline, payload = data.partition(b"\n")
             index = self._index_of.get(head)
             if index is not None and newline:
@@ -259,28 +257,30 @@ class Runner:
             self._listener.send(OverMemory())
             time.sleep(3600)
         self._state.add_up()
-        if not self._result.watched:
-            self._mutator.schedule.note_slow_run(index, elapsed)
+        self._mutator.note_slow_run(index, elapsed)
         if elapsed > 10 * _SLOW_NANOSECONDS:
             self._mutator.schedule.review()
 
     def _end_round(self) -> None:
-        context, mutator = self._context, self._mutator
         self._coverage.follow_imports()
         self._state.add_up()
         if self._result.ended >= self._next_review:
             self._next_review = self._result.ended + _NANOSECONDS_BETWEEN_REVIEWS
-            mutator.schedule.review()
+            self._mutator.review()
             self._state.refresh_outlier_limit()
         began = time.monotonic()
         if began >= self._next_collection:
             gc.collect()
             self._totals[COLLECTIONS] += 1
             self._next_collection = began + (time.monotonic() - began) / _GC_SHARE
-        loaded = self._totals[ITERATIONS] - self._first
+        if self._loading:
+            self._check_the_mutator_is_called()
+
+    def _check_the_mutator_is_called(self) -> None:
+        options, loaded = self._context.options, self._totals[ITERATIONS] - self._first
         # Under -fork, a worker's inputs are listed in a file and not in a folder.
-        countable = context.options.job == "fuzz" and "seed_inputs" not in context.options.flags
-        if countable and self._loading and loaded > 2 * context.command.inputs + ROUND:
+        countable = options.job == "fuzz" and "seed_inputs" not in options.flags
+        if countable and loaded > 2 * self._context.command.inputs + ROUND:
             self._listener.warn(
                 "libFuzzer does not call the custom mutator, as happens under LD_PRELOAD: every pattern is"
                 " still reached, from a seed with its tag, but weights are not kept"

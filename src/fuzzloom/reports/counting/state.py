@@ -5,6 +5,7 @@ import time
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
+from math import inf
 from typing import Any
 
 from fuzzloom.harness.harness import MAX_PATTERNS
@@ -17,6 +18,7 @@ OUTLIERS_KEPT = 20
 BUDGET_FACTOR = 10
 _AVERAGE_OVER = 64
 _RECORD_BYTES = 768
+_WORTH_DESCRIBING = 100_000  # nanoseconds: a description costs as much as several cheap runs
 
 # Places in `totals`. RUNNING holds the number of the running pattern plus one, or one of the two below.
 ITERATIONS, RUNNING, OUTLIERS, FASTEST, COLLECTIONS, LINES, PROBED, CUT_SHORT, FAILED_RUNS, LOADED = range(10)
@@ -50,7 +52,8 @@ class BaseFuzzerState:
         self._slowest = Records(SLOWEST_KEPT, _RECORD_BYTES)
         self._outliers = Records(OUTLIERS_KEPT, _RECORD_BYTES)
         self._slowest_from = 0.0
-        self._outlier_from = self._notable_from = self._fastest = float("inf")
+        self._outlier_from = self._notable_from = self._fastest = inf
+        self._usual: dict[int, float] = {}
         self._pending: dict[int, list[int]] = defaultdict(list)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -76,7 +79,15 @@ class BaseFuzzerState:
             times.sort()
             self.over_budget[pattern] += len(times) - bisect_right(times, BUDGET_FACTOR * average)
             add_sorted(self.histogram, times)
+            middle, earlier = times[len(times) // 2] or 1, self._usual.get(pattern, times[0] or 1)
+            self._usual[pattern] = earlier * (middle / earlier) ** (
+                len(latest) / (len(latest) + _AVERAGE_OVER)
+            )
         self._pending.clear()
+
+    def usual_seconds(self, pattern: int) -> float:
+        """Of a run lately. A few slow ones do not move it."""
+        return self._usual.get(pattern, inf) / 1e9
 
     def refresh_outlier_limit(self) -> None:
         self._outlier_from = 2 * percentile(self.histogram, 0.99)
@@ -85,7 +96,9 @@ class BaseFuzzerState:
     def _note(self, pattern: int, elapsed: int, data: bytes) -> None:
         self._fastest = self.totals[FASTEST] = min(self.totals[FASTEST] or elapsed, elapsed)
         if elapsed > self._outlier_from:
-            self._outliers.put(self.totals[OUTLIERS] % OUTLIERS_KEPT, self._describe(pattern, elapsed, data))
+            count = self.totals[OUTLIERS]
+            if count < OUTLIERS_KEPT or elapsed > _WORTH_DESCRIBING:
+                self._outliers.put(count % OUTLIERS_KEPT, self._describe(pattern, elapsed, data))
             self.totals[OUTLIERS] += 1
         if elapsed > self._slowest_from:
             slowest = [*self._slowest.first(SLOWEST_KEPT), self._describe(pattern, elapsed, data)]

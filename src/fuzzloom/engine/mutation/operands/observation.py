@@ -1,5 +1,6 @@
 """What a closely watched run showed of one payload."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from fuzzloom.tracing.snapshots import snapshot
 from fuzzloom.values.spans import Role, Span
 
 _MOST_VALUES = 512
+_REPEATS = re.compile(r"\)[*+{]|[*+][^*+]*[*+$]")
 
 
 @dataclass
@@ -40,8 +42,17 @@ class Observation:
     @cached_property
     def encoded(self) -> list[tuple[Any, str]]:
         """The texts that the target decoded, each with its encoding."""
+        return [(text, name) for text, name in self._operands_of(Test.FORMAT) if name in ENCODINGS]
+
+    @cached_property
+    def regexes(self) -> list[tuple[Any, Any]]:
+        """Those with more than one repetition or with a repeated group, each after the text that it read."""
+        found = self._operands_of(Test.REGEX)
+        return [(text, each) for text, each in found if _REPEATS.search(str(getattr(each, "pattern", each)))]
+
+    def _operands_of(self, wanted: Test) -> list[tuple[Any, Any]]:
         records = (record for each in (self.records or {}).values() for record in each)
-        return [(text, name) for test, text, name in records if test is Test.FORMAT and name in ENCODINGS]
+        return [(first, second) for test, first, second in records if test is wanted]
 
     @cached_property
     def size(self) -> int:

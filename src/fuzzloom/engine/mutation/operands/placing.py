@@ -61,14 +61,19 @@ class _Placer:
         for span in drawn[:4]:
             if placed := self._redrawn(span, want):
                 return placed
-        pairs = list(spellings(have, want))
+        plainly = type(have) in TEXTS and type(want) in TEXTS and as_bytes(have) in self.seen.payload
+        pairs = [(as_bytes(have), as_bytes(want))] if plainly else list(spellings(have, want))
         return self._edited(lambda data: _replaced(data, pairs, self.rng), also_raw=not drawn)
 
     def _redrawn(self, span: Span, value: Any) -> bytes | None:
         old: Any = span.value
         if type(old) in TEXTS and type(value) in TEXTS:
             value = as_bytes(value) if type(old) is bytes else as_bytes(value).decode(errors="replace")
-        elif type(old) in (*NUMBERS, list, dict) and (type(value) in NUMBERS or isinstance(value, tuple)):
+        elif (
+            span.encode(value) is None
+            and type(old) in (*NUMBERS, list, dict)
+            and (type(value) in NUMBERS or isinstance(value, tuple))
+        ):
             with suppress(TypeError, ValueError, ArithmeticError):
                 value = type(old)(value)
         new = span.encode(value)

@@ -12,7 +12,7 @@ from fuzzloom.engine.mutation.operands.goals import Goal, Goals, distance
 from fuzzloom.engine.mutation.operands.observation import Observation
 from fuzzloom.engine.mutation.operands.placing import turned
 from fuzzloom.engine.mutation.operands.spellings import as_bytes
-from fuzzloom.engine.mutation.pool import Pool
+from fuzzloom.engine.mutation.pools.pool import Pool
 from fuzzloom.engine.mutation.result import RunResult
 from fuzzloom.tracing.records import Record, Test
 from fuzzloom.tracing.sites import Site
@@ -21,14 +21,14 @@ from fuzzloom.values.spans import starved
 # It yields payloads to run, and learns of each run when it is resumed.
 Observing: TypeAlias = Generator[bytes, None, Observation]
 
-# Each ordinary run earns one credit. Counting runs and not time keeps a seeded session repeatable.
+# In ordinary runs.
 _PROBE_COST = {"auto": 32, "full": 4, "lean": 0}
-_SPANS_COST = 12
+_PROBED_BYTES = 4
 _TRY_COST = 1
-_MOST_CREDIT = 4096
 _FEWEST_TRIES, _MOST_TRIES = 6, 160
 _PROBED_TRIES = 8
 _REPAIRS = 3
+_FIRST_ROOM = 512  # a greater threshold of length waits for a later round
 _TEXTS_OF_AN_INPUT, _TEXTS_KEPT = 4, 1024
 _RECORDS_KEPT = 6  # of a condition whose second operand is fixed
 _REMEMBERED = 40_000  # records and spans
@@ -40,7 +40,6 @@ class Solver:
     ) -> None:
         self._coverage, self._result, self._rng, self._warn = coverage, result, rng, warn
         self._probe_cost = _PROBE_COST.get(coverage.mode, 0)
-        self.credit = 0.0
         self.goals = Goals()
         self.texts: deque[bytes] = deque(maxlen=_TEXTS_KEPT)  # drawn by inputs that reached a new edge
         # For each pattern: fewest rounds first, and of those the newest.
@@ -51,21 +50,20 @@ class Solver:
 
     def has_work(self, pool: Pool) -> bool:
         queue = self._queues[pool.index]
-        if self.credit <= 0 or not self._probe_cost:
+        if pool.budget.credit <= 0 or not self._probe_cost:
             return False
         if pool.unprobed or (queue and queue[0][0] == 0):
             return True
         # What is left over is shared with the probing of parents.
-        return bool(queue) and self._has_spare_credit and self._rng.random() < 0.5
+        return bool(queue) and self._has_spare_credit(pool) and self._rng.random() < 0.5
 
-    @property
-    def _has_spare_credit(self) -> bool:
-        return self.credit > 2 * self._probe_cost > 0
+    def _has_spare_credit(self, pool: Pool) -> bool:
+        return pool.budget.credit > 2 * self._probe_cost > 0
 
     def work(self, pool: Pool) -> Iterator[bytes]:
         """A few runs: on a goal that is new, else on a new input, else on a goal that has resisted."""
         queue = self._queues[pool.index]
-        self.credit = min(self.credit, _MOST_CREDIT)
+        pool.budget.note_attempt()
         while queue and queue[0][2].dropped:
             heapq.heappop(queue)
         if pool.unprobed and not (queue and queue[0][0] == 0 and self._rng.random() < 0.75):
@@ -83,9 +81,9 @@ class Solver:
 
     def can_observe(self, pool: Pool, seen: Observation | None) -> bool:
         """Whether a run of a parent would show more than `seen`, and is paid for."""
-        if seen is None and not pool.raw and self.credit > 0:
+        if seen is None and pool.typed is not False:
             return True
-        return (seen is None or seen.records is None) and self._has_spare_credit
+        return (seen is None or seen.records is None) and self._has_spare_credit(pool)
 
     def recall(self, pool: Pool, payload: bytes) -> Observation | None:
         if seen := self._remembered.get(key := (pool.index, payload)):
@@ -94,20 +92,21 @@ class Solver:
 
     def observe(self, pool: Pool, payload: bytes) -> Observing:
         """A parent, as closely as the credit allows."""
-        if self._has_spare_credit:
+        if self._has_spare_credit(pool):
             return (yield from self._probe(pool, payload))
-        self.credit -= _SPANS_COST
         return self._remember(pool, (yield from self._record_spans(pool, payload)))
 
     def _try(self, pool: Pool, goal: Goal, seen: Observation) -> Iterator[bytes]:
         """Without probes: if one works, libFuzzer sees a new edge."""
-        tried = {seen.payload}
+        tried, room = {seen.payload}, min(pool.most_room, _FIRST_ROOM)
         for _ in range(min(_MOST_TRIES, _FEWEST_TRIES + 2 * sum(map(_choices, set(goal.records))))):
-            payload = turned(goal.site, self._rng.choice(goal.records), seen, pool.most_room, self._rng)
+            payload = turned(goal.site, self._rng.choice(goal.records), seen, room, self._rng)
             if payload not in tried:
                 tried.add(payload)
-                self.credit -= _TRY_COST
+                pool.budget.credit -= _TRY_COST * (1 + len(payload) // pool.parents.long)
                 yield payload
+            if self._result.overtime:
+                return
 
     def _climb(self, pool: Pool, goal: Goal, seen: Observation) -> Iterator[bytes]:
         """With probes, to see what comes closer, and what breaks a checksum on the way."""
@@ -120,18 +119,18 @@ class Solver:
             choices = records if site is goal.site else (seen.records or {})[site]
             payload = turned(site, rng.choice(choices), seen, pool.most_room, rng)
             for _ in range(_REPAIRS):
-                self.credit -= cost  # so that what cannot be solved gets less and less
+                pool.budget.credit -= cost  # so that what cannot be solved gets less and less
                 after = yield from self._probe(pool, payload, goal)
                 if goal.dropped or not (broken := _broken(seen, after, goal.site)):
                     break
                 payload = turned(*broken, after, pool.most_room, rng)
-            if goal.dropped:
+            if goal.dropped or self._result.overtime:
                 return
             if site is not goal.site and after.records and goal.site in after.records:
                 seen, records = after, after.records[goal.site]
 
     def _probe(self, pool: Pool, payload: bytes, goal: Goal | None = None) -> Observing:
-        self.credit -= self._probe_cost
+        pool.budget.credit -= self._probe_cost + _PROBED_BYTES * len(payload) / pool.parents.long
         self._probes += 1
         if self._probes.bit_count() == 1:
             self._coverage.trace_new_functions()
@@ -145,6 +144,8 @@ class Solver:
         goals = self.goals.learn(seen)
         for new in goals:
             new.climbing = goal is not None and goal.dropped and new.site is goal.site
+            if new.climbing:
+                pool.budget.note_progress()
             heapq.heappush(self._queues[pool.index], (0, next(self._order), new))
         for site, records in seen.records.items():
             if len(records) > _RECORDS_KEPT and site.is_fixed:
@@ -161,6 +162,8 @@ class Solver:
                 f"a draw of pattern {pool.name} takes more bytes than an input may have, so the later draws"
                 " never vary: draw the small values first, and end with case.rest()"
             )
+        if result.spans and not pool.typed:
+            pool.typed = any(span.builder for span in result.spans)
         return Observation(payload, result.spans)
 
     def _remember(self, pool: Pool, seen: Observation) -> Observation:

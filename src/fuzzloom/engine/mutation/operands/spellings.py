@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any
+from uuid import UUID
 
 from fuzzloom.tracing.snapshots import Pairs
 
@@ -62,7 +64,7 @@ def _of_texts(have: str | bytes, want: str | bytes) -> Iterator[tuple[bytes, byt
             yield old[::-1], new[::-1]
         with suppress(UnicodeError):
             yield old.decode().encode("utf-16-le"), new.decode().encode("utf-16-le")
-            yield as_json(old.decode()), as_json(new.decode())
+            yield _quoted(old.decode()).encode(), _quoted(new.decode()).encode()
 
 
 def _of_numbers(have: Any, want: Any) -> Iterator[tuple[bytes, bytes]]:
@@ -75,6 +77,8 @@ def _of_numbers(have: Any, want: Any) -> Iterator[tuple[bytes, bytes]]:
         return
     for layout in (b"%02d", b"%04d", b"%x", b"%02x", b"%04x", b"%08x") if min(have, want) >= 0 else ():
         yield layout % have, layout % want
+    if all(1 << 96 < number < 1 << 128 for number in (have, want)):
+        yield str(UUID(int=have)).encode(), str(UUID(int=want)).encode()
     signed = min(have, want) < 0
     for width in _WIDTHS:
         with suppress(OverflowError):

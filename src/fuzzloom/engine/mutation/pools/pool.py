@@ -2,8 +2,9 @@
 
 from collections import deque
 from random import Random
-from typing import Any
 
+from fuzzloom.engine.mutation.pools.budget import Budget
+from fuzzloom.engine.mutation.pools.parents import Parents
 from fuzzloom.engine.options import Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.pattern import MutatorFunction, Pattern
@@ -29,28 +30,41 @@ class Pool:
         self.index, self.mutators, self._state = index, mutators, state
         self.name, self.raw = pattern.name, pattern.raw
         self.tag = tag_for(pattern.name)
-        self.inputs: deque[bytes] = deque(maxlen=options.seed_corpus_size)
-        self.unprobed: deque[bytes] = deque(maxlen=options.seed_corpus_size)  # those that reached a new edge
-        # Parents that libFuzzer chose on another pattern's turn. They keep all that earned coverage in reach.
-        self.offered: deque[bytes] = deque(maxlen=4)
-        self.reruns: deque[bytes] = deque(maxlen=8)
-        self.slots: dict[object, Any] = {}
+        self.parents = Parents(size := options.seed_corpus_size)
+        # Inputs that reached a new edge wait in one, and then in the other.
+        self.untrimmed: deque[tuple[bytes, list[int]]] = deque(maxlen=size)
+        self.unprobed: deque[bytes] = deque(maxlen=size)
+        self.reruns: deque[bytes] = deque(maxlen=64)
+        self.drawn = not pattern.raw  # whether its latest run read only a known number of bytes
+        # Whether it draws values of types. None until its spans have been seen.
+        self.typed: bool | None = False if pattern.raw else None
+        self.budget = Budget()
         self.length = float(_FIRST_LENGTH)
         self.next_pump = _FIRST_PUMP
         self._usual_room = options.number("max_len") or _USUAL_ROOM
         self.room = self.most_room = 1  # for most mutations, and for those that aim at a long input
         self._appetite = _FIRST_LENGTH
 
+    @property
+    def reads_text(self) -> bool:
+        """Else its bytes are the choices of a generator that a person wrote."""
+        return bool(self.raw or self.typed or not self.drawn)
+
     def fit(self, max_size: int) -> None:
         self.most_room = max(1, max_size - len(self.tag))
-        self.room = min(self.most_room, max([self._usual_room, *map(len, self.inputs)]))
+        self.room = min(self.most_room, max([self._usual_room, *map(len, self.parents.inputs)]))
 
-    def add(self, payload: bytes, has_new_edge: bool) -> None:
+    def add(self, payload: bytes, new_edges: list[int]) -> None:
+        inputs = self.parents.inputs
         self._state.pool_added[self.index] += 1
-        self._state.pool_evicted[self.index] += len(self.inputs) == self.inputs.maxlen
-        if has_new_edge or not self.inputs:
-            self.unprobed.append(payload)
-        self.inputs.append(payload)
+        self._state.pool_evicted[self.index] += len(inputs) == inputs.maxlen
+        if new_edges or not inputs:
+            self.untrimmed.append((payload, new_edges))
+        self.parents.add(payload)
+
+    def favour(self, payload: bytes) -> None:
+        self.unprobed.append(payload)
+        self.parents.favour(payload)
 
     def run_again(self, payload: bytes) -> None:
         self.reruns.append(payload)
@@ -76,10 +90,3 @@ class Pool:
 
     def grow(self, barren_runs: int) -> None:
         self.length += barren_runs / _RUNS_PER_BYTE
-
-    def parent(self, rng: Random) -> bytes | None:
-        # The pool also holds seeds that earned no coverage, which libFuzzer never offers.
-        if self.offered and (rng.random() < 0.75 or not self.inputs):
-            return self.offered.pop()
-        # The newer an input, the less its neighbours have been tried.
-        return self.inputs[int(len(self.inputs) * rng.random() ** 0.5)] if self.inputs else None

@@ -1,0 +1,1 @@
+"""What the mutator keeps for each pattern."""
