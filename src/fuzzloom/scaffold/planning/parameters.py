@@ -173,7 +173,7 @@ class Reading:
         if name == "key" and given.default is None and not values:  # a function, as for `sorted`
             return None
         # The methods of a container must agree on their keys, which may have to be compared.
-        if self._is_container and not (said or used) and not isinstance(default, str):
+        if self._is_container and not (said or used) and (hints.is_held(name) or STR not in shown):
             shown = [
                 each and kinds.replaced(each, lambda leaf: INT if leaf == STR else leaf) for each in shown
             ]
