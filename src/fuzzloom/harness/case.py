@@ -31,6 +31,9 @@ class Listener(Protocol):
 
     def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None: ...
 
+    def suggest(self, payload: bytes) -> None:
+        """Have the running pattern try this input soon."""
+
 
 # Not an Exception, so that no `except Exception` in a pattern or a target swallows it.
 class Abandoned(BaseException):

@@ -69,11 +69,11 @@ class SandboxedPattern(Pattern):
             case.count(f"blocked: {blocked[0].action}")
             if blocked[0].sink:
                 case.fail(_failure(blocked[0]))
-            elif suggest := getattr(listener, "suggest", None):  # only while fuzzing
+            else:
                 _blocks[place := (self.name, blocked[0].caller)] += 1
                 if _blocks[place] in _PROBED_BLOCKS:
                     for payload in with_probes(case._bytes):
-                        suggest(payload)
+                        listener.suggest(payload)
 
 
 def _failure(call: Blocked) -> Failure:

@@ -38,3 +38,6 @@ class Verdict:
 
     def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None:
         self.observer.observe(case, name, given, result, lossless)
+
+    def suggest(self, payload: bytes) -> None:
+        pass
