@@ -1,10 +1,14 @@
 import asyncio
 import functools
+from contextlib import suppress
 
 import pytest
 
+from fuzzloom.findings.execution.executor import run_last
+from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.harness.failure import LEFT_PENDING
-from tests.harness.running import claims, encoded, run, step
+from fuzzloom.isolation.limits import Limits
+from tests.harness.running import claims, encoded, harness_of, run, step
 
 kept = []  # as a target keeps its tasks, so that no finaliser reports them
 
@@ -33,6 +37,19 @@ def test_every_case_runs_on_one_loop_with_its_parameters():
 
 async def leaves_pending(case):
     kept.append(asyncio.create_task(waits()))
+
+
+async def makes_a_task_itself(case):
+    kept.append(asyncio.Task(waits()))
+
+
+async def leaves_one_that_will_not_stop(case):
+    async def stubborn():
+        with suppress(asyncio.CancelledError):
+            await waits()
+        await waits()
+
+    kept.append(asyncio.create_task(stubborn()))
 
 
 async def leaves_failed(case):
@@ -73,6 +90,8 @@ async def sleeps(case):
     ("pattern", "headlines"),
     [
         (leaves_pending, [LEFT_PENDING]),
+        (makes_a_task_itself, [LEFT_PENDING]),
+        (leaves_one_that_will_not_stop, [LEFT_PENDING]),
         (leaves_failed, ["ZeroDivisionError"]),
         (leaves_a_failed_future, ["KeyError"]),
         (fails_in_a_callback, ["IndexError"]),
@@ -88,6 +107,17 @@ def test_what_a_case_leaves_is_its_own_finding_and_not_the_next_ones(pattern, he
 
 def test_a_pending_task_is_known_by_its_function():
     assert claims(leaves_pending) == [(LEFT_PENDING, "waits")]
+
+
+def test_a_deadlock_is_known_by_where_its_tasks_wait():
+    async def pattern(is_alone: bool):
+        await (waits() if is_alone else asyncio.create_task(asyncio.Queue().get()))
+
+    executor = HarnessExecutor(harness_of(pattern))
+    hangs = [run_last(executor, [data], Limits(seconds=1)).occurrences[0] for data in (b"\1", b"\0")]
+    assert "waits `await asyncio.Event().wait()`" in hangs[0].cause
+    assert "Queue().get()" in hangs[1].cause
+    assert hangs[0].drawn == "is_alone = True\n"
 
 
 def test_a_refusal_in_a_task_group_is_a_refusal():

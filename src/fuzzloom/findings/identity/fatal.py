@@ -20,11 +20,14 @@ def fatal_failure(targets: Targets, death: Exit, pattern: PatternName) -> Failur
         return Failure("memory", LEAK, pattern=pattern)
     headline = {"timeout": "hang", "memory": "out of memory", "crash": death.cause}[death.kind]
     main, *others = [_own_frames(targets, stack) for stack in death.stacks] or [[]]
+    # An event loop whose tasks all wait has no call of the target's on its own stack.
+    if is_idle := death.kind == "timeout" and not main and any(others):
+        main, *others = sorted(filter(None, others), key=lambda stack: _place(targets, stack))
     if not main:
         return Failure(death.kind, headline, pattern=pattern)
     # Which statement takes the last of the memory is chance.
     cause = _place(targets, main, exact=death.kind != "memory")
-    if death.kind == "timeout" and _site(main[0]).waits:
+    if is_idle or (death.kind == "timeout" and _site(main[0]).waits):
         elsewhere = sorted({_place(targets, stack) for stack in others if stack})
         cause += WAITING + " and ".join(elsewhere) if elsewhere else ""
     stack = "\n".join(_function(targets, frame) for frame in main)

@@ -52,11 +52,18 @@ class _Loop(asyncio.SelectorEventLoop):
                 break
             self.stop()
             self.run_forever()
+        return self._pending()
+
+    def _pending(self) -> list[asyncio.Task[Any]]:
+        # `asyncio.Task(...)` goes past `create_task`. The flag is off for those that `clear` has given up on.
+        for task in asyncio.all_tasks(self).difference(self.started):
+            if task._log_destroy_pending:  # type: ignore[attr-defined]
+                self._keep(task)
         return [each for each in self.started if not each.done() and isinstance(each, asyncio.Task)]
 
     def clear(self) -> list[BaseException]:
         """Cancel all that is left. Returns the exceptions that nobody has read."""
-        tasks = [each for each in self.started if isinstance(each, asyncio.Task) and not each.done()]
+        tasks = self._pending()
         errors = self.errors + [e for each in self.started if _is_unread(each) and (e := each.exception())]
         for task in tasks:
             task.cancel()
