@@ -18,6 +18,7 @@ from fuzzloom.values.edits import edit_value
 from tests.harness.running import harness_of
 
 STARTS = 3
+APRIL, HOURS = datetime.date(2000, 4, 10), datetime.timedelta(hours=5)
 
 
 def minimum(body, seed):
@@ -75,6 +76,7 @@ PROBLEMS = {
     "member": (typed(list[int], int), lambda xs, x: x >= 10 and x in xs, ([10], 10)),
     "sum of two": (typed(int, int), lambda a, b: min(a, b) >= 0 and a + b > 1000, (0, 1001)),
     "neighbours": (typed(int, int), lambda a, b: a >= 10 and b - a == 1, (10, 11)),
+    "product": (typed(int, int), lambda a, b: min(a, b) > 1 and a * b > 500, (2, 251)),
     "sum of a list": (typed(list[Annotated[int, range(100)]]), lambda xs: sum(xs) >= 150, ([51, 99],)),
     "unsorted": (typed(list[int]), lambda xs: xs != xs[::-1], ([0, 1],)),
     "distinct": (typed(list[int]), lambda xs: len(set(xs)) >= 3, ([0, 1, -1],)),
@@ -87,6 +89,7 @@ PROBLEMS = {
     "text": (typed(str), lambda text: len(text) > 2 and not text.isascii(), ("00\x80",)),
     "space": (typed(str), lambda text: text != text.strip(), (" ",)),
     "equal texts": (typed(str, str), lambda a, b: len(a) > 1 and a == b, ("00", "00")),
+    "substring": (typed(str, str), lambda a, b: len(a) > 1 and a in b and a != b, ("00", "000")),
     "regex": (typed(Annotated[str, re.compile("[0-9]+x?")]), lambda text: len(text) > 2, ("000",)),
     "bytes": (typed(bytes), lambda data: len(data) > 1 and max(data) >= 100, (b"\0d",)),
     "float": (typed(float), lambda x: 1000.5 < x < math.inf, (1001.0,)),
@@ -94,6 +97,8 @@ PROBLEMS = {
     "union": (typed(int | str | None), lambda value: value is not None, (0,)),
     "literal": (typed(Literal["a", "b", "c"]), lambda letter: letter != "a", ("b",)),
     "date": (typed(datetime.date), lambda day: day.day > 28, (datetime.date(2000, 1, 29),)),
+    "late date": (typed(datetime.date), lambda day: day >= APRIL, (APRIL,)),
+    "duration": (typed(datetime.timedelta), lambda span: span >= HOURS, (HOURS,)),
     "strategy": (typed(st.lists(st.integers())), lambda xs: max(xs, default=0) >= 1000, ([1000],)),
     "integer": (lambda case: (case.integer(-(10**6), 10**6),), lambda n: n <= -1000, (-1000,)),
     "integer_near": (lambda case: (case.integer_near(0, 10**9),), lambda n: n >= 1000, (1000,)),

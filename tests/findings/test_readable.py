@@ -1,6 +1,7 @@
 """One run finds a bug of each kind. Then its findings are read, shrunk and exported, as a user would."""
 
 import shutil
+import time
 
 import pytest
 
@@ -172,6 +173,14 @@ def test_export_keeps_a_file_that_is_not_its_own_and_takes_one_finding(fuzzed):
     assert "holds 7 findings: name one" in project.cli("export", project.output()).stderr
 
 
+def shrunk(body, data, folder):
+    executor = HarnessExecutor(harness_of(body))
+    (occurrence,) = run_last(executor, [data], Limits()).occurrences
+    stored = store(folder, occurrence, executor.origin(Limits()))
+    minimize(executor, stored, 30, Limits())
+    return (stored / "drawn").read_text()
+
+
 def test_a_target_that_keeps_state_still_shrinks(tmp_path):
     calls = []
 
@@ -179,8 +188,12 @@ def test_a_target_that_keeps_state_still_shrinks(tmp_path):
         calls.append(case.data)
         assert len(calls) > 1 or b"x" not in case.data
 
-    harness = harness_of(once)
-    (occurrence,) = run_last(executor := HarnessExecutor(harness), [b"one x two"], Limits()).occurrences
-    stored = store(tmp_path, occurrence, executor.origin(Limits()))
-    minimize(executor, stored, 30, Limits())
-    assert (stored / "drawn").read_text() == "data = b'x'\n"
+    assert shrunk(once, b"one x two", tmp_path) == "data = b'x'\n"
+
+
+def test_a_try_that_is_kept_waiting_still_counts(tmp_path):
+    def pattern(number: int):
+        time.sleep(0.3 * (number == 21))
+        assert number <= 20
+
+    assert shrunk(pattern, encoded(int, 50), tmp_path) == "number = 21\n"

@@ -29,6 +29,7 @@ Attempt: TypeAlias = Callable[[bytes], tuple[Example | None, bool]]
 _LONGEST_RUN = 6  # of draws that make one element of a list whose length is drawn first
 _MOST_PAIRS = 3000  # for a pass that is quadratic
 _SCANNED = 64
+_FAR = 1 << 17  # more than the seconds of a day
 _ZEROS = bytes(256)
 
 
@@ -44,7 +45,8 @@ class Shrinker:
         stages = (
             (self._drop_items, self._hoist, self._reset, self._shrink_equals, self._shrink_leaves),
             (self._drop_draws, self._drop_and_count_down, self._sort, self._lower_headers),
-            (self._shift_pairs, self._drop_pairs, self._scan_numbers, self._edit_bytes),
+            (self._shrink_texts_together,),
+            (self._shift_pairs, self._trade_pairs, self._drop_pairs, self._scan_numbers, self._edit_bytes),
         )
         stage = 0
         while stage < len(stages):
@@ -205,8 +207,7 @@ class Shrinker:
 
     def _shift_pairs(self) -> None:
         """Lower one number while another follows, so that their difference or their sum stays."""
-        pairs = self._each(lambda example: list(islice(combinations(example.numbers, 2), _MOST_PAIRS)))
-        for base, (one, other) in pairs:
+        for base, (one, other) in self._each(_number_pairs):
             distance = abs(one.value - (origin_of(one) or 0))
             for way in 1, -1:
 
@@ -216,6 +217,28 @@ class Shrinker:
 
                 if distance and self.best is base and (keeps(0) or keeps(distance - 1)):
                     lowest(distance - 1 if self.best is not base else 0, keeps)
+
+    def _trade_pairs(self) -> None:
+        """Lower one number while a later one is far out, as for a product, or a year and its month."""
+        for base, (one, other) in self._each(_number_pairs):
+            distance = abs(one.value - (origin_of(one) or 0))
+            for way in (1, -1) if distance else ():
+                most = max(_FAR, distance * abs(other.value))
+                room = lowest(most, lambda n: other.encode(other.value + way * (n + 1)) is None)
+
+                def keeps(left: int) -> bool:
+                    far = other.value + way * room
+                    return self._put(base, (one, other), _nearer(one, distance - left), far)
+
+                if room and self.best is base and keeps(distance - 1):
+                    lowest(distance - 1, keeps)
+
+    def _shrink_texts_together(self) -> None:
+        """A character that two texts must share can only change in both."""
+        for base, (spans, old) in self._each(_shared_characters):
+            for new in ASCII_IN_ORDER.partition(old)[0]:
+                if self._put(base, spans, *(str(span.value).replace(old, new) for span in spans)):
+                    break
 
     def _scan_numbers(self) -> None:
         """A bisection misses the few small numbers that also fail."""
@@ -244,6 +267,19 @@ def _nearer(span: Any, by: int) -> int:
     """The span's number, moved towards its simplest."""
     offset: int = span.value - (origin_of(span) or 0)
     return int(span.value - min(by, abs(offset)) * (1 if offset > 0 else -1))
+
+
+def _number_pairs(example: Example) -> list[tuple[Span, Span]]:
+    return list(islice(combinations(example.numbers, 2), _MOST_PAIRS))
+
+
+def _shared_characters(example: Example) -> list[tuple[list[Span], str]]:
+    holders = defaultdict(list)
+    for span in example.leaves:
+        if span.builder and type(span.value) is str and is_sequence(span):
+            for character in dict.fromkeys(span.value):
+                holders[character].append(span)
+    return [(spans, character) for character, spans in holders.items() if len(spans) > 1]
 
 
 def _collections(example: Example) -> list[list[Span]]:

@@ -27,6 +27,7 @@ from fuzzloom.values.spans import MAX_PADDING, Span
 _MOST_DRAWS = 1 << 16  # more come from an endless loop
 _LEAST_SECONDS = 0.1  # of a try, before it is taken for a hang
 _SLOWER = 10  # a try may take this many times as long as the first
+_WAITING = 10  # and this many times as long again on the clock, since a busy machine may keep it waiting
 
 
 class OutOfTime(Exception):
@@ -116,7 +117,14 @@ class _Trials:
         for data in job.history:
             job.harness.run(data)
         gc.freeze()
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # which ends the child, even in native code
+        # A hang's tries are many, and a fresh process judges those that are stopped.
+        self._waiting = 1 if seconds else _WAITING
+        for number in signal.SIGALRM, signal.SIGPROF:
+            signal.signal(number, signal.SIG_DFL)  # which ends the child, even in native code
+
+    def _limit(self, seconds: float) -> None:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.setitimer(signal.ITIMER_REAL, seconds * self._waiting)
 
     def attempt(self, payload: bytes) -> tuple[Example | None, bool]:
         job, began = self._job, time.monotonic()
@@ -138,7 +146,7 @@ class _Trials:
             del spans[_MOST_DRAWS:]
 
         spans = case.record_spans(count, inner=True)
-        signal.setitimer(signal.ITIMER_REAL, 0 if fatal_after > 0 else self._seconds)
+        self._limit(0 if fatal_after > 0 else self._seconds)
         # A simpler value may be one that the harness itself cannot take.
         with suppress(Abandoned, FuzzloomError):
             if fatal_after:
@@ -146,7 +154,7 @@ class _Trials:
             if job.comes_late:
                 self._strays.flush(self._seconds)
             case.absorb_strays(self._strays)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        self._limit(0)
         self._seconds = self._seconds or _LEAST_SECONDS + _SLOWER * (time.monotonic() - began)
         shows = fatal_after >= 0 or any(failure.signature == job.signature for failure in verdict.failures)
         return Example(payload, spans, case.appetite if fatal_after else None, job.is_text), shows
