@@ -98,7 +98,7 @@ def takes_only_the_case(function: Callable[..., object]) -> bool:
         return False
     only = signature.parameters[name]
     untyped = only.annotation in (_EMPTY, Any, object, "Any", "object")
-    return untyped or only.default is not _EMPTY or _is_variadic(only) or _is_the_case(only)
+    return untyped or _is_variadic(only) or _is_the_case(only)
 
 
 def _is_variadic(parameter: inspect.Parameter) -> bool:
