@@ -112,6 +112,9 @@ class Harness:
         """Refuse a pattern whose types are still undefined, now that the whole harness has been read."""
         for pattern in self.patterns.values():
             pattern.prepare()
+        # Hypothesis takes seconds to make its tables of Unicode. In a run that would be a hang, and so lost.
+        if strategies := sys.modules.get("hypothesis.strategies"):
+            strategies.characters(codec="utf-8").validate()
 
     def mutator(self, *patterns: PatternName) -> Callable[[M], M]:
         """Register `function(payload, rng) -> bytes` as a mutator for these patterns, or for all."""

@@ -33,7 +33,7 @@ def mark_flaky(report: Report) -> None:
             meta = read_finding(Path(finding.path)).meta
             finding.flaky = bool(meta.get("flaky"))
             if not finding.known:  # it must fit the values that are shown, which may be smaller ones
-                finding.message = meta["message"]
+                finding.pattern, finding.message = meta["pattern"], meta["message"]
 
 
 def _can_start(harness: Path) -> bool:
