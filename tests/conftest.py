@@ -39,7 +39,7 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def load(tmp_path_factory):
-    """Run source as a module, and trace it: `plain`, with `counters`, or with `probes`."""
+    """Run source as a module: `plain`, with `counters`, with `probes`, or with its counters `retired`."""
     folder, numbers = tmp_path_factory.mktemp("modules"), itertools.count()
 
     def load(source, how):
@@ -52,8 +52,12 @@ def load(tmp_path_factory):
         if how != "plain":
             before = [function.__code__ for function in functions if function.__globals__ is names]
             tracer.install()
+            if how == "retired":
+                tracer.counters[: tracer.size] = b"\1" * tracer.size
+                tracer.note_hits()
+                tracer.retire()
             tracer.probe(how == "probes")
-            assert not any(function.__code__ in before for function in functions)
+            assert not any(function.__code__ is code for function in functions for code in before)
         return names, tracer
 
     yield load

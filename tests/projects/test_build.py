@@ -10,6 +10,7 @@ threading.Thread(target=threading.Event().wait, daemon=True).start()
 def work(data):
     if data == b"known": return {}["width"]
     if data == b"new": return dict()["height"]
+    if data[3:] == b"magic".hex().encode(): raise EOFError
 """
 
 
@@ -30,6 +31,8 @@ def test_a_built_target_runs_alone_and_knows_what_was_accepted(project, tmp_path
         return subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
 
     assert "Done 4 runs" in run("-runs=4", "-seed=1").stderr
+    run("-runs=3000", "-seed=1", "--keep-going", "--report=report.json")
+    assert "EOFError" in (tmp_path / "report.json").read_text()
     for name in "known", "new":
         (tmp_path / name).write_text(name)
     assert run("known").returncode == 0

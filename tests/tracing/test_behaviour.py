@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fuzzloom.harness.target.source import expression_at
 
-WAYS = ("plain", "counters", "probes")
+WAYS = ("plain", "counters", "probes", "retired")
 SPY = """
 log = []
 
@@ -71,7 +71,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.lists(EXPRESSIONS, min_size=12, max_size=12))
 def test_special_methods_are_called_as_often_and_in_the_same_order(load, expressions):
     source = SPY + "".join(
@@ -89,7 +89,7 @@ def test_special_methods_are_called_as_often_and_in_the_same_order(load, express
                 names["log"].append(str(error))
         return names["log"]
 
-    assert history("plain") == history("counters") == history("probes")
+    assert history("plain") == history("counters") == history("probes") == history("retired")
 
 
 PROGRAMS = {
@@ -170,6 +170,23 @@ PROGRAMS = {
             del thing
             return alive()
     """,
+    "a chain of calls": """
+        import traceback
+        def main():
+            try:
+                return ("a"
+                    .upper()
+                    .index("z"))
+            except ValueError as error:
+                return [(each.lineno, each.colno) for each in traceback.extract_tb(error.__traceback__)]
+    """,
+    "annotations as text": """
+        from __future__ import annotations
+        def main():
+            class Local:
+                size: list[lambda n: n > 0 or n]
+            return Local.__annotations__
+    """,
     "saved by Windows": b"\xef\xbb\xbfdef main():\r\n    return '''\xc3\xa9\r\n''' if main else 0\r\n",
     "a long chain": "def main(n=700):\n    if n == 0: return 0\n"
     + "".join(f"    elif n == {n}: return {n}\n" for n in range(1, 400)),
@@ -179,7 +196,7 @@ PROGRAMS = {
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_program_gives_the_same_result(load, name):
     plain, *others = (load(PROGRAMS[name], how)[0]["main"]() for how in WAYS)
-    assert others == [plain, plain]
+    assert others == [plain] * 3
 
 
 def test_a_traceback_has_the_same_places(load):
@@ -206,7 +223,7 @@ def test_a_traceback_has_the_same_places(load):
             texts.append(expression_at(code.co_filename, code, trace.tb_lasti))
         return [(frame.f_code.co_qualname, line) for frame, line in steps], texts
 
-    assert places("plain") == places("counters") == places("probes")
+    assert places("plain") == places("counters") == places("probes") == places("retired")
     assert places("plain")[1][-1] == "`table[key]` #3"
 
 

@@ -43,6 +43,24 @@ def test_a_count_stops_at_its_top(load):
     assert list(tracer.counters[: tracer.size]) == [1, 255]
 
 
+def test_only_counters_that_can_tell_nothing_new_are_retired(load):
+    names, tracer = load("def f(x):\n    for c in x:\n        if c == 'a' or c == 'b': x = ''\n", "counters")
+
+    def hits(value):
+        tracer.counters[: tracer.size] = bytes(tracer.size)
+        names["f"](value)
+        return list(tracer.counters[: tracer.size])
+
+    assert hits("xx") == [1, 2, 1, 0, 1]
+    tracer.note_hits()
+    tracer.retire()
+    assert hits("xxb") == [0, 3, 0, 1, 0]
+    tracer.probe(True)
+    assert hits("xxb") == [1, 3, 1, 1, 1]
+    tracer.probe(False)
+    assert hits("xxb") == [0, 3, 0, 1, 0]
+
+
 def test_lines_follow_from_counters(load):
     source = "def f(x):\n if x == 1:\n  return 1\n elif x == 2:\n  x = 0\n else:\n  x = 9\n return x\n"
     names, tracer = load(source, "counters")

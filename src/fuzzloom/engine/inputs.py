@@ -1,5 +1,6 @@
 """The inputs that a run starts from. libFuzzer by itself would skip some, and cut others short."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,18 +19,13 @@ def linked_into(folder: Path, files: Iterable[Path]) -> Path:
 
 def unseen_by_libfuzzer(folders: Iterable[Path]) -> list[Path]:
     """It enters no folder that is hidden or is a link."""
-    return [
-        file
-        for folder in folders
-        for file in files_under(folder)
-        if any(
-            inner.name.startswith(".") or inner.is_symlink() for inner in file.parents[: _depth(file, folder)]
-        )
-    ]
-
-
-def _depth(file: Path, folder: Path) -> int:
-    return len(file.parts) - len(folder.parts) - 1
+    files = []
+    for folder in folders:
+        for parent, inner, _ in os.walk(folder):
+            unseen = [name for name in inner if name.startswith(".") or Path(parent, name).is_symlink()]
+            files += [file for name in unseen if name != ".git" for file in files_under(Path(parent, name))]
+            inner[:] = sorted(set(inner) - set(unseen))
+    return files
 
 
 class Oversized:

@@ -115,6 +115,9 @@ def _pyinstaller_arguments(needs: _Needs, name: str, scratch: str) -> Iterator[s
         if folder
     )
     yield from (f"--collect-submodules={target}" for target in needs.targets)
+    # The kit imports it only for a strategy, and it would bring NumPy and pytest with it.
+    if "hypothesis" not in needs.packages:
+        yield "--exclude-module=hypothesis"
     distributions = packages_distributions()
     for package in needs.packages:
         yield f"--collect-data={package}"

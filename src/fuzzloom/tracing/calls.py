@@ -196,7 +196,7 @@ def reader_for(callee: Any) -> tuple[Reader, list[object]] | None:
     elif kind is type:
         if id(callee) in _CLASSES:
             return _CLASSES[id(callee)], []
-        module, name = callee.__module__, callee.__name__
+        module, name = getattr(callee, "__module__", None), callee.__name__
     else:
         return None
     readers = _FUNCTIONS.get(module) if type(module) is str else None

@@ -32,30 +32,33 @@ class Compiled(NamedTuple):
 
 
 def compiled(source: str, probes: bool) -> Compiled:
-    """Empty if the source cannot be rewritten."""
     key = hashlib.sha256(f"{_version()} {probes} {source}".encode(errors="surrogatepass")).hexdigest()
     file = _cache_folder() / key
     with suppress(OSError, EOFError, ValueError, TypeError):
         return Compiled(*marshal.loads(file.read_bytes()))
-    try:
-        with _room_to_compile():
-            result = _compile(source, probes)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return Compiled([], [], [], [])
+    result = rewritten(source, ProbeRewriter() if probes else CounterRewriter())
     with suppress(OSError):  # without a cache, each start is only slower
         _prepare_cache()
         write_atomically(file, marshal.dumps(tuple(result)))
     return result
 
 
-def _compile(source: str, probes: bool) -> Compiled:
+def rewritten(source: str, rewriter: CounterRewriter) -> Compiled:
+    """Empty if the source cannot be rewritten."""
+    try:
+        with _room_to_compile():
+            return _compile(source, rewriter)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return Compiled([], [], [], [])
+
+
+def _compile(source: str, rewriter: CounterRewriter) -> Compiled:
     tree = ast.parse(source)
-    rewriter = ProbeRewriter() if probes else CounterRewriter()
     rewriter.rewrite(tree)
     before, after = (_by_name(compile(each, "", "exec", dont_inherit=True)) for each in (source, tree))
     names = [name for name in before if len(before[name]) == len(after[name])]
-    plain, rewritten = ([code for name in names for code in each[name]] for each in (before, after))
-    return Compiled(plain, rewritten, rewriter.lines, getattr(rewriter, "sites", []))
+    plain, traced = ([code for name in names for code in each[name]] for each in (before, after))
+    return Compiled(plain, traced, rewriter.lines, getattr(rewriter, "sites", []))
 
 
 def _by_name(module: CodeType) -> dict[tuple[str, int], list[CodeType]]:

@@ -5,6 +5,7 @@ object when the code is linked. So a rewritten function has no local, global or 
 """
 
 import ast
+from collections.abc import Container
 from typing import Any, TypeAlias
 
 MARKER = "\0fuzzloom "
@@ -40,7 +41,8 @@ def marker(name: str, place: dict[str, Any]) -> ast.Constant:
 class CounterRewriter:
     """Changes a tree in place. Code outside functions is left alone: it has run before fuzzing starts."""
 
-    def __init__(self) -> None:
+    def __init__(self, retired: Container[int] = ()) -> None:
+        self._retired = retired  # counters to leave out, unless they count
         self.lines: list[list[int]] = []  # for each counter, the lines that follow from it
         self._may_refuse = False
 
@@ -52,7 +54,8 @@ class CounterRewriter:
             self.expression(node)
         else:
             for child in ast.iter_child_nodes(node):
-                self.rewrite(child)
+                if child is not getattr(node, "annotation", None):
+                    self.rewrite(child)
 
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         for outside in (*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)):
@@ -65,17 +68,19 @@ class CounterRewriter:
     ) -> tuple[list[ast.stmt], Owners]:
         """`body` behind a new counter, and the owners of its end."""
         place = place_of(body[0] if body else near)
-        cell, value = self._counter(place, counts)
-        target = ast.Subscript(marker("counters", place), cell, ast.Store(), **place)
+        hit: ast.stmt = ast.Pass(**place)
+        if counter := self._counter(place, counts):
+            target = ast.Subscript(marker("counters", place), counter[0], ast.Store(), **place)
+            hit = ast.Assign([target], counter[1], **place)
         rest, owners = self._block(body, [len(self.lines) - 1])
-        return [ast.Assign([target], value, **place), *rest], owners
+        return [hit, *rest], owners
 
-    def _counter(self, place: dict[str, Any], counts: bool) -> tuple[ast.expr, ast.expr]:
+    def _counter(self, place: dict[str, Any], counts: bool) -> tuple[ast.expr, ast.expr] | None:
         """A new cell, and what to store in it. Counting costs twice as much as marking."""
-        cell = marker(f"cell {len(self.lines)}", place)
+        cell = marker(f"cell {(number := len(self.lines))}", place)
         self.lines.append([])
         if not counts:
-            return cell, ast.Constant(1, **place)
+            return None if number in self._retired else (cell, ast.Constant(1, **place))
         count = ast.Subscript(marker("counters", place), cell, ast.Load(), **place)
         return cell, ast.Subscript(marker("successors", place), count, ast.Load(), **place)
 
@@ -183,8 +188,9 @@ class CounterRewriter:
     def _hit(self, near: ast.expr, counts: bool) -> ast.expr:
         """An expression that hits a new counter, and is None."""
         place = place_of(near)
-        arguments = [marker("counters", place), *self._counter(place, counts)]
-        return ast.Call(marker("setitem", place), arguments, [], **place)
+        if not (counter := self._counter(place, counts)):
+            return ast.Constant(None, **place)
+        return ast.Call(marker("setitem", place), [marker("counters", place), *counter], [], **place)
 
     def _counted(self, node: ast.expr) -> ast.expr:
         return ast.BoolOp(ast.Or(), [self._hit(node, counts=False), node], **span_of(node))

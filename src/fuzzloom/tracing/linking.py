@@ -7,13 +7,14 @@ from operator import setitem
 from types import CodeType
 
 from fuzzloom.harness.target.source import source_lines
-from fuzzloom.tracing.compiling import Compiled, compiled
-from fuzzloom.tracing.counters import MARKER
+from fuzzloom.tracing.compiling import Compiled, compiled, rewritten
+from fuzzloom.tracing.counters import MARKER, CounterRewriter
 from fuzzloom.tracing.sites import OperandLog, Site
 
 # Past this many, which is some three million lines, counters are shared.
 MAX_COUNTERS = 1 << 20
 _SUCCESSORS = (*range(1, 256), 255)
+_GROWTH_TO_RETIRE = 1.05
 _CELL = MARKER + "cell "
 
 
@@ -39,16 +40,29 @@ class Module:
         self.lines = self._counting.lines
         self.base = runtime.allocate(len(self.lines))
         self.numbers = {code: number for number, code in enumerate(self._counting.plain)}
+        self._versions = [self._counting]  # all are kept, since linked code is known by its id
+        self.hit: set[int] = set()  # counters, numbered from its first
+        self._retired = 0
         self._linked: dict[int, CodeType] = {}
         self._sites: dict[int, Site] = {}
         self._objects = {"counters": runtime.counters, "successors": _SUCCESSORS, "setitem": setitem}
 
     def counting(self, number: int) -> CodeType:
         """`number` is the place of a function's own code in `numbers`."""
-        return self._link(self._counting.rewritten[number])
+        return self._link(self._versions[-1].rewritten[number])
 
     def probing(self, number: int) -> CodeType:
         return self._link(self._probing.rewritten[number])
+
+    def retire(self) -> bool:
+        """Compile it again without the counters that have been hit. False if too few are new."""
+        if len(self.hit) <= self._retired * _GROWTH_TO_RETIRE:
+            return False
+        self._retired = len(self.hit)
+        lighter = rewritten("".join(source_lines(self.file)), CounterRewriter(self.hit))
+        if lighter.plain == self._counting.plain:
+            self._versions.append(lighter)
+        return True
 
     def inner(self, number: int) -> list[int]:
         """The numbers of the functions that this one defines."""

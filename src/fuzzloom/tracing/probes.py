@@ -90,6 +90,9 @@ class ProbeRewriter(CounterRewriter):
         arguments = node.args[:_PROBED_ARGUMENTS]
         if name in _NEVER_CONDITIONS or any(isinstance(argument, ast.Starred) for argument in arguments):
             return
+        # Python places such a call at the method's name, but only while nothing stands around the method.
+        if isinstance(node.func, ast.Attribute) and node.func.end_lineno != node.lineno:
+            return
         if name in _BY_NAME and all(isinstance(argument, ast.Constant) for argument in arguments[1:2]):
             return
         if arguments or name in WITHOUT_ARGUMENTS:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from fuzzloom.tracing.calls import Reader, reader_for
 from fuzzloom.tracing.records import Record, Test
-from fuzzloom.tracing.snapshots import MAX_ITEMS, Members, Pairs, contents, snapshot, window
+from fuzzloom.tracing.snapshots import MAX_ITEMS, MAX_MEMBERS, Members, Pairs, contents, snapshot, window
 
 T = TypeVar("T")
 
@@ -39,7 +39,18 @@ class OperandLog:
 class Site:
     """One condition in the source."""
 
-    __slots__ = ("_held", "_log", "_members", "_operator", "_reader", "_room", "_seen", "literal", "records")
+    __slots__ = (
+        "_copied",
+        "_held",
+        "_log",
+        "_members",
+        "_operator",
+        "_reader",
+        "_room",
+        "_seen",
+        "literal",
+        "records",
+    )
 
     def __init__(self, log: OperandLog, operator: str, literal: object) -> None:
         self._log, self._operator = log, operator
@@ -47,7 +58,7 @@ class Site:
         if operator == "in" and type(literal) is tuple:
             self.literal = Members(literal)
         self._members: Members | None = None
-        self._seen: object = None
+        self._seen: tuple[int, int] | None = None
         self.reset()
 
     @property
@@ -59,7 +70,7 @@ class Site:
 
     def reset(self) -> None:
         self.records: list[Record] = []
-        self._room = MAX_HITS
+        self._room, self._copied = MAX_HITS, 0
         self._held: Any = None
         self._reader: Reader | None = None
         if self._members and len(self._members.items) <= MAX_ITEMS:  # a small one may come from the input
@@ -76,7 +87,10 @@ class Site:
         if (found := contents(container)) is None:
             return None
         if self._seen != (key := (id(container), found[0])):
+            if self._copied > MAX_MEMBERS:  # one that grows in a loop would be copied in each round
+                return self._members if self._seen and self._seen[0] == key[0] else None
             self._seen, self._members = key, Members(found[1])
+            self._copied += min(found[0], MAX_MEMBERS)
         return self._members
 
     def _compare(self, left: Any, right: Any) -> None:
@@ -155,7 +169,8 @@ class Site:
     def argument(self, value: T) -> T:
         reader, held = self._reader, self._held  # another thread may change them
         if reader and held:
-            held[0].append(value)
+            # If a later argument raises, this one stays held, and a view would keep its buffer from growing.
+            held[0].append(value if type(value) is not memoryview else _bytes_of(value))
             if len(held[0]) == held[1]:
                 self._read(reader, held[0])
         return value
@@ -175,6 +190,13 @@ class Site:
             except _UNREADABLE:
                 pass
         return value
+
+
+def _bytes_of(view: object) -> object:
+    try:
+        return snapshot(view)
+    except _UNREADABLE:
+        return None
 
 
 def _filled(template: Any, names: dict[str, Any]) -> object:

@@ -13,6 +13,7 @@ from itertools import islice
 from types import MappingProxyType
 from typing import Any
 from uuid import UUID
+from weakref import ref
 
 MAX_TEXT = 256
 MAX_ITEMS = 16
@@ -21,6 +22,7 @@ _MAX_BITS = 512
 _MAX_DEPTH = 3
 _START = slice(MAX_TEXT)
 _slot = object.__getattribute__
+_derives = type.__subclasscheck__  # that of an abstract class would hash the other
 
 
 class Pairs(tuple[tuple[object, object], ...]):
@@ -83,7 +85,7 @@ _COPIERS: dict[type, Callable[[Any, int], object]] = {
     date: lambda value, depth: date.fromordinal(date.toordinal(value)),
     time: lambda value, depth: datetime.combine(date.min, value).time(),
     timedelta: lambda value, depth: timedelta.__mul__(value, 1),
-    Enum: lambda value, depth: snapshot(_slot(value, "_value_"), 0),
+    Enum: lambda value, depth: snapshot(_slot(value, "__dict__").get("_value_"), 0),
     tuple: _items(tuple),
     list: _items(list),
     dict: _pairs,
@@ -93,10 +95,9 @@ _COPIERS: dict[type, Callable[[Any, int], object]] = {
     ),
     UUID: lambda value, depth: _slot(value, "int"),
 }
-# By id, since hashing a class may call its metaclass. The classes are held so that no id comes back.
+# By id, since hashing a class may call its metaclass. An entry goes when its class does.
 _by_class: dict[int, Callable[[Any, int], object]] = {}
-_classes: list[type] = []
-_MAX_CLASSES = 4096
+_watched: dict[int, "ref[type]"] = {}
 
 
 def snapshot(value: object, depth: int = _MAX_DEPTH) -> Any:
@@ -105,11 +106,14 @@ def snapshot(value: object, depth: int = _MAX_DEPTH) -> Any:
     if kind is str:
         return value[_START]  # type: ignore[index]
     if (copier := _by_class.get(id(kind))) is None:
-        copier = next((each for base, each in _COPIERS.items() if issubclass(kind, base)), _nothing)
-        if len(_classes) < _MAX_CLASSES:
-            _classes.append(kind)
-            _by_class[id(kind)] = copier
+        copier = next((each for base, each in _COPIERS.items() if _derives(base, kind)), _nothing)
+        _by_class[id(kind)], _watched[id(kind)] = copier, ref(kind, partial(_forget, id(kind)))
     return copier(value, depth)
+
+
+def _forget(key: int, dead: object) -> None:
+    _by_class.pop(key, None)
+    _watched.pop(key, None)
 
 
 def window(text: object, start: object = 0) -> Any:

@@ -22,6 +22,8 @@ class _Traced:
     function: "ref[FunctionType]"  # weak, so that tracing keeps no closure alive
     module: Module
     number: int
+    counting: CodeType
+    probing: CodeType | None = None
 
 
 class Tracer:
@@ -46,7 +48,6 @@ class Tracer:
         self._numbers: dict[int, int] = {}  # by the id of rewritten code, to know the closures made from it
         self._waiting: list[tuple[FunctionType, CodeType]] = []
         self._unreached: dict[int, list[_Traced]] = {}  # by the counter at their start
-        self._swaps: list[tuple[ref[FunctionType], CodeType, CodeType]] = []
         self._registries: dict[int, set[object]] = {}
         self._allocated = 0
         self._seen = 0  # a byte for each counter, 1 if it has been hit
@@ -80,8 +81,9 @@ class Tracer:
             if number is None:
                 self._waiting.append((function, self._otherwise(code)))
                 continue
-            self._waiting.append((function, self._noting_closures(module, number, module.counting)))
-            traced, entry = _Traced(ref(function), module, number), module.entry(number)
+            counting, entry = self._noting_closures(module, number, module.counting), module.entry(number)
+            self._waiting.append((function, counting))
+            traced = _Traced(ref(function), module, number, counting)
             reached = self._seen >> 8 * entry & 1
             (self.reached if reached else self._unreached.setdefault(entry, [])).append(traced)
 
@@ -134,6 +136,7 @@ class Tracer:
             if place := bisect_right(self._in_order, cell, key=lambda module: module.base):
                 module = self._in_order[place - 1]
                 if cell - module.base < len(module.lines):
+                    module.hit.add(cell - module.base)
                     self.lines[module.file].update(module.lines[cell - module.base])
         return cells
 
@@ -146,12 +149,27 @@ class Tracer:
         if not self._seen:
             self.reached += [traced for group in self._unreached.values() for traced in group]
             self._unreached = {}
-        for traced in self.reached[len(self._swaps) :] if on else ():
-            module, number = traced.module, traced.number
-            probing = self._noting_closures(module, number, module.probing)
-            self._register_twin(module.counting(number), probing)
-            self._swaps.append((traced.function, module.counting(number), probing))
-        for reference, counting, probing in self._swaps:
-            # A target may give a function other code itself.
-            if (function := reference()) and function.__code__ is (counting if on else probing):
-                function.__code__ = probing if on else counting
+        for traced in self.reached:
+            if on and not traced.probing:
+                traced.probing = self._noting_closures(traced.module, traced.number, traced.module.probing)
+                self._register_twin(traced.counting, traced.probing)
+            if traced.probing:
+                _swap(
+                    traced, *((traced.counting, traced.probing) if on else (traced.probing, traced.counting))
+                )
+
+    def retire(self) -> None:
+        """Take out the counters that can tell nothing new: those that were hit, and are of no loop."""
+        changed = {module for module in self._in_order if module.retire()}
+        for traced in self.reached:
+            if traced.module in changed:
+                old = traced.counting
+                traced.counting = self._noting_closures(traced.module, traced.number, traced.module.counting)
+                self._register_twin(old, traced.counting)
+                _swap(traced, old, traced.counting)
+
+
+def _swap(traced: _Traced, old: CodeType, new: CodeType) -> None:
+    # A target may give a function other code itself.
+    if (function := traced.function()) and function.__code__ is old:
+        function.__code__ = new

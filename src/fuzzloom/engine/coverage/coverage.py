@@ -22,6 +22,7 @@ from fuzzloom.tracing.tracer import Tracer
 
 # A probe's own calls must not be what runs out of stack.
 _FRAMES_OF_A_PROBE = 16
+_FIRST_RETIREMENT, _RETIREMENT_SPACING = 1024, 4
 
 
 class Coverage:
@@ -36,6 +37,7 @@ class Coverage:
                 "nothing is instrumented, so the fuzzer would be blind."
                 ' Import the code under test inside `with instrument("its_package"):`'
             )
+        self._fuzzes, self._next_retirement = options.job == "fuzz", _FIRST_RETIREMENT
         self._unpatched: set[str] = set()
         self.has_other_counters = False  # of Atheris or of a C compiler, which only libFuzzer reads
         self._modules = len(sys.modules)
@@ -102,6 +104,13 @@ class Coverage:
             with _without_alarm():
                 if self.trace_new_functions():
                     self.mark()  # what it ran of the new code went unseen
+
+    def retire_counters(self, runs: int) -> None:
+        """Now and then, with the runs of this process. A merge needs every counter of every input."""
+        if runs >= self._next_retirement and self._fuzzes:
+            self._next_retirement = runs * _RETIREMENT_SPACING
+            with _without_alarm():
+                self.tracer.retire()
 
     def trace_new_functions(self) -> bool:
         new = bool(self.tracer.install())
