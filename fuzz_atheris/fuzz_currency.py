@@ -23,7 +23,7 @@ from fuzz_atheris.support.fluent.localized.number_parsing import check_bad_argum
 from fuzz_atheris.support.fluent.localized.prices import Price
 from fuzzloom.values import decimals, text
 
-fuzzer = Fuzzer("currency", hooks=["str", "RegEx"], warn_above={"refused": 0.6})
+fuzzer = Fuzzer("currency", warn_above={"refused": 0.6})
 
 COMMA_LOCALES = ("de_DE", "fr_FR", "lv_LV", "pl_PL", "sv_SE", "es_ES", "pt_PT", "ru_RU", "nl_NL", "tr_TR")
 PERIOD_GROUP_LOCALES = ("de_DE", "es_ES", "it_IT", "nl_NL", "pt_BR", "tr_TR", "da_DK", "id_ID", "el_GR")

@@ -17,7 +17,7 @@ from fuzz_atheris.support.http.responses import URL
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, Event, Server
 from fuzzloom.values import text
 
-fuzzer = Fuzzer("http", hooks=["str", "RegEx"])
+fuzzer = Fuzzer("http")
 
 MAX_HEAD = 100 * 1024
 

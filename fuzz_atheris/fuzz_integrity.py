@@ -42,7 +42,7 @@ from fuzz_atheris.support.fluent.validation.validating import (
 )
 
 logging.getLogger("ftllexengine").addHandler(logging.NullHandler())
-fuzzer = Fuzzer("integrity", suffix=".ftl", hooks=["str", "RegEx"])
+fuzzer = Fuzzer("integrity", suffix=".ftl")
 EMPTY_BUNDLE = FluentBundle("en")
 
 

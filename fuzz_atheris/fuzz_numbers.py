@@ -16,7 +16,7 @@ from fuzz_atheris.support.fluent.localized.locale_codes import labelled_lines
 from fuzz_atheris.support.fluent.localized.number_parsing import check_bad_argument, check_number
 from fuzzloom.values import decimals, text
 
-fuzzer = Fuzzer("numbers", hooks=["str", "RegEx"], warn_above={"refused": 0.5})
+fuzzer = Fuzzer("numbers", warn_above={"refused": 0.5})
 
 POINT_LOCALES = ("en_US", "en_GB", "ja_JP", "zh_CN", "he_IL", "es_MX", "th_TH", "hi_IN", "bn_BD", "ar_EG")
 SPACE_LOCALES = ("fr_FR", "lv_LV", "ru_RU", "pl_PL", "sv_SE", "fi_FI", "pt_PT", "fr_CA", "en_ZA", "cs_CZ")

@@ -16,7 +16,7 @@ from fuzz_atheris.support.fluent.syntax.tree import Placeable
 from fuzz_atheris.support.fluent.syntax.writer import write
 from fuzzloom.values import text
 
-fuzzer = Fuzzer("parser", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})
+fuzzer = Fuzzer("parser", suffix=".ftl", warn_above={"junk": 0.5})
 fuzzer.mutator("any_source")(mutators.mutate_tree)
 fuzzer.mutator("any_source")(mutators.mutate_tokens)
 

@@ -13,7 +13,7 @@ from fuzz_atheris.support.fluent.syntax.shapes import among_text, holding
 from fuzz_atheris.support.fluent.syntax.tree import Entry, Message, Term, joined, without_junk
 from fuzz_atheris.support.fluent.syntax.writer import write
 
-fuzzer = Fuzzer("roundtrip", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})
+fuzzer = Fuzzer("roundtrip", suffix=".ftl", warn_above={"junk": 0.5})
 fuzzer.mutator("mixed_resource", "raw_unicode", "convergence_stress")(mutators.mutate_tree)
 fuzzer.mutator("raw_unicode", "convergence_stress")(mutators.mutate_tokens)
 

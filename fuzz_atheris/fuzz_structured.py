@@ -19,7 +19,7 @@ from fuzz_atheris.support.fluent.syntax.shapes import among_text, holding
 from fuzz_atheris.support.fluent.syntax.tree import Message, Resource, without_junk
 from fuzz_atheris.support.fluent.syntax.writer import spelled, write
 
-fuzzer = Fuzzer("structured", suffix=".ftl", hooks=["str", "RegEx"], warn_above={"junk": 0.5})
+fuzzer = Fuzzer("structured", suffix=".ftl", warn_above={"junk": 0.5})
 fuzzer.mutator("multi_entry", "roundtrip_verify")(mutators.mutate_tree)
 
 # Every case shares these, so state that one call leaves behind shows in the next.
