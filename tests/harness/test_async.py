@@ -157,3 +157,16 @@ class Worker:
 def test_a_machine_may_mix_plain_and_async_steps():
     assert claims(Worker, step(0, 2) + step(1)) == []
     assert claims(Worker, step(0, 3)) == [("it is not three", ""), (LEFT_PENDING, "waits")]
+
+
+def test_a_refusal_in_a_task_group_ends_only_its_step():
+    class Machine:
+        async def refuse(self, case):
+            async with asyncio.TaskGroup():
+                with case.allow(ZeroDivisionError):
+                    await fails()
+
+        async def fail(self):
+            raise KeyError
+
+    assert [headline for headline, _ in claims(Machine, step(0) + step(1))] == ["KeyError"]

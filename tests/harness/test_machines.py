@@ -92,3 +92,21 @@ class Lazy:
 def test_a_mistake_is_refused_at_once(register, cause):
     with pytest.raises(FuzzloomError, match=cause):
         register(Harness("mistakes"))
+
+
+def test_leaving_a_machine_hides_no_exception():
+    class Plain:
+        def __enter__(self): ...
+        def __exit__(self, *details):
+            return True
+
+        def fail(self):
+            raise KeyError
+
+    class Async(Plain):
+        async def __aenter__(self): ...
+        async def __aexit__(self, *details):
+            return True
+
+    for machine in Plain, Async:
+        assert [failure.headline for failure in run(machine, step(0)).failures] == ["KeyError"]

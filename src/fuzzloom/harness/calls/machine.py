@@ -20,6 +20,25 @@ class Step(NamedTuple):
     is_async: bool
 
 
+class _Inside:
+    """Enters a machine. Whatever its `__exit__` returns, a step's exception goes on."""
+
+    def __init__(self, instance: Any) -> None:
+        self._instance = instance
+
+    def __enter__(self) -> None:
+        self._instance.__enter__()
+
+    def __exit__(self, *details: object) -> None:
+        self._instance.__exit__(*details)
+
+    async def __aenter__(self) -> None:
+        await self._instance.__aenter__()
+
+    async def __aexit__(self, *details: object) -> None:
+        await self._instance.__aexit__(*details)
+
+
 class Machine:
     def __init__(self, name: str, kind: type, scope: Mapping[str, object]) -> None:
         self._kind = kind
@@ -40,7 +59,7 @@ class Machine:
 
     def run(self, case: Case) -> None:
         instance = self._create(case)
-        with instance if self._enters else nullcontext():
+        with _Inside(instance) if self._enters else nullcontext():
             for step in self._drawn_steps(case):
                 try:
                     positional, named = case.arguments_for(step.parameters, step.name)
@@ -51,15 +70,15 @@ class Machine:
 
     async def run_async(self, case: Case) -> None:
         instance = self._create(case)
-        async with instance if self._enters_async else nullcontext():
-            with instance if self._enters and not self._enters_async else nullcontext():
+        async with _Inside(instance) if self._enters_async else nullcontext():
+            with _Inside(instance) if self._enters and not self._enters_async else nullcontext():
                 for step in self._drawn_steps(case):
                     try:
                         positional, named = case.arguments_for(step.parameters, step.name)
                         result = getattr(instance, step.name)(*positional, **named)
                         if inspect.iscoroutine(result):
                             await result
-                    except Refused:
+                    except* Refused:  # a TaskGroup wraps it
                         case.step_refused(step.name)
 
     def _create(self, case: Case) -> Any:
