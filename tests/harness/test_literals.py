@@ -139,3 +139,23 @@ def test_what_cannot_be_written_is_described_and_marked():
     ]
     assert [literal.text for literal in literals[:3]] == ["[1, ...]", "<Opaque size=3>", "<'a\\nb'>"]
     assert not any(literal.is_exact or len(literal.text) > 2 << 20 for literal in literals)
+
+
+@dataclass
+class Cents:
+    amount: int
+
+    def __post_init__(self):
+        self.amount *= 100
+
+
+class Tagged(str):
+    def __new__(cls, text):
+        return super().__new__(cls, "#" + text)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(Cents(3), "<Cents amount=300>"), (Tagged("a"), "<Tagged '#a'>")]
+)
+def test_no_call_is_written_that_would_give_another_value(value, text):
+    assert Writer().write(value)[:2] == (text, False)

@@ -168,12 +168,13 @@ class Writer:
         kind, state = type(value), _state(value)
         if issubclass(kind, tuple) and hasattr(kind, "_fields"):
             return self._call(kind, _Call((), dict(zip(kind._fields, tuple.__iter__(value), strict=False))))
-        if is_dataclass(kind):
-            names = [field.name for field in fields(kind) if field.init and field.name in state]
-            return self._call(kind, _Call((), {name: state[name] for name in names}))
+        if _is_plain_record(kind) and state.keys() == {field.name for field in fields(kind)}:
+            return self._call(kind, _Call((), state))
         for base in (int, float, str, bytes, list, tuple, dict, set, frozenset):
             if issubclass(kind, base):
-                return self._call(kind, _of(_plain(base, value)))
+                if (kind.__new__, kind.__init__) == (base.__new__, base.__init__):
+                    return self._call(kind, _of(_plain(base, value)))
+                return self._described(f"{_title(kind)} {self._any(_plain(base, value))}")
         inside = "".join(f" {name}={self._any(item)}" for name, item in state.items() if is_name(name))
         return self._described(_title(kind) + inside)
 
@@ -224,6 +225,14 @@ def _atom(value: Any) -> str | None:
         return f"float('{'-' if math.copysign(1, value) < 0 else ''}{abs(value)}')"
     is_plain = value is None or kind is int or kind is str or kind is bool or kind is float or kind is bytes
     return repr(value) if is_plain else None
+
+
+def _is_plain_record(kind: Any) -> bool:
+    """Whether its constructor keeps each field as it is given."""
+    if not is_dataclass(kind) or hasattr(kind, "__post_init__"):
+        return False
+    code = getattr(kind.__init__, "__code__", None)  # type: ignore[misc]
+    return bool(code and code.co_filename.startswith("<")) and all(field.init for field in fields(kind))
 
 
 def _plain(base: Any, value: object) -> object:
