@@ -96,3 +96,20 @@ def lazy(case):
 def test_what_cannot_be_called_is_refused_at_once(pattern, cause):
     with pytest.raises(FuzzloomError, match=cause):
         harness_of(pattern)
+
+
+def test_hypothesis_makes_its_tables_before_the_first_run(project, tmp_path):
+    project.library("")
+    project.harness(
+        f"""
+from pathlib import Path
+from hypothesis import strategies
+
+@fuzzer.pattern()
+def text(case):
+    assert list(Path({str(tmp_path / "tables")!r}).rglob("*utf-8*"))
+    case.draw(strategies.text())
+"""
+    )
+    done = project.fuzz("-runs=2", env={"HYPOTHESIS_STORAGE_DIRECTORY": str(tmp_path / "tables")})
+    assert done.returncode == 0, done.stderr
