@@ -46,6 +46,7 @@ class Bug:
     check: str
     good: str = ""
     shows: str = ""
+    holds: str = ""
 
     def release(self, version: str) -> Path:
         return installed(f"{self.package}=={version}")

@@ -76,7 +76,9 @@ def hunt(bug: Bug, limit: float) -> Result:
             text = trace.read_text(errors="replace") if trace.exists() else ""
             alike = error in meta["message"] and f"{place}\n" in text
         elif bug.kind == "hang":
-            alike = meta["kind"] == "timeout"
+            alike = meta["kind"] == "timeout" and bool(
+                re.search(bug.holds.encode(), (folder / "input").read_bytes())
+            )
         else:
             alike = bool(re.search(bug.shows, meta["message"]))
         return alike and replays(folder, broken) and not replays(folder, bug.release(bug.fixed))

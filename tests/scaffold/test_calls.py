@@ -91,6 +91,7 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
             "from typing import TypeVar\nT = TypeVar('T')\ndef f(a: list[T], b: T): ...",
             "a: list[int], b: int",
         ),
+        ("from typing import Any\ndef dumps(a: Any, seen: set[Any]): ...", "a: Json, seen: set[str]"),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],

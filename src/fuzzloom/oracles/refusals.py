@@ -78,7 +78,9 @@ def is_meant(error: BaseException) -> bool:
         return _was_given(error.args[0], entry)
     if isinstance(error, AttributeError):
         return _was_given(error.name, entry)
-    if type(error) is LookupError:  # no codec has that name
+    if (
+        type(error) is LookupError or str(error)[:18] == "embedded null byte"
+    ):  # no codec or file has that name
         return True
     return isinstance(error, ImportError) or (isinstance(error, OSError) and error.filename is not None)
 

@@ -6,6 +6,7 @@ import datetime
 import decimal
 import enum
 import fractions
+import inspect
 import io
 import ipaddress
 import numbers
@@ -139,7 +140,14 @@ def replaced(kind: Kind, change: Callable[[Kind], Kind | None]) -> Kind | None:
     parts = [replaced(part, change) for part in kind.parts]
     if kind.head == UNION:
         return union(parts)
+    if kind.head in (set, frozenset, *_MAPPINGS) and parts[0] and not _has_hash(parts[0]):
+        parts[0] = STR if JSON in options(parts[0]) else None
     return None if None in parts else Kind(kind.head, tuple(parts))
+
+
+def _has_hash(kind: Kind) -> bool:
+    heads = (part.head for part in walk(kind) if isinstance(part.head, type))
+    return JSON not in walk(kind) and all(inspect.getattr_static(head, "__hash__") for head in heads)
 
 
 def is_object(kind: Kind) -> bool:
