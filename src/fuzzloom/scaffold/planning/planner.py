@@ -125,7 +125,11 @@ class Planner:
                 return leaf if self._surface.place_of(leaf.head) and self._plan.samples(leaf) else None
             return kinds.union(list(self._stand_ins(leaf.head))[:_SUBCLASSES])
 
-        return kinds.replaced(parameter.kind, change)
+        kind = kinds.replaced(parameter.kind, change)
+        # Where plain values will do, few of many classes are meant: a comment is an item, but no value.
+        plain = [each for each in kinds.options(kind) if not kinds.is_object(each)] if kind else []
+        is_crowded = kind and len(kinds.options(kind)) - len(plain) > 1 and set(plain) - {kinds.NONE}
+        return kinds.union(plain) if is_crowded and parameter.kind.head == kinds.UNION else kind
 
     def _lacks(self, call: Call, optional: bool) -> bool:
         if optional:
