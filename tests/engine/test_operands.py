@@ -70,7 +70,8 @@ def test_conditions_are_passed(project):
             for name, draw in DRAWS.items()
         )
     )
-    project.fuzz("-runs=100000", "--keep-going")
+    done = project.fuzz("-runs=40000", "--keep-going")
+    assert done.returncode == 77, done.stderr[-3000:]
     assert {finding["message"] for finding in project.report()["findings"]} == set(DRAWS)
 
 

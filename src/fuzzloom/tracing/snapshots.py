@@ -93,7 +93,7 @@ _COPIERS: dict[type, Callable[[Any, int], object]] = {
     Fraction: lambda value, depth: snapshot(
         tuple(map(partial(_slot, value), ("_numerator", "_denominator")))
     ),
-    UUID: lambda value, depth: _slot(value, "int"),
+    UUID: lambda value, depth: snapshot(vars(UUID)["int"].__get__(value), 0),
 }
 # By id, since hashing a class may call its metaclass. An entry goes when its class does.
 _by_class: dict[int, Callable[[Any, int], object]] = {}
