@@ -4,6 +4,7 @@ import io
 import mmap
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -22,7 +23,8 @@ from fuzzloom.tracing.tracer import Tracer
 
 # A probe's own calls must not be what runs out of stack.
 _FRAMES_OF_A_PROBE = 16
-_FIRST_RETIREMENT, _RETIREMENT_SPACING = 1024, 4
+# In CPU seconds. Compiling again takes some tenths of one, which a short run would not earn back.
+_FIRST_RETIREMENT, _RETIREMENT_SPACING = 1.0, 3
 
 
 class Coverage:
@@ -38,6 +40,7 @@ class Coverage:
                 ' Import the code under test inside `with instrument("its_package"):`'
             )
         self._fuzzes, self._next_retirement = options.job == "fuzz", _FIRST_RETIREMENT
+        self._rounds = 0
         self._unpatched: set[str] = set()
         self.has_other_counters = False  # of Atheris or of a C compiler, which only libFuzzer reads
         self._modules = len(sys.modules)
@@ -105,10 +108,16 @@ class Coverage:
                 if self.trace_new_functions():
                     self.mark()  # what it ran of the new code went unseen
 
-    def retire_counters(self, runs: int) -> None:
-        """Now and then, with the runs of this process. A merge needs every counter of every input."""
-        if runs >= self._next_retirement and self._fuzzes:
-            self._next_retirement = runs * _RETIREMENT_SPACING
+    def retire_counters(self) -> None:
+        """After each round of runs. A merge needs every counter of every input."""
+        self._rounds += 1
+        # Only at a power of two, so that a seeded session seldom depends on the clock.
+        if (
+            self._fuzzes
+            and self._rounds.bit_count() == 1
+            and (now := time.process_time()) >= self._next_retirement
+        ):
+            self._next_retirement = now * _RETIREMENT_SPACING
             with _without_alarm():
                 self.tracer.retire()
 

@@ -263,7 +263,7 @@ class Runner:
 
     def _end_round(self) -> None:
         self._coverage.follow_imports()
-        self._coverage.retire_counters(self._totals[ITERATIONS] - self._first + 1)
+        self._coverage.retire_counters()
         self._state.add_up()
         if self._result.ended >= self._next_review:
             self._next_review = self._result.ended + _NANOSECONDS_BETWEEN_REVIEWS
