@@ -281,6 +281,7 @@ class Dangling:
             r"in Holder.bare, Bare does not annotate its parameter `size`. Write register_builder\(Bare",
         ),
         (Shape, "Shape is abstract"),
+        (Literal[()], "name at least one"),
         (Loop, "Loop | None"),
         (Dangling, "'Missing' cannot be read"),
         (Callable[[], int], "case.choice"),

@@ -20,7 +20,7 @@ _FIRST_LENGTHS = (256, 512, 1024)
 _FEW_TIMES, _GROWTH = 44, 4
 _MOST_REGEXES = 4096
 _LEAST_SECONDS = 0.0004  # less is lost in the noise
-_SUPERLINEAR = 1.5
+_SUPERLINEAR, _MOST_POWER = 1.5, 16
 _SHARE_OF_TIME = 0.2
 _ENDINGS = (b"", b"", b"!", b"\x01", b"\n", b" ", b"a")  # a regex backtracks when its match fails late
 
@@ -96,12 +96,12 @@ class SlowInputs:
                 if seconds * (most / times) ** power < self._timeout:
                     return  # no input that fits would be a finding
                 if seconds * factor**power > self._timeout / 20:  # go straight to one that is
-                    factor = min(most / times, (3 * self._timeout / seconds) ** (1 / power))
+                    factor = min(most / times, max(2, 3 * self._timeout / seconds) ** (1 / power))
             if not self._affordable(min(self._timeout, seconds * factor**power)):
                 return
             times, before = int(times * factor), seconds
             seconds = yield from self._timed(pump.payload(times))
-            if (power := log(max(1, seconds / before), factor)) < _SUPERLINEAR:
+            if (power := min(_MOST_POWER, log(max(1, seconds / before), factor))) < _SUPERLINEAR:
                 return
 
     def _timed(self, payload: bytes) -> Generator[bytes, None, float]:

@@ -212,6 +212,8 @@ class _Compiler:
         if not _is_alias(origin):
             bounds.only(_spelled(kind))
         if origin is Literal:
+            if not arguments:
+                raise UnbuildableError("a Literal with no value has none to draw: name at least one")
             spellings = {(a is not None, type(a).__name__, len(repr(a)), repr(a)): a for a in arguments}
             order = sorted(spellings)  # as with a union, the order written cannot count
             return Choice(
