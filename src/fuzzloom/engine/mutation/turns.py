@@ -24,9 +24,9 @@ _SHORTEST_BURST, _RUNS_TO_LENGTHEN = 4, 256
 # Mutations build on each other. On text, a deep stack seldom leaves a valid input.
 _STACKED_ON_TEXT, _STACKED_ON_CHOICES = 2, 6
 _MANY_FAVOURITES, _FEW_FAVOURITES = 0.8, 0.3
-_FRESH_AT_FIRST, _FRESH_LATER = 0.6, 0.2
+_SHARE_OF_FRESH_BURSTS = 0.2
 _SHARE_OF_BORROWED_PARENTS = 0.25
-_RUNS_BETWEEN_PUMPS = 128
+_RUNS_BETWEEN_PUMPS_OF_TEXT, _RUNS_BETWEEN_PUMPS_OF_CHOICES = 128, 2048
 _LEAST_OVERTIME, _USUAL_RUNS_A_STEP = 0.04, 100
 _CREDIT_FOR_OVERTIME = 3
 
@@ -73,7 +73,9 @@ class Turns:
         if not fresh and solver.can_observe(pool, seen):
             seen = yield from solver.observe(pool, payload)
         if runs >= pool.next_pump and result.appetite != 0:
-            pool.next_pump = runs + _RUNS_BETWEEN_PUMPS
+            pool.next_pump = runs + (
+                _RUNS_BETWEEN_PUMPS_OF_TEXT if by_text else _RUNS_BETWEEN_PUMPS_OF_CHOICES
+            )
             yield from self.slow.work(
                 pool, seen or Observation(payload), self._vocabulary.word(seen, self._rng)
             )
@@ -117,7 +119,7 @@ class Turns:
         # Favourites are known from our own counters alone.
         trusted = by_text and not self._coverage.has_other_counters
         parent = parents.choose(runs, _MANY_FAVOURITES if trusted else _FEW_FAVOURITES, self._rng)
-        fresh = parent is None or chance < (_FRESH_LATER if pool.budget.is_open else _FRESH_AT_FIRST)
+        fresh = parent is None or chance < _SHARE_OF_FRESH_BURSTS
         return parent or b"", fresh and not pool.raw
 
     def _slots_for(self, parent: Parent, fresh: bool) -> Slots:

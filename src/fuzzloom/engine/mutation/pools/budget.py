@@ -2,6 +2,7 @@
 
 # The solver waits for this many runs with no new edge: chance is cheaper, for as long as it works.
 _BARREN_ON_TEXT, _BARREN_ON_CHOICES = 32, 512
+_RATE_ON_CHOICES = 0.3  # a generator that a person wrote already knows most conditions
 _MOST_CREDIT = 4096
 _LEAST_RATE, _DECAY = 0.1, 0.97
 
@@ -18,7 +19,9 @@ class Budget:
     def earn(self, runs: int, by_text: bool) -> None:
         self._barren += runs
         if self.is_open:
-            self.credit = min(_MOST_CREDIT, self.credit + runs * self._rate)
+            self.credit = min(
+                _MOST_CREDIT, self.credit + runs * self._rate * (1 if by_text else _RATE_ON_CHOICES)
+            )
         else:
             self.is_open = self._barren >= (_BARREN_ON_TEXT if by_text else _BARREN_ON_CHOICES)
 
