@@ -42,7 +42,7 @@ def test_a_harness_imports_only_the_oracles_that_it_uses(project):
 
 def test_the_manuals_harness_tells_the_known_bug_from_a_new_one(project):
     manual = (Path(__file__).parents[2] / "docs/oracles.md").read_text("utf-8")
-    example = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0]
+    example = re.findall(r"```python\n(from fuzz_common.*?)```", manual, re.DOTALL)[0]
     for library, causes in [
         ("f'{n:,}'", []),
         ("f'{abs(n):,}'", ["the sign is lost"]),
