@@ -40,7 +40,7 @@ class SlowInputs:
     def work(self, pool: Pool, parent: Observation, word: bytes) -> Iterator[bytes]:
         """A few short pumps, which is all that exponential work needs, and a longer one."""
         for short in True, True, True, False:
-            if self._affordable(0):
+            if self._spent < self._allowance():
                 pump = self._some_pump(pool, parent, word)
                 times = _FEW_TIMES if short else self._rng.choice(_FIRST_LENGTHS) // pump.step
                 yield from self._try(pool, pump, max(2, min(times, max(_FIRST_LENGTHS) // pump.step)))
@@ -97,7 +97,7 @@ class SlowInputs:
                     return  # no input that fits would be a finding
                 if seconds * factor**power > self._timeout / 20:  # go straight to one that is
                     factor = min(most / times, max(2, 3 * self._timeout / seconds) ** (1 / power))
-            if not self._affordable(min(self._timeout, seconds * factor**power)):
+            if not self._may_grow(min(self._timeout, seconds * factor**power)):
                 return
             times, before = int(times * factor), seconds
             seconds = yield from self._timed(pump.payload(times))
@@ -113,12 +113,13 @@ class SlowInputs:
         self._spent += seconds
         return seconds
 
-    def _affordable(self, seconds: float) -> bool:
-        """While coverage still grows, the time is better spent on that."""
-        now = time.thread_time()
-        stalled = now - self.last_coverage > max(1, self.last_coverage - self._began)
-        allowed = _SHARE_OF_TIME * max(1, now - self._began)
-        return self._spent + (0 if stalled else seconds) < allowed
+    def _allowance(self) -> float:
+        return _SHARE_OF_TIME * max(1, time.thread_time() - self._began)
+
+    def _may_grow(self, seconds: float) -> bool:
+        """Growing goes into debt, or new pumps would use up all the time. Not far, while coverage grows."""
+        stalled = time.thread_time() - self.last_coverage > max(1, self.last_coverage - self._began)
+        return stalled or self._spent + seconds < 2 * self._allowance()
 
 
 def _changed(pump: Pump, rng: Random) -> Pump:
