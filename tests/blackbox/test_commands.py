@@ -69,7 +69,7 @@ def test_errors_past_the_cap_are_counted_and_hide_no_crash(blackbox, monkeypatch
 
 def test_a_known_finding_is_counted_and_fails_no_run(blackbox):
     finding = read_finding(blackbox(sh="kill -SEGV $$").folder)
-    accept(finding, layout_for(finding), "reported")
+    accept(finding, layout_for(finding), {"reason": "reported"})
     run = blackbox(sh="kill -SEGV $$")
     assert (run.code, run.report["findings"][0]["known"]) == (0, True)
 

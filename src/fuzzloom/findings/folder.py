@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, Literal, TypeAlias, cast, get_args
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.failure import SLOW_KINDS, Kind, Signature
@@ -13,16 +14,24 @@ from fuzzloom.harness.harness import FUZZER_NAME
 from fuzzloom.isolation.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
 
+Verdict: TypeAlias = Literal["serious", "minor", "intended"]
+BugName: TypeAlias = str  # FUZZER/SIGNATURE
+
 FORMAT = 2
 REGRESSED = "-regressed"  # ends the signature of a known failure on an input where it is news
 META = "meta.json"
 DRAWN = "drawn"
 MAX_META_BYTES = 1 << 20
 
+_LINK = r"(?i)https?://(?:\w[\w.-]*|\[[0-9a-f:.]+\])(?::\d+)?(?:[/?#][^\s<>\"`\\]*)?"
 _REQUIRED = ("fuzzer", "pattern", "kind", "signature", "message", "harness")
 _OPTIONAL = {
     "project": str,
     "reason": str,
+    "verdict": str,
+    "upstream": str,
+    "upstream_state": str,
+    "symptom_of": str,
     "hash_seed": int,
     "versions": dict,
     "limits": dict,
@@ -43,6 +52,10 @@ class Finding:
     @property
     def signature(self) -> Signature:
         return str(self.meta["signature"])
+
+    @property
+    def name(self) -> BugName:
+        return f"{self.meta['fuzzer']}/{self.signature}"
 
     @property
     def plain_signature(self) -> Signature:
@@ -133,6 +146,8 @@ def _check(meta: Any) -> None:
             "python_flags": all(
                 type(f) is str and SAFE_FLAG.fullmatch(f) for f in meta.get("python_flags", [])
             ),
+            "verdict": "verdict" not in meta or meta["verdict"] in get_args(Verdict),
+            "upstream": "upstream" not in meta or is_link(meta["upstream"]),
             "identity": _has(meta.get("identity"), claim=str, cause=str),
             "seeds": _has(meta.get("seeds"), passed=str, failed=str),
             "draws": _has(meta.get("draws"), count=int, values=str, lines=str),
@@ -140,6 +155,11 @@ def _check(meta: Any) -> None:
         wrong = [key for key, ok in sound.items() if not ok]
     if wrong:
         raise ValueError(f'its field "{wrong[0]}" is missing or not valid')
+
+
+def is_link(text: str) -> bool:
+    """An http(s) URL, with nothing that could end it early in a page or hide a part of it."""
+    return text.isprintable() and bool(re.fullmatch(_LINK, text))
 
 
 def _has(record: dict[str, Any] | None, **fields: type) -> bool:
