@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.project.discovery import harness_paths
 from tools.invariants import invariants_of
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from bench.bugs.manifest import Copies
 from bench.bugs.peers.entries import Peer
 from bench.measure import SUITE, environment
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.findings.checking.triage import candidates_of, reproduce
 from fuzzloom.findings.execution.executor import Reproducer
 from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.store import Candidate
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.limits import Limits
 
 HANG_SECONDS = 5

@@ -9,9 +9,9 @@ from types import CodeType
 import atheris
 
 from bench.hangs import Hang, HangGuard
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.findings.accepted.known import known_findings
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.tags import tag_for
 
 _TOOL = 4

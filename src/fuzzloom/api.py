@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import threading
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from types import FrameType, TracebackType
@@ -64,24 +65,8 @@ class Fuzzer(Harness):
         serve_if_relaunched(self)
         prepare_script(self.filename)
         self.command = [sys.executable, *(sys.argv if FROZEN else sys.orig_argv)[1:]]
-        from fuzzloom.engine.options import parse_options
-
-        options = parse_options(self.path.name, f"The fuzzer {self.name}.", sys.argv[1:])
         self._check(sys._getframe(1))
-        try:
-            from fuzzloom.engine.supervisor.session import fuzz
-        except ImportError as error:
-            raise FuzzloomError(
-                f"fuzzing needs Atheris, which has wheels for Linux on x86-64: {error}"
-            ) from None
-        code = fuzz(self, self.state, options)
-        # The fuzzing process has run the exit handlers. Again, they would overwrite its coverage data.
-        if "atheris_runs" not in options.flags:
-            if threading.active_count() == 1:
-                sys.exit(code)
-            atexit._run_exitfuncs()  # Python would first wait for the target's threads, which may never end
-        sys.stdout.flush()
-        os._exit(code)
+        fuzz(self, sys.argv[1:])
 
     def _check(self, caller: FrameType) -> None:
         below = source_lines(caller.f_code.co_filename)[caller.f_lineno :]
@@ -91,9 +76,29 @@ class Fuzzer(Harness):
             raise FuzzloomError(
                 "a pattern stands below `fuzzer.main()`, where it would never run: move it up"
             )
-        self.prepare()
-        if not self.patterns:
-            raise FuzzloomError(f"fuzzer {self.name} has no pattern: add one with @fuzzer.pattern(weight=1)")
-        for _, names in self.mutators:
-            if unknown := set(names) - self.patterns.keys():
-                raise FuzzloomError(f"a mutator names the pattern {min(unknown)}, which {self.name} lacks")
+
+
+def fuzz(harness: Harness, arguments: Sequence[str]) -> NoReturn:
+    """Fuzz as a harness's command line says, then exit."""
+    from fuzzloom.engine.options import parse_options
+
+    options = parse_options(harness.path.name, f"The fuzzer {harness.name}.", arguments)
+    harness.prepare()
+    if not harness.patterns:
+        raise FuzzloomError(f"fuzzer {harness.name} has no pattern: add one with @fuzzer.pattern(weight=1)")
+    for _, names in harness.mutators:
+        if unknown := set(names) - harness.patterns.keys():
+            raise FuzzloomError(f"a mutator names the pattern {min(unknown)}, which {harness.name} lacks")
+    try:
+        from fuzzloom.engine.supervisor import session
+    except ImportError as error:
+        raise FuzzloomError(f"fuzzing needs Atheris, which has wheels for Linux on x86-64: {error}") from None
+    state = harness.state if isinstance(harness, Fuzzer) else BaseFuzzerState(harness.patterns)
+    code = session.fuzz(harness, state, options)
+    # The fuzzing process has run the exit handlers. Again, they would overwrite its coverage data.
+    if "atheris_runs" not in options.flags:
+        if threading.active_count() == 1:
+            sys.exit(code)
+        atexit._run_exitfuncs()  # Python would first wait for the target's threads, which may never end
+    sys.stdout.flush()
+    os._exit(code)

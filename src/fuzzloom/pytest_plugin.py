@@ -18,7 +18,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if not named or parent.config.getoption("no_fuzzloom"):
         return None
     # Imported late, since every pytest run in the environment loads this module.
-    from fuzzloom.harness.loader import looks_like_harness
+    from fuzzloom.adapters.loading import looks_like_harness
     from fuzzloom.project.pytest_items import HarnessFile
 
     return HarnessFile.from_parent(parent, path=file_path) if looks_like_harness(file_path) else None

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from fuzz_common import attempt, raises
-from fuzzloom.harness.loader import load_harness
+from fuzzloom.adapters.loading import load_harness
 
 
 def run(project, patterns, data):

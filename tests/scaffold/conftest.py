@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.harness.layout import start_here
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.tags import tag_for
 from fuzzloom.isolation.child import Child
 from fuzzloom.scaffold.initial import write_harness

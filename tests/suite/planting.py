@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from random import Random
 from typing import Any, NamedTuple
 
-from fuzzloom.harness.loader import load_harness
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.harness.tags import tag_for
 
 ROOT = Path(__file__).parents[2]

@@ -12,9 +12,8 @@ from fuzzloom.findings.checking.checker import Checker, mark_flaky
 from fuzzloom.findings.checking.replay import Replay
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.store import amend
-from fuzzloom.harness.layout import Layout, output_root
+from fuzzloom.harness.layout import Layout, output_root, short_name
 from fuzzloom.isolation.limits import Limits
-from fuzzloom.project.discovery import short_name
 from fuzzloom.reports.building import build_report
 from fuzzloom.reports.counting.merging import Snapshot, merge, new_folders
 from fuzzloom.reports.report import Report, ReportedFinding, Status

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from fuzzloom.adapters.loading import fuzzing_command
 from fuzzloom.engine.supervisor.coordination import Coordinator
 from fuzzloom.errors import EXIT_FINDING
 from fuzzloom.harness.layout import output_root
@@ -51,15 +52,8 @@ class FuzzerProcess:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         for stream in 1, 2:
             os.dup2(os.open(self._folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), stream)
-        interpreter = Interpreter.current()
-        command = [
-            sys.executable,
-            *interpreter.flags,
-            str(self.harness),
-            f"--coordinator={self._folder}",
-            "--managed",
-        ]
-        environment = interpreter.environment | {"FUZZLOOM_DIR": str(output_root())}
+        command = [*fuzzing_command(self.harness), f"--coordinator={self._folder}", "--managed"]
+        environment = Interpreter.current().environment | {"FUZZLOOM_DIR": str(output_root())}
         os.execve(sys.executable, [*command, *self._arguments], environment)
 
     def _runs(self) -> bool:

@@ -13,6 +13,7 @@ from fuzzloom.terminal import say
 
 COMMANDS = (
     "run",
+    "fuzz",
     "list",
     "replay",
     "minimize",

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
-from fuzzloom.project.discovery import harness_paths, short_name, usable
+from fuzzloom.harness.layout import short_name
+from fuzzloom.project.discovery import harness_paths, usable
 from fuzzloom.project.ossfuzz import build
 from fuzzloom.terminal import printable, say
 

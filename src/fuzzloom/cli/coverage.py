@@ -6,9 +6,9 @@ from pathlib import Path
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.display import shell_path
-from fuzzloom.harness.layout import output_root
+from fuzzloom.harness.layout import output_root, short_name
 from fuzzloom.project.coverage import Covered, measure
-from fuzzloom.project.discovery import harness_paths, short_name, usable
+from fuzzloom.project.discovery import harness_paths, usable
 from fuzzloom.terminal import printable, say
 
 

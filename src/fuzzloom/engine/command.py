@@ -5,11 +5,11 @@ import math
 import os
 import re
 import shlex
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
+from fuzzloom.adapters.loading import fuzzing_command
 from fuzzloom.engine.dictionary import dictionary_from
 from fuzzloom.engine.inputs import LIBFUZZER_MAX_LEN, Oversized, linked_into, unseen_by_libfuzzer
 from fuzzloom.engine.options import PATH_FLAGS, Options
@@ -18,7 +18,6 @@ from fuzzloom.files import ensure_writable
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN, files_under
 from fuzzloom.harness.tags import tag_for
-from fuzzloom.isolation.interpreter import Interpreter
 
 _PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
 _SUPERVISORS_SIGNALS = ("handle_int", "handle_usr1", "handle_usr2")
@@ -97,11 +96,7 @@ class Command:
                 name: self._for_shell(value) if name in PATH_FLAGS else value for name, value in flags.items()
             }
             paths = [self._for_shell(path, whole=True) for path in paths]
-        program = (
-            [sys.executable]
-            if FROZEN
-            else [sys.executable, *Interpreter.current().flags, str(self._harness.path)]
-        )
+        program = fuzzing_command(self._harness.path)
         return [shlex.join([*program, *worker_options]), *(f"-{k}={v}" for k, v in flags.items()), *paths]
 
     def _for_shell(self, path: str, whole: bool = False) -> str:

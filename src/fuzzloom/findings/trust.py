@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from fuzzloom.adapters.loading import looks_like_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.folder import META, Finding
 from fuzzloom.harness.layout import SUITE_PACKAGE, Layout, project_root, suite_folder
-from fuzzloom.harness.loader import looks_like_harness
 from fuzzloom.isolation.interpreter import Interpreter
 
 

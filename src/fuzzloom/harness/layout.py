@@ -63,6 +63,10 @@ def project_root(folder: Path) -> Path:
     )
 
 
+def short_name(path: Path) -> str:
+    return path.stem.removeprefix("fuzz_").removesuffix("_fuzzer")
+
+
 def make_importable(folder: Path) -> None:
     """Let a harness in `folder` import its project's code from src/ or the root, installed or not."""
     root = project_root(folder.resolve())

@@ -3,28 +3,28 @@
 import re
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
+from types import ModuleType
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import make_importable
 from fuzzloom.harness.script import missing_library
 from fuzzloom.harness.target.packages import TARGETS, Targets
-from fuzzloom.isolation.interpreter import Interpreter
-from fuzzloom.isolation.sharing import serve_if_relaunched
 
 _USES_KIT = re.compile(rb"\b(fuzz_common|fuzzloom)\b|\bimport\b.*\binstrument\b(?!_)")
 _USES_FUZZER = re.compile(rb"^\s*@[\w.]+\.(pattern|machine)\(|fuzzer\.main\(\)", re.MULTILINE | re.IGNORECASE)
-_SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 
 
 class Loaded(BaseException):
     """The harness has called `main` outside a `__main__` block."""
 
 
-def looks_like_harness(path: Path) -> bool:
+def makes_fuzzer(path: Path) -> bool:
     """Whether the file makes a Fuzzer or gives one patterns, judged without running it."""
     if path.suffix != ".py" or not path.is_file():
         return False
@@ -34,22 +34,40 @@ def looks_like_harness(path: Path) -> bool:
     )
 
 
-def load_harness(path: Path) -> Harness:
+def load_fuzzer(path: Path) -> Harness:
     """Run the file as `python FILE` would, short of its `__main__` block, and return its fuzzer."""
-    path, search_path = path.resolve(), list(sys.path)
-    if not path.is_file():
-        raise FuzzloomError(f"there is no harness at {path}")
+    module = new_module(path)
+    run_module(module)
+    fuzzers = {value for value in vars(module).values() if isinstance(value, Harness)}
+    if len(fuzzers) != 1:
+        raise FuzzloomError(f"{path} must have one Fuzzer at its top level, and has {len(fuzzers)}")
+    return fuzzers.pop()
+
+
+def new_module(path: Path) -> ModuleType:
+    """The module of a script that has not run yet, with its folder and its project on the search path."""
     if str(path.parent) not in sys.path:
         sys.path.insert(0, str(path.parent))
     make_importable(path.parent)
-    loader = SourceFileLoader(f"harness_{path.stem}", str(path))
-    spec = spec_from_loader(loader.name, loader)
+    spec = spec_from_loader(name := f"harness_{path.stem}", SourceFileLoader(name, str(path)))
     assert spec is not None
-    module = sys.modules[loader.name] = module_from_spec(spec)
+    module = sys.modules[spec.name] = module_from_spec(spec)
     vars(module)[TARGETS] = Targets(loading=True)
-    try:
+    return module
+
+
+def run_module(module: ModuleType) -> None:
+    path = Path(module.__file__ or "")
+    with loading(path):
         # Compiled afresh, as a script is: a cached copy can miss an edit made within the same second.
-        exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
+        exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+
+
+@contextmanager
+def loading(path: Path) -> Iterator[None]:
+    """Whatever goes wrong while the file is imported becomes an error that names it."""
+    try:
+        yield
     except Loaded:
         pass
     except FuzzloomError:
@@ -62,22 +80,3 @@ def load_harness(path: Path) -> Harness:
         ]
         where = f", line {lines[-1]}" if lines else ""
         raise FuzzloomError(f"cannot load {path}{where}: {type(error).__name__}: {error}") from error
-    fuzzers = {value for value in vars(module).values() if isinstance(value, Harness)}
-    if len(fuzzers) != 1:
-        raise FuzzloomError(f"{path} must have one Fuzzer at its top level, and has {len(fuzzers)}")
-    harness = fuzzers.pop()
-    harness.prepare()
-    harness.command = [
-        sys.executable,
-        *Interpreter.current().flags,
-        "-P",
-        "-c",
-        _SERVE,
-        str(path),
-        *search_path,
-    ]
-    return harness
-
-
-def serve(path: str) -> None:
-    serve_if_relaunched(load_harness(Path(path)))

@@ -25,10 +25,15 @@ def missing_library(error: ModuleNotFoundError, harness: Path) -> MissingLibrary
 def prepare_script(file: str) -> None:
     show_mistakes_plainly()
     make_importable((started_in() / file).parent)
-    # The order of sets depends on the hash seed, and a finding must replay with the one that it was met with.
     is_the_script = file == getattr(sys.modules["__main__"], "__file__", None) and Path(file).is_file()
-    started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:3]
-    can_restart = is_the_script and started_as_script and not (FROZEN or sys.flags.ignore_environment)
+    if is_the_script:
+        restart_with_fixed_settings()
+
+
+def restart_with_fixed_settings() -> None:
+    """The order of sets depends on the hash seed, and a finding must replay with its own."""
+    started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:4]
+    can_restart = started_as_script and not (FROZEN or sys.flags.ignore_environment)
     maps = Path("/proc/self/maps")
     lax_sanitizer = halting_sanitizer() and maps.exists() and b"ubsan" in maps.read_bytes()
     if can_restart and (hash_seed() is None or lax_sanitizer):

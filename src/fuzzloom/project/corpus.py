@@ -2,12 +2,12 @@
 
 import hashlib
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fuzzloom.adapters.loading import fuzzing_command
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, write_atomically
 from fuzzloom.findings.accepted.known import known_findings, update_baseline
@@ -60,7 +60,7 @@ def _merge(entry: Entry, corpus: Path, extra: list[Path], flags: list[str], prun
     with tempfile.TemporaryDirectory(prefix="fuzzloom-") as scratch:
         kept, report = Path(scratch, "kept"), Path(scratch, "report.json")
         kept.mkdir()
-        command = [sys.executable, entry.path, f"--report={report}", "-merge=1", *flags, kept, *sources]
+        command = [*fuzzing_command(entry.path), f"--report={report}", "-merge=1", *flags, kept, *sources]
         done = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True)
         if done.returncode or not any(kept.iterdir()):
             last = done.stderr.decode("utf-8", "replace").strip().splitlines()[-1:]

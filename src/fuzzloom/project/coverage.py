@@ -9,12 +9,12 @@ from pathlib import Path
 
 from coverage import Coverage
 
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import refuse_foreign
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import files_under
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.isolation.steps import run_limited

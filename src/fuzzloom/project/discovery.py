@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fuzzloom.adapters.loading import looks_like_harness
 from fuzzloom.errors import FuzzloomError, MissingLibraryError
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.layout import Layout, project_root, suite_folder
-from fuzzloom.harness.loader import looks_like_harness
+from fuzzloom.harness.layout import Layout, project_root, short_name, suite_folder
 from fuzzloom.isolation.interpreter import Interpreter
 
 _NOT_SEARCHED = frozenset(
@@ -104,17 +104,14 @@ def usable(path: Path) -> Path:
     return path
 
 
-def short_name(path: Path) -> str:
-    return path.stem.removeprefix("fuzz_").removesuffix("_fuzzer")
-
-
 def harness_paths(names: Sequence[str]) -> list[Path]:
     """Files, folders or names. With none: the harnesses of the current project, else the installed suite."""
+    if names and all(Path(name).is_file() for name in names):
+        return list(dict.fromkeys(Path(name).resolve() for name in names))
     suite = suite_folder()
     in_suite = _harnesses_under(suite) if suite else []
-    named_alone = not names or not all(Path(name).is_file() for name in names)
     root = project_root(Path.cwd())
-    in_project = _harnesses_under(root) if named_alone else []
+    in_project = _harnesses_under(root)
     if not (names or in_project) and (
         helpers := [p for p in _named_like_harnesses(root) if p.name[:5] == "fuzz_"]
     ):

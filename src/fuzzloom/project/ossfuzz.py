@@ -14,12 +14,12 @@ from pathlib import Path
 from random import Random
 
 import fuzzloom
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.engine.dictionary import dictionary_from
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable, refuse_foreign
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.harness.layout import Layout, suite_folder
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.tags import tag_for
 from fuzzloom.harness.target.source import SOURCES_FOLDER
 from fuzzloom.isolation.interpreter import Interpreter

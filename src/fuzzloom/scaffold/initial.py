@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import Layout, make_importable, project_root
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.oracles.releases import Release
 from fuzzloom.scaffold.planning.plan import Call, Inverse, Plan, Subject
 from fuzzloom.scaffold.planning.planner import Planner

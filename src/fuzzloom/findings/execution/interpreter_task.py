@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import started_in
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.isolation.child import Child, Outbox
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import IMPORT_SECONDS

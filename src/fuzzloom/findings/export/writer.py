@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.checking.replay import replay_on
 from fuzzloom.findings.execution.executor import Reproducer, run_last
@@ -20,7 +21,6 @@ from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import FATAL_KINDS, SLOW_KINDS
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.loader import load_harness
 from fuzzloom.harness.tags import split_tag, tag_for
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits

@@ -1,0 +1,1 @@
+"""Files that were not written for fuzzloom, seen as patterns."""
