@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from fuzzloom.blackbox.judging.causes import error_cause, readable, shortened
 from fuzzloom.blackbox.judging.noise import denoised
 from fuzzloom.blackbox.judging.reports.reading import reports_of
-from fuzzloom.blackbox.judging.reports.report import Report
-from fuzzloom.blackbox.naming import described
 from fuzzloom.blackbox.outcome import PASSED_ON, Outcome
 from fuzzloom.blackbox.target import Target
+from fuzzloom.findings.identity.naming import described
+from fuzzloom.findings.identity.report import Report
 from fuzzloom.harness.failure import Failure, Kind
 
 COULD_NOT_START = ("exit 126", "exit 127")

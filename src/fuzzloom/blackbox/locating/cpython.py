@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from fuzzloom.blackbox.locating.process import Process
-from fuzzloom.blackbox.naming import is_python_library, source_of
+from fuzzloom.findings.identity.naming import is_python_library, source_of
 
 _MAX_FRAMES, _MAX_THREADS, _MAX_BYTES = 2000, 256, 1 << 20
 

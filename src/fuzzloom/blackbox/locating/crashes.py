@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 
 from fuzzloom.blackbox.locating import cpython, native, ptrace
 from fuzzloom.blackbox.locating.process import UNREADABLE, Process
-from fuzzloom.blackbox.naming import described, innermost, recursion, source_line
 from fuzzloom.blackbox.outcome import FATAL_SIGNALS
+from fuzzloom.findings.identity.naming import described, innermost, recursion, source_line
 
 _STARTED_TASK = (1, 2, 3)  # the events of fork, vfork and clone
 _STACK_EDGE_BYTES = 1 << 16

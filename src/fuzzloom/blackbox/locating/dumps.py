@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from fuzzloom.blackbox.judging.reports import go, java
 from fuzzloom.blackbox.locating.process import Process
-from fuzzloom.blackbox.naming import described, innermost
+from fuzzloom.findings.identity.naming import described, innermost
 
 _JAVA_DUMPS = 20
 _PATIENCE_SECONDS = 3

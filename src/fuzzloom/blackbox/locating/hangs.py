@@ -11,7 +11,7 @@ import psutil
 
 from fuzzloom.blackbox.locating import cpython, dumps, native, ptrace
 from fuzzloom.blackbox.locating.process import UNREADABLE, Process
-from fuzzloom.blackbox.naming import described, innermost, recursion, source_line
+from fuzzloom.findings.identity.naming import described, innermost, recursion, source_line
 
 _SAMPLES, _SAMPLE_SECONDS = 40, 0.004
 _MAX_PROCESSES, _MAX_THREADS = 32, 64

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from fuzzloom.blackbox.locating import ptrace, unwind
 from fuzzloom.blackbox.locating.process import UNREADABLE, Module, Process
-from fuzzloom.blackbox.naming import innermost, is_runtime, recursion, source_line
+from fuzzloom.findings.identity.naming import innermost, is_runtime, recursion, source_line
 
 _MAX_FRAMES = 200
 _SYSTEM = re.compile(r"ld-|lib(?:c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+(?:abi)?|std|[almt]san|ubsan)[.-]")

@@ -1,1 +1,1 @@
-"""What runtimes and sanitizers print about a failure, each format in a module of its own."""
+"""What runtimes print about a failure, each format in a module of its own."""

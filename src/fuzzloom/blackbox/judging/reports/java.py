@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from fuzzloom.blackbox.judging.causes import message_cause
-from fuzzloom.blackbox.judging.reports.report import ANY_ERROR_EXIT, Report, sections
-from fuzzloom.blackbox.naming import described, innermost, recursion
+from fuzzloom.findings.identity.naming import described, innermost, recursion
+from fuzzloom.findings.identity.report import ANY_ERROR_EXIT, Report, sections
 
 MARKS = (b"\tat ", b'Exception in thread "')
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from fuzzloom.blackbox.judging.causes import message_cause
-from fuzzloom.blackbox.judging.reports.report import ANY_ERROR_EXIT, Report
-from fuzzloom.blackbox.naming import described, innermost, recursion, source_line
+from fuzzloom.findings.identity.naming import described, innermost, recursion, source_line
+from fuzzloom.findings.identity.report import ANY_ERROR_EXIT, Report
 
 MARKS = (b"    at ", b"\nNode.js v")
 

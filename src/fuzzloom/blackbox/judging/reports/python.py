@@ -6,8 +6,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from fuzzloom.blackbox.judging.causes import message_cause
-from fuzzloom.blackbox.judging.reports.report import ANY_ERROR_EXIT, Report
-from fuzzloom.blackbox.naming import described, innermost, is_python_library, recursion
+from fuzzloom.findings.identity.naming import described, innermost, is_python_library, recursion
+from fuzzloom.findings.identity.report import ANY_ERROR_EXIT, Report
 
 MARKS = (b'  File "',)
 

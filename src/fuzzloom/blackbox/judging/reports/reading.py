@@ -5,9 +5,10 @@ from itertools import islice
 
 from fuzzloom.blackbox.judging.causes import readable
 from fuzzloom.blackbox.judging.noise import without_ignored
-from fuzzloom.blackbox.judging.reports import aborts, go, java, node, python, rust, sanitizers
-from fuzzloom.blackbox.judging.reports.report import Report
+from fuzzloom.blackbox.judging.reports import aborts, go, java, node, python, rust
 from fuzzloom.blackbox.outcome import Outcome
+from fuzzloom.findings.identity import sanitizers
+from fuzzloom.findings.identity.report import Report
 
 _FORMATS = (sanitizers, aborts, rust, go, python, java, node)
 _MAX_REPORTS = 1000  # of one format on one stream

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from fuzzloom.blackbox.judging.causes import message_cause, without_values
-from fuzzloom.blackbox.judging.reports.report import ABORT, Report, sections
-from fuzzloom.blackbox.naming import described, innermost, is_runtime, source_line
+from fuzzloom.blackbox.judging.causes import message_cause
+from fuzzloom.findings.identity.naming import described, innermost, is_runtime, source_line
+from fuzzloom.findings.identity.report import ABORT, Report, sections
+from fuzzloom.findings.identity.wording import without_values
 
 MARKS = (b" panicked at ",)
 

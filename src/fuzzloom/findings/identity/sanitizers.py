@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from fuzzloom.blackbox.judging.causes import without_values
-from fuzzloom.blackbox.judging.reports.report import Report, sections
-from fuzzloom.blackbox.naming import described, innermost, is_runtime, recursion, source_line
+from fuzzloom.findings.identity.naming import described, innermost, is_runtime, recursion, source_line
+from fuzzloom.findings.identity.report import Report, sections
+from fuzzloom.findings.identity.wording import without_values
 
 MARKS = (b"Sanitizer", b"runtime error: ")
 
