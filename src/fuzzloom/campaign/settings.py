@@ -63,6 +63,7 @@ def _checked(document: dict[str, Any], root: Path) -> dict[str, Any]:
     table = tool.get("fuzzloom", {}) if isinstance(tool, dict) else {}
     if not isinstance(table, dict):
         raise ValueError("tool.fuzzloom must be a table")
+    table.pop("coverage", None)  # `fuzzloom coverage` reads that table
     for key, value in table.items():
         if key not in _KINDS:
             raise ValueError(f"[tool.fuzzloom] has no setting {key!r}. It has: {', '.join(_KINDS)}")

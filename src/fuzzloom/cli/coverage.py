@@ -1,4 +1,4 @@
-"""Measure line and branch coverage of the targets over each fuzzer's seeds and corpora, with coverage.py."""
+"""Measure line and branch coverage over the seeds and corpora: of each fuzzer, and of each library."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,7 +7,7 @@ from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.display import shell_path
 from fuzzloom.harness.layout import output_root, short_name
-from fuzzloom.project.coverage import Covered, measure
+from fuzzloom.project.coverage import Covered, Measurement, library_totals, load_scope, measure
 from fuzzloom.project.discovery import harness_paths, usable
 from fuzzloom.terminal import printable, say
 
@@ -31,19 +31,26 @@ def _row(covered: Covered, indent: str = "", rest: str = "") -> str:
     return printable("{:>7} {:>9}  ".format(*shares) + f"{indent}{covered.name}{rest}")
 
 
+def _show(result: Measurement, files: bool) -> None:
+    print(_row(result.total, rest=f", {result.inputs} inputs: {shell_path(result.page)}"), flush=True)
+    for file in result.files if files else ():
+        print(_row(file, indent="  "))
+
+
 def execute(args: Namespace) -> int:
-    code, paths = 0, harness_paths(args.fuzzers)
+    paths, pages = harness_paths(args.fuzzers), (args.html or output_root() / "coverage").absolute()
+    load_scope()  # a mistake in it is one error, and not one for each fuzzer
+    measured = []
     print("  lines  branches  fuzzer")
     for path in paths:
         try:
-            result = measure(
-                usable(path), not args.committed, (args.html or output_root() / "coverage").absolute()
-            )
+            measured.append(measure(usable(path), not args.committed, pages))
         except FuzzloomError as error:
             say(f"fuzzloom: {short_name(path)}: {error}")
-            code = EXIT_ERROR
-            continue
-        print(_row(result.total, rest=f", {result.inputs} inputs: {shell_path(result.page)}"), flush=True)
-        for file in result.files if args.files or len(paths) == 1 else ():
-            print(_row(file, indent="  "))
-    return code
+        else:
+            _show(measured[-1], args.files and len(paths) > 1)
+    if measured:
+        print("  lines  branches  library")
+    for total in library_totals(measured, pages):
+        _show(total, args.files or len(paths) == 1)
+    return 0 if len(measured) == len(paths) else EXIT_ERROR
