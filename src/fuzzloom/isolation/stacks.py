@@ -53,6 +53,10 @@ class StackWatch:
             try:
                 os.write(self._age_pipe[1], b"\n")  # an answer, even if the stack has no room for more
                 calls = calls_from(frame)
+                # On a busy machine, the next signal may come before this one has been dealt with.
+                for call in calls:
+                    if call.f_code is on_sample.__code__:
+                        return
                 os.write(self._age_pipe[1], json.dumps(self._sampler.sample(calls)).encode() + b"\n")
                 after_sample(calls)
             except (BlockingIOError, RecursionError):
