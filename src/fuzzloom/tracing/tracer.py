@@ -12,6 +12,7 @@ from weakref import WeakSet, ref
 
 from fuzzloom.tracing.linking import MAX_COUNTERS, Counters, Module, Runtime
 from fuzzloom.tracing.sites import OperandLog
+from fuzzloom.tracing.swapping import Swapper
 
 _HIT = re.compile(rb"[^\0]")
 _ONCE = bytes([0, *[1] * 255])
@@ -42,6 +43,7 @@ class Tracer:
         self.reached: list[_Traced] = []
         self._traces, self._otherwise = traces, otherwise
         self._runtime = Runtime(self.counters, self.operands, self.allocate)
+        self._swapper = Swapper()
         self._modules: dict[str, Module] = {}
         self._in_order: list[Module] = []
         self._known: WeakSet[FunctionType] = WeakSet()
@@ -115,7 +117,7 @@ class Tracer:
         waiting, self._waiting = self._waiting, []
         for function, code in waiting:
             self._register_twin(function.__code__, code)
-            function.__code__ = code
+            self._swapper.give(function, code)
         return [function for function, _ in waiting]
 
     def _register_twin(self, code: CodeType, twin: CodeType) -> None:
@@ -154,7 +156,7 @@ class Tracer:
                 traced.probing = self._noting_closures(traced.module, traced.number, traced.module.probing)
                 self._register_twin(traced.counting, traced.probing)
             if traced.probing:
-                _swap(
+                self._swap(
                     traced, *((traced.counting, traced.probing) if on else (traced.probing, traced.counting))
                 )
 
@@ -166,10 +168,9 @@ class Tracer:
                 old = traced.counting
                 traced.counting = self._noting_closures(traced.module, traced.number, traced.module.counting)
                 self._register_twin(old, traced.counting)
-                _swap(traced, old, traced.counting)
+                self._swap(traced, old, traced.counting)
 
-
-def _swap(traced: _Traced, old: CodeType, new: CodeType) -> None:
-    # A target may give a function other code itself.
-    if (function := traced.function()) and function.__code__ is old:
-        function.__code__ = new
+    def _swap(self, traced: _Traced, old: CodeType, new: CodeType) -> None:
+        # A target may give a function other code itself.
+        if (function := traced.function()) and function.__code__ is old:
+            self._swapper.give(function, new)
