@@ -12,7 +12,7 @@ from typing import Literal
 
 from bench.measure import ROOT
 
-GROUPS = ("first", "tuning", "held-out")
+GROUPS = ("tuning", "held-out")
 HOME = Path(os.environ.get("FUZZLOOM_BENCH_DIR", ROOT / ".bench")) / "libraries"
 HANG_SECONDS = 2
 # No trial can reach a network, whatever a library tries.
