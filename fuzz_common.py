@@ -21,6 +21,7 @@ __all__ = [
     "Quirks",
     "Refusal",
     "Release",
+    "TooDeep",
     "Triggers",
     "assert_passes",
     "attempt",
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from fuzzloom.oracles.attempts import attempt, raises
     from fuzzloom.oracles.outcomes import same_outcome
     from fuzzloom.oracles.quirks import Quirks, explain
-    from fuzzloom.oracles.refusals import BadGuess, BadValue, Refusal
+    from fuzzloom.oracles.refusals import BadGuess, BadValue, Refusal, TooDeep
     from fuzzloom.oracles.releases import Release
     from fuzzloom.oracles.triggers import Triggers
     from fuzzloom.values.typed.aliases import Json
@@ -53,6 +54,7 @@ else:
         "Quirks": "fuzzloom.oracles.quirks",
         "Refusal": "fuzzloom.oracles.refusals",
         "Release": "fuzzloom.oracles.releases",
+        "TooDeep": "fuzzloom.oracles.refusals",
         "Triggers": "fuzzloom.oracles.triggers",
         "assert_passes": "fuzzloom.findings.export.rerun",
         "attempt": "fuzzloom.oracles.attempts",

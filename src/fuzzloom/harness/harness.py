@@ -38,6 +38,8 @@ class Harness:
         warn_above: Mapping[str, float] | None = None,
         sandbox: bool = False,
         adaptive: bool = False,
+        allow: Sequence[type[Exception]] = (),
+        by_caller: bool = True,
     ) -> None:
         if not (isinstance(name, str) and FUZZER_NAME.fullmatch(name)):
             raise FuzzloomError(f"the fuzzer name {name!r} names folders: use letters, digits, _, - and .")
@@ -49,6 +51,7 @@ class Harness:
         self.suffix = suffix
         self.warn_above = dict(warn_above or {})
         self.sandbox, self.adaptive = sandbox, adaptive
+        self.allowed, self.by_caller = _exception_classes(allow), by_caller
         self.patterns: dict[PatternName, Pattern] = {}
         self.mutators: list[tuple[MutatorFunction, tuple[PatternName, ...]]] = []
         self.targets = targets_being_named()
@@ -74,11 +77,20 @@ class Harness:
         """Register a function as a pattern. `raw` ones also receive the inputs that carry no tag."""
         return self._registrar(weight, raw, name, is_machine=False)
 
-    def machine(self, weight: float = 1, *, name: str | None = None) -> Callable[[P], P]:
+    def machine(
+        self, weight: float = 1, *, name: str | None = None, allow: Sequence[type[Exception]] = ()
+    ) -> Callable[[P], P]:
         """Register a class as one pattern: a new instance, then a drawn sequence of its public methods."""
-        return self._registrar(weight, False, name, is_machine=True)
+        return self._registrar(weight, False, name, is_machine=True, allow=allow)
 
-    def _registrar(self, weight: float, raw: bool, name: str | None, is_machine: bool) -> Callable[[P], P]:
+    def _registrar(
+        self,
+        weight: float,
+        raw: bool,
+        name: str | None,
+        is_machine: bool,
+        allow: Sequence[type[Exception]] = (),
+    ) -> Callable[[P], P]:
         if callable(weight):
             decorator = "machine" if is_machine else "pattern"
             raise FuzzloomError(f"write @fuzzer.{decorator}(weight=1), with the parentheses")
@@ -88,6 +100,7 @@ class Harness:
             scope = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
             title = name or getattr(body, "__name__", "")
             pattern = self.kind_of_pattern(title, body, weight, raw, is_machine=is_machine, scope=scope)
+            pattern.allowed = self.allowed + _exception_classes(allow)
             if pattern.name in self.patterns:
                 raise FuzzloomError(f"duplicate pattern {pattern.name} in fuzzer {self.name}: rename one")
             if len(self.patterns) == MAX_PATTERNS:
@@ -150,7 +163,7 @@ class Harness:
         return verdict
 
     def blame(self, error: BaseException) -> list[Failure]:
-        return failures_from(error, self.targets, self.files)
+        return failures_from(error, self.targets, self.files, self.by_caller)
 
     @property
     def relaunch(self) -> Relaunch | None:
@@ -158,6 +171,12 @@ class Harness:
         return (
             Relaunch(self.command, self, str(started_in())) if self.command and fork_loses_threads() else None
         )
+
+
+def _exception_classes(allow: Sequence[type[Exception]]) -> tuple[type[Exception], ...]:
+    if isinstance(allow, Sequence) and all(isinstance(e, type) and issubclass(e, Exception) for e in allow):
+        return tuple(allow)
+    raise FuzzloomError(f"allow={allow!r} must be a list of exception classes, such as [ValueError]")
 
 
 def _files_of(body: Callable[..., object]) -> set[str]:

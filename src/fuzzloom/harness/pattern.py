@@ -28,6 +28,7 @@ class Pattern:
     raw: bool
     is_machine: bool = False
     scope: Mapping[str, object] = field(default_factory=dict)  # the local names that annotations may use
+    allowed: tuple[type[Exception], ...] = ()  # refusals that end the whole case, wherever they arise
     function: PatternFunction = field(init=False)  # runs a body of any kind
 
     def __post_init__(self) -> None:
@@ -84,7 +85,8 @@ class Pattern:
         try:
             result = self.function(case)
         except BaseException as error:
-            case.refused = case.absorb(error)
+            is_allowed = isinstance(error, self.allowed) and not isinstance(error, FuzzloomError)
+            case.refused = is_allowed or case.absorb(error)
         else:
             if result is not None:
                 check_it_ran(f"pattern {self.name}", result)

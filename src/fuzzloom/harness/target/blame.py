@@ -56,7 +56,9 @@ def _steps(error: BaseException) -> list[_Step]:
     return steps[::-1]
 
 
-def failures_from(error: BaseException, targets: Targets, harness: Container[str]) -> list[Failure]:
+def failures_from(
+    error: BaseException, targets: Targets, harness: Container[str], by_caller: bool = True
+) -> list[Failure]:
     """One for each root cause of the target's exception. The kit's own is raised as a FuzzloomError."""
     steps = _steps(error)
     file = steps[0].code.co_filename if steps else ""
@@ -71,13 +73,13 @@ def failures_from(error: BaseException, targets: Targets, harness: Container[str
 
     failures: dict[tuple[str, str], Failure] = {}
     for root, root_steps in _roots(error, steps, _MAX_CHAIN):
-        cause, file = _cause(root, root_steps, targets, harness)
+        cause, file = _cause(root, root_steps, targets, harness, by_caller)
         # A handler that raises an error of its own, with no `from`, may be wrapping this one.
         meant = (
             root_steps and root_steps[0].is_raise and not targets.is_standard(root_steps[0].code.co_filename)
         )
         if meant and (handled := root.__context__) and _steps(handled):
-            inner, _ = _cause(handled, _steps(handled), targets, harness)
+            inner, _ = _cause(handled, _steps(handled), targets, harness, by_caller)
             cause += f", after {type(handled).__qualname__} in {inner}"
         failure = Failure("exception", type(root).__qualname__, cause, detail=_text_of(root))
         if root is not error and not isinstance(error, BaseExceptionGroup):
@@ -107,7 +109,7 @@ def _roots(
 
 
 def _cause(
-    error: BaseException, steps: list[_Step], targets: Targets, harness: Container[str]
+    error: BaseException, steps: list[_Step], targets: Targets, harness: Container[str], by_caller: bool
 ) -> tuple[str, str]:
     """Where it was raised and who called that; and the file that holds the first of them."""
 
@@ -138,7 +140,7 @@ def _cause(
     callers = [step for step in traced or own if step.code is not first.code]
     if callers and not targets.label(file) and (traced or file in harness):
         places.append(expression(callers[0]))
-    elif callers and callers[0].code.co_filename not in harness:
+    elif callers and callers[0].code.co_filename not in harness and (by_caller or first.is_raise):
         places.append(function(callers[0]))
     return " < ".join(places), steps[0].code.co_filename
 
