@@ -16,8 +16,8 @@ _TOOL = 4
 
 def lines_reached(package: str, corpus: Path) -> int:
     spec, lines = find_spec(package), set[tuple[str, int]]()
-    assert spec and spec.submodule_search_locations
-    inside = spec.submodule_search_locations[0] + "/"
+    assert spec and spec.origin
+    inside = spec.origin.removesuffix("__init__.py")
 
     def on_line(code: CodeType, line: int) -> object:
         if code.co_flags & inspect.CO_OPTIMIZED and code.co_filename.startswith(inside):

@@ -82,7 +82,7 @@ def fuzz(harness: Harness, arguments: Sequence[str]) -> NoReturn:
     """Fuzz as a harness's command line says, then exit."""
     from fuzzloom.engine.options import parse_options
 
-    options = parse_options(harness.path.name, f"The fuzzer {harness.name}.", arguments)
+    options = parse_options(harness.path.name, f"The fuzzer {harness.name}.", [*harness.flags, *arguments])
     harness.prepare()
     if not harness.patterns:
         raise FuzzloomError(f"fuzzer {harness.name} has no pattern: add one with @fuzzer.pattern(weight=1)")

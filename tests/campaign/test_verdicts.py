@@ -53,7 +53,7 @@ def test_an_earlier_finding_stays_red_until_it_is_fixed(project):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("import atheris\natheris.Setup([], print)\natheris.Fuzz()", "plain Atheris harness"),
+        ("import atheris\natheris.Setup([], print)", "and then atheris.Fuzz()"),
         ("def broken(:", "makes no Fuzzer"),
         ("from fuzz_common import Fuzzer\nfuzzer = Fuzzer('other')", "exited with code 0"),
     ],

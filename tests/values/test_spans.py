@@ -87,7 +87,7 @@ def test_a_starved_draw_is_seen_and_never_padded_to():
     draws = Draws(b"abc")
     spans = draws.record_spans()
     draws.take(1 << 40)
-    assert not starved(b"abc", spans)
+    assert not starved(3, spans)
     draws.integer(200, 599)
-    assert starved(b"abc", spans)
+    assert starved(3, spans)
     assert splice(b"abc", spans[1], b"x") == edit_value(b"abc", spans, Random(0)) == b"abc"

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 from fuzzloom.harness.case import Case
@@ -32,7 +33,7 @@ class Adapted(Harness):
 
 
 def imports_of(path: Path) -> list[str]:
-    """The full names of the modules that a file imports, wherever in it, and that are loaded by now."""
+    """The full names of the modules that a file imports, wherever in it."""
     names = []
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
@@ -40,7 +41,7 @@ def imports_of(path: Path) -> list[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             inner = [f"{node.module}.{alias.name}" for alias in node.names]
             names += [name if name in sys.modules else node.module for name in inner]
-    return [name for name in dict.fromkeys(names) if name in sys.modules]
+    return list(dict.fromkeys(names))
 
 
 def libraries_among(modules: Iterable[str]) -> list[str]:
@@ -51,5 +52,5 @@ def libraries_among(modules: Iterable[str]) -> list[str]:
         for top in tops
         if top not in sys.stdlib_module_names
         and top not in _TOOLS
-        and getattr(sys.modules.get(top), "__spec__", None)
+        and (getattr(sys.modules[top], "__spec__", None) if top in sys.modules else find_spec(top))
     ]

@@ -13,7 +13,9 @@ from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.sharing import serve_if_relaunched
 
 # Each adapter is a module with `load(path) -> Harness`. It takes the files that have all of its marks.
-_ADAPTERS: dict[str, tuple[bytes, ...]] = {}
+_ADAPTERS: dict[str, tuple[bytes, ...]] = {
+    "plain": (rb"(?m)^\s*(import|from) .*\batheris\b", rb"\bSetup\s*\("),
+}
 _SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 
 

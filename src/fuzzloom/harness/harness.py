@@ -11,8 +11,8 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.layout import Layout, started_in
-from fuzzloom.harness.pattern import MutatorFunction, Pattern
-from fuzzloom.harness.tags import split_tag
+from fuzzloom.harness.pattern import CustomCrossover, CustomMutator, MutatorFunction, Pattern
+from fuzzloom.harness.tags import split_tag, tag_for
 from fuzzloom.harness.target.blame import failures_from
 from fuzzloom.harness.target.packages import targets_being_named
 from fuzzloom.harness.verdict import Verdict
@@ -28,6 +28,12 @@ MAX_PATTERNS = 1000
 
 class Harness:
     """All that is needed to run an input, with no fuzzing engine."""
+
+    # An adapter may set these.
+    tagged = True  # else it has one pattern, which gets the whole of each input
+    flags: Sequence[str] = ()  # for libFuzzer, unless the command line has others
+    custom_mutator: CustomMutator | None = None
+    custom_crossover: CustomCrossover | None = None
 
     def __init__(
         self,
@@ -140,9 +146,12 @@ class Harness:
 
         return register
 
+    def tag(self, pattern: PatternName) -> bytes:
+        return tag_for(pattern) if self.tagged else b""
+
     def route(self, data: bytes) -> tuple[list[Pattern], bytes]:
         """The patterns that an input goes through, and the payload that they get."""
-        name, payload = split_tag(data)
+        name, payload = split_tag(data) if self.tagged else (None, data)
         if name in self.patterns:
             return [self.patterns[name]], payload
         everything = list(self.patterns.values())

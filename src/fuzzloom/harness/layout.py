@@ -138,7 +138,8 @@ class Layout:
 
     @property
     def dictionaries(self) -> list[Path]:
-        return sorted(self.seeds.glob("*.dict"))
+        beside = self.harness.with_suffix(".dict")  # as OSS-Fuzz has it
+        return [*sorted(self.seeds.glob("*.dict")), *filter(Path.is_file, [beside])]
 
     @property
     def committed_corpus(self) -> Path:

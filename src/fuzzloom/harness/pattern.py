@@ -16,6 +16,9 @@ from fuzzloom.harness.parameters import Parameters, UndefinedName, takes_only_th
 
 PatternFunction: TypeAlias = Callable[[Case], object]
 MutatorFunction: TypeAlias = Callable[[bytes, Random], bytes]
+# As libFuzzer calls them: with one input or two, the greatest size of the result, and a random seed.
+CustomMutator: TypeAlias = Callable[[bytes, int, int], bytes]
+CustomCrossover: TypeAlias = Callable[[bytes, bytes, int, int], bytes]
 
 MAX_NAME_LENGTH = 100
 

@@ -68,7 +68,7 @@ def _harnesses_under(root: Path) -> list[Path]:
         if path.name == "fuzz_common.py":
             return False
         if path.parent.resolve() == suite_folder() or not path.name.startswith("fuzz_"):
-            return looks_like_harness(path) or is_plain_atheris(path)
+            return looks_like_harness(path)
         return True
 
     return [path for path, source in sources.items() if is_meant(path, source)]
@@ -81,16 +81,10 @@ def _source(path: Path) -> bytes | None:
         return None
 
 
-def is_plain_atheris(path: Path) -> bool:
-    return b"atheris.Setup(" in (_source(path) or b"") and not looks_like_harness(path)
-
-
 def why_unusable(path: Path) -> str:
     """Empty for a file that may be a harness. Any other is not run to find out."""
     if _source(path) is None:
         return f"{path} cannot be read"
-    if is_plain_atheris(path):
-        return f"{path} is a plain Atheris harness: give it a Fuzzer, or name the others in [tool.fuzzloom]"
     if not looks_like_harness(path):
         return (
             f"{path} makes no Fuzzer: if it is no harness, rename it, or name the others in [tool.fuzzloom]"

@@ -38,6 +38,8 @@ class Span:
     value: object = field(default=None, repr=False)
     builder: Builder[Any] | None = field(default=None, repr=False)  # of the value, or of the items
     write: Callable[[Any], bytes] = field(default=_unwritable, repr=False)
+    # For a draw whose new bytes need other changes too: from the payload and those bytes to a new payload.
+    rewrite: Callable[[bytes, bytes], bytes | None] | None = field(default=None, repr=False)
 
     def encode(self, value: object) -> bytes | None:
         """The bytes that would make this draw give `value`, or None. It runs none of the target's code."""
@@ -49,15 +51,17 @@ class Span:
 
 def splice(payload: bytes, span: Span, new: bytes) -> bytes:
     """`payload` with `new` in the span's place, or unchanged if the span lies far past its end."""
+    if span.rewrite and (whole := span.rewrite(payload, new)) is not None:
+        return whole
     if span.start > len(payload) + MAX_PADDING:
         return payload
     return payload[: span.start].ljust(span.start, b"\0") + new + payload[span.end :]
 
 
-def starved(payload: bytes, spans: Sequence[Span]) -> bool:
-    """Whether a `take` ate the payload, so a later draw got no byte. A short one does so by chance."""
+def starved(size: int, spans: Sequence[Span]) -> bool:
+    """Whether a `take` ate a payload of this size, so a later draw got no byte."""
     for index, span in enumerate(spans):
-        if span.end >= len(payload) and span.kind == ("take", span.end - span.start):
+        if span.end >= size and span.kind == ("take", span.end - span.start):
             return any(later.end > later.start >= span.end for later in spans[index + 1 :])
     return False
 
@@ -233,6 +237,13 @@ def _recording_class(plain: type) -> type:
 
 def is_recording(reader: Reader) -> bool:
     return isinstance(reader, _Recorder)
+
+
+def add_span(reader: Reader, span: Span) -> None:
+    """For a value that something else has drawn from the reader's bytes."""
+    reader._recording.spans.append(span)
+    for listener, _ in reader._recording.listeners:
+        listener(span)
 
 
 def open_span(reader: Reader, kind: Hashable) -> Span:

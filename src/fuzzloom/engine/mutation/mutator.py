@@ -41,18 +41,12 @@ class Mutator:
         harness, options, state = context.harness, context.options, context.state
         corpus = context.command.corpus
         self.pools = [
-            Pool(
-                index,
-                pattern,
-                [function for function, names in harness.mutators if not names or pattern.name in names],
-                options,
-                state,
-            )
+            Pool(index, pattern, harness, options, state)
             for index, pattern in enumerate(harness.patterns.values())
         ]
         weights = [pattern.weight for pattern in harness.patterns.values()]
         self.schedule = (AdaptiveSchedule if harness.adaptive else Schedule)(weights, state)
-        self._by_tag = {pool.tag[:-1]: pool for pool in self.pools}
+        self.by_tag = {pool.tag[:-1]: pool for pool in self.pools if pool.tag}
         self._raw = [pool for pool in self.pools if pool.raw]
         self._state, self._result, self._abort, self._coverage = state, result, abort, context.coverage
         self._corpus = os.fsencode(corpus) + b"/"
@@ -105,14 +99,14 @@ class Mutator:
             for pool in self.pools:
                 pool.fit(max_size)
         head, _, payload = offer.partition(b"\n")
-        owner = self._by_tag.get(head)
+        owner = self.by_tag.get(head)
         self._owner = None
         if self._avoided and hash(offer) in self._avoided:
             return
         if owner is None:
             takers = self._raw or self.pools
             owner = takers[seed % len(takers)]
-            payload = split_tag(offer)[1] if b"#pattern=" in head else offer
+            payload = split_tag(offer)[1] if owner.tag and b"#pattern=" in head else offer
         owner.parents.offered.append(payload)
         self._owner = owner.index
 

@@ -82,7 +82,7 @@ class Runner:
         self._mutator = Mutator(context, self._result, self._listener.warn, self._abort)
         self._reruns = self._listener.feedback.reruns
         self._loading = True  # until the mutator makes the inputs
-        self._index_of = {pool.tag[:-1]: pool.index for pool in self._mutator.pools}
+        self._index_of = {tag: pool.index for tag, pool in self._mutator.by_tag.items()}
         self._first = self._totals[ITERATIONS] + 1
         self._next_collection = 0.0
         self._watched = False
@@ -127,8 +127,10 @@ class Runner:
             index = self._index_of.get(head)
             if index is not None and newline:
                 self._run(index, payload, data)
-            else:
+            elif self._index_of:
                 self._run_untagged(data)
+            else:
+                self._run(0, data, data)
             if not iteration % ROUND:
                 self._end_round()
         except BaseException as error:

@@ -21,7 +21,6 @@ from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.harness.case import Case
 from fuzzloom.harness.failure import FATAL_KINDS, SLOW_KINDS
 from fuzzloom.harness.harness import Harness
-from fuzzloom.harness.tags import split_tag, tag_for
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line, printable
@@ -66,7 +65,7 @@ def _draft(path: Path, finding: Finding, at: Path, most: Limits) -> Iterator[_Dr
     seen, reproducer = replay.occurrence, Reproducer.of(executor, finding, most)
     data, history = (seen.input, seen.history) if seen else (finding.input, finding.history)
     pattern = harness.patterns[seen.pattern if seen else finding.meta["pattern"]]
-    data = tag_for(pattern.name) + split_tag(data)[1]
+    data = harness.tag(pattern.name) + harness.route(data)[1]
     results, transcript = executor.transcribe([*history, data], reproducer.limits)
     # A plain test stops at the first failure, and has no earlier input to compare with.
     first = next((each.signature for each in results[-1].occurrences), None)

@@ -27,7 +27,7 @@ def ranked(text: str) -> str:
 class Example:
     def __init__(self, payload: bytes, spans: list[Span], appetite: int | None, is_text: bool) -> None:
         self.payload, self._is_text = payload[:appetite], is_text
-        self.spans = [span for span in spans if span.start <= len(payload) + MAX_PADDING]
+        self.spans = [span for span in spans if span.start <= len(payload) + MAX_PADDING and not span.rewrite]
 
     def bytes_of(self, span: Span) -> bytes:
         """With zeros for what lies past the end."""

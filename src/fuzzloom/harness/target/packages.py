@@ -12,7 +12,7 @@ from fuzzloom.harness.layout import FROZEN
 
 KIT_FOLDER = str(Path(sys._getframe().f_code.co_filename).parents[2]) + os.sep
 TARGETS = "__fuzzloom_targets__"
-_ORACLES_FOLDER = f"{KIT_FOLDER}oracles{os.sep}"
+_STAND_INS = f"{KIT_FOLDER}oracles{os.sep}", f"{KIT_FOLDER}adapters{os.sep}plain{os.sep}"
 _STANDARD_FOLDER = str(Path(os.__file__).parent) + os.sep
 
 
@@ -62,8 +62,8 @@ class Targets:
         return filename.startswith(KIT_FOLDER) and not self.label(filename)
 
     def is_kits_fault(self, filename: str) -> bool:
-        """For an exception raised there. Oracles call the target, or stand in for what it calls."""
-        return self.is_kit(filename) and not filename.startswith(_ORACLES_FOLDER)
+        """For an exception raised there. Some of the kit calls the target, or stands in for what it calls."""
+        return self.is_kit(filename) and not filename.startswith(_STAND_INS)
 
     def is_standard(self, filename: str) -> bool:
         """Whether it is Python's own, or made by `exec`, and not a target."""

@@ -157,14 +157,15 @@ class Solver:
         result.watched, result.abandoned, result.spans = True, False, []
         yield payload
         result.watched = False
-        if starved(bytes(pool.most_room), result.spans):
+        if starved(pool.most_room, result.spans):
             self._warn(
                 f"a draw of pattern {pool.name} takes more bytes than an input may have, so the later draws"
                 " never vary: draw the small values first, and end with case.rest()"
             )
         if result.spans and not pool.typed:
-            pool.typed = any(span.builder for span in result.spans)
-        return Observation(payload, result.spans)
+            pool.typed = any(span.builder or span.rewrite for span in result.spans)
+        # What a provider has returned says more than the bytes that it was made from.
+        return Observation(payload, [span for span in result.spans if span.rewrite] or result.spans)
 
     def _remember(self, pool: Pool, seen: Observation) -> Observation:
         earlier = self._remembered.pop((pool.index, seen.payload), None)

@@ -1,14 +1,16 @@
 """What the mutator keeps for one pattern."""
 
 from collections import deque
+from collections.abc import Iterator
+from functools import wraps
 from random import Random
 
 from fuzzloom.engine.mutation.pools.budget import Budget
 from fuzzloom.engine.mutation.pools.parents import Parents
 from fuzzloom.engine.options import Options
 from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.pattern import MutatorFunction, Pattern
-from fuzzloom.harness.tags import tag_for
 from fuzzloom.reports.counting.state import BETWEEN_RUNS, IN_MUTATOR, RUNNING, BaseFuzzerState
 
 _FIRST_LENGTH = 64
@@ -23,13 +25,17 @@ class Pool:
         self,
         index: int,
         pattern: Pattern,
-        mutators: list[MutatorFunction],
+        harness: Harness,
         options: Options,
         state: BaseFuzzerState,
     ) -> None:
-        self.index, self.mutators, self._state = index, mutators, state
+        self.index, self._state = index, state
+        self.mutators = [
+            function for function, names in harness.mutators if not names or pattern.name in names
+        ]
+        self.mutators += self._as_libfuzzer_calls(harness)
         self.name, self.raw = pattern.name, pattern.raw
-        self.tag = tag_for(pattern.name)
+        self.tag = harness.tag(pattern.name)
         self.parents = Parents(size := options.seed_corpus_size)
         # Inputs that reached a new edge wait in one, and then in the other.
         self.untrimmed: deque[tuple[bytes, list[int]]] = deque(maxlen=size)
@@ -37,13 +43,23 @@ class Pool:
         self.reruns: deque[bytes] = deque(maxlen=64)
         self.drawn = not pattern.raw  # whether its latest run read only a known number of bytes
         # Whether it draws values of types. None until its spans have been seen.
-        self.typed: bool | None = False if pattern.raw else None
+        self.typed: bool | None = False if pattern.raw and harness.tagged else None
         self.budget = Budget()
         self.length = float(_FIRST_LENGTH)
         self.next_pump = _FIRST_PUMP
         self._usual_room = options.number("max_len") or _USUAL_ROOM
         self.room = self.most_room = 1  # for most mutations, and for those that aim at a long input
         self._appetite = _FIRST_LENGTH
+
+    def _as_libfuzzer_calls(self, harness: Harness) -> Iterator[MutatorFunction]:
+        if mutate := harness.custom_mutator:
+            yield wraps(mutate)(lambda payload, rng: mutate(payload, self.room, rng.getrandbits(32)))
+        if cross := harness.custom_crossover:
+            yield wraps(cross)(
+                lambda payload, rng: cross(
+                    payload, rng.choice(self.parents.inputs or [payload]), self.room, rng.getrandbits(32)
+                )
+            )
 
     @property
     def reads_text(self) -> bool:

@@ -1,0 +1,1 @@
+"""Plain Atheris harnesses, under Atheris and under fuzzloom."""
