@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-import copy
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -27,7 +26,7 @@ from fuzzloom.grammar.errors import NOWHERE, GrammarError
 from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.sandbox.allowlist import variables
 from fuzzloom.grammar.sandbox.namespace import Namespace
-from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
+from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree
 from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Ref, Repeat, Rule, Seq, map_parts
 from fuzzloom.grammar.syntax.parser import START
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode, Selector
@@ -146,7 +145,7 @@ class _FormulaBuilder:
         # A selector fails on a missing child, but under a condition that child may never be read.
         if not any(isinstance(node, ast.IfExp | ast.BoolOp) for node in ast.walk(tree)):
             indexes = _Indexes(self._expression.selectors, scope.keys() - variables(tree))
-            tree = indexes.visit(copy.deepcopy(tree))
+            tree = indexes.visit(copy_tree(tree))
         for node in ast.walk(tree):
             if isinstance(node, ast.Name) and (node.id in self._expression.selectors or node.id in scope):
                 selectors[node.id] = selector = self._selector(node.id, scope)
@@ -211,8 +210,11 @@ def _needs(formula: Formula) -> frozenset[str]:
     return frozenset(each.root for each in selectors if not each.bound and each.mode is Mode.EACH)
 
 
-def lower_counts(graph: Graph, namespace: Namespace) -> list[tuple[Home, Clause]]:
+def lower_counts(roots: Collection[Rule], namespace: Namespace) -> list[tuple[Home, Clause]]:
     """Rewrites each <item>{int(<n>)} as a free repetition, and returns the clauses that bound them."""
+    if not any(rule.find(Counted) for rule in roots):
+        return []
+    graph = Graph(roots, namespace.meter)
     rules = [rule for rule in graph.rules if rule.find(Counted)]
     sizes = SizeTable(BITS, graph, rules)
     clauses: list[tuple[Home, Clause]] = []

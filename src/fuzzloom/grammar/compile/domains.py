@@ -1,6 +1,8 @@
 """The values of an expression that has few enough of them to be drawn with one byte."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any
 
 from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.limits import Meter
@@ -24,6 +26,7 @@ Domain = list[Entry] | None
 _MAX_VALUES = 256
 _MAX_LENGTH = 256
 _NOTHING = [Entry(b"", 1)]
+_new_entry: Callable[[tuple[Any, ...]], Entry] = partial(tuple.__new__, Entry)  # twice as fast as Entry()
 
 
 class Domains:
@@ -47,10 +50,8 @@ class Domains:
                 return [Entry(b"", 1, (trace,))]
             case Table(entries):
                 return entries
-            case Chars(_, ranges) if (total := sum(hi - lo + 1 for lo, hi in ranges)) <= _MAX_VALUES:
-                return [
-                    Entry(expr.encode(code), 1 / total) for lo, hi in ranges for code in range(lo, hi + 1)
-                ]
+            case Chars():
+                return _characters(expr)
             case Regex(item):
                 return self.of(item)
             case Ref(rule, keep=False) if rule.plain and rule not in self._recursive:
@@ -64,11 +65,21 @@ class Domains:
         return None
 
 
+@lru_cache(maxsize=1024)
+def _characters(chars: Chars) -> Domain:
+    total = sum(hi - lo + 1 for lo, hi in chars.ranges)
+    if total > _MAX_VALUES:
+        return None
+    return [Entry(chars.encode(code), 1 / total) for lo, hi in chars.ranges for code in range(lo, hi + 1)]
+
+
 def _union(domains: Sequence[Domain]) -> Domain:
     if None in domains or sum(len(domain or ()) for domain in domains) > _MAX_VALUES:
         return None
     return [
-        Entry(v, weight / len(domains), traces) for domain in domains for v, weight, traces in domain or ()
+        _new_entry((v, weight / len(domains), traces))
+        for domain in domains
+        for v, weight, traces in domain or ()
     ]
 
 
@@ -79,12 +90,16 @@ def _product(domains: Sequence[Domain], meter: Meter) -> Domain:
             return None
     result = _NOTHING
     for domain in domains:
-        result = [
-            Entry(join([a.value, b.value]), a.weight * b.weight, a.traces + b.traces)
-            for a in result
-            for b in domain or ()
-        ]
+        result = _pairs(result, domain or [])
         meter.spend(2 * len(result))
-        if any(len(entry.value) + len(entry.traces) > _MAX_LENGTH for entry in result):
+        if any([len(value) + len(traces) > _MAX_LENGTH for value, _, traces in result]):  # noqa: C419
             return None
     return result
+
+
+def _pairs(heads: list[Entry], tails: list[Entry]) -> list[Entry]:
+    return [
+        _new_entry((a + b if type(a) is bytes is type(b) else join([a, b]), chance * weight, first + second))
+        for a, chance, first in heads
+        for b, weight, second in tails
+    ]

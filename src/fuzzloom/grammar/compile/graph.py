@@ -1,11 +1,25 @@
 """The call graph of the rules, and the cost of generating each."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from math import inf
 from typing import TypeVar
 
 from fuzzloom.grammar.limits import Meter
-from fuzzloom.grammar.syntax.ir import Chars, Choice, Expr, Literal, Ref, Regex, Repeat, Rule, Seq, Table
+from fuzzloom.grammar.syntax.ir import (
+    Chars,
+    Choice,
+    Counted,
+    Expr,
+    Literal,
+    Mark,
+    Ref,
+    Regex,
+    Repeat,
+    Rule,
+    Seq,
+    Table,
+)
 
 T = TypeVar("T")
 Successors = Callable[[T], Iterable[T]]
@@ -19,8 +33,13 @@ class Graph:
 
     def __init__(self, roots: Iterable[Rule], meter: Meter) -> None:
         self.meter = meter
-        self.rules = self.postorder(roots, lambda rule: [ref.rule for ref in rule.refs()])
-        self.callees = {rule: list(dict.fromkeys(ref.rule for ref in rule.refs())) for rule in self.rules}
+        self.callees: dict[Rule, list[Rule]] = {}
+
+        def callees(rule: Rule) -> list[Rule]:
+            self.callees[rule] = list({ref.rule: None for ref in rule.refs()})
+            return self.callees[rule]
+
+        self.rules = self.postorder(roots, callees)
         self.callers: dict[Rule, list[Rule]] = {rule: [] for rule in self.rules}
         self._by_name: dict[str | None, list[Rule]] = {}
         for rule in self.rules:
@@ -29,7 +48,10 @@ class Graph:
                 self.callers[callee].append(rule)
         self.recursive: set[Rule] = set()
         seen: set[Rule] = set()
-        for rule in reversed(self.rules):
+        # In a postorder, only a cycle puts a rule ahead of one that it calls.
+        rank = {rule: at for at, rule in enumerate(self.rules)}
+        cyclic = any(rank[callee] >= at for rule, at in rank.items() for callee in self.callees[rule])
+        for rule in reversed(self.rules) if cyclic else ():
             cycle = self.postorder([rule], self.callers.__getitem__, seen)
             if len(cycle) > 1 or rule in self.callees[rule]:
                 self.recursive.update(cycle)
@@ -43,12 +65,13 @@ class Graph:
             seen.add(root)
             while path:
                 self.meter.spend(1)
-                following = next((each for each in path[-1][1] if each not in seen), None)
-                if following is None:
-                    order.append(path.pop()[0])
+                for following in path[-1][1]:
+                    if following not in seen:
+                        seen.add(following)
+                        path.append((following, iter(successors(following))))
+                        break
                 else:
-                    seen.add(following)
-                    path.append((following, iter(successors(following))))
+                    order.append(path.pop()[0])
         return order
 
     def named(self, *names: str | None) -> list[Rule]:
@@ -68,50 +91,70 @@ class Costs:
     """The least and the most that an expression costs to generate: about its bytes, and at least 1."""
 
     def __init__(self, graph: Graph) -> None:
-        self._recursive, self.meter = graph.recursive, graph.meter
-        self._least: dict[Rule, float] = {}
-        self._most: dict[Rule, float] = {}
-        changed = True
-        while changed:
-            before = dict(self._least)
-            for rule in graph.rules:
-                self._least[rule] = self._of_rule(rule, self.least)
-            changed = before != self._least
-        for rule in graph.rules:
-            self._most[rule] = inf if rule in graph.recursive else self._of_rule(rule, self.most)
+        self._graph, self.meter = graph, graph.meter
+        self._least = _Bound(min, graph.meter)
+        while self._least.update(graph.rules, graph.recursive) and graph.recursive:
+            self._least.known.clear()
 
-    def _of_rule(self, rule: Rule, cost: Callable[[Expr], float]) -> float:
-        parameters = rule.generator.parameters if rule.generator else []
-        # The extra step makes the cheapest alternative a way out of any recursion.
-        return cost(rule.body) + sum(map(cost, parameters)) + (rule in self._recursive)
+    @cached_property
+    def _most(self) -> "_Bound":
+        most = _Bound(max, self.meter)
+        most.update([rule for rule in self._graph.rules if rule not in self._graph.recursive], set())
+        return most
 
     def least(self, expr: Expr) -> float:
         """Infinite if it cannot end."""
-        return self._cost(expr, self._least, min)
+        return self._least.of(expr)
 
     def most(self, expr: Expr) -> float:
-        return self._cost(expr, self._most, max)
+        return self._most.of(expr)
 
-    def _cost(self, expr: Expr, of_rules: dict[Rule, float], extreme: Callable[..., float]) -> float:
-        self.meter.spend(1)
+
+class _Bound:
+    """The lower or the upper bound of costs. A rule that it has not been given costs infinitely much."""
+
+    def __init__(self, extreme: Callable[..., float], meter: Meter) -> None:
+        self._extreme, self._meter = extreme, meter
+        self._rules: dict[Rule, float] = {}
+        self.known: dict[Expr, float] = {}
+
+    def update(self, rules: list[Rule], recursive: set[Rule]) -> bool:
+        """Computes the cost of each rule in turn, and says whether any has changed."""
+        before = dict(self._rules)
+        for rule in rules:
+            parameters = rule.generator.parameters if rule.generator else []
+            # The extra step makes the cheapest alternative a way out of any recursion.
+            self._rules[rule] = self.of(rule.body) + sum(map(self.of, parameters)) + (rule in recursive)
+        return before != self._rules
+
+    def of(self, expr: Expr) -> float:
+        if type(expr) is Ref:
+            return self._rules.get(expr.rule, inf)
+        if type(expr) is Literal:
+            return len(expr.value) or 1
+        if type(expr) is Chars:
+            return 1
+        if type(expr) is Mark or type(expr) is Counted:
+            return 0
+        if expr not in self.known:
+            cost = self._of_parts(expr)
+            self.known[expr] = cost if cost == inf else min(max(cost, 1), _HUGE)
+        return self.known[expr]
+
+    def _of_parts(self, expr: Expr) -> float:
+        self._meter.spend(2)
         match expr:
-            case Ref(rule):
-                return of_rules.get(rule, inf)
             case Seq(items):
-                cost = sum(self._cost(item, of_rules, extreme) for item in items)
+                self._meter.spend(len(items) // 4)
+                return sum(map(self.of, items))
             case Choice(options):
-                cost = extreme(self._cost(option, of_rules, extreme) for option in options)
+                self._meter.spend(len(options) // 4)
+                return self._extreme(map(self.of, options))
             case Repeat(item, lo, hi):
-                iterations = extreme(lo, lo + _MAX_EXTRA_ITERATIONS if hi is None else hi)
-                cost = iterations and iterations * self._cost(item, of_rules, extreme)
+                iterations = self._extreme(lo, lo + _MAX_EXTRA_ITERATIONS if hi is None else hi)
+                return iterations and iterations * self.of(item)
             case Regex(item):
-                cost = self._cost(item, of_rules, extreme)
+                return self.of(item)
             case Table(entries):
-                cost = extreme((len(entry.value) for entry in entries), default=inf)
-            case Literal(value):
-                cost = len(value)
-            case Chars():
-                cost = 1
-            case _:
-                return 0
-        return cost if cost == inf else min(max(cost, 1), _HUGE)
+                return self._extreme((len(entry.value) for entry in entries), default=inf)
+        raise AssertionError(expr)

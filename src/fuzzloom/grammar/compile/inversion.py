@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +23,7 @@ from fuzzloom.grammar.compile.accessors import (
 )
 from fuzzloom.grammar.sandbox.namespace import Function
 from fuzzloom.grammar.streams import Stream, below
-from fuzzloom.grammar.syntax.expressions import RESERVED
+from fuzzloom.grammar.syntax.expressions import RESERVED, copy_tree
 
 Values = Sequence[Any]  # one combination: a node, or a list of nodes, for each selector of an atom
 Compile = Callable[[ast.expr, Sequence[str]], Function]  # the names are parameters that precede the values
@@ -68,8 +67,7 @@ class Inverse:
     @cached_property
     def _near(self) -> Function:
         """The near side as a function of the reading."""
-        copies: dict[int, Any] = {id(self.reading): ast.Name(UNKNOWN, ast.Load())}
-        return self.compile(copy.deepcopy(self.near, copies), [UNKNOWN])
+        return self.compile(copy_tree(self.near, {self.reading: ast.Name(UNKNOWN, ast.Load())}), [UNKNOWN])
 
     def targets(self, values: Values, choices: Callable[[], Stream], closely: bool) -> Iterator[Any]:
         """Readings for which the comparison would hold, the likeliest first. It may raise anything.

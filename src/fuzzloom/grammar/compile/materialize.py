@@ -76,7 +76,8 @@ class Materializer:
             return map_parts(expr, keep, rule.meter)
 
         rule.open = rule in self._open
-        rule.body = keep(rule.body)
+        if rule.open or any((rule, callee) in self._edges for callee in self._graph.callees[rule]):
+            rule.body = keep(rule.body)
         rule.branching = any(ref.keep for ref in rule.refs())
 
 

@@ -13,7 +13,7 @@ from fuzzloom.grammar.compile.simplify import as_loop, without_dead_ends
 from fuzzloom.grammar.errors import GrammarError, Place, Snippet, unsatisfied
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES
 from fuzzloom.grammar.sandbox.namespace import Namespace
-from fuzzloom.grammar.syntax.ir import Kind, Literal, Mark, Ref, Regex, Rule, Table, walk
+from fuzzloom.grammar.syntax.ir import Kind, Literal, Mark, Ref, Regex, Repeat, Rule, Table
 from fuzzloom.grammar.syntax.parser import START, Spec
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode
 from fuzzloom.grammar.tree.node import Node
@@ -33,7 +33,7 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
     for expression in spec.expressions():
         meter.spend(20 * len(expression.snippet.text))
         namespace.check(expression)
-    clauses = lower_counts(Graph(spec.rules.values(), meter), namespace)
+    clauses = lower_counts(spec.rules.values(), namespace)
     clauses += [each for expression in spec.constraints for each in lower_constraint(expression, namespace)]
     for _, clause in clauses:
         for selector in selectors_of(clause.formula):
@@ -61,19 +61,22 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
             materializer.add(rule, clause)
     domains = Domains(graph)
     emptied: list[Snippet] = []
+    filtering = any(all(map(_by_value, own)) for own in by_rule.values())
     for rule in reachable:
         materializer.apply(rule)
-        emptied += _filter_values(rule, by_rule.get(rule, []), domains)
+        if filtering:
+            emptied += _filter_values(rule, by_rule.get(rule, []), domains)
         if rule.plain and rule in graph.recursive:
             rule.body = as_loop(rule)
 
     costs = Costs(graph := Graph([top], meter))
     if costs.least(Ref(top, top.place)) == inf:
         raise unsatisfied(emptied, "no output can meet")
-    for rule in graph.rules:
-        if costs.least(rule.body) < inf:
-            rule.body = without_dead_ends(rule.body, costs)
-    costs = Costs(graph := Graph([top], meter))
+    if emptied or any(repeat.hi == 0 for rule in graph.rules for repeat in rule.find(Repeat)):
+        for rule in graph.rules:
+            if costs.least(rule.body) < inf:
+                rule.body = without_dead_ends(rule.body, costs)
+        costs = Costs(graph := Graph([top], meter))
     by_rule = {rule: by_rule[rule] for rule in graph.rules if rule.constrained}
     constraints = order_clauses(top, by_rule, graph, costs)
     return Plan(top, graph, costs, constraints, alternatives)
@@ -106,7 +109,7 @@ def _check_costs(graph: Graph) -> None:
                 rule.place, f"{rule.name} cannot end: each of its alternatives leads back into a cycle"
             )
     for rule in graph.rules:
-        if any(costs.least(part) > MAX_OUTPUT_BYTES for part in walk(rule.body, graph.meter)):
+        if max(map(costs.least, rule.parts())) > MAX_OUTPUT_BYTES:
             raise GrammarError(
                 rule.place, f"{rule.name} asks for more than the limit of {MAX_OUTPUT_BYTES:,} bytes"
             )
@@ -114,13 +117,15 @@ def _check_costs(graph: Graph) -> None:
 
 def _find_kinds(graph: Graph) -> None:
     users: dict[Rule, list[Rule]] = {rule: [] for rule in graph.rules}
+    holders: dict[Kind, list[Rule]] = {}
     for rule in graph.rules:
-        for ref in rule.find(Ref):
-            users[ref.rule].append(rule)
-        for kind in {each.kind for each in rule.find(Literal)} | {each.kind for each in rule.find(Regex)}:
-            rule.kinds |= kind
-    for kind in Kind:
-        for rule in graph.postorder([rule for rule in graph.rules if kind in rule.kinds], users.__getitem__):
+        for part in rule.parts():
+            if type(part) is Ref:
+                users[part.rule].append(rule)
+            elif type(part) is Literal or type(part) is Regex:
+                holders.setdefault(part.kind, []).append(rule)
+    for kind, rules in holders.items():
+        for rule in graph.postorder(rules, users.__getitem__):
             rule.kinds |= kind
     for rule in graph.rules:
         rule.has_bits = Kind.BITS in rule.kinds

@@ -6,7 +6,9 @@ No text of the spec enters the source: every constant is passed by a name.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from fuzzloom.grammar.compile.domains import Domains
@@ -39,6 +41,7 @@ class CodeGenerator:
         self._pending: deque[tuple[Expr, bool]] = deque()
         self._lists: list[tuple[str, list[str]]] = []
         self._parts: set[Seq] = set()  # the chunks into which long sequences are split
+        self._tabulated: dict[Expr, list[Entry] | None] = {}
         self._tables: dict[int, str] = {}
         self._fallible = plan.graph.above(
             rule for rule in plan.graph.rules if rule.constrained or rule.generator
@@ -47,7 +50,7 @@ class CodeGenerator:
         for rule in plan.graph.rules:
             self._domains.of(rule.body)
             if rule in plan.graph.recursive:
-                parts = walk(rule.body, self._meter)
+                parts = rule.parts()
                 self._recursing.update(part for part in parts if self._refers(part, plan.graph.recursive))
 
     def draw(self, expr: Expr) -> Draw:
@@ -83,13 +86,20 @@ class CodeGenerator:
         return self._functions[expr, counted]
 
     def _refers(self, expr: Expr, rules: set[Rule]) -> bool:
-        return any(isinstance(part, Ref) and part.rule in rules for part in walk(expr, self._meter))
+        parts = walk(expr, self._meter) if rules else ()
+        return any(type(part) is Ref and part.rule in rules for part in parts)
 
     def _constant(self, value: object) -> str:
         self._names[name := f"c{len(self._names)}"] = value
         return name
 
     def _entries(self, expr: Expr) -> list[Entry] | None:
+        if expr not in self._tabulated:
+            self._tabulated[expr] = self._tabulate(expr)
+        return self._tabulated[expr]
+
+    def _tabulate(self, expr: Expr) -> list[Entry] | None:
+        """The values of the expression, if one byte can choose among them fairly."""
         entries = self._domains.of(expr)
         self._meter.spend(2 + len(entries or ()) // 8)
         if not entries:
@@ -104,8 +114,9 @@ class CodeGenerator:
         traced = self._traced and any(entry.traces for entry in entries)
         if id(entries) not in self._tables:
             self._meter.spend(300)
+            weights = tuple([entry.weight for entry in entries])
             cells = [(entry.value, *entry.traces) if traced else entry.value for entry in entries]
-            self._tables[id(entries)] = self._constant(tuple(cells[at] for at in _indexes(entries)))
+            self._tables[id(entries)] = self._constant(_picker(weights)(cells))
         return self._tables[id(entries)], "*" * traced
 
     def _element(self, expr: Expr, d: str) -> str | None:
@@ -150,7 +161,7 @@ class CodeGenerator:
         elif isinstance(expr, Ref) and expr.rule in self._graph.recursive:
             yield f"{self._function(expr.rule.body)}(s, o, {d} - 1)"
         elif isinstance(expr, Ref):
-            small = not list(islice(walk(expr.rule.body, self._meter), _INLINE_SIZE, _INLINE_SIZE + 1))
+            small = len(expr.rule.parts()) <= _INLINE_SIZE
             yield from self._lines(expr.rule.body, d, depth + 1 if small else _INLINE_DEPTH)
         elif isinstance(expr, Seq):
             yield from self._sequence(expr, d, depth)
@@ -266,9 +277,11 @@ class CodeGenerator:
         return None, 0
 
 
-def _indexes(entries: list[Entry]) -> list[int]:
-    weights = [entry.weight for entry in entries]
-    return [byte % len(weights) for byte in range(256)] if len(set(weights)) == 1 else apportion(weights)
+@lru_cache(maxsize=256)
+def _picker(weights: tuple[float, ...]) -> Callable[[list[Any]], Any]:
+    """Spreads as many cells as there are weights over the 256 values of a byte."""
+    even = len(set(weights)) == 1
+    return itemgetter(*([byte % len(weights) for byte in range(256)] if even else apportion(weights)))
 
 
 def _append(elements: Sequence[str]) -> Iterator[str]:

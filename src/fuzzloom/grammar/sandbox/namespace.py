@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import copy
 import random
 import traceback
 import warnings
@@ -14,7 +13,7 @@ from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACT
 from fuzzloom.grammar.sandbox.allowlist import NEEDS_PYTHON, check_allowed, variables
 from fuzzloom.grammar.sandbox.guards import Guards
 from fuzzloom.grammar.sandbox.rewriter import GUARDS, GuardInserter
-from fuzzloom.grammar.syntax.expressions import RESERVED, Expression
+from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree
 from fuzzloom.grammar.syntax.parser import PythonBlock
 from fuzzloom.terminal import one_line
 
@@ -60,7 +59,7 @@ class Namespace:
             if isinstance(node, ast.Name) and node.id not in known and not hasattr(builtins, node.id):
                 raise GrammarError(expression.place_of(node), f"the name `{node.id}` is not defined")
         try:
-            self.function(expression.tree, [], [])
+            _compile(ast.Module([ast.Expr(copy_tree(expression.tree))], []))
         except (SyntaxError, ValueError) as error:
             raise GrammarError(expression.snippet.place, f"bad expression: {describe(error)}") from None
 
@@ -68,7 +67,7 @@ class Namespace:
         """`nodes` names the parameters that are nodes."""
         hidden = variables(tree) | self._names.keys()
         readers = _Readers(set(nodes) - hidden, _READERS.keys() - hidden)
-        tree = readers.visit(copy.deepcopy(tree))
+        tree = readers.visit(copy_tree(tree))
         module = ast.parse(f"def {RESERVED}({', '.join(parameters)}): pass")
         body: list[ast.stmt] = []
         if not self._allowed:
@@ -81,9 +80,14 @@ class Namespace:
 
 
 def _compile(module: ast.Module) -> Any:
-    for node in ast.walk(module):
-        if "lineno" in node._attributes:
-            vars(node).update(lineno=1, end_lineno=1, col_offset=0, end_col_offset=0)
+    pending: list[Any] = [module]
+    for node in pending:
+        if type(node) is list:
+            pending += node
+        elif isinstance(node, ast.AST) and node._fields:
+            fields = vars(node)
+            pending += fields.values()
+            fields.update(lineno=1, end_lineno=1, col_offset=0, end_col_offset=0)
     with warnings.catch_warnings(action="ignore"):
         return compile(module, "(expression)", "exec", dont_inherit=True)
 

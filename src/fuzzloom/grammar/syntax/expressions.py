@@ -4,8 +4,10 @@ import ast
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from keyword import iskeyword
+from typing import Any
 
 from fuzzloom.grammar.errors import GrammarError, Place, Snippet
 from fuzzloom.grammar.limits import (
@@ -62,10 +64,20 @@ def parse_expression(cursor: Cursor) -> Expression:
         raise _too_deep(snippet.place) from None
     level: list[ast.AST] = [expression.tree]
     for _ in range(MAX_EXPRESSION_DEPTH):
-        level = [child for node in level for child in ast.iter_child_nodes(node)]
-    if level:
-        raise _too_deep(snippet.place)
-    return expression
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return expression
+    raise _too_deep(snippet.place)
+
+
+def copy_tree(tree: Any, replacements: Mapping[ast.AST, ast.AST] = {}) -> Any:
+    """As `copy.deepcopy`, at several times its speed, and with some nodes replaced."""
+    if type(tree) is list:
+        return [copy_tree(item, replacements) for item in tree]
+    if not (isinstance(tree, ast.AST) and tree._fields):
+        return tree
+    if tree in replacements:
+        return replacements[tree]
+    return type(tree)(*[copy_tree(getattr(tree, name, None), replacements) for name in tree._fields])
 
 
 def _too_deep(place: Place) -> GrammarError:

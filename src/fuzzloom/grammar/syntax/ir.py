@@ -129,18 +129,32 @@ class Rule:
     terminal: bool = False
     open: bool = False  # each of its children is a node
     branching: bool = False  # some of its children are nodes
+    _walked: tuple[Expr, list[Expr], list[Ref]] | None = None  # a body, its parts and its references
 
     @property
     def plain(self) -> bool:
         """Whether it is just bytes: it has no clauses, no generator and no child nodes."""
         return not (self.constrained or self.generator or self.branching)
 
+    def _walk(self) -> tuple[Expr, list[Expr], list[Ref]]:
+        if self._walked is None or self._walked[0] is not self.body:
+            parts = list(walk(self.body, self.meter))
+            self._walked = self.body, parts, [part for part in parts if type(part) is Ref]
+        return self._walked
+
+    def parts(self) -> list[Expr]:
+        """Its body and all within it, from left to right."""
+        parts = self._walk()[1]
+        self.meter.spend(1 + len(parts) // 16)
+        return parts
+
     def find(self, kind: type[T]) -> list[T]:
-        """The parts of its body that are of this type, from left to right."""
-        return [part for part in walk(self.body, self.meter) if isinstance(part, kind)]
+        return [part for part in self.parts() if type(part) is kind]
 
     def refs(self) -> list[Ref]:
-        return self.find(Ref) + (self.generator.parameters if self.generator else [])
+        refs = self._walk()[2]
+        self.meter.spend(1 + len(refs) // 4)
+        return refs + self.generator.parameters if self.generator else refs
 
 
 def walk(expr: Expr, meter: Meter) -> Iterator[Expr]:
@@ -149,21 +163,25 @@ def walk(expr: Expr, meter: Meter) -> Iterator[Expr]:
     while pending:
         meter.spend(1)
         yield (expr := pending.pop())
-        match expr:
-            case Seq(parts) | Choice(parts):
-                pending += reversed(parts)
-            case Repeat(item) | Counted(item) | Regex(item):
-                pending.append(item)
+        if type(expr) is Seq:
+            pending += expr.items[::-1]
+        elif type(expr) is Choice:
+            pending += expr.options[::-1]
+        elif isinstance(expr, (Repeat, Counted, Regex)):
+            pending.append(expr.item)
 
 
 def map_parts(expr: Expr, change: Callable[[Expr], Expr], meter: Meter) -> Expr:
     meter.spend(1)
-    match expr:
-        case Seq(parts) | Choice(parts):
-            return type(expr)(tuple([change(part) for part in parts]))
-        case Repeat() | Counted() | Regex():
-            return replace(expr, item=change(expr.item))
-    return expr
+    if type(expr) is Seq:
+        return Seq(tuple([change(part) for part in expr.items]))
+    if type(expr) is Choice:
+        return Choice(tuple([change(part) for part in expr.options]))
+    if type(expr) is Repeat:
+        return Repeat(change(expr.item), expr.lo, expr.hi)
+    if type(expr) is Regex:
+        return Regex(change(expr.item), expr.kind)
+    return replace(expr, item=change(expr.item)) if type(expr) is Counted else expr
 
 
 def sequence(items: list[Expr], meter: Meter) -> Expr:

@@ -89,6 +89,13 @@ def parse_python(source: str) -> ast.expr:
 def string_value(token: Token) -> str | bytes:
     if "f" in token.prefix:
         raise GrammarError(token.place, "an f-string is not supported here")
+    if (
+        token.text[0] in "'\""
+        and "\\" not in token.text
+        and token.text.isascii()
+        and token.text[1] != token.text[0]
+    ):
+        return token.text[1:-1]
     try:
         value: str | bytes = ast.literal_eval(parse_python(token.text))
     except (SyntaxError, ValueError) as error:
@@ -101,14 +108,15 @@ class Cursor:
 
     def __init__(self, tokens: list[Token], meter: Meter) -> None:
         self.tokens, self.meter = tokens, meter
-        self.position = 0
+        self.position, self._last = 0, len(tokens) - 1
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+        at = self.position + ahead
+        return self.tokens[at if at < self._last else -1]
 
     @property
     def done(self) -> bool:
-        return self.position >= len(self.tokens) - 1
+        return self.position >= self._last
 
     def take(self) -> Token:
         if self.done:
@@ -118,10 +126,11 @@ class Cursor:
         return self.tokens[self.position - 1]
 
     def skip(self, *texts: str) -> bool:
-        found = not self.done and self.peek().text in texts
-        self.meter.spend(1)
-        self.position += found
-        return found
+        if self.position >= self._last or self.tokens[self.position].text not in texts:
+            return False
+        self.meter.spend(10)
+        self.position += 1
+        return True
 
     def expect(self, text: str) -> None:
         if not self.skip(text):
