@@ -17,7 +17,7 @@ from fuzzloom.tracing.records import Test as Kind
 from fuzzloom.tracing.sites import OperandLog, Site
 from fuzzloom.values.draws import Draws
 
-SITE = Site(OperandLog(), "==", None)
+SITE = Site(OperandLog(), "==", None, ("toy.py", 1, 0))
 LIBRARY = """
 import datetime, hashlib, json, re, zlib
 WORD = hashlib.md5(b"word").hexdigest()[:12]

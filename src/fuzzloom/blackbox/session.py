@@ -19,6 +19,7 @@ from fuzzloom.findings.checking.checker import mark_flaky
 from fuzzloom.findings.display import brief_values, shell_path
 from fuzzloom.isolation.signals import Stopped, noting_signals
 from fuzzloom.reports.console import announce, banner
+from fuzzloom.reports.provenance import now
 from fuzzloom.reports.report import PatternReport, Report, Status
 from fuzzloom.terminal import one_line, say
 
@@ -40,7 +41,7 @@ def fuzz(settings: Settings) -> int:
 class _Session:
     def __init__(self, settings: Settings, loop: Loop, journal: Journal, findings: Findings) -> None:
         self._settings, self._loop, self._journal, self._findings = settings, loop, journal, findings
-        self._seconds = 0.0
+        self._seconds, self._started = 0.0, now()
 
     def run(self, signals: list[int]) -> int:
         status: Status = "completed"
@@ -72,13 +73,13 @@ class _Session:
         shown = saved = 0.0
         with progress() as show:
             for _ in loop.run(signals):
-                self._seconds = now = time.monotonic() - loop.began
-                if now - shown >= _SHOW_SECONDS:
-                    shown = now
-                    done = max(loop.iterations / max(1, settings.iterations), now / settings.seconds)
+                self._seconds = spent = time.monotonic() - loop.began
+                if spent - shown >= _SHOW_SECONDS:
+                    shown = spent
+                    done = max(loop.iterations / max(1, settings.iterations), spent / settings.seconds)
                     show(min(1, done), self._figures())
-                if now - saved >= _CHECKPOINT_SECONDS:
-                    saved = now
+                if spent - saved >= _CHECKPOINT_SECONDS:
+                    saved = spent
                     self._journal.checkpoint(self._report("running"))
 
     def _check_it_started(self) -> None:
@@ -119,6 +120,7 @@ class _Session:
         return Report(
             fuzzer=target.fuzzer,
             status=status,
+            started=self._started,
             iterations=loop.iterations,
             steps=journal.steps,
             seconds=seconds,

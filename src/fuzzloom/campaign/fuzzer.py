@@ -6,17 +6,19 @@ from functools import reduce
 from pathlib import Path
 
 from fuzzloom.campaign.process import FuzzerProcess
+from fuzzloom.engine.coverage.stuck import add_coverage
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.accepted.known import known_findings
 from fuzzloom.findings.checking.checker import Checker, mark_flaky
 from fuzzloom.findings.checking.replay import Replay
 from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.findings.store import amend
-from fuzzloom.harness.layout import Layout, output_root, short_name
+from fuzzloom.harness.layout import Layout, output_root, project_root, short_name
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.reports.building import build_report
 from fuzzloom.reports.counting.merging import Snapshot, merge, new_folders
 from fuzzloom.reports.report import Report, ReportedFinding, Status
+from fuzzloom.reports.writer import ReportWriter
 
 
 class CampaignFuzzer:
@@ -24,6 +26,7 @@ class CampaignFuzzer:
         self.harness, self.processes = harness, processes
         self._warnings: list[str] = []
         self.checker = Checker(harness, limits, self._warnings.append)
+        self._writer = ReportWriter(project_root(harness.parent))
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -64,7 +67,7 @@ class CampaignFuzzer:
         else:
             report = Report(fuzzer=short_name(self.harness), status=status)
         errors = [*(process.error for process in self.processes if process.error), *report.errors]
-        report.errors, report.fixed = list(dict.fromkeys(errors)), []
+        report.errors, report.fixed, report.started = list(dict.fromkeys(errors)), [], self._writer.started
         report.warnings += self._warnings
         if status != "running":
             self._conclude(report, snapshot)
@@ -76,6 +79,7 @@ class CampaignFuzzer:
                 report.errors.append("the campaign ended before it had run an input")
             elif not snapshot["loaded"] and not all(process.finished for process in self.processes):
                 report.errors.append("the time was up before all its seeds and corpus had run: give it more")
+        add_coverage(report, snapshot or {})
         earlier, damaged = self._earlier(report.fuzzer, snapshot)
         report.errors += damaged
         for finding in earlier:
@@ -84,10 +88,11 @@ class CampaignFuzzer:
         for folder in map(Path, snapshot["silent"] if snapshot else []):
             if (result := self.checker.replays.get(folder)) and result.outcome in ("unknown", "differs"):
                 report.warnings.append(f"the known finding {folder.name} did not show: {result.summary}")
-        passing = (
-            folder.name for folder, result in self.checker.replays.items() if result.outcome == "passes"
-        )
-        report.fixed = list(dict.fromkeys(passing))
+        passing = [folder for folder, result in self.checker.replays.items() if result.outcome == "passes"]
+        report.fixed, report.fixed_findings = list(dict.fromkeys(folder.name for folder in passing)), []
+        for folder in passing:
+            with suppress(FuzzloomError):  # it was removed since its replay
+                report.fixed_findings.append(_reported(read_finding(folder)))
         mark_flaky(report)
         if report.errors:
             report.status = "stopped"
@@ -105,17 +110,27 @@ class CampaignFuzzer:
         if (closed := result.outcome == "passes" or covered) != bool(meta.get("fixed")):
             with suppress(OSError):
                 amend(finding.folder, fixed=closed)
-        described = finding.signature, finding.kind, meta["pattern"], meta["message"]
-        return (
-            None if closed else ReportedFinding(*described, False, str(finding.folder), replay=result.summary)
-        )
+        return None if closed else _reported(finding, result.summary)
 
     def save(self, report: Report) -> None:
         file = output_root() / report.fuzzer / "report.json"
         try:
             if report.iterations or report.status != "running":
                 file.parent.mkdir(parents=True, exist_ok=True)
-                report.save(file)
+                outlines = [each["outline"] for process in self.processes for each in process.snapshots]
+                self._writer.save(report, file, outlines[0]["targets"] if outlines else [], file.parent)
         except (OSError, FuzzloomError) as error:
             if report.status != "running":
                 report.errors.append(f"cannot write {file}: {getattr(error, 'strerror', error)}")
+
+
+def _reported(finding: Finding, replay: str | None = None) -> ReportedFinding:
+    meta, seen = finding.meta, finding.first_seen
+    described = finding.signature, finding.kind, meta["pattern"], meta["message"]
+    return ReportedFinding(
+        *described,
+        "reason" in meta,
+        str(finding.folder),
+        replay=replay,
+        first_seen=seen.time if seen else None,
+    )

@@ -60,6 +60,14 @@ class Options:
         return Limits(max(0, self.number("timeout")), max(0, self.number("rss_limit_mb")))
 
     @property
+    def fuzzes(self) -> bool:
+        """Whether it makes new inputs, itself or through -jobs or -fork, and is no merge or the like."""
+        return self.job == "fuzz" or {flag for flag in _LEADING if self.number(flag) > 0} in (
+            {"jobs"},
+            {"fork"},
+        )
+
+    @property
     def job(self) -> Job:
         if any(self.number(flag) > 0 for flag in _LEADING):
             return "lead"

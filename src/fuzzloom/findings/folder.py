@@ -13,6 +13,7 @@ from fuzzloom.harness.failure import SLOW_KINDS, Kind, Signature
 from fuzzloom.harness.harness import FUZZER_NAME
 from fuzzloom.isolation.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.reports.provenance import Sighting
 
 Verdict: TypeAlias = Literal["serious", "minor", "intended"]
 BugName: TypeAlias = str  # FUZZER/SIGNATURE
@@ -38,6 +39,7 @@ _OPTIONAL = {
     "evidence": list,
     "command": dict,
     "identity": dict,
+    "first_seen": dict,
     "draws": dict,
     "seeds": dict,
     "python_flags": list,
@@ -64,6 +66,12 @@ class Finding:
     @property
     def kind(self) -> Kind:
         return cast(Kind, self.meta["kind"])
+
+    @property
+    def first_seen(self) -> Sighting | None:
+        """0.1.0 did not note it."""
+        seen = self.meta.get("first_seen")
+        return Sighting(seen["time"], seen["commit"], seen["versions"]) if seen else None
 
     @property
     def input(self) -> bytes:
@@ -149,6 +157,7 @@ def _check(meta: Any) -> None:
             "verdict": "verdict" not in meta or meta["verdict"] in get_args(Verdict),
             "upstream": "upstream" not in meta or is_link(meta["upstream"]),
             "identity": _has(meta.get("identity"), claim=str, cause=str),
+            "first_seen": _has(meta.get("first_seen"), time=str, commit=str, versions=dict),
             "seeds": _has(meta.get("seeds"), passed=str, failed=str),
             "draws": _has(meta.get("draws"), count=int, values=str, lines=str),
         }

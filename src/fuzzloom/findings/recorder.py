@@ -3,17 +3,19 @@
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.findings.accepted.excuses import Excuses, regression
 from fuzzloom.findings.execution.executor import Executor
-from fuzzloom.findings.folder import REGRESSED
+from fuzzloom.findings.folder import REGRESSED, read_finding
 from fuzzloom.findings.occurrence import Occurrence, occurrence_of
 from fuzzloom.findings.store import store
 from fuzzloom.harness.failure import Failure, Signature
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.reports.provenance import Sighting, commit_of, now
 from fuzzloom.reports.report import ReportedFinding
 
 # A cause that holds fuzzed text would otherwise fill the disk with folders.
@@ -79,14 +81,19 @@ class Recorder:
             self.findings[signature] = ReportedFinding(
                 signature, occurrence.kind, occurrence.pattern, occurrence.message, known, str(folder)
             )
+            with suppress(FuzzloomError):  # whoever reads the folder next says what is wrong with it
+                if not known and (seen := read_finding(folder).first_seen):
+                    self.findings[signature].first_seen = seen.time
         return first and not known
 
     def count(self, signature: Signature) -> None:
         self.findings[signature].count += 1
 
     def _store(self, occurrence: Occurrence, limits: Limits) -> Path:
+        origin = self._executor.origin(limits)
+        seen = Sighting(now(), commit_of(Path(origin["project"])), origin["versions"])
         try:
-            return store(self._root, occurrence, self._executor.origin(limits)).absolute()
+            return store(self._root, occurrence, origin | {"first_seen": asdict(seen)}).absolute()
         except OSError as error:
             raise FuzzloomError(
                 f"cannot store the finding {occurrence.signature} in {self._root}: {error.strerror}."

@@ -4,10 +4,13 @@ import json
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import refuse_foreign, write_json
+from fuzzloom.reports.provenance import Timestamp
+
+T = TypeVar("T")
 
 FORMAT = 1
 MAX_REPORT_BYTES = 64 << 20
@@ -26,6 +29,30 @@ class ReportedFinding:
     count: int = 0
     flaky: bool = False
     replay: str | None = None  # why one from an earlier run is still open
+    first_seen: Timestamp | None = None  # 0.1.0 did not note it
+
+
+@dataclass(frozen=True)
+class Operands:
+    """The two sides of one test, as Python, cut short."""
+
+    value: str
+    test: str
+    against: str
+
+
+@dataclass(frozen=True)
+class StuckCondition:
+    """A condition that ran often and went only one way."""
+
+    file: str
+    line: int
+    function: str
+    source: str
+    never: str
+    runs: int  # of the sampled ones, at least
+    lines_behind: int
+    operands: list[Operands]
 
 
 @dataclass(frozen=True)
@@ -67,6 +94,9 @@ class Report:
     iterations: int = 0
     seconds: float = 0.0
     written: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    started: Timestamp | None = None
+    commit: str | None = None
+    versions: dict[str, str] | None = None
     executions_per_second: float = 0.0
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -75,10 +105,14 @@ class Report:
     entropy: dict[str, Series] = field(default_factory=dict)
     # Of a campaign.
     fixed: list[str] | None = None
+    fixed_findings: list[ReportedFinding] | None = None
     # Of a harness.
     trace: str | None = None
     restarts: int | None = None
     lines_reached: int | None = None
+    lines_total: int | None = None
+    sampled_runs: int | None = None
+    stuck: list[StuckCondition] | None = None
     lean_runs: int | None = None
     untraced: list[str] | None = None
     cut_short: int | None = None
@@ -103,7 +137,23 @@ class Report:
 
     @property
     def new_findings(self) -> list[ReportedFinding]:
+        """Those that are not accepted, whenever they were first seen."""
         return [finding for finding in self.findings if not finding.known]
+
+    def first_saw(self, finding: ReportedFinding) -> bool:
+        """Whether no earlier run had found it."""
+        if self.started is None:
+            return finding.replay is None
+        return (finding.first_seen or "") >= self.started
+
+    @property
+    def idle_seconds(self) -> float:
+        """Of this run, after its last new line."""
+        points = self.timeline or []
+        if not (points and points[-1]["seconds"]):
+            return 0.0
+        reached = next(point["seconds"] for point in points if point["lines"] >= points[-1]["lines"])
+        return self.seconds * (1 - reached / points[-1]["seconds"])  # parallel workers' times add up
 
     def as_json(self) -> dict[str, Any]:
         plain = asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
@@ -120,14 +170,18 @@ def check_is_report(file: Path) -> None:
 
 
 def read_report(file: Path) -> Report:
+    return read_record(file, Report, FORMAT)
+
+
+def read_record(file: Path, kind: type[T], newest_format: int) -> T:
     import msgspec  # here, so that no harness pays for the import
 
     try:
         if file.stat().st_size > MAX_REPORT_BYTES:
             raise ValueError(f"it is over {MAX_REPORT_BYTES} bytes")
         plain = json.loads(file.read_bytes())
-        if (newer := plain["format"]) > FORMAT:
+        if (newer := plain["format"]) > newest_format:
             raise FuzzloomError(f"{file} has format {newer}, newer than this fuzzloom reads: upgrade it")
-        return msgspec.convert({"written": ""} | plain, Report)
+        return msgspec.convert({"written": ""} | plain, kind)
     except (OSError, ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise FuzzloomError(f"{file} is damaged: {type(error).__name__}: {error}") from None

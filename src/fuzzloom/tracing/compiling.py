@@ -8,12 +8,12 @@ import os
 import sys
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fuzzloom.files import write_atomically
 from fuzzloom.harness.layout import FROZEN
@@ -32,21 +32,27 @@ class Compiled(NamedTuple):
 
 
 def compiled(source: str, probes: bool) -> Compiled:
-    key = hashlib.sha256(f"{_version()} {probes} {source}".encode(errors="surrogatepass")).hexdigest()
+    rewriter = ProbeRewriter if probes else CounterRewriter
+    return Compiled(*cached(rewriter.__name__, source, lambda: tuple(rewritten(source, rewriter()))))
+
+
+def cached(kind: str, source: str, make: Callable[[], tuple[Any, ...]]) -> Any:
+    """What `make` derives from the source, in types that marshal can store."""
+    key = hashlib.sha256(f"{_version()} {kind} {source}".encode(errors="surrogatepass")).hexdigest()
     file = _cache_folder() / key
     with suppress(OSError, EOFError, ValueError, TypeError):
-        return Compiled(*marshal.loads(file.read_bytes()))
-    result = rewritten(source, ProbeRewriter() if probes else CounterRewriter())
+        return marshal.loads(file.read_bytes())
+    result = make()
     with suppress(OSError):  # without a cache, each start is only slower
         _prepare_cache()
-        write_atomically(file, marshal.dumps(tuple(result)))
+        write_atomically(file, marshal.dumps(result))
     return result
 
 
 def rewritten(source: str, rewriter: CounterRewriter) -> Compiled:
     """Empty if the source cannot be rewritten."""
     try:
-        with _room_to_compile():
+        with room_to_compile():
             return _compile(source, rewriter)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Compiled([], [], [], [])
@@ -77,7 +83,7 @@ def code_tree(code: CodeType) -> Iterator[CodeType]:
 
 
 @contextmanager
-def _room_to_compile() -> Iterator[None]:
+def room_to_compile() -> Iterator[None]:
     limit, collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     gc.disable()  # a tree has no cycles, and looking for them takes as long as building it

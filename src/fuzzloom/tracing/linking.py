@@ -91,11 +91,12 @@ class Module:
             self._linked[id(code)] = code.replace(co_consts=tuple(constants), co_filename=self.file)
         return self._linked[id(code)]
 
-    def _object(self, name: str, number: str = "") -> object:
+    def _object(self, name: str, number: str = "", line: str = "0") -> object:
         if not number:
             return self._objects[name]
         if name == "cell":
             return (self.base + int(number)) % MAX_COUNTERS
         if (site := int(number)) not in self._sites:
-            self._sites[site] = Site(self._runtime.operands, *self._probing.sites[site])
+            place = self.file, int(line), site
+            self._sites[site] = Site(self._runtime.operands, *self._probing.sites[site], place)
         return getattr(self._sites[site], name)

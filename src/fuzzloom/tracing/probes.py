@@ -62,7 +62,7 @@ class ProbeRewriter(CounterRewriter):
         return node
 
     def _probed(self, method: str, node: ast.expr) -> ast.expr:
-        probe = marker(f"{method} {len(self.sites) - 1}", place_of(node))
+        probe = marker(f"{method} {len(self.sites) - 1} {node.lineno}", place_of(node))
         return ast.Call(probe, [node], [], **span_of(node))
 
     def _comparison(self, node: ast.Compare) -> None:

@@ -49,11 +49,13 @@ class Site:
         "_room",
         "_seen",
         "literal",
+        "place",
         "records",
     )
 
-    def __init__(self, log: OperandLog, operator: str, literal: object) -> None:
+    def __init__(self, log: OperandLog, operator: str, literal: object, place: tuple[str, int, int]) -> None:
         self._log, self._operator = log, operator
+        self.place = place  # the file, the line, and its number in that file
         self.literal: Any = literal  # the second operand, if it is written in the source
         if operator == "in" and type(literal) is tuple:
             self.literal = Members(literal)

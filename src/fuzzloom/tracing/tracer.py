@@ -135,12 +135,15 @@ class Tracer:
         cells = [match.start() for match in _HIT.finditer(first.to_bytes(self.size, "little"))]
         for cell in cells:
             self.reached += self._unreached.pop(cell, ())
-            if place := bisect_right(self._in_order, cell, key=lambda module: module.base):
-                module = self._in_order[place - 1]
-                if cell - module.base < len(module.lines):
-                    module.hit.add(cell - module.base)
-                    self.lines[module.file].update(module.lines[cell - module.base])
+            if module := self.module_of(cell):
+                module.hit.add(cell - module.base)
+                self.lines[module.file].update(module.lines[cell - module.base])
         return cells
+
+    def module_of(self, cell: int) -> Module | None:
+        place = bisect_right(self._in_order, cell, key=lambda module: module.base)
+        module = self._in_order[place - 1] if place else None
+        return module if module and cell - module.base < len(module.lines) else None
 
     def forget_counts(self) -> None:
         """Leave only which counters the run has hit, and not how often."""

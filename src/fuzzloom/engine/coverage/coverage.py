@@ -15,6 +15,7 @@ from typing import Any
 import atheris
 
 from fuzzloom.engine.coverage.libfuzzer import Registration
+from fuzzloom.engine.coverage.sampling import Sampler
 from fuzzloom.engine.options import Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
@@ -45,6 +46,7 @@ class Coverage:
         self.has_other_counters = False  # of Atheris or of a C compiler, which only libFuzzer reads
         self._modules = len(sys.modules)
         self.tracer = Tracer(self._traces, self._patched)
+        self.sampler = Sampler(self.tracer, harness.targets)
         self._registration = Registration(self.tracer.counters)
         if self.mode != "none":
             self.tracer.prepare()
@@ -131,6 +133,7 @@ class Coverage:
         if new := self.tracer.note_hits():
             label, lines = self._harness.targets.label, self.tracer.lines
             self._totals[LINES] = max(self._totals[LINES], sum(len(lines[f]) for f in lines if label(f)))
+            self.sampler.note_edges(new)
         return new
 
     @contextmanager

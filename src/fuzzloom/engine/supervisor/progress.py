@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict
 
 from fuzzloom.engine.context import Context
+from fuzzloom.engine.coverage.sampling import Profile
 from fuzzloom.reports.counting.merging import Snapshot
 from fuzzloom.reports.counting.series import Thinned
 from fuzzloom.reports.counting.state import LINES
@@ -27,6 +28,7 @@ class Progress:
         self._entropy: dict[str, Thinned[dict[str, float]]] = defaultdict(lambda: Thinned(_POINTS))
         self._peak_mb = self._rss_mb = 0.0
         self.restarts = 0
+        self.profile = Profile()
         self.errors: list[str] = []
 
     @property
@@ -79,6 +81,7 @@ class Progress:
             "silent": [str(finding.folder) for finding in self._context.excuses.silent],
             "outline": {
                 "fuzzer": harness.name,
+                "targets": harness.targets.names,
                 "weights": {name: pattern.weight for name, pattern in harness.patterns.items()},
                 "adaptive": harness.adaptive,
                 "fuzzes": self._context.options.job == "fuzz",

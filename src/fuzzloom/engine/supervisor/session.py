@@ -14,6 +14,7 @@ import atheris
 from fuzzloom.engine.command import Command
 from fuzzloom.engine.context import Context
 from fuzzloom.engine.coverage.coverage import Coverage
+from fuzzloom.engine.coverage.stuck import add_coverage
 from fuzzloom.engine.options import Options
 from fuzzloom.engine.supervisor.bookkeeping import Findings
 from fuzzloom.engine.supervisor.coordination import Coordinator, Participant
@@ -35,6 +36,7 @@ from fuzzloom.reports.console import announce, banner
 from fuzzloom.reports.counting.merging import Snapshot, merge, new_folders
 from fuzzloom.reports.counting.state import LOADED, BaseFuzzerState
 from fuzzloom.reports.report import Report, Status, check_is_report
+from fuzzloom.reports.writer import ReportWriter
 from fuzzloom.terminal import say
 
 _CHECK_SECONDS = 30
@@ -81,6 +83,7 @@ class Session:
         self._checker = Checker(self._harness.path, self._options.limits, self._progress.warn)
         self._next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
         self._report_file = self._options.report or self._harness.layout.output / "report.json"
+        self._writer = ReportWriter(self._harness.layout.project)
         self._signals: list[int] = []
 
     def run(self) -> int:
@@ -95,7 +98,7 @@ class Session:
             if not self._participant:
                 return self._conclude(ending)
             self._findings.save_baseline()
-            self._participant.hand_in(self._snapshot(), last=True)
+            self._participant.hand_in(self._snapshot(last=True), last=True)
             return ending.code
 
     def _banner(self) -> str:
@@ -177,8 +180,14 @@ class Session:
             passed += [f"--goal={s.signature}" for s in seen[:1] if s.kind in ("invariant", "exception")]
         return passed
 
-    def _snapshot(self) -> Snapshot:
+    def _save(self, report: Report) -> None:
+        history = self._harness.layout.output if self._options.fuzzes and not FROZEN else None
+        self._writer.save(report, self._report_file, self._harness.targets.names, history)
+
+    def _snapshot(self, last: bool = False) -> Snapshot:
         own = self._progress.snapshot(self._findings.recorder.findings.values())
+        if last and self._options.fuzzes and not FROZEN:  # too large for each checkpoint
+            own["profile"] = self._progress.profile.snapshot(self._harness.targets)
         return reduce(merge, self._coordinator.snapshots() if self._coordinator else [], own)
 
     def _checkpoint(self) -> None:
@@ -188,7 +197,7 @@ class Session:
             if self._participant:
                 self._participant.hand_in(snapshot, last=False)
                 return
-            build_report(snapshot, "running", self._progress.seconds).save(self._report_file)
+            self._save(build_report(snapshot, "running", self._progress.seconds))
         except OSError as error:
             self._progress.warn(f"cannot write a checkpoint: {error.strerror}")
         if time.monotonic() >= self._next_check and not self._participant:
@@ -202,11 +211,12 @@ class Session:
         seconds = self._progress.seconds
         self._checkpoint()
         self._check_the_rest()
-        report = build_report(self._snapshot(), ending.status, seconds)
+        report = build_report(snapshot := self._snapshot(last=True), ending.status, seconds)
+        add_coverage(report, snapshot)
         report.status, code = self._verdict(ending, report)
         mark_flaky(report)
         try:
-            report.save(self._report_file)
+            self._save(report)
         except OSError as failure:
             report.errors.append(f"cannot write {self._report_file}: {failure.strerror}")
             code = code or EXIT_ERROR

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from fuzzloom.engine.context import Context
+from fuzzloom.engine.coverage.sampling import Sample
 from fuzzloom.engine.history import History
 from fuzzloom.engine.messages import Caution, EntropyPoint, OverMemory, Passed, Ready
 from fuzzloom.engine.supervisor.bookkeeping import Findings
@@ -102,6 +103,8 @@ class Supervisor:
                 self._end_as(self._watchdog.out_of_memory(), self._context.state.iterations)
             case EntropyPoint(stream, point):
                 self._progress.add_entropy_point(stream, point)
+            case Sample():
+                self._progress.profile.add(message)
             case Caution(text):
                 self._progress.warn(text)
             case FuzzloomError():

@@ -87,6 +87,7 @@ class Runner:
         self._next_collection = 0.0
         self._watched = False
         self._coverage = context.coverage
+        self._coverage.sampler.send = self._listener.send
         self._next_review = self._began = 0
         self._strays = Strays(context.harness.module)
         self._unrun = context.command.committed - context.fatal_inputs

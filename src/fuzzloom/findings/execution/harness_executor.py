@@ -1,10 +1,9 @@
 """Running a harness's inputs in a child of a process that has run none."""
 
 import gc
-import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from fuzzloom.errors import FuzzloomError
@@ -22,6 +21,7 @@ from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.interpreter import Interpreter, hash_seed
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.isolation.steps import run_limited
+from fuzzloom.reports.provenance import versions_of
 
 
 class HarnessExecutor:
@@ -63,25 +63,11 @@ class HarnessExecutor:
             "fuzzer": self.fuzzer,
             "harness": self.harness.layout.portable_harness,
             "project": str(self.harness.layout.project),
-            "versions": _versions(tuple(self.harness.targets.names)),
+            "versions": versions_of(self.harness.targets.names),
             **({} if hash_seed() is None else {"hash_seed": hash_seed()}),
             "python_flags": list(Interpreter.current().flags),
             "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
         }
-
-
-@cache
-def _versions(packages: tuple[str, ...]) -> dict[str, str]:
-    from importlib.metadata import distributions  # slow to import, and few runs need it
-
-    wanted = {"fuzzloom", "atheris"} | {name.partition(".")[0] for name in packages}
-    versions = {"python": platform.python_version()}
-    for installed in distributions():
-        files = (installed.read_text("RECORD") or "").splitlines()
-        tops = {line.partition(",")[0].partition("/")[0].partition(".")[0] for line in files}
-        if wanted & tops or (any("fuzzloom" in top for top in tops) and installed.name == "fuzzloom"):
-            versions.setdefault(installed.name, installed.version)
-    return versions
 
 
 class _Runner(Verdict):

@@ -31,6 +31,10 @@ def _longer(first: list[Any], second: list[Any]) -> list[Any]:
     return max(first, second, key=len)
 
 
+def _furthest(first: list[Any], second: list[Any]) -> list[Any]:
+    return max(first, second, key=lambda points: [(end["lines"], end["seconds"]) for end in points[-1:]])
+
+
 merge: Callable[[Snapshot, Snapshot], Snapshot] = _by_key(
     _add,
     {
@@ -44,7 +48,11 @@ merge: Callable[[Snapshot, Snapshot], Snapshot] = _by_key(
         "lines": max,
         "peak_mb": max,
         "rss": _longer,
-        "timeline": _longer,
+        "timeline": _furthest,
+        "profile": _by_key(
+            operator.add,
+            {"labels": operator.or_, "counts": _by_key(_add), "operands": _by_key(_by_key(_longer))},
+        ),
         "entropy": _by_key(_longer),
     },
 )

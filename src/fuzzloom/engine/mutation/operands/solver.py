@@ -139,9 +139,10 @@ class Solver:
             seen = yield from self._record_spans(pool, payload)
             self._result.probing = False
         seen.records = {site: site.records for site in self._coverage.tracer.operands.sites if site.records}
+        goals = self.goals.learn(seen)
+        self._coverage.sampler.note_probed_run((each.site, each.records[-1]) for each in goals)
         if self._result.abandoned:
             yield seen.payload
-        goals = self.goals.learn(seen)
         for new in goals:
             new.climbing = goal is not None and goal.dropped and new.site is goal.site
             if new.climbing:
