@@ -100,7 +100,7 @@ def test_a_cache_that_is_damaged_or_cannot_be_written_changes_nothing(project):
     cache = {"XDG_CACHE_HOME": str(project.root / "cache")}
     first = edges(project.fuzz("-runs=0", env=cache))
     files = list((project.root / "cache/fuzzloom/code").iterdir())
-    assert len(files) == 2
+    assert len(files) == 3  # the code of the harness and of the library, and the outline of the library
     for file in files:
         file.write_bytes(file.read_bytes()[:40])
     assert edges(project.fuzz("-runs=0", env=cache)) == first
