@@ -329,7 +329,7 @@ def h3_outline(case: Case) -> None:
     disk = sorted(h3.grid_disk(middle.name, 2))
     cells = sorted(set(disk) - {case.choice(disk) for _ in case.times(0, 12)})
     latitude, longitude = h3.cell_to_latlng(middle.name)
-    # Polygons are filled as plane figures in degrees, which is documented to fail at the poles.
+    # Polygons are filled as plane figures in degrees, which fails at the poles.
     if abs(latitude) > 80:
         return
     if contain == "geo":

@@ -8,7 +8,7 @@ import pytest
 from fuzzloom.cli import COMMANDS
 from tools.pages import PAGES, ROOT, text_of
 
-WRITTEN = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WRITTEN = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,14 +3,14 @@
 import ast
 import inspect
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from fuzzloom.adapters.loading import load_harness
-from fuzzloom.findings.folder import Finding, finding_folders, read_finding
 from fuzzloom.harness.harness import Harness
 from fuzzloom.project.discovery import harness_paths
+from tools import bugs
 from tools.invariants import invariants_of
 
 ROOT = Path(__file__).parents[1]
@@ -52,33 +52,19 @@ def _fuzzer(harness: Harness) -> Iterator[str]:
     yield from (f"{number}. {_cell(text)}" for text, number in numbers.items())
 
 
-def bugs() -> Iterator[str]:
-    by_library: dict[str, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
-    for finding in map(read_finding, finding_folders(ROOT / "known")):
-        library, _, title = _summary(finding.folder / "snippet.py").partition(": ")
-        by_library[library][title].append(finding)
-    yield f"# Bugs found\n\n{NOTICE}\n"
-    yield "Each is a known finding of the suite, model-labelled: no maintainer has confirmed it."
-    yield "Its snippet needs only the library, and fails on the release that is named.\n"
-    yield "| Library | Bugs |\n|---|--:|"
-    yield from (f"| {library} | {len(titles)} |" for library, titles in sorted(by_library.items()))
-    for library, titles in sorted(by_library.items()):
-        first = next(iter(titles.values()))[0]
-        versions = {name.lower(): version for name, version in first.meta.get("versions", {}).items()}
-        yield f"\n## {library} {versions.get(library.lower(), '')}".rstrip()
-        for title, findings in sorted(titles.items()):
-            yield from _bug(title, findings)
+def _pages() -> dict[Path, Callable[[], Iterator[str]]]:
+    found, docs = bugs.read_bugs(ROOT / "known"), ROOT / "docs"
+    pages: dict[Path, Callable[[], Iterator[str]]] = {
+        docs / "fuzzers.md": inventory,
+        docs / "bugs.md": partial(bugs.serious_page, found, bugs.read_harm(), NOTICE),
+    }
+    for library in sorted({bug.library for bug in found}):
+        own = [bug for bug in found if bug.library == library]
+        pages[docs / "bugs" / bugs.page_name(library)] = partial(bugs.library_page, own, NOTICE)
+    return pages
 
 
-def _bug(title: str, findings: list[Finding]) -> Iterator[str]:
-    source = (findings[0].folder / "snippet.py").read_text("utf-8")
-    code = "\n".join(source.split("\n")[ast.parse(source).body[0].end_lineno :]).strip()
-    links = (f"[{f.meta['fuzzer']}](../{f.folder.relative_to(ROOT).as_posix()})" for f in findings)
-    yield f"\n### {_cell(title[:1].upper() + title[1:].rstrip('.'))}\n\n{_cell(findings[0].meta['reason'])}"
-    yield f"Findings: {', '.join(links)}.\n\n```python\n{code}\n```"
-
-
-PAGES = {ROOT / "docs" / "fuzzers.md": inventory, ROOT / "docs" / "bugs.md": bugs}
+PAGES = _pages()
 
 
 def text_of(page: Path) -> str:
@@ -86,5 +72,8 @@ def text_of(page: Path) -> str:
 
 
 if __name__ == "__main__":
+    for file in set(ROOT.glob("docs/bugs/*.md")) - PAGES.keys():
+        file.unlink()
     for file in PAGES:
+        file.parent.mkdir(exist_ok=True)
         file.write_text(text_of(file), "utf-8")

@@ -137,7 +137,7 @@ def _comments_differ(found: list[str], expected: list[str]) -> bool:
     squeezed = ["".join("".join(comments).split()) for comments in (found, expected)]
     if squeezed[0] == squeezed[1]:
         return False
-    # Babel documents that it drops a repeated line; then all the same characters must still be there.
+    # Babel drops a repeated line; then all the same characters must still be there.
     repeats = _unwrapped(expected) != squeezed[1]
     return not repeats or set(squeezed[0]) != set(squeezed[1])
 

@@ -1,4 +1,4 @@
-"""Measures and lists: text with {0} and {1} in it (UTS #35, part 2, sections 6 and 11)."""
+"""Measures and lists: text with {0} and {1} in it (UTS #35, part 2, Unit Elements and List Patterns)."""
 
 from typing import Any
 
@@ -72,7 +72,7 @@ def ratio(
 
 
 def list_style(draws: Draws, locale: Any) -> str:
-    """Before 2.16, a style that the locale lacks was documented to be refused."""
+    """Before 2.16, a style that the locale lacks was refused on purpose."""
     style = draws.choice(LIST_STYLES)
     return style if VERSION >= (2, 16) or style in locale.list_patterns else "standard"
 

@@ -1,4 +1,4 @@
-"""Time zones, and their offsets and names as UTS #35 (part 4, section 7) and Babel's manual define them."""
+"""Time zones, and their offsets and names as UTS #35 (part 4) and Babel's manual define them."""
 
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache

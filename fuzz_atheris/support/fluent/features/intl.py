@@ -1,4 +1,4 @@
-"""The options of fluent.runtime's NUMBER and DATETIME, which are documented to be those of ECMA-402.
+"""The options of fluent.runtime's NUMBER and DATETIME, which its source says are copied from ECMA-402.
 
 A number's options are spelled out as a CLDR pattern, which Babel then applies.
 """

@@ -43,7 +43,7 @@ class _Written(Decimal):
 class LexReference(Reference):
     """A placeable, a selector and an argument list each take one level of `max_nesting_depth`.
 
-    Text is charged to `max_expansion_size` once for each pattern that it passes through, as documented.
+    Text is charged to `max_expansion_size` once for each pattern that it passes through.
     """
 
     def __init__(self, program: Program, quirks: Quirks | None = None) -> None:

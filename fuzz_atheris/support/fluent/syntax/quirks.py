@@ -13,6 +13,9 @@ class Quirk(StrEnum):
     NON_SCALAR_ESCAPE = "an escape that is no Unicode scalar value is refused"
     ANY_SELECTOR = "a message or a term's value is accepted as a selector"
     JUNK_TAKES_BLANK_LINES = "indented junk takes the blank lines above it"
+    # Rules of validation, which the specification's valid.md lets a parser skip. Never findings either.
+    FUNCTION_CASE = "a function name may have lower case"
+    TERM_ATTRIBUTE = "a term's attribute is accepted as a placeable"
     # ftllexengine: valid source is misread.
     TRAILING_SPACES = "trailing spaces stay in a pattern"
     EMPTY_LINES = "empty lines inside a pattern are lost"
@@ -26,8 +29,6 @@ class Quirk(StrEnum):
     STRAY_BRACE = "a closing brace is accepted as text"
     EMPTY_VALUE = "an attribute or variant needs no value"
     ONE_LINE_SELECT = "variants need no lines of their own"
-    FUNCTION_CASE = "a function name may have lower case"
-    TERM_ATTRIBUTE = "a term's attribute is accepted as a placeable"
     TRAILING_DOT = "a message reference may end in a dot"
     MISSING_COMMA = "arguments need no comma"
     DOTTED_ARGUMENT = "an argument's name may have an attribute"
@@ -64,6 +65,8 @@ FTLLEXENGINE_DIALECT = frozenset(
         Quirk.NON_SCALAR_ESCAPE,
         Quirk.ANY_SELECTOR,
         Quirk.JUNK_TAKES_BLANK_LINES,
+        Quirk.FUNCTION_CASE,
+        Quirk.TERM_ATTRIBUTE,
     }
 )
 FTLLEXENGINE_QUIRKS = frozenset(Quirk) - FLUENT_SYNTAX_QUIRKS - FTLLEXENGINE_DIALECT | {Quirk.BROKEN_LINE}
