@@ -53,7 +53,7 @@ class Trial:
             time.sleep(0.1)
 
     def lines(self, contender: str, seconds: float, seed: int) -> int:
-        (corpus := self.folder / contender).mkdir()
+        (corpus := self.folder / f"kept-by-{contender}").mkdir()
         command = self._command(contender, "going_on" if contender == "atheris" else "")
         with running(
             contender, [*command, f"-seed={seed}", str(corpus)], self.folder, self.settings
@@ -63,14 +63,14 @@ class Trial:
             self._wait(process, lambda: family_cpu_seconds(process.pid) > end)
         (self.folder / "target.py").write_text(_TARGET.format(str(self.harness)))
         replay = [sys.executable, "-m", "bench.parsers.replay", self.package, str(corpus)]
-        printed = subprocess.run(replay, cwd=self.folder, env=self.settings, capture_output=True, check=True)
-        return int(printed.stdout.split()[-1])
+        printed = subprocess.check_output(replay, cwd=self.folder, env=self.settings)
+        return int(printed.split()[-1])
 
     def rate(self, contender: str) -> float:
         """On some of the inputs that Atheris has kept."""
         if not (inputs := self.folder / "inputs").exists():
             inputs.mkdir()
-            for file in sorted((self.folder / "atheris").iterdir())[:_MOST_INPUTS]:
+            for file in sorted((self.folder / "kept-by-atheris").iterdir())[:_MOST_INPUTS]:
                 shutil.copy(file, inputs)
             (inputs / "empty").touch()
         (rate := self.folder / "rate").unlink(missing_ok=True)
