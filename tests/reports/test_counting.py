@@ -1,8 +1,11 @@
+import math
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzloom.reports.building import memory_in
+from fuzzloom.reports.building import _warnings, memory_in
 from fuzzloom.reports.counting.latency import percentile
 from fuzzloom.reports.counting.series import Thinned
 from fuzzloom.reports.counting.state import BaseFuzzerState
@@ -32,9 +35,38 @@ def test_outliers_and_runs_over_budget_are_counted():
     assert (snapshot["outlier_count"], snapshot["patterns"]["only"]["over_budget"]) == (2, 1)
 
 
-def test_a_leak_is_told_from_a_cache_that_fills():
-    assert memory_in([50 + step for step in range(100)], 150).leak_suspected
-    assert not memory_in([50 + min(step * 5, 100) for step in range(100)], 150).leak_suspected
+def leaks(rss_after, runs_after=lambda second: 100 * second):
+    samples = [(runs, rss_after(runs)) for runs in map(runs_after, range(100))]
+    return memory_in(samples, 0).leak_suspected
+
+
+def filling(runs, scale):
+    return 200 * (1 - math.exp(-runs / scale))
+
+
+def test_a_leak_is_suspected_alone_beside_a_cache_and_as_runs_slow_down():
+    assert leaks(lambda runs: 50 + runs / 100)
+    assert leaks(lambda runs: runs / 100 + filling(runs, 500))
+    assert leaks(lambda runs: runs / 100, lambda second: 1000 * second**0.5)
+
+
+@pytest.mark.parametrize("scale", [500, 2000, 5000, 15_000])
+def test_a_cache_that_fills_is_no_leak_even_as_runs_speed_up(scale):
+    assert not leaks(lambda runs: filling(runs, scale))
+    assert not leaks(lambda runs: filling(runs, scale), lambda second: second**2)
+
+
+def test_one_step_in_memory_is_no_leak():
+    assert not leaks(lambda runs: 50 + 80 * (runs > 8000))
+
+
+@pytest.mark.parametrize(("share", "warns"), [(0.4, False), (0.1, True)])
+def test_a_pattern_that_is_held_back_is_named_once_it_has_lost_most_of_its_runs(share, warns):
+    pattern = SimpleNamespace(
+        held_back=True, skewed=False, share=share, intended_share=0.5, runs=9, refused=0
+    )
+    report = SimpleNamespace(patterns={"slow": pattern}, lines_reached=1, memory=None)
+    assert bool(list(_warnings(report, {}))) == warns
 
 
 @given(st.integers(1, 2000))

@@ -1,6 +1,7 @@
 """Turning a snapshot of a harness's counters into its report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +13,7 @@ SKEW_FACTOR = 3
 # Below this many runs, a share says little.
 _ENOUGH_RUNS = 100
 _LEAK_MB = 10
+_LEAK_PACE = 0.75  # of the growth in the second quarter, that a leak keeps in the last
 
 
 def build_report(snapshot: Snapshot, status: Status, seconds: float) -> Report:
@@ -116,13 +118,31 @@ def _latency(snapshot: Snapshot) -> dict[str, float]:
     return {"min": least, "mean": _ratio(total, sum(histogram)), **middle, "max": most}
 
 
-def memory_in(rss: list[float], peak: float) -> Memory:
+def memory_in(samples: Sequence[Sequence[float]], peak: float) -> Memory:
+    """Each sample is a number of runs, and the RSS after them."""
+    rss = [megabytes for _, megabytes in samples]
     size = len(rss) // 4
     means = [round(fmean(rss[-size * n :][:size]), 1) for n in (4, 3, 2, 1)] if size > 1 else []
-    # A cache fills ever more slowly; a leak keeps its pace through the last three quarters.
     growth = round(means[3] - means[1], 1) if means else 0.0
-    leaking = size > 3 and growth > _LEAK_MB and 0.4 < (means[3] - means[2]) / growth < 0.75
+    leaking = size > 3 and growth > _LEAK_MB and _grows_steadily(samples)
     return Memory(round(peak, 1), round(rss[-1], 1) if rss else 0.0, means, growth, leaking)
+
+
+def _grows_steadily(samples: Sequence[Sequence[float]]) -> bool:
+    """A leak costs as much in a late run as in an early one, while a cache misses ever less often.
+
+    The quarters are of runs and not of time, since runs get faster as a cache fills. The first is warm-up.
+    """
+    ends = [_rss_after(samples, samples[-1][0] * quarter / 4) for quarter in (1, 2, 3, 4)]
+    gains = [later - earlier for earlier, later in pairwise(ends)]
+    return min(gains) > max(gains) / 4 and gains[-1] >= _LEAK_PACE * gains[0]
+
+
+def _rss_after(samples: Sequence[Sequence[float]], runs: float) -> float:
+    for (before, low), (after, high) in pairwise(samples):
+        if before < runs <= after:
+            return low + (high - low) * (runs - before) / (after - before)
+    return samples[0][1]
 
 
 def _shares(hits: Mapping[str, int], totals: Mapping[str, int], word: str) -> dict[str, Any]:
@@ -135,7 +155,8 @@ def _shares(hits: Mapping[str, int], totals: Mapping[str, int], word: str) -> di
 def _warnings(report: Report, warn_above: Mapping[str, float]) -> Iterator[str]:
     for name, pattern in report.patterns.items():
         shares = f"{pattern.share:.1%} of the runs, where its weight is {pattern.intended_share:.1%}"
-        if pattern.held_back:
+        # Holding back is routine. It is worth a warning once it has taken most of a pattern's runs.
+        if pattern.held_back and (pattern.share or 0) * SKEW_FACTOR < (pattern.intended_share or 0):
             yield f"pattern {name} was held back, since it starved the others: it has {shares}"
         elif pattern.skewed:
             yield f"weight skew: pattern {name} has {shares}"

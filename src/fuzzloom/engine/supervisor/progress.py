@@ -95,7 +95,7 @@ class Progress:
             "restarts": self.restarts,
             "warnings": self._warnings,
             "timeline": timeline,
-            "rss": [point["rss_mb"] for point in timeline],
+            "rss": [(point["iterations"], point["rss_mb"]) for point in timeline],
             "peak_mb": self._peak_mb,
             "entropy": {stream: curve.points for stream, curve in self._entropy.items()},
         }
