@@ -40,7 +40,9 @@ def _confirm(bug: Bug) -> None:
         sys.exit(f"{bug.name}: its check must fail on {bug.broken} alone")
 
 
-def _summarise(bugs: list[Bug], results: dict[tuple[str, str], Result]) -> None:
+def _summarise(
+    bugs: list[Bug], latest: dict[str, dict[str, str]], results: dict[tuple[str, str], Result]
+) -> None:
     for contender in CONTENDERS:
         for group in GROUPS:
             run = [r for bug in bugs if bug.group == group and (r := results.get((bug.name, contender)))]
@@ -48,10 +50,9 @@ def _summarise(bugs: list[Bug], results: dict[tuple[str, str], Result]) -> None:
                 times = sorted(result.seconds for result in run if result.findings)
                 limit = max(result.limit for result in run)
                 print(f"{contender:12} {group:9} {len(times):2} of {len(run):2} in {limit:g} s: {times}")
-    if counts := sorted(len(result.findings) for result in results.values() if result.contender == "survey"):
-        print(
-            f"Findings on {len(counts)} latest releases: a median of {statistics.median(counts):g}, {counts}"
-        )
+    for group, names in latest.items():
+        if counts := sorted(len(r.findings) for name in names if (r := results.get((name, "survey")))):
+            print(f"survey       {group:9} a median of {statistics.median(counts):g} findings: {counts}")
 
 
 def main() -> None:
@@ -65,7 +66,9 @@ def main() -> None:
     trials: dict[tuple[str, str], Callable[[float], Result]] = {}
     for contender in options.contenders:
         if contender == "survey":
-            chosen = {name: target for name, target in latest.items() if is_chosen(name)}
+            chosen = {
+                n: target for group in GROUPS for n, target in latest[group].items() if is_chosen(n, group)
+            }
             trials |= {(name, contender): partial(survey, name, target) for name, target in chosen.items()}
         else:
             trial = (
@@ -94,7 +97,7 @@ def main() -> None:
             )
             with options.results.open("a") as file:
                 print(json.dumps(result), file=file)
-    _summarise(bugs, _stored(options.results))
+    _summarise(bugs, latest, _stored(options.results))
 
 
 if __name__ == "__main__":

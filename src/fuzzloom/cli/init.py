@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     from fuzzloom.scaffold.initial import write_harness
-    from fuzzloom.scaffold.writer import command
+    from fuzzloom.scaffold.writing.writer import command
 
     summary = write_harness(args.name, args.target, args.function, args.against)
     print(f"Wrote {summary.file}: {summary.patterns} patterns, {summary.seeds} seeds in seeds/{args.name}/.")

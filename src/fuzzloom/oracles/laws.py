@@ -1,8 +1,11 @@
 """Laws that many libraries obey. `fuzzloom init` writes those that a library's examples bear out."""
 
 import copy
+import gc
+import re
 import sys
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from inspect import ismodule
 from itertools import islice
 from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
@@ -13,6 +16,8 @@ from fuzzloom.oracles.refusals import BadValue, Refusal
 T = TypeVar("T")
 
 MOST_ITEMS = 200  # of an iterator, which may be endless
+_MOST_PARTS = 100_000
+_ERROR_NODE = re.compile("Error|Junk|Invalid")
 _SPECIAL: dict[str, Callable[[Any], object]] = {
     "__str__": str,
     "__repr__": repr,
@@ -37,6 +42,13 @@ def only(kind: type[T], value: object) -> T:
     """`value`, if it is a `kind`. Any other ends the case."""
     if not isinstance(value, kind):
         raise Refused
+    return value
+
+
+def configured(value: T, settings: Mapping[str, object]) -> T:
+    """`value`, with these attributes assigned."""
+    for name, setting in settings.items():
+        setattr(value, name, setting)
     return value
 
 
@@ -92,7 +104,20 @@ def stable_trip(case: Case, value: Any, write: Callable[[Any], Any], read: Calla
     """For a pair that normalises, or values with no `==`: a second pass writes what the first did."""
     written, again = _there_and_back(case, value, write, read)
     claim = f"{_name(write)} writes the same after {_name(read)}"
-    case.equal(_accepted(case, write, again, claim), written, claim)
+    rewritten = _accepted(case, write, again, claim)
+    if rewritten != written and _holds_an_error(value):
+        raise Refused
+    case.equal(rewritten, written, claim)
+
+
+def _holds_an_error(value: object) -> bool:
+    """A parser that never raises refuses with a node in its tree, which need not be written faithfully."""
+    parts = [value]
+    for part in islice(parts, _MOST_PARTS):  # it grows
+        if _ERROR_NODE.search(type(part).__name__):
+            return True
+        parts += [] if callable(part) or ismodule(part) else gc.get_referents(part)
+    return False
 
 
 def _there_and_back(

@@ -20,8 +20,8 @@ from fuzzloom.scaffold.planning.planner import Planner
 from fuzzloom.scaffold.planning.trials import Progress, start_trials, survive
 from fuzzloom.scaffold.reading.examples import read_examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
-from fuzzloom.scaffold.seeds import Encoder, dictionary
-from fuzzloom.scaffold.writer import Writer
+from fuzzloom.scaffold.writing.seeds import Encoder, dictionary
+from fuzzloom.scaffold.writing.writer import Writer
 
 _REASONS_SHOWN = 10
 
@@ -66,7 +66,7 @@ def _write(
     writer = Writer(name, surface, plan, against)
     source = writer.source(*_chosen(plan, wanted))
     covered = list(dict.fromkeys(path for pattern in writer.patterns for path in pattern.covers))
-    makers = [call.member.path for kind in writer.makers for call in plan.subjects[kind].makers]
+    makers = [call.member.path for maker in writer.makers.values() for call in maker.ways]
     left_out = _left_out(surface, plan, {*covered, *makers}, wanted)
     if not writer.patterns:
         reasons = "".join(f"\n  {path}: {why}" for path, why in list(left_out.items())[:_REASONS_SHOWN])
@@ -76,7 +76,7 @@ def _write(
         output.write(source)
     try:
         harness = load_harness(file)
-        seeds = dict(Encoder(writer, plan, vars(sys.modules[harness.module])).seeds())
+        seeds = dict(Encoder(writer, vars(sys.modules[harness.module])).seeds())
     except BaseException:
         file.unlink()
         raise

@@ -43,9 +43,14 @@ JSON, ANY, MORE = Kind("Json"), Kind(object), Kind("...")
 # A huge count only keeps a loop busy, and some loops never end on a width of zero.
 COUNT, WIDTH, INDEX = Kind("Count"), Kind("Width"), Kind("Index")
 RANGES = {COUNT: range(101), WIDTH: range(1, 101), INDEX: range(-16, 17)}
-CHAR = Kind("Char")
+CHAR, WORD, FINITE, FINITE_DECIMAL = map(Kind, ("Char", "Word", "Finite", "FiniteDecimal"))
 ALIASES = {kind: f"Annotated[int, {span}]".replace("(0, ", "(") for kind, span in RANGES.items()}
-ALIASES[CHAR] = 'Annotated[str, re.compile("(?s).")]'
+ALIASES |= {
+    CHAR: 'Annotated[str, re.compile("(?s).")]',
+    WORD: 'Annotated[str, re.compile("[a-zA-Z0-9_ ,:/-]{0,16}")]',
+    FINITE: "Annotated[float, math.isfinite]",
+    FINITE_DECIMAL: "Annotated[decimal.Decimal, decimal.Decimal.is_finite]",
+}
 
 _DAY = datetime.datetime(2020, 1, 2, 3, 4, 5)
 _SAMPLES: dict[Any, list[Any]] = {
@@ -60,6 +65,9 @@ _SAMPLES: dict[Any, list[Any]] = {
     "Json": ["abc", 3, {"a": 1}, [1, 2], None, True, 1.5],
     **{kind.head: [2, 1] for kind in RANGES},
     "Char": ["a", " "],
+    "Word": ["abc", "12"],
+    "Finite": [1.5, 3.0],
+    "FiniteDecimal": [decimal.Decimal("1.5")],
     slice: [slice(0, 1)],
     range: [range(3)],
     decimal.Decimal: [decimal.Decimal("1.5")],

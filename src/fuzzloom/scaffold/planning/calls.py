@@ -10,6 +10,7 @@ from fuzzloom.isolation.injection import PROBES
 from fuzzloom.oracles import laws
 from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import ANY, BYTES, COUNT, FLOAT, INDEX, INT, STR, WIDTH, Kind
+from fuzzloom.scaffold.planning.domains import narrow
 from fuzzloom.scaffold.planning.parameters import Reading, Unknown
 from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed, Plan
 from fuzzloom.scaffold.planning.refusals import allowed_errors
@@ -66,9 +67,11 @@ class Trier:
         self._look_for_texts(bases[0])
         self._check_it_works(bases[0])
         for parameter in call.parameters:
+            self._widen(parameter, (call.examples or bases)[0])
             self._bound(parameter, (call.examples or bases)[0])
         self._note_refusals(bases[0])
         self._note_results()
+        narrow(call, self._reading, self._run)
 
     def _run(self, arguments: Arguments, *, seconds: float = SECONDS, traced: bool = False) -> Outcome:
         if self._hangs > 1 - self._trials.in_a_hurry:  # each costs much
@@ -123,7 +126,7 @@ class Trier:
                 return True
             trying = product(bases, self._plan.samples(kind)[:3])
             outcomes = (self._run(base | {parameter.name: value}) for base, value in trying)
-            fine = (each for each in outcomes if not (each.wrong_type or (is_vague and each.crashed)))
+            fine = (each for each in outcomes if not (_refutes(each, kind) or (is_vague and each.crashed)))
             return any(not (is_vague and self._holds_a_misfit(each.value)) for each in fine)
 
         taken: list[Kind | None] = []
@@ -136,8 +139,6 @@ class Trier:
                 taken.append(next((each for each in fillings if is_taken(each, True)), None))
             elif parameter.is_guessed:
                 taken.append(option if is_taken(option, bool(kinds.inner(option))) else None)
-            elif parameter.passed is Passed.OPTION and STR in kinds.walk(option) and self._call.examples:
-                taken.append(self._as_text(parameter, option))
             else:
                 taken.append(option)
         if (kind := kinds.union(taken)) and (kind != kinds.NONE or not parameter.is_guessed):
@@ -173,22 +174,13 @@ class Trier:
         self._reading.examples = [each | {name: each[name][0]} for each in single]
         call.examples, self._tried = [], []
 
-    def _as_text(self, parameter: Parameter, kind: Kind) -> Kind | None:
-        """Text that must be one of a few names, though nothing checks it, is kept to those that are shown."""
-        base = self._call.examples[0]
-        outcomes = (self._run(base | {parameter.name: value}) for value in self._plan.samples(kind))
-        if not all(each.crashed and isinstance(each.error, KeyError | ValueError) for each in outcomes):
-            return kind
-        shown = [parameter.default, *(each.get(parameter.name) for each in self._call.examples)]
-        names = [
-            name
-            for each in shown
-            for name in (each if isinstance(each, list) else [each])
-            if isinstance(name, str)
-        ]
-        return kinds.replaced(
-            kind, lambda leaf: leaf if leaf != STR else kinds.literal(names) if names else None
-        )
+    def _widen(self, parameter: Parameter, base: Arguments) -> None:
+        """The examples of a document show only a few of the shapes that it may have."""
+        has_tables = any(each.head is dict for each in kinds.options(parameter.kind))
+        if parameter.is_guessed and has_tables and hints.is_document(parameter.name):
+            outcomes = (self._run(base | {parameter.name: each}) for each in self._plan.samples(kinds.JSON))
+            if all(each.returned for each in outcomes):
+                parameter.kind = kinds.JSON
 
     def _text_parameter(self) -> tuple[str, type] | None:
         for parameter, kind in product(self._call.parameters, (STR, BYTES)):
@@ -245,6 +237,9 @@ class Trier:
 
         def is_hopeless(outcome: Outcome) -> bool:
             misused = outcome.wrong_type or (holds_keys and isinstance(outcome.error, KeyError))
+            # A subclass inherits methods that make no sense for it.
+            if type(getattr(outcome.error, "obj", None)) is (owner := call.member.owner):
+                return call.member.name not in vars(owner)
             unusable = (
                 outcome.blocked
                 or outcome.hangs
@@ -288,13 +283,16 @@ class Trier:
         call, hurry = self._call, self._trials.in_a_hurry
         junk = [self._run(each) for each in self._with_text(base, [] if hurry else [*_JUNK])]
         errors = [each.error for each in (*junk, *(outcome for _, outcome in self._tried)) if each.error]
-        indexes = [each.name for each in call.parameters if hints.range_for(each.name) == INDEX]
-        beyond = (
-            self._run(base | {name: kinds.RANGES[INDEX][end]}).error for name in indexes for end in (0, -1)
-        )
-        call.allowed = allowed_errors(
-            call, self._reading, self._plan, errors, any(type(e) is IndexError for e in beyond)
-        )
+        indexes = [each for each in call.parameters if self._may_lie_beyond(each, base)]
+        if call.takes_text:  # to allow IndexError for the sake of an option would hide a parser's slips
+            call.parameters = [e for e in call.parameters if not (e in indexes and e.passed is Passed.OPTION)]
+        has_index = any(each in call.parameters for each in indexes)
+        call.allowed = allowed_errors(call, self._reading, self._plan, errors, has_index)
+
+    def _may_lie_beyond(self, parameter: Parameter, base: Arguments) -> bool:
+        """Whether it is an index, and one past the end is an IndexError."""
+        beyond = (self._run(base | {parameter.name: kinds.RANGES[INDEX][end]}).error for end in (0, -1))
+        return hints.range_for(parameter.name) == INDEX and any(type(each) is IndexError for each in beyond)
 
     def _note_results(self) -> None:
         call = self._call
@@ -315,6 +313,13 @@ class Trier:
                 call.makes.pop(type(first), None)  # all cases would share it, and its state
             texts = self._trials.run(lambda: {_shown(again.value), _shown(results[0][1])})
             call.is_repeatable = texts.returned and len(texts.value) == 1
+
+
+def _refutes(outcome: Outcome, kind: Kind) -> bool:
+    """A date is guessed on good evidence, so a slip that speaks of another type is the library's."""
+    is_moment = getattr(kind.head, "__module__", "") == "datetime"
+    is_unrelated = is_moment and outcome.crashed and "datetime." not in str(outcome.error)
+    return outcome.wrong_type and not is_unrelated
 
 
 def _filled(kind: Kind, filler: Kind) -> Kind:

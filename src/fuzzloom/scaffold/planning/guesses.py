@@ -1,5 +1,6 @@
 """Guessing laws from names. One is kept only if it holds on the examples."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -66,10 +67,16 @@ class Guesser:
             return
         pairs = [(one, other) for one in examples[:4] for other in examples[:4]]
         if defines("__eq__") or issubclass(kind, list | dict | set):
-            subject.copies = self._holds(laws.copies_are_equal, [(each,) for each in examples])
+            subject.copies = self._owes_equal_copies(examples)
         for name, law in ("__hash__", laws.hashes_agree), ("__lt__", laws.order_agrees):
             if defines(name) and self._holds(law, pairs):
                 subject.comparisons.append(law)
+
+    def _owes_equal_copies(self, examples: list[Made]) -> bool:
+        """A deep copy differs if parts compare by identity. A shallow one that differs at times is a bug."""
+        holding = [self._holds(laws.copies_are_equal, [(each,)]) for each in examples]
+        shallow = (self._trials.run(partial(_equals_its_copy, each)).value for each in examples)
+        return any(holding) and (all(holding) or False in shallow)
 
     def inverses(self, members: list[Member]) -> Iterator[Inverse]:
         by_path = {member.path: member for member in members if _takes_one(member.function)}
@@ -78,14 +85,19 @@ class Guesser:
         readers = [planned.get(path) or Call(member, []) for path, member in by_path.items()]
         readers = [each for each in readers if not inspect.iscoroutinefunction(each.member.function)]
         known: set[object] = set()
-        for reader in readers:
+        judged: set[object] = set()
+        for reader in sorted(readers, key=lambda each: (each.member.name == "parse", -len(each.reached))):
             found = (
                 self._both_ways(reader, each, planned.get(each.path))
                 for each in self._writers(reader, by_path)
             )
             for inverse in next(filter(None, found), ()):
                 # `parse` is often another name for `loads`.
-                key = inverse.write.path, inverse.kind, frozenset(reader.makes)
+                key = inverse.write.path, inverse.kind
+                if inverse.source and inverse.law and inverse.write is not STRING:
+                    # A writer's fault is one finding, however many parsers feed it.
+                    inverse.law = None if inverse.write.path in judged else inverse.law
+                    judged.add(inverse.write.path)
                 if key not in known or reader.member.name != "parse":
                     yield inverse
                 known.add(key)
@@ -128,7 +140,9 @@ class Guesser:
                 if writer
                 else []
             )
-            if law := self._strongest(values, write, read):
+            law = self._strongest(values, write, read)
+            # A format that does not keep even tame JSON has a domain of its own, which nothing states.
+            if law is laws.round_trip or (law and JSON not in kinds.walk(kind)):
                 own = self._of_own_values(write, read) if kind == Kind(dict, (STR, JSON)) else ()
                 return [*found, Inverse(read, write, law, None, kind, values), *own]
         return found
@@ -153,16 +167,21 @@ class Guesser:
     def _of_own_values(self, write: Member, read: Member) -> Iterator[Inverse]:
         """A table may also hold the library's own kinds of text, numbers and lists."""
         for kind in self._plan.subjects:
-            values = [{"a": made} for made in self._plan.objects(kind)]
+            made = self._plan.objects(kind)
+            tables = [{"a": each} for each in made]
             if (
                 issubclass(kind, str | int | float | list)
-                and self._strongest(values, write, read) is laws.round_trip
+                and self._strongest(tables, write, read) is laws.round_trip
             ):
-                yield Inverse(read, write, laws.round_trip, None, Kind(dict, (STR, Kind(kind))), values)
+                yield Inverse(read, write, laws.round_trip, None, Kind(kind), made, in_table=True)
 
 
 def _apply(law: Callable[..., None], case: Case, arguments: tuple[Any, ...]) -> None:
     law(case, *[each if callable(each) else fresh(each) for each in arguments])
+
+
+def _equals_its_copy(made: Made) -> bool:
+    return bool(copy.copy(value := fresh(made)) == value)
 
 
 def _feeds(case: Case, value: object, write: Callable[[object], object]) -> None:

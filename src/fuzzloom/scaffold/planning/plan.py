@@ -54,8 +54,13 @@ class Call:
     weight: int = 1
 
     @property
+    def given(self) -> list[Parameter]:
+        """Its parameters, without the object that a method is called on."""
+        return [each for each in self.parameters if each.passed is not Passed.RECEIVER]
+
+    @property
     def takes_text(self) -> bool:
-        given = [each for each in self.parameters if each.passed is not Passed.RECEIVER]
+        given = self.given
         if not given or given[0].passed is Passed.OPTION or given[0].name in ("key", "name"):
             return False
         return kinds.STR in kinds.options(given[0].kind)
@@ -105,6 +110,7 @@ class Subject:
     makers: list[Call]
     methods: list[Call] = field(default_factory=list)
     readable: list[str] = field(default_factory=list)  # its properties, and the likes of `__str__`
+    settings: dict[str, Kind] = field(default_factory=dict)  # attributes that its user may assign
     copies: bool = False
     comparisons: list[Callable[..., None]] = field(default_factory=list)
 
@@ -126,6 +132,7 @@ class Inverse:
     source: Call | None = None
     kind: Kind = kinds.ANY
     values: list[Any] = field(default_factory=list)
+    in_table: bool = False  # the value is written as a table's only item
     weight: int = 1
 
 

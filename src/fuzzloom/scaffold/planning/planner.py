@@ -1,5 +1,6 @@
 """Trying a package's members in an order in which the result of one can feed the next."""
 
+import copy
 import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,11 +16,13 @@ from fuzzloom.scaffold.planning.parameters import Reading, Unknown
 from fuzzloom.scaffold.planning.plan import SELF, Call, Parameter, Passed, Plan, Subject, fresh
 from fuzzloom.scaffold.planning.trials import FATAL, Trials
 from fuzzloom.scaffold.planning.weights import weigh
+from fuzzloom.scaffold.reading import usage
 from fuzzloom.scaffold.reading.examples import Examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 
 _MAKERS = 4  # for one class
 _WITNESSES = 8
+_SETTINGS: dict[type, Kind] = {bool: kinds.BOOL, int: kinds.COUNT, str: kinds.WORD}
 _SUBCLASSES = 8  # for one parameter
 
 
@@ -50,6 +53,7 @@ class Planner:
             for call, reading in ready:
                 self._try(call, reading)
         for subject in self._plan.subjects.values():
+            subject.makers = self._sound_makers(subject)
             subject.methods = [each for each in subject.methods if not self._spoils(each, subject)]
             if any(BadGuess in each.allowed for each in subject.makers + subject.methods):  # it is stored
                 for each in subject.methods:
@@ -58,6 +62,9 @@ class Planner:
         for kind, subject in self._plan.subjects.items():
             if self._trials.begin(f"the laws of {kind.__qualname__}"):
                 guesser.examine(subject, self._properties[kind])
+                self._find_settings(subject)
+                for method in subject.methods:
+                    self._drop_misfits(method, subject)
         if self._trials.begin("the inverse pairs"):
             self._plan.inverses = list(guesser.inverses(members))
         weigh(self._plan)
@@ -78,6 +85,49 @@ class Planner:
                 self._surface.left_out[member.path] = (
                     str(outcome.error) if known else f"reading it {outcome.problem}"
                 )
+
+    def _sound_makers(self, subject: Subject) -> list[Call]:
+        """The constructor of what a parser makes checks nothing. Unless offered, it is the parser's own."""
+
+        def is_bare(call: Call) -> bool:
+            is_shown = call.documented or call.member.name in self._surface.documented
+            is_offered = is_shown or call.member.module == self._surface.target
+            return call.member.function is subject.kind and not (is_offered or call.takes_text)
+
+        others = [each for each in subject.makers if not is_bare(each)]
+        leaves = (leaf for call in others[:1] for each in call.parameters for leaf in kinds.walk(each.kind))
+        is_enough = others and others[0].takes_text and not any(map(kinds.is_object, leaves))
+        return others if is_enough else subject.makers
+
+    def _find_settings(self, subject: Subject) -> None:
+        """If the examples assign one attribute that only the constructor sets, all such are settings."""
+        made = self._trials.run(lambda: vars(fresh(subject.examples[0])))
+        if made.returned and not self._examples.assigned.isdisjoint(made.value):
+            state = usage.assigned_by_methods(subject.kind)
+            found = {
+                name: kind
+                for name, value in made.value.items()
+                if name[0] != "_" and name not in state and (kind := _SETTINGS.get(type(value)))
+            }
+            subject.settings = {} if self._examples.assigned.isdisjoint(found) else found
+
+    def _drop_misfits(self, method: Call, subject: Subject) -> None:
+        """That any subclass will do for a parameter is only a guess. One that breaks the object will not."""
+
+        def fits(parameter: Parameter, kind: Kind) -> bool:
+            def work() -> bool:
+                instance = fresh(method.examples[0][SELF])
+                method.run(method.examples[0] | {SELF: instance, parameter.name: values[0]})
+                return not subject.copies or bool(copy.deepcopy(instance) == instance)
+
+            values = self._plan.samples(kind)
+            outcome = self._trials.run(work)
+            return not outcome.crashed and outcome.value is not False
+
+        for parameter in method.given if method.examples and not self._trials.in_a_hurry else ():
+            if sum(map(kinds.is_object, options := kinds.options(parameter.kind))) > 1:
+                kept = [each for each in options if not kinds.is_object(each) or fits(parameter, each)]
+                parameter.kind = kinds.union(kept) or parameter.kind
 
     def _spoils(self, method: Call, subject: Subject) -> bool:
         """Whether a method stores a guessed value on which the others then fail."""

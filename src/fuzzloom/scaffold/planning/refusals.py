@@ -24,6 +24,8 @@ def allowed_errors(
         *_of_lookups(call, errors),
     ]
     found += [IndexError] * has_index
+    if errors and not call.examples and all(type(error) is KeyError for error in errors):
+        found.append(KeyError)  # it takes one of a few names, and this is how it refuses any other
     # A library with an error class of its own must use it. One without may leave refusing to `int()`.
     if all(kinds.is_standard(type(error)) for error in errors):
         found += _left_to_python(call, reading, plan, errors)

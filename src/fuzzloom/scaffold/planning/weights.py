@@ -1,32 +1,69 @@
 """Sharing weight among the calls, by how much of the library each one runs that no better one does."""
 
+import io
+from collections.abc import Iterable
 from types import CodeType
 
 from fuzzloom.scaffold import kinds
+from fuzzloom.scaffold.kinds import BOOL, BYTES, NONE, STR, Kind
 from fuzzloom.scaffold.planning.plan import Call, Passed, Plan
 
-_HEAVIEST = 20
+_HEAVIEST = 40
+_FUNCTION = 400  # bytes of bytecode in a typical one
 _NEW_SHARE = 0.15  # with less new code than this, a call is another way into the same code
 _MANY_OPTIONS = 5
+_TEXTS = {STR, BYTES, Kind(io.StringIO), Kind(io.BytesIO)}
+_CHOICES = {
+    BOOL.head,
+    NONE.head,
+    kinds.UNION,
+    kinds.LITERAL,
+    kinds.WORD.head,
+    *(e.head for e in kinds.RANGES),
+}
 
 
 def weigh(plan: Plan) -> None:
     methods = [method for subject in plan.subjects.values() for method in subject.methods]
     seen: dict[bool, set[CodeType]] = {True: set(), False: set()}  # from text, and from other values
-    for call in sorted(plan.calls + methods, key=lambda call: -len(call.reached)):
-        size, earlier = len(call.reached), seen[call.takes_text]
-        weight = size**0.6 - 1
-        if len(call.reached - earlier) < _NEW_SHARE * size:
-            weight /= 3
+    for call in sorted(filter(_has_data, plan.calls + methods), key=_promise, reverse=True):
+        weight, earlier = _worth(call), seen[_reads_text(call)]
+        if _size(call.reached - earlier) < _NEW_SHARE * _size(call.reached):
+            weight /= 5
         if sum(each.passed is Passed.OPTION for each in call.parameters) >= _MANY_OPTIONS:
             weight *= 1.5
-        call.weight = max(1, min(_HEAVIEST, round(weight)))
+        call.weight = _rounded(weight)
         earlier |= call.reached
     readers = {call.member.path: call for call in plan.calls}
     for inverse in plan.inverses:
         reader = readers.get(inverse.read.path) or Call(inverse.read, [])
-        is_narrow = any(map(kinds.is_object, kinds.walk(inverse.kind)))
-        inverse.weight = max(1, min(_HEAVIEST, round((len(reader.reached) ** 0.6 - 1) / (1 + is_narrow))))
+        inverse.weight = _rounded(_worth(reader) / (1 if inverse.law and not inverse.in_table else 4))
     for inverse in plan.inverses:
-        if inverse.source:  # the law makes the same call, and checks more
-            inverse.source.weight = max(1, inverse.source.weight // 2)
+        if inverse.source and inverse.law:  # the law makes the same call, and checks more
+            inverse.source.weight = _rounded(inverse.source.weight / 2)
+
+
+def _size(codes: Iterable[CodeType]) -> int:
+    return sum(len(code.co_code) for code in codes)
+
+
+def _worth(call: Call) -> float:
+    return float(2 * (_size(call.reached) / _FUNCTION) ** 0.6)
+
+
+def _rounded(weight: float) -> int:
+    return max(1, min(_HEAVIEST, round(weight)))
+
+
+def _promise(call: Call) -> float:
+    """Of two ways into the same code, the better takes plain text and needs no object."""
+    return _size(call.reached) * (1 + 0.1 * call.takes_text + 0.1 * (not call.member.owner))
+
+
+def _reads_text(call: Call) -> bool:
+    return not _TEXTS.isdisjoint(kinds.options(call.given[0].kind))
+
+
+def _has_data(call: Call) -> bool:
+    """A few switches are soon tried, however much code they run."""
+    return any(part.head not in _CHOICES for each in call.given for part in kinds.walk(each.kind))

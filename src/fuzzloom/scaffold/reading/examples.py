@@ -36,6 +36,7 @@ class Examples:
     calls: dict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))  # by the last name
     texts: dict[str | bytes, None] = field(default_factory=dict)
     documented: set[str] = field(default_factory=set)  # the names that the README or a doctest uses
+    assigned: set[str] = field(default_factory=set)  # the attributes that an example assigns
 
     def add_prose(self, prose: str, *, is_readme: bool) -> None:
         variables: dict[str, Any] = {}
@@ -61,6 +62,8 @@ class Examples:
         for node in sorted(nodes, key=lambda node: node.lineno):
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 variables[node.targets[0].id] = _value(node.value, variables)
+            elif isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute):
+                self.assigned |= {target.attr} if getattr(target.value, "id", "self") != "self" else set()
             elif isinstance(node, ast.Constant):
                 self._add_text(node.value)
             elif isinstance(node, ast.Call):

@@ -20,6 +20,7 @@ _WORDS = {
     **{name: Kind(getattr(datetime, name)) for name in ("date", "datetime", "time", "timedelta")},
 }
 _HOLDER = re.compile(r"\b(?:list|sequence|iterable|tuple|set)\b(?:\W*of\b|\[)?(.*)", re.IGNORECASE)
+_CONTENT = re.compile(r".*(text|html|xml|ur[li]|path|file(name)?|header|body|content|data|query|title|value)")
 _HELD = "key|k|value|val|v|item|element|elem"
 _LIST = Kind(list, (ANY,))
 # The first row whose expression matches the whole of a name.
@@ -78,6 +79,15 @@ def _of_words(text: str, classes: Mapping[str, type]) -> Kind | None:
 def named_kind(name: str) -> Kind | None:
     usual = next((kinds.union(found) for form, found in _NAMED if re.fullmatch(form, name)), None)
     return usual or (INT if range_for(name) else None)
+
+
+def is_content(name: str) -> bool:
+    """Whether it names text that comes from outside the program, even as an option."""
+    return bool(_CONTENT.fullmatch(name))
+
+
+def is_document(name: str) -> bool:
+    return name in ("data", "doc", "document", "obj", "instance", "json", "value")
 
 
 def is_held(name: str) -> bool:

@@ -27,6 +27,9 @@ _NO_API = re.compile(
 _SETTERS = re.compile(
     r"(un|de)?(register|activate|install|configure|patch|reset|clear|enable|disable|set)(_.*)?"
 )
+_PREFIX = re.compile(r"(?!get_|set_|to_|from_|as_|is_)([a-z]+)_(%s|\{\w*\})?(_\w+)?")
+_PARSERS = frozenset({"_markupbase", "configparser", "html.parser", "shlex", "string", "textwrap"})
+_DEPTH_GUARD = re.compile(r"RecursionError|(?i:max_?(nest|recursion|\w*depth))")
 _MAX_MODULES = 200
 _MANY_METHODS = 12
 
@@ -85,18 +88,24 @@ class Surface:
         ]
 
     @cached_property
+    def _codes(self) -> dict[str, list[CodeType]]:
+        """All the code of each of its modules."""
+        found = {}
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__file__", None)
+            if file in self.files and name.partition(".")[0] == self.top:
+                found[name] = codes = list(filter(None, [SourceFileLoader(name, str(file)).get_code(name)]))
+                for code in codes:  # it grows
+                    codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        return found
+
+    @cached_property
     def _used(self) -> set[str]:
         """The names that the package's functions refer to, and that one module imports from another."""
         names: set[str] = set()
-        for name, module in list(sys.modules.items()):
-            if (file := getattr(module, "__file__", None)) in self.files and name.partition(".")[
-                0
-            ] == self.top:
-                names.update(key for key, value in vars(module).items() if _is_imported(value, name))
-                codes = [SourceFileLoader(name, str(file)).get_code(name)]
-                for code in codes:  # it grows
-                    codes += [each for each in code.co_consts if isinstance(each, CodeType)] if code else []
-                    names.update(code.co_names if code and code.co_flags & inspect.CO_NEWLOCALS else ())
+        for name, codes in self._codes.items():
+            names.update(key for key, value in vars(sys.modules[name]).items() if _is_imported(value, name))
+            names.update(*(code.co_names for code in codes if code.co_flags & inspect.CO_NEWLOCALS))
         return names
 
     def is_own(self, value: Any) -> bool:
@@ -111,9 +120,7 @@ class Surface:
             each.name in self.documented for each in found
         ):
             for member in list(found):
-                is_home = getattr(member.function, "__module__", "") == self.target
-                is_documented = member.name in self.documented or member.function.__doc__
-                if is_home and not is_documented and member.name in self._used:
+                if member.name not in self.documented and self._is_for_own_use(member):
                     self.left_out[member.path] = _INTERNAL
                     found.remove(member)
         for module in self.modules[1:]:
@@ -129,6 +136,14 @@ class Surface:
             if inspect.isclass(member.function):
                 found += self._class_methods(member)
         return [member for member in found if self._is_callable(member)]
+
+    def _is_for_own_use(self, member: Member) -> bool:
+        """Of a name in the target module: a helper with no docstring, or one that it imports to call."""
+        if getattr(member.function, "__module__", "") == self.target:
+            return not member.function.__doc__ and member.name in self._used
+        codes = (each for each in self._codes.get(self.target, ()) if each.co_flags & inspect.CO_NEWLOCALS)
+        is_helper = inspect.isfunction(member.function) and not re.match("parse|load|dump", member.name)
+        return is_helper and any(member.name in each.co_names for each in codes)
 
     def _names(self, module: ModuleType) -> list[str]:
         listed = getattr(module, "__all__", None)
@@ -216,7 +231,33 @@ class Surface:
         ):
             return False
         is_callback = any(name in vars(base) for base in kind.__mro__ if not self.is_own(base))
-        return is_callback or (not method.__doc__ and name in self._used)
+        return is_callback or self._is_dispatched(name) or (not method.__doc__ and name in self._used)
+
+    def _is_dispatched(self, name: str) -> bool:
+        """Whether the package finds it by a name that it puts together, as in `"visit_" + kind`."""
+        prefix, bar, _ = name.partition("_")
+        return bool(bar) and prefix in self._prefixes
+
+    @cached_property
+    def _prefixes(self) -> set[str]:
+        codes = (each for codes in self._codes.values() for each in codes if "getattr" in each.co_names)
+        texts = (each for code in codes for each in code.co_consts if isinstance(each, str))
+        return {found[1] for text in texts if (found := _PREFIX.fullmatch(text))}
+
+    @cached_property
+    def borrowed(self) -> list[str]:
+        """The standard library's parsers that its classes extend. Their conditions are the package's too."""
+        values = (value for name in self._codes for value in list(vars(sys.modules[name]).values()))
+        classes = (each for each in values if inspect.isclass(each) and self.is_own(each))
+        return sorted(
+            {base.__module__ for each in classes for base in each.__mro__} & _PARSERS - {self.target}
+        )
+
+    @cached_property
+    def limits_depth(self) -> bool:
+        """Whether it guards against deep nesting, so that a RecursionError is a hole in that guard."""
+        codes = (each for codes in self._codes.values() for each in codes)
+        return any(_DEPTH_GUARD.search(name) for each in codes for name in each.co_names)
 
     def place_of(self, kind: type) -> Member | None:
         """How the harness can name a class, which may be one that only comes back from calls."""

@@ -2,6 +2,7 @@
 
 import ast
 import datetime
+import dis
 import inspect
 import io
 from collections import defaultdict
@@ -177,6 +178,15 @@ def _shown_by(use: Use) -> Kind | None:
         case ast.BinOp(op=op, right=ast.Constant(value=value)) if type(value) in (str, int):
             return None if isinstance(op, ast.Mult) else kinds.of_value(value)
     return None
+
+
+def assigned_by_methods(kind: type) -> set[str]:
+    """The attributes that hold an object's state, since not only its constructor assigns them."""
+    methods = (each for base in kind.__mro__ for name, each in vars(base).items() if name != "__init__")
+    codes = (each.__code__ for each in methods if inspect.isfunction(each))
+    return {
+        step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"
+    }
 
 
 def keywords_of(name: str, function: Any, owner: type | None) -> Iterator[tuple[str, Kind | None]]:

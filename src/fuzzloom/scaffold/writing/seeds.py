@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fuzzloom.harness.tags import tag_for
-from fuzzloom.scaffold.planning.plan import SELF, Arguments, Made, Passed, Plan
-from fuzzloom.scaffold.writer import Drawn, Writer, Written
+from fuzzloom.scaffold.planning.plan import SELF, Arguments, Made, Passed
+from fuzzloom.scaffold.writing.pieces import Drawn, Written
+from fuzzloom.scaffold.writing.writer import Writer
 from fuzzloom.values.kinds import builder_for
 from fuzzloom.values.reader import Builder
 
@@ -16,9 +17,9 @@ _LONGEST_WORD = 24
 
 
 class Encoder:
-    def __init__(self, writer: Writer, plan: Plan, names: dict[str, Any]) -> None:
+    def __init__(self, writer: Writer, names: dict[str, Any]) -> None:
         """`names` are those of the loaded harness."""
-        self._writer, self._plan, self._names = writer, plan, names
+        self._writer, self._names = writer, names
         self._builders: dict[str, Builder[Any]] = {}
 
     def seeds(self) -> Iterator[tuple[str, bytes]]:
@@ -43,7 +44,9 @@ class Encoder:
             for number, arguments in enumerate(seeds if len(pattern.steps) < 12 else seeds[:_PER_STEP]):
                 if (step := self._encoded(drawn, arguments)) is not None:
                     start = (
-                        self._encoded(pattern.start, {"subject": arguments.get(SELF)}) if number % 2 else None
+                        self._encoded(pattern.start, dict.fromkeys(("subject", "both"), arguments.get(SELF)))
+                        if number % 2
+                        else None
                     )
                     yield (start or starts[0]) + b"\1" + index.to_bytes(width, "little") + step
 
@@ -68,12 +71,10 @@ class Encoder:
         return None if None in pieces else b"".join(filter(None, pieces))
 
     def _made(self, made: Made, kind: Any) -> bytes | None:
-        makers = self._plan.subjects[kind].makers if kind in self._writer.makers else []
-        if made.call not in makers:
+        ways = self._writer.makers[kind].ways if kind in self._writer.makers else {}
+        if made.call not in ways or (arguments := self._encoded(ways[made.call], made.arguments)) is None:
             return None
-        way = makers.index(made.call)
-        arguments = self._encoded(self._writer.makers[kind][way], made.arguments)
-        return None if arguments is None else bytes([way] * (len(makers) > 1)) + arguments
+        return bytes([list(ways).index(made.call)] * (len(ways) > 1)) + arguments
 
 
 def dictionary(texts: Iterable[str | bytes]) -> str:

@@ -1,0 +1,77 @@
+"""Data may be anything of its type. A setting keeps to what a programmer would choose."""
+
+import decimal
+import inspect
+import re
+from collections.abc import Callable, Iterator
+
+from fuzzloom.scaffold import kinds
+from fuzzloom.scaffold.kinds import COUNT, FINITE, FINITE_DECIMAL, FLOAT, INDEX, INT, STR, WORD, Kind
+from fuzzloom.scaffold.planning.parameters import Reading
+from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed
+from fuzzloom.scaffold.planning.trials import Outcome
+from fuzzloom.scaffold.reading import hints, usage
+
+# What a constructor keeps of these, its methods look up later.
+_NAMES = re.compile(r"(.*_)?(rules|plugins|extensions|extras|features)")
+_TAME = ("abc", "12")
+
+
+def narrow(call: Call, reading: Reading, run: Callable[[Arguments], Outcome]) -> None:
+    """Give each parameter the values that the library's contract allows."""
+    given = call.given
+    for parameter in given:
+        changes: dict[Kind, Kind | None] = {}
+        if parameter.passed is Passed.OPTION:
+            changes |= {FLOAT: FINITE, Kind(decimal.Decimal): FINITE_DECIMAL}
+        if STR in kinds.walk(parameter.kind):
+            names = list(_shown_names(call, parameter))
+            known = kinds.literal(names) if names else None
+            if _is_one_of_few(call, parameter, given, run):
+                changes[STR] = known
+            elif _is_setting(parameter, given):
+                changes[STR] = kinds.union([known, WORD])
+        if INT in kinds.walk(parameter.kind) and _is_setting(parameter, given):
+            changes[INT] = _range_of(call, parameter, reading)
+        if kind := kinds.replaced(parameter.kind, lambda leaf: changes.get(leaf, leaf)):  # noqa: B023
+            parameter.kind = kind
+        if parameter.passed is Passed.OPTION and kind in (None, kinds.NONE):
+            call.parameters.remove(parameter)
+
+
+def _is_setting(parameter: Parameter, given: list[Parameter]) -> bool:
+    """What a call needs is its data. If it needs nothing, so is what has no default worth the name."""
+    if parameter.passed is not Passed.OPTION or parameter is given[0] or hints.is_content(parameter.name):
+        return False
+    return given[0].passed is not Passed.OPTION or bool(parameter.default)
+
+
+def _is_one_of_few(
+    call: Call, parameter: Parameter, given: list[Parameter], run: Callable[[Arguments], Outcome]
+) -> bool:
+    """Whether its text must be one of a few names, though nothing checks that."""
+    if inspect.isclass(call.member.function) and _NAMES.fullmatch(parameter.name):
+        return True
+    if not call.examples or (parameter is given[0] and parameter.passed is not Passed.OPTION):
+        return False
+    texts = [option for option in kinds.options(parameter.kind) if STR in kinds.walk(option)]
+    values = [*_TAME] if STR in texts else kinds.samples(texts[0], lambda _: [])
+    outcomes = (run(call.examples[0] | {parameter.name: value}) for value in values)
+    return all(each.crashed and isinstance(each.error, KeyError | ValueError) for each in outcomes)
+
+
+def _shown(call: Call, parameter: Parameter) -> Iterator[object]:
+    for value in parameter.default, *(each.get(parameter.name) for each in call.examples[: call.documented]):
+        yield from value if isinstance(value, list | tuple | set) else [value]
+
+
+def _shown_names(call: Call, parameter: Parameter) -> Iterator[str]:
+    return (each for each in _shown(call, parameter) if type(each) is str)
+
+
+def _range_of(call: Call, parameter: Parameter, reading: Reading) -> Kind:
+    """The first that holds each number that the library shows for it."""
+    if any(map(usage.is_compared_with_much, reading.uses(parameter.name))):
+        return INT
+    numbers = [each for each in _shown(call, parameter) if type(each) is int]
+    return next((kind for kind in (COUNT, INDEX) if all(each in kinds.RANGES[kind] for each in numbers)), INT)

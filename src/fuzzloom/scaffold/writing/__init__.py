@@ -1,0 +1,1 @@
+"""The source and the seeds of a harness, from a plan."""
