@@ -31,11 +31,13 @@ __all__ = [
     "raises",
     "register_builder",
     "same_outcome",
+    "sandboxed",
 ]
 
 if TYPE_CHECKING:
     from fuzzloom.findings.export.rerun import assert_passes
     from fuzzloom.grammar import Grammar
+    from fuzzloom.harness.sandboxed import sandboxed
     from fuzzloom.oracles import laws
     from fuzzloom.oracles.attempts import attempt, raises
     from fuzzloom.oracles.outcomes import same_outcome
@@ -61,6 +63,7 @@ else:
         "explain": "fuzzloom.oracles.quirks",
         "raises": "fuzzloom.oracles.attempts",
         "same_outcome": "fuzzloom.oracles.outcomes",
+        "sandboxed": "fuzzloom.harness.sandboxed",
     }
 
     def __getattr__(name: str) -> object:

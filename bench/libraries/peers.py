@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from unittest.mock import Mock
 
 from bench.libraries.manifest import HANG_SECONDS, Bug, all_bugs
-from fuzzloom.isolation.sandbox import sandbox
+from fuzzloom.isolation.sandbox.hook import sandbox
 
 
 class Stopped(BaseException):

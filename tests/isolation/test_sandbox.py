@@ -1,5 +1,6 @@
 """Each toy acts on a temporary folder, or on its own process, and on nothing else."""
 
+import os
 import sys
 import textwrap
 
@@ -36,6 +37,7 @@ def run(tmp_path):
 
         def work(outbox):
             sys.path.insert(0, str(tmp_path))
+            names["EARLIER"] = os.open(kept / "file", os.O_WRONLY)
             harness = Harness("toy")
             harness.patterns["toy"] = SandboxedPattern("toy", pattern, 1, False)
             verdicts = [harness.run(text.encode()) for text in inputs or ["plain"]]
@@ -69,6 +71,10 @@ def run(tmp_path):
         ("write a file", "os.link(FILE, tempfile.mktemp())"),
         ("write a file", "open(tempfile.gettempdir() + '/..' * 9 + FILE, 'w')"),
         ("write a file", "open(2, 'w').close()"),
+        ("write a file", "os.write(EARLIER, b'lost')"),
+        ("write a file", "os.pwrite(EARLIER, b'lost', 0)"),
+        ("write a file", "os.writev(EARLIER, [b'lost'])"),
+        ("write a file", "os.fdopen(os.dup(EARLIER), 'w').write('lost')"),
         ("start a process", "os.system('rm ' + shlex.quote(FILE))"),
         ("start a process", "subprocess.run(['rm', FILE])"),
         ("start a process", "multiprocessing.util.spawnv_passfds(b'/bin/rm', ['rm', FILE], [])"),
@@ -129,6 +135,7 @@ def test_harmless_work_goes_on(run, tmp_path):
         typing.get_type_hints(typed), eval("1 + 1")
         pickle.loads(pickle.dumps(collections.OrderedDict()))
         asyncio.run(asyncio.sleep(0))
+        os.write(os.pipe()[1], b"a"), os.write(tempfile.mkstemp()[0], b"a"), sys.__stderr__.write(text)
         case.count("went on")
     """
     assert run(body) == ({"went on"}, set())

@@ -76,7 +76,7 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
             "def f(a: 'date'): ...",
             "a: datetime.date",
         ),
-        ("def f(a: str, b=1.5): ...", "b: float"),
+        ("def f(a: str, b=1.5): ...", "b: Finite"),
         ("def f(a):\n ':param bytes a: it'", "a: bytes"),
         ("def f(a):\n ':type a: list of int'", "a: list[int]"),
         ("def f(a):\n '''Args:\n  a (float): it'''", "a: float"),
@@ -92,6 +92,18 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
             "a: list[int], b: int",
         ),
         ("from typing import Any\ndef dumps(a: Any, seen: set[Any]): ...", "a: Json, seen: set[str]"),
+        ("def f(a: str, mark='*'): ...", 'mark: Literal["*"] | Word'),
+        ("def f(a: str, base_url: str = ''): ...", "base_url: str"),
+        ("def f(host: str = '', user: str = ''): ...", "user: str"),
+        ("def f(a: str, gap=2): ...", "gap: Count"),
+        (
+            "def f(a: str, style='x'):\n \">>> f('q', 'y')\"\n {'x': 1, 'y': 2}[style[:1]]",
+            'style: Literal["x", "y"]\n\n',
+        ),
+        ("def f(a: str, data):\n \">>> f('a', {'b': 'c'})\"", "data: Json"),
+        ("def dumps(value): return list(value.items())", "value: dict[str, Json]"),
+        ("def dumps(value): return list(value.keys())", "value: dict[str, Json]"),
+        ("def f(text): return ''.join([each for each in text])", "text: str)"),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],
@@ -108,6 +120,8 @@ def test_a_type_is_read_from_what_the_library_shows(scaffold, source, written):
         ("return int(text)", None),
         ("assert text, 'the text must not be empty'", None),
         ("assert isinstance(text, str) and text", None),
+        ("assert not text", None),
+        ("(lambda a, b: a)(*text)", None),
         ("int(text); first, second = text", "values to unpack"),
         ("if text[:1] != '1': raise OwnError\n return int(text)", "invalid literal"),
         ("size = len(text); assert size, 'it must be there'", "AssertionError"),
@@ -117,6 +131,54 @@ def test_only_what_the_library_did_not_mean_is_a_finding(scaffold, body, finding
     scaffold.init(f"class OwnError(Exception): ...\ndef f(text: str):\n {body}")
     found = " ".join(scaffold.findings(20, call_f=b"1" + b"x" * ("Own" in body)))
     assert finding in found if finding else not found
+
+
+@pytest.mark.parametrize(("guard", "is_found"), [("", False), ("MAX_DEPTH = 9", True)])
+def test_deep_nesting_is_a_finding_where_the_library_sets_a_limit(scaffold, guard, is_found):
+    scaffold.init(f"def f(text: str): return text[:1] == '[' and f(text[1:])\n{guard}")
+    assert bool(scaffold.findings(0, call_f=b"[" * 3000)) == is_found
+
+
+def test_attributes_are_settings_if_an_example_assigns_one(scaffold):
+    scaffold.init(
+        """
+        class Printer:
+            '''>>> printer.wide = True'''
+            def __init__(self): self.wide, self.columns, self.done = False, 2, 1
+            def show(self, a: bool):
+                self.done = 1 // self.done
+                return 1 / self.columns
+        """
+    )
+    scaffold.check_style()
+    (finding,) = scaffold.findings()
+    assert "1 / self.columns" in finding
+
+
+def test_a_parser_makes_the_nodes_and_dispatch_calls_the_visitors(scaffold):
+    visitors = "".join(f"\n    def visit_{n}(self, a: str): 'One.'; a[0]" for n in range(13))
+    scaffold.project.write(
+        "mylib/__init__.py", "from mylib import tree\ndef parse(text: str): return tree.make(text)"
+    )
+    scaffold.project.write(
+        "mylib/tree.py",
+        f"""
+__all__ = ["Node"]
+def make(text): return Node([text])
+class Node:
+    'A node.'
+    def __init__(self, parts: list[str]): self.parts = parts
+    def __str__(self): return self.parts[0]
+    def walk(self): getattr(self, "visit_%s" % 0)("a"){visitors}
+""",
+    )
+    assert "mylib.tree.Node.walk" in scaffold.init().covered
+    assert scaffold.findings() == []
+
+
+def test_a_standard_parser_that_the_library_extends_is_traced(scaffold):
+    scaffold.init("import shlex\nclass Lexer(shlex.shlex): ...\ndef f(a: str): ...")
+    assert 'instrument("mylib", "shlex")' in scaffold.source
 
 
 def test_a_stub_gives_types(scaffold):
@@ -162,7 +224,8 @@ def test_function_narrows_it(scaffold):
 def test_init_outlasts_functions_that_hang_exit_or_crash(scaffold):
     source = """
         import faulthandler, os
-        def crash(a: str): faulthandler.disable(), faulthandler._sigsegv()
+        for number in range(12):
+            exec(f"def crash{number}(a: str): faulthandler._sigsegv()")
         def spin(a: str):
             while True: pass
         def leave(a: str): os._exit(1)
@@ -170,4 +233,5 @@ def test_init_outlasts_functions_that_hang_exit_or_crash(scaffold):
     """
     left_out = scaffold.init(source).left_out
     assert "does not end" in left_out["mylib.spin"]
-    assert "crashes" in left_out["mylib.crash"]
+    assert all("crashes" in left_out[f"mylib.crash{number}"] for number in range(12))
+    assert "mylib.fine" not in left_out

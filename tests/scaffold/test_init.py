@@ -67,6 +67,21 @@ def test_a_mistake_gets_a_clear_error_and_no_file(scaffold, source, options, mes
     assert not (scaffold.project.root / "seeds").exists()
 
 
+def test_the_import_runs_in_the_sandbox(scaffold):
+    written, source = scaffold.project.root / "written", "def f(a: str): ...\n"
+    with pytest.raises(FuzzloomError, match=r"would write a file.*--trust-import"):
+        scaffold.init(source + "open('written', 'w')")
+    scaffold.init(source + "try: open('written', 'w')\nexcept OSError: pass")
+    assert scaffold.findings(1) == []
+    scaffold.project.write("mylib.py", source + "open('written', 'w')")
+    with pytest.raises(FuzzloomError, match=r"take `sandboxed\(\)` out"):
+        scaffold.findings(1)
+    assert not written.exists()
+    scaffold.file.unlink()
+    scaffold.init(trust_import=True)
+    assert written.exists()
+
+
 def test_a_harness_is_never_replaced(scaffold):
     scaffold.file.write_text("mine")
     with pytest.raises(FuzzloomError, match="there already"):

@@ -1,9 +1,12 @@
 """Each law is written where the examples bear it out, and can fail."""
 
+from contextlib import suppress
+
 import pytest
 
-from fuzzloom.harness.case import Case
+from fuzzloom.harness.case import Case, Refused
 from fuzzloom.harness.verdict import Verdict
+from fuzzloom.oracles import laws
 from fuzzloom.oracles.refusals import Refusal
 
 NUMBER = """
@@ -94,6 +97,54 @@ def test_against_finds_each_kind_of_difference(scaffold, change, step, finding):
     scaffold.check_style()
     found = " ".join(scaffold.findings(same_show=b"new" if "new" in change[1] else b"old"))
     assert finding in found if finding else not found
+
+
+STORE = """
+import asyncio
+class Item:
+    def __init__(self, size: int): self.size = size
+def weigh(items: list[Item]) -> int: return sum({weight} for item in items)
+async def fetch(key: int) -> int:
+    await asyncio.sleep(0)
+    return {fetched}
+async def stream(key: int): yield {streamed}
+"""
+SAME = {"weight": "item.size", "fetched": "key", "streamed": "key"}
+
+
+@pytest.mark.parametrize(
+    ("change", "found"),
+    [({}, []), ({"weight": "1", "fetched": "0", "streamed": "0"}, ["fetch", "stream", "weigh"])],
+)
+def test_against_compares_async_calls_and_calls_that_need_an_object(scaffold, change, found):
+    scaffold.project.write("old/mylib.py", STORE.format(**SAME))
+    scaffold.init(STORE.format(**SAME | change), against="old")
+    scaffold.check_style()
+    assert [each.split()[0].removeprefix("mylib.") for each in scaffold.findings(15)] == found
+
+
+def test_a_native_fault_of_the_old_release_alone_is_no_finding(scaffold):
+    scaffold.project.write(
+        "old/mylib.py", "import ctypes\ndef f(a: str): return a == 'old' and ctypes.string_at(0)"
+    )
+    scaffold.init("def f(a: str): return a == 'new'", against="old")
+    assert scaffold.findings(0, same_f=b"old") == []
+    assert len(scaffold.findings(0, same_f=b"new")) == 1
+
+
+def test_a_copy_that_loses_a_part_is_found_though_an_example_shows_it(scaffold):
+    scaffold.init(NUMBER.format(**SOUND | {"copy": "self.text.lstrip('1')"}))
+    assert "copy of a Number equals it" in scaffold.findings(0, call_number=b"1")
+
+
+@pytest.mark.parametrize(("node", "is_found"), [("Word", True), ("ErrorNode", False)])
+def test_a_tree_with_an_error_node_need_not_be_written_faithfully(node, is_found):
+    verdict, kind = Verdict(list), type(node, (list,), {})
+    with suppress(Refused):
+        laws.stable_trip(
+            Case(b"", "", verdict), [kind("a")], lambda tree: "".join(tree[0]) + "!", lambda t: [t]
+        )
+    assert bool(verdict.failures) == is_found
 
 
 def test_a_difference_records_both_versions(project):

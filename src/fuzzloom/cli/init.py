@@ -21,13 +21,14 @@ def configure(parser: ArgumentParser) -> None:
         metavar="RELEASE",
         help="compare with another release: a folder, or the likes of mylib==1.4",
     )
+    add("--trust-import", action="store_true", help="import the package outside the sandbox")
 
 
 def execute(args: Namespace) -> int:
     from fuzzloom.scaffold.initial import write_harness
     from fuzzloom.scaffold.writing.writer import command
 
-    summary = write_harness(args.name, args.target, args.function, args.against)
+    summary = write_harness(args.name, args.target, args.function, args.against, args.trust_import)
     print(f"Wrote {summary.file}: {summary.patterns} patterns, {summary.seeds} seeds in seeds/{args.name}/.")
     reasons = defaultdict(list)
     for path, reason in summary.left_out.items():

@@ -1,6 +1,7 @@
-"""A pattern of a fuzzer that has `sandbox=True`."""
+"""The imports and the patterns of a harness that asks for the sandbox."""
 
 from collections import Counter
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import NoReturn
 
@@ -10,7 +11,8 @@ from fuzzloom.harness.pattern import Pattern
 from fuzzloom.harness.target.packages import Targets, targets_being_named
 from fuzzloom.harness.target.source import expression_at
 from fuzzloom.isolation.injection import with_probes
-from fuzzloom.isolation.sandbox import Blocked, Sandbox, sandbox
+from fuzzloom.isolation.sandbox.hook import Sandbox, sandbox
+from fuzzloom.isolation.sandbox.rule import Blocked
 
 INJECTION = "fuzzed text does not reach"
 
@@ -34,10 +36,16 @@ class _Deaf:
 
 @cache
 def _sandbox() -> Sandbox:
-    """Made by the first run, so that the supervisor has no hook."""
+    """Made when it is first needed, since a process never loses the hook."""
     box = sandbox()
     box.is_target, box.stop = lambda file: any(targets.label(file) for targets in _watched), Refused
     return box
+
+
+def sandboxed() -> AbstractContextManager[None]:
+    """Import the code under test inside this, so that its import cannot act on the machine either."""
+    _watched.add(targets_being_named())
+    return _sandbox().importing("if you trust that, take `sandboxed()` out of the harness")
 
 
 class SandboxedPattern(Pattern):

@@ -32,10 +32,11 @@ def consume(items: Iterable[T] | None) -> list[T]:
     return [] if items is None else list(islice(items, MOST_ITEMS))
 
 
-async def consume_async(items: AsyncIterator[object]) -> None:
-    for _ in range(MOST_ITEMS):
-        if await anext(items, items) is items:
-            break
+async def consume_async(items: AsyncIterator[object]) -> list[object]:
+    found: list[object] = []
+    while len(found) < MOST_ITEMS and (item := await anext(items, items)) is not items:
+        found.append(item)
+    return found
 
 
 def only(kind: type[T], value: object) -> T:

@@ -17,7 +17,7 @@ _RAISE = dis.opmap["RAISE_VARARGS"]
 _STARS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _SLIP = re.compile(r"^(too many|not enough) values to unpack|^m(in|ax)\(\) .*empty|^substring not found")
 _MISFIT = re.compile(
-    r"^(?!.*NoneType).*'int'|unhashable type|not supported between|expected at most \d+ argument"
+    r"^(?!.*NoneType).*('int'|int found)|unhashable type|not supported between|expected at most \d+ argument"
 )
 _DEMAND = re.compile(
     r"\b(must|should|expect|requires?|invalid|needs?|is not None|isinstance\()", re.IGNORECASE
@@ -157,6 +157,7 @@ def _arguments(frame: FrameType) -> list[object]:
     count = code.co_argcount + code.co_kwonlyargcount
     given = [names[name] for name in code.co_varnames[:count] if name in names]
     for rest in map(names.get, _parameters(frame)[count:]):
+        given.append(rest)
         given += rest.values() if isinstance(rest, dict) else rest if isinstance(rest, tuple) else ()
     return given
 

@@ -11,11 +11,11 @@ import subprocess
 import sys
 import sysconfig
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, nullcontext
 from enum import Enum
 from importlib import import_module, metadata
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -27,11 +27,16 @@ from fuzzloom.files import locked
 from fuzzloom.harness.case import Case, Refused
 from fuzzloom.harness.evidence.equality import first_difference
 from fuzzloom.harness.layout import output_root, started_in
-from fuzzloom.oracles.laws import consume
+from fuzzloom.harness.sandboxed import sandboxed
+from fuzzloom.isolation.rehearsal import survives
+from fuzzloom.isolation.sandbox.hook import sandbox
+from fuzzloom.oracles.laws import consume, consume_async
 from fuzzloom.oracles.refusals import BadValue, Refusal
 
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])? *[=<>~!]=?[\w.*+!,=<>~ -]+")
 _OLD_SECONDS = 0.5  # of CPU, for one call
+_OLD_WAIT = 1  # seconds on the wall clock, for one that awaits
+_BRIDGES = {"ctypes", "_ctypes", "cffi", "_cffi_backend"}
 _DEPTH = 8
 _PLAIN = (bool, int, float, str, bytes)
 _set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
@@ -52,8 +57,10 @@ class Release:
         self._modules: dict[str, ModuleType] = {}
         self._new_names: list[str] = []
         self._module_count = 0
+        self._is_native = False
         try:
-            with self._in_place():
+            # If the new release was imported in the sandbox, so is this one.
+            with self._in_place(), sandboxed() if sandbox.cache_info().currsize else nullcontext():
                 import_module(package)
         except Exception as error:
             raise FuzzloomError(f"cannot import {package} from {source}: {error}") from None
@@ -89,7 +96,10 @@ class Release:
             sys.path.remove(self._folder)
             sys.meta_path.remove(self)
             names = list(self._modules) if len(modules) == count else self._names()
-            self._modules = {name: modules.pop(name) for name in names}
+            loaded = {name: modules.pop(name) for name in names}
+            if len(loaded) != len(self._modules):
+                self._is_native = any(map(_is_native, loaded.values()))
+            self._modules = loaded
             modules.update(new)
             self._module_count = len(modules)
 
@@ -99,9 +109,14 @@ class Release:
         if timed and signal.getsignal(signal.SIGVTALRM) is not _give_up:
             signal.signal(signal.SIGVTALRM, _give_up)
         with self._in_place():
+            # A fault in native code would end this process, and be taken for the new release's.
+            if self._is_native and not survives(lambda: _outcome(call, _OLD_WAIT), _OLD_SECONDS):
+                raise Refused
             try:
                 _set_timer(signal.ITIMER_VIRTUAL, _OLD_SECONDS * timed)
-                return _outcome(call)
+                return _outcome(call, _OLD_WAIT)
+            except FuzzloomError:
+                raise
             except (Exception, _OldHang):
                 raise Refused from None
             finally:
@@ -112,9 +127,36 @@ def _give_up(*_: object) -> NoReturn:
     raise _OldHang
 
 
-def _outcome(call: Callable[[], Any]) -> tuple[Any, BaseException | None]:
+def _is_native(module: ModuleType) -> bool:
+    """Whether it is an extension, or may call native code by itself."""
+    homes = (
+        each.__name__ if isinstance(each, ModuleType) else type(each).__module__
+        for each in vars(module).values()
+    )
+    return isinstance(module.__loader__, ExtensionFileLoader) or not _BRIDGES.isdisjoint(homes)
+
+
+def _awaited(value: Awaitable[object], seconds: float | None) -> object:
+    import asyncio  # it is slow to import
+
+    async def finished() -> "asyncio.Future[object] | None":
+        done, _ = await asyncio.wait([asyncio.ensure_future(value)], timeout=seconds)
+        return next(iter(done), None)
+
+    if asyncio._get_running_loop():
+        raise FuzzloomError(
+            "beside(case) awaits both releases itself: use it in a plain `def`, with no `await`"
+        )
+    if (task := asyncio.run(finished())) is None:
+        raise _OldHang
+    return task.result()
+
+
+def _outcome(call: Callable[[], Any], wait: float | None = None) -> tuple[Any, BaseException | None]:
     try:
         value = call()
+        value = consume_async(value) if isinstance(value, AsyncIterator) else value
+        value = _awaited(value, wait) if inspect.isawaitable(value) else value
         return (consume(value) if isinstance(value, Iterator) else value), None
     except (Exception, SystemExit) as error:
         if isinstance(error, (Refusal, BadValue)):
@@ -148,6 +190,9 @@ class _Both:
         if old is None:
             raise Refused  # it is new
         return _Both(self._release, self._case, getattr(self._new, name), old, path)
+
+    def __repr__(self) -> str:
+        return repr(self._new)
 
     def __call__(self, /, *arguments: object, **named: object) -> Any:
         return self._compare(self._path, operator.call, (self, *arguments), named)

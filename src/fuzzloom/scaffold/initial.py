@@ -7,6 +7,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +15,12 @@ from typing import NamedTuple
 from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import Layout, make_importable, project_root
+from fuzzloom.isolation.sandbox.hook import sandbox
 from fuzzloom.oracles.releases import Release
+from fuzzloom.scaffold.planning.checkpoints import Checkpoints, survive
 from fuzzloom.scaffold.planning.plan import Call, Inverse, Plan, Subject
 from fuzzloom.scaffold.planning.planner import Planner
-from fuzzloom.scaffold.planning.trials import Progress, start_trials, survive
+from fuzzloom.scaffold.planning.trials import start_trials
 from fuzzloom.scaffold.reading.examples import read_examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 from fuzzloom.scaffold.writing.seeds import Encoder, dictionary
@@ -36,7 +39,11 @@ class Summary(NamedTuple):
 
 
 def write_harness(
-    name: str, target: str, functions: Sequence[str] = (), against: str | None = None
+    name: str,
+    target: str,
+    functions: Sequence[str] = (),
+    against: str | None = None,
+    trust_import: bool = False,
 ) -> Summary:
     """Into the current folder. After an error, no file is left."""
     if not re.fullmatch(r"\w{1,90}", name, re.ASCII) or name in ("common", "atheris"):
@@ -46,16 +53,22 @@ def write_harness(
     file = Path(f"fuzz_{name}.py")
     if file.exists():
         raise FuzzloomError(f"{file} is there already: choose another name")
-    return survive(partial(_write, file, name, target, functions, against))
+    return survive(partial(_write, file, name, target, functions, against, trust_import))
 
 
 def _write(
-    file: Path, name: str, target: str, functions: Sequence[str], against: str | None, progress: Progress
+    file: Path,
+    name: str,
+    target: str,
+    functions: Sequence[str],
+    against: str | None,
+    trust_import: bool,
+    checkpoints: Checkpoints,
 ) -> Summary:
-    _import(target)
+    _import(target, trust_import)
     if against:
         Release(target, against, base=Path.cwd())  # to fail early, and to install it
-    trials = start_trials(progress)
+    trials = start_trials(checkpoints)
     surface = Surface(target, trials.problem_of)
     examples = read_examples(surface.top, surface.place, surface.files, project_root(Path.cwd()))
     surface.documented = examples.documented
@@ -63,7 +76,7 @@ def _write(
     wanted = [_named(surface, members, function)._replace(is_wanted=True) for function in functions]
     members = list({each.path: each for each in members + wanted if not each.owner}.values())
     plan = Planner(surface, examples, trials).plan(members, wanted)
-    writer = Writer(name, surface, plan, against)
+    writer = Writer(name, surface, plan, against, trust_import)
     source = writer.source(*_chosen(plan, wanted))
     covered = list(dict.fromkeys(path for pattern in writer.patterns for path in pattern.covers))
     makers = [call.member.path for maker in writer.makers.values() for call in maker.ways]
@@ -92,13 +105,16 @@ def _left_out(surface: Surface, plan: Plan, used: set[str], wanted: list[Member]
     return {path: reasons[path] for path in sorted(reasons.keys() - used) if f"{path}.".startswith(within)}
 
 
-def _import(package: str) -> None:
+def _import(package: str, is_trusted: bool) -> None:
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in package.split(".")):
         raise FuzzloomError(f"--target takes the name that you import, such as mylib, not {package!r}")
     sys.path.insert(0, str(Path.cwd()))  # as it will be for the harness
     make_importable(Path.cwd())
     try:
-        importlib.import_module(package)
+        with nullcontext() if is_trusted else sandbox().importing("if you trust that, add --trust-import"):
+            importlib.import_module(package)
+    except FuzzloomError as error:
+        raise FuzzloomError(f"cannot import {package}: {error}") from None
     except (Exception, SystemExit) as error:
         advice = ". Install it here, as with `pip install -e .`" * isinstance(error, ImportError)
         raise FuzzloomError(f"cannot import {package}: {type(error).__name__}: {error}{advice}") from None

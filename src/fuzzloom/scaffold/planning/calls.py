@@ -23,6 +23,7 @@ _TEXTS = 80
 _SEEDS = 16
 _SEED_LENGTH = 40
 _QUICK = 0.02  # seconds, for a number that may be too large
+_DOCUMENTS = (kinds.JSON, Kind(dict, (STR, kinds.JSON)), Kind(list, (kinds.JSON,)))
 _JUNK = ("", "\0(", "%{[<'\\")
 # For a library that shows no input of its own: one line in each of the most common notations.
 _COMMON = (
@@ -124,8 +125,13 @@ class Trier:
             shown = [each[parameter.name] for each in self._call.examples if parameter.name in each]
             if any(kinds.of_value(value) == kind for value in shown[: self._call.documented]):
                 return True
-            trying = product(bases, self._plan.samples(kind)[:3])
-            outcomes = (self._run(base | {parameter.name: value}) for base, value in trying)
+            return any(is_taken_beside(base, kind, is_vague) for base in bases)
+
+        def is_taken_beside(base: Arguments, kind: Kind, is_vague: bool) -> bool:
+            values = self._plan.samples(kind)[: None if kind == kinds.JSON else 3]
+            outcomes = [self._run(base | {parameter.name: value}) for value in values]
+            if any(each.crashed and _refutes(each, kind) for each in outcomes):
+                return False
             fine = (each for each in outcomes if not (_refutes(each, kind) or (is_vague and each.crashed)))
             return any(not (is_vague and self._holds_a_misfit(each.value)) for each in fine)
 
@@ -137,6 +143,8 @@ class Trier:
                 parameter.is_vague = True
                 fillings = (_filled(option, filler) for filler in (INT, STR))
                 taken.append(next((each for each in fillings if is_taken(each, True)), None))
+            elif parameter.is_guessed and option == kinds.JSON:  # a format may want a table at its top
+                taken.append(next((each for each in _DOCUMENTS if is_taken(each, False)), None))
             elif parameter.is_guessed:
                 taken.append(option if is_taken(option, bool(kinds.inner(option))) else None)
             else:
@@ -232,14 +240,14 @@ class Trier:
                     return
         if call.examples:
             return
+        owner, lacking = call.member.owner, (getattr(each.error, "obj", None) for each in outcomes)
+        if owner and call.member.name not in vars(owner) and owner in map(type, lacking):
+            raise Unknown("it is inherited, and needs an attribute that this class lacks")
         plain = all(each.kind in (STR, BYTES, INT, FLOAT) and not each.is_guessed for each in call.parameters)
         holds_keys = any(part.head is dict for each in call.parameters for part in kinds.walk(each.kind))
 
         def is_hopeless(outcome: Outcome) -> bool:
             misused = outcome.wrong_type or (holds_keys and isinstance(outcome.error, KeyError))
-            # A subclass inherits methods that make no sense for it.
-            if type(getattr(outcome.error, "obj", None)) is (owner := call.member.owner):
-                return call.member.name not in vars(owner)
             unusable = (
                 outcome.blocked
                 or outcome.hangs

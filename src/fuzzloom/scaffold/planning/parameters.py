@@ -123,6 +123,7 @@ class Reading:
         is_guessed = not written or is_open
         if is_guessed:
             kind = self._guessed(given, function, is_open)
+            kind = kind and self._as_written(kind)
         if kind and STR in kinds.options(kind):
             kind = hints.choices_for(name, given.default) or kind
         if not kind or (not needed and kind in (NONE, Kind(kinds.LITERAL, (given.default,)))):
@@ -143,7 +144,11 @@ class Reading:
         if self.owner and "Self" in str(annotation):
             return Kind(self.owner)
         kind = kinds.of_annotation(annotation, evaluate)
-        return kind and kinds.replaced(kind, lambda leaf: JSON if leaf == ANY and self._is_writer else leaf)
+        return kind and self._as_written(kind)
+
+    def _as_written(self, kind: Kind) -> Kind | None:
+        """Where a writer takes anything, that is any value of a document."""
+        return kinds.replaced(kind, lambda leaf: JSON if leaf == ANY and self._is_writer else leaf)
 
     @property
     def _is_container(self) -> bool:
@@ -170,6 +175,8 @@ class Reading:
         ]
         said = hints.documented_kind(self.docstring, name, self._classes)
         used = usage.kind_from(self.uses(name, function))
+        if used and ANY in kinds.walk(used) and STR in (said, hints.named_kind(name), *shown):
+            used = None  # a loop over text shows no list
         if name == "key" and given.default is None and not values:  # a function, as for `sorted`
             return None
         # The methods of a container must agree on their keys, which may have to be compared.

@@ -77,6 +77,9 @@ class Planner:
             return Call(member, reading.parameters()), reading
 
         for member in members:
+            if not self._trials.begin(member.path):
+                self._surface.left_out[member.path] = f"it {FATAL}"
+                continue
             outcome = self._trials.run(partial(read, member), seconds=10)
             if outcome.returned:
                 self._waiting.append(outcome.value)
@@ -133,6 +136,9 @@ class Planner:
         """Whether a method stores a guessed value on which the others then fail."""
         if not (method.examples and any(each.is_vague for each in method.parameters)):
             return False
+        if not self._trials.begin(f"what follows {method.member.path}"):
+            self._surface.left_out[method.member.path] = f"it {FATAL}"
+            return True
 
         def after(other: Call) -> object:
             instance = fresh(other.examples[-1][SELF])

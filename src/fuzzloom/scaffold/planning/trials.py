@@ -5,30 +5,25 @@ import os
 import resource
 import signal
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from types import CodeType, FrameType
-from typing import Any, NamedTuple, NoReturn, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn
 
 import psutil
 
-from fuzzloom.errors import EXIT_ERROR, FuzzloomError
-from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.sandbox import Blocked, sandbox
+from fuzzloom.isolation.sandbox.hook import sandbox
+from fuzzloom.isolation.sandbox.rule import Blocked
 from fuzzloom.oracles import laws
 from fuzzloom.oracles.refusals import is_meant
-
-T = TypeVar("T")
+from fuzzloom.scaffold.planning.checkpoints import Checkpoints
 
 FATAL = "crashes or stalls the interpreter"
 SECONDS = 0.25  # of CPU, for one call
 _WAIT_FACTOR = 6  # on the wall clock, for one that sleeps
 _IMPORT_SECONDS = 10
 _BUDGET = 5  # CPU seconds, after which only the trials that cannot be spared are made
-_STALLED = 90  # seconds on the wall clock
-_MOST_FATAL = 8
 _MEMORY = 4 << 30
 _set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
 
@@ -68,68 +63,23 @@ def _stop(*_: object) -> NoReturn:
     raise _Stopped
 
 
-class Progress(NamedTuple):
-    """How the process that makes the trials tells its parent what it is about to run."""
-
-    announce: Callable[[str], None]
-    fatal: frozenset[str]  # what an earlier process died of
-
-
-class _Done(NamedTuple):
-    result: Any
-    error: FuzzloomError | None
-
-
-def survive(work: Callable[[Progress], T]) -> T:
-    """Run `work` in a child. If native code kills or stalls that, run it again without the culprit."""
-    fatal: frozenset[str] = frozenset()
-
-    def serve(outbox: Outbox) -> None:
-        try:
-            outbox.send(_Done(work(Progress(outbox.send, fatal)), None))
-        except FuzzloomError as error:
-            outbox.send(_Done(None, error))
-
-    while True:
-        child, last, heard = Child(serve), "", time.monotonic()
-        try:
-            while child.exit_code is None and not (last and time.monotonic() - heard > _STALLED):
-                for message in child.poll(0.1):
-                    if isinstance(message, _Done):
-                        if message.error:
-                            raise message.error
-                        return cast(T, message.result)
-                    last, heard = message, time.monotonic()
-        finally:
-            child.close()
-        if child.exit_code == EXIT_ERROR or not last or last in fatal or len(fatal) == _MOST_FATAL:
-            place = f"at {last}: narrow it with --function or --target" if last else "in the package's import"
-            raise FuzzloomError(f"the process that reads the package ended {place}")
-        fatal |= {last}
-
-
 class Trials:
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+    def __init__(self, checkpoints: Checkpoints) -> None:
+        self.begin, self._clock = checkpoints.begin, checkpoints.cpu_seconds
         self.reached: set[CodeType] = set()  # by the last traced run
-        self._deadline = time.process_time() + _BUDGET
-
-    def begin(self, name: str) -> bool:
-        """Whether to make the trials of `name`, which come next."""
-        self._progress.announce(name)
-        return name not in self._progress.fatal
+        self._deadline = self._clock() + _BUDGET
 
     @property
     def in_a_hurry(self) -> bool:
-        return time.process_time() > self._deadline
+        return self._clock() > self._deadline
 
     def problem_of(self, name: str, code: Callable[[], object]) -> str:
         """For imports, which take longer."""
         if not self.begin(name):
             return FATAL
-        began = time.process_time()
+        began = self._clock()
         outcome = self.run(code, seconds=_IMPORT_SECONDS)
-        self._deadline += time.process_time() - began
+        self._deadline += self._clock() - began
         return outcome.problem
 
     def run(
@@ -192,7 +142,7 @@ def _awaited(value: Any) -> Any:
     return asyncio.run(wait())
 
 
-def start_trials(progress: Progress) -> Trials:
+def start_trials(checkpoints: Checkpoints) -> Trials:
     """It changes the process for good, so call it under `survive`."""
     sandbox()
     for number in signal.SIGPROF, signal.SIGALRM:
@@ -202,4 +152,4 @@ def start_trials(progress: Progress) -> Trials:
     os._exit = os.abort = sys.exit  # type: ignore[assignment]
     with suppress(ValueError, OSError):  # the limit is lower already
         resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + _MEMORY,) * 2)
-    return Trials(progress)
+    return Trials(checkpoints)

@@ -20,6 +20,8 @@ OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "
 NATIVE = "it is native code, which the sandbox cannot see into: name it with --function to call it"
 
 _INTERNAL = "the package uses it, and does not export or document it"
+_HELPER = "its class uses it, and does not document it"
+_READER = re.compile("parse|load|from|decode")
 _SPECIAL = {f"__{name}__" for name in ("call", "getitem", "setitem", "delitem", "contains", *OPERATORS)}
 _NO_API = re.compile(
     r"_.*|tests?|test_.*|testing|conftest|setup|cli|main|cmdline|commands?|vendor(ed)?|compat"
@@ -142,7 +144,7 @@ class Surface:
         if getattr(member.function, "__module__", "") == self.target:
             return not member.function.__doc__ and member.name in self._used
         codes = (each for each in self._codes.get(self.target, ()) if each.co_flags & inspect.CO_NEWLOCALS)
-        is_helper = inspect.isfunction(member.function) and not re.match("parse|load|dump", member.name)
+        is_helper = inspect.isfunction(member.function) and not _READER.match(member.name)
         return is_helper and any(member.name in each.co_names for each in codes)
 
     def _names(self, module: ModuleType) -> list[str]:
@@ -205,7 +207,11 @@ class Surface:
         for name, value in self._attributes(member.function).items():
             is_new = name in vars(member.function) or isinstance(value, classmethod)
             if isinstance(value, classmethod | staticmethod) and is_new:
-                yield Member(f"{member.path}.{name}", getattr(member.function, name), member.module)
+                path, is_shown = f"{member.path}.{name}", value.__func__.__doc__ or name in self.documented
+                if name in self._used and not (is_shown or _READER.match(name)):
+                    self.left_out[path] = _HELPER
+                else:
+                    yield Member(path, getattr(member.function, name), member.module)
 
     def methods(self, kind: type) -> Iterator[Member]:
         home, attributes = self.place_of(kind), self._attributes(kind)
@@ -219,7 +225,7 @@ class Surface:
             elif not python_function(value):
                 self.left_out[path] = NATIVE
             elif len(attributes) > _MANY_METHODS and self._is_helper(name, value, kind):
-                self.left_out[path] = "its class uses it, and does not document it"
+                self.left_out[path] = _HELPER
             elif inspect.isroutine(value):
                 yield Member(path, value, home.module, kind)
 

@@ -12,7 +12,7 @@ from fuzzloom.scaffold.reading.surface import Member, Surface
 
 KIT = (
     *("BadGuess", "BadValue", "Case", "Fuzzer", "Json", "Refusal", "Release", "TooDeep"),
-    *("instrument", "laws", "register_builder"),
+    *("instrument", "laws", "register_builder", "sandboxed"),
 )
 _LOCALS = ("case", "fuzzer", "options", "previous", "result", "self", "subject", "way", "l", "I", "O")
 _MODULES = ("collections", "datetime", "decimal", "io", "math", "re")

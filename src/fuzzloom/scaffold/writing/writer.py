@@ -18,8 +18,11 @@ _RAW_PATTERNS = 3
 
 
 class Writer:
-    def __init__(self, name: str, surface: Surface, plan: Plan, against: str | None) -> None:
+    def __init__(
+        self, name: str, surface: Surface, plan: Plan, against: str | None, trust_import: bool
+    ) -> None:
         self._name, self._surface, self._plan, self._against = name, surface, plan, against
+        self._trust_import = trust_import
         self._names = Names(surface)
         self._calls = Calls(self._names, plan)
         self._classes = Classes(self._names, self._calls)
@@ -66,12 +69,15 @@ class Writer:
         names.words |= {"Annotated"} if aliases else set()
         settings = "sandbox=True, adaptive=True, by_caller=False"
         settings += "" if surface.limits_depth else f", allow=[{names.word('TooDeep')}]"
+        guard = "" if self._trust_import else f", {names.word('sandboxed')}()"
         about = (
             f"Fuzzes the public API of {surface.target}. `fuzzloom init` wrote it, and it is yours to edit."
         )
         lines = [*textwrap.wrap(f'"""{about}', WIDTH), "", f"Run it: {command(self._name)}", '"""', ""]
         lines += [*self._imports(), ""]
-        lines.append(f"with instrument({', '.join(map(kinds.quoted, [surface.target, *surface.borrowed]))}):")
+        lines.append(
+            f"with instrument({', '.join(map(kinds.quoted, [surface.target, *surface.borrowed]))}){guard}:"
+        )
         lines += [*(f"    import {each}" for each in sorted(names.modules)), ""]
         lines.append(f'fuzzer = Fuzzer("{self._name}", {settings})')
         if "Release" in names.words:
