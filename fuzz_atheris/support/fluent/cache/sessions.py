@@ -75,13 +75,9 @@ class _Followed:
 
     def _check_stats(self, stats: Any) -> None:
         expected, got = self.model.stats(), stats.as_dict()
-        self.check(
-            expected == got,
-            "the statistics are those of the model",
-            next((name for name in expected if expected[name] != got.get(name)), None),
-            expected=expected,
-            got=got,
-        )
+        same = expected == got
+        cause = None if same else next((name for name in expected if expected[name] != got.get(name)), None)
+        self.check(same, "the statistics are those of the model", cause, expected=expected, got=got)
 
     def _check_records(self, log: Sequence[Any]) -> None:
         case, expected = self.case, self.model.visible_log()

@@ -10,7 +10,6 @@ import ftllexengine.syntax
 
 from fuzz_atheris.support.fluent.checks import imitations, triggers
 from fuzz_atheris.support.fluent.syntax import fluent_syntax_ast, ftllexengine_ast
-from fuzz_atheris.support.fluent.syntax.compare import normalised
 from fuzz_atheris.support.fluent.syntax.quirks import (
     FLUENT_SYNTAX_QUIRKS,
     FTLLEXENGINE_DIALECT,
@@ -48,7 +47,7 @@ FTLLEXENGINE = Library(
     name="ftllexengine",
     parse=ftllexengine.syntax.parse,
     serialize=ftllexengine.syntax.serialize,
-    to_tree=lambda resource: normalised(ftllexengine_ast.to_tree(resource)),
+    to_tree=ftllexengine_ast.to_normal_tree,
     to_exact_tree=ftllexengine_ast.to_tree,
     from_tree=ftllexengine_ast.from_tree,
     writable=lambda resource: resource,

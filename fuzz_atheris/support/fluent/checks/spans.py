@@ -21,6 +21,8 @@ _CHILDREN = {
     "NamedArgument": ("name", "value"),
     "Junk": ("annotations",),
 }
+# In fluent.syntax, an entry's span holds its comment.
+_ALL_CHILDREN = _CHILDREN | {kind: ("comment", *_CHILDREN[kind]) for kind in ("Message", "Term")}
 # ftllexengine gives these no span.
 _OPTIONAL = {"Pattern", "TextElement", "Placeable", "Variant", "StringLiteral", "NumberLiteral"}
 _OPTIONAL |= {"CallArguments", "NamedArgument"}
@@ -45,7 +47,7 @@ def span_fault(resource: Any, source: str, *, complete: bool, in_order: bool) ->
             return "Resource: wrong text"
     else:
         # ftllexengine documents its spans as offsets into the source with its line ends made LF.
-        entries, source = resource.entries, re.sub("\r\n?", "\n", source)
+        entries, source = resource.entries, source.replace("\r\n", "\n").replace("\r", "\n")
     walker, end = _Walker(source, complete), 0
     try:
         for entry in entries:
@@ -82,25 +84,34 @@ class _Walker:
                 raise _Fault(f"{kind}: wrong text")
         elif self._complete or kind not in _OPTIONAL:
             raise _Fault(f"{kind}: no span")
-        fields = _CHILDREN.get(kind, ())
-        for field in ("comment", *fields) if self._complete and kind in ("Message", "Term") else fields:
+        for field in (_ALL_CHILDREN if self._complete else _CHILDREN).get(kind, ()):
             value = getattr(node, field)
-            for child in value if isinstance(value, list | tuple) else () if value is None else [value]:
-                start = self.visit(child, start, end)
+            if type(value) is tuple or type(value) is list:
+                for child in value:
+                    start = self.visit(child, start, end)
+            elif value is not None:
+                start = self.visit(value, start, end)
         return start if span is None else end
 
-    def _is_text_of(self, node: Any, kind: str, text: str) -> bool:
-        match kind:
+    def _is_text_of(self, node: Any, kind: str, text: str) -> object:
+        match kind:  # the most frequent first
             case "Identifier":
-                return bool(text == node.name)
-            case "Junk":
-                return bool(text == node.content)
+                return text == node.name
             case "TextElement":
-                return bool(text.split() == node.value.split())
-            case "NumberLiteral":
-                return bool(text == node.value)
+                return text == node.value or text.split() == node.value.split()
+            case "Pattern":
+                return True
+            case "Placeable":
+                return text[:1] + text[-1:] == "{}"
             case "StringLiteral":
                 return text == f'"{node.value}"'
+            case "NumberLiteral":
+                return text == node.value
+            case "Message" | "Term":
+                commented = self._complete and node.comment
+                return text.startswith("#" if commented else "-" * (kind == "Term") + node.id.name)
+            case "Variant":
+                return text.startswith("*[" if node.default else "[")
             case "VariableReference":
                 return text == f"${node.id.name}"
             case "MessageReference":
@@ -113,21 +124,15 @@ class _Walker:
                 return text.startswith(node.id.name) and text.endswith(")")
             case "CallArguments":
                 return text[:1] + text[-1:] == "()"
-            case "Placeable":
-                return text[:1] + text[-1:] == "{}"
             case "SelectExpression":
                 return text[:1] not in "{ \r\n" and self._source.startswith("}", node.span.end)
-            case "Variant":
-                return text.startswith("*[" if node.default else "[")
             case "Attribute":
                 return text.startswith("." + node.id.name)
-            case "Message" | "Term":
-                commented = self._complete and node.comment
-                return text.startswith("#" if commented else "-" * (kind == "Term") + node.id.name)
+            case "Junk":
+                return text == node.content
             case "Comment" | "GroupComment" | "ResourceComment":
-                return text.startswith("#") and text.removesuffix("\n").count("\n") == node.content.count(
-                    "\n"
-                )
+                line_ends = text.removesuffix("\n").count("\n")
+                return text.startswith("#") and line_ends == node.content.count("\n")
         return True
 
 

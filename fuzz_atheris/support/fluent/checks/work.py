@@ -4,16 +4,19 @@ A step is a call of one of the library's functions or a jump inside one, so a co
 machine's load. Work inside one call of native code, such as copying a string, is a single step.
 """
 
+import gc
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
-from types import CodeType
+from itertools import compress
+from operator import attrgetter, is_not
+from types import CodeType, FunctionType
 from typing import Any
 
 from fuzz_atheris.support.fluent.checks.libraries import LIBRARIES, Library
 from fuzz_atheris.support.fluent.checks.reading import check_reading, parse_within_stack
 from fuzz_atheris.support.fluent.syntax.tree import Resource, walk
 from fuzz_common import Case
+from fuzzloom.tracing.compiling import code_tree
 
 # About three times what the costliest short sources take, in either library.
 MAX_STEPS_PER_CHARACTER = 200
@@ -56,28 +59,41 @@ class _OverBudget(BaseException):
 
 
 class _Meter:
-    """Counts the steps of one library, while it is entered."""
+    """Counts the libraries' steps while it is entered.
 
-    def __init__(self, library: Library) -> None:
-        self._folder = str(Path(sys.modules[library.name].__path__[0]))
+    Events stay on, in their code alone: turning them on or off makes Python instrument each function anew.
+    """
+
+    def __init__(self) -> None:
+        folders = tuple(sys.modules[library.name].__path__[0] for library in LIBRARIES)
+        functions = [each for each in gc.get_objects() if type(each) is FunctionType]
+        self._functions = [each for each in functions if each.__code__.co_filename.startswith(folders)]
+        self._watched: list[CodeType] = []
         self.left = 0
 
     def __enter__(self) -> "_Meter":
-        sys.monitoring.use_tool_id(_TOOL, "fuzzloom steps")
+        if not self._watched:
+            sys.monitoring.use_tool_id(_TOOL, "fuzzloom steps")
+        codes = list(map(attrgetter("__code__"), self._functions))  # the engine changes them now and then
+        for code in compress(codes, map(is_not, codes, self._watched)) if self._watched else codes:
+            for inner in code_tree(code):
+                sys.monitoring.set_local_events(_TOOL, inner, sum(_EVENTS))
+        self._watched = codes
         for event in _EVENTS:
             sys.monitoring.register_callback(_TOOL, event, self._step)
-        sys.monitoring.set_events(_TOOL, sum(_EVENTS))
         return self
 
     def __exit__(self, *error: object) -> None:
-        sys.monitoring.set_events(_TOOL, 0)
-        sys.monitoring.free_tool_id(_TOOL)
+        for event in _EVENTS:
+            sys.monitoring.register_callback(_TOOL, event, None)
 
-    def _step(self, code: CodeType, *offsets: int) -> None:
-        if code.co_filename.startswith(self._folder):
-            self.left -= 1
-            if self.left < 0:
-                raise _OverBudget
+    def _step(self, code: CodeType, offset: int, target: int = 0) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise _OverBudget
+
+
+_METER = _Meter()
 
 
 def check_work(case: Case, library: Library, *sources: str) -> list[int] | None:
@@ -85,7 +101,7 @@ def check_work(case: Case, library: Library, *sources: str) -> list[int] | None:
     steps: list[int] = []
     native: Any = None
     try:
-        with _Meter(library) as meter:
+        with _METER as meter:
             for source in sources:
                 meter.left = budget = MAX_STEPS_PER_CHARACTER * (len(source) + 1)
                 if (native := parse_within_stack(case, library, source)) is None:

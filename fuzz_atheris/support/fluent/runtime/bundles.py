@@ -41,7 +41,7 @@ _CATEGORIES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Outcome:
     text: str
     errors: tuple[Any, ...] = ()

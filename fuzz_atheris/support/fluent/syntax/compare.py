@@ -38,11 +38,6 @@ def _kind(node: object) -> str:
     return {str: "text", tuple: "pattern", type(None): "nothing"}.get(type(node), type(node).__name__)
 
 
-def normalised(resource: tree.Resource) -> tree.Resource:
-    """With neighbouring texts joined, and None for a message's empty value."""
-    return tree.replace_values(tree.rewrite_patterns(resource, tree.joined), (), None)
-
-
 def meaning(resource: tree.Resource) -> tree.Resource:
     """What a serializer must keep: it may turn text into string literals, and put blank lines around junk."""
     entries = tree.replace_values(tree.rewrite_patterns(resource, _as_text), (), None)
@@ -60,7 +55,5 @@ def _as_text(pattern: tree.Pattern) -> tree.Pattern:
 
 
 def _text_of(element: str | tree.Placeable) -> str | tree.Placeable:
-    match element:
-        case tree.Placeable(tree.StringLiteral(value)) if value:
-            return value
-    return element
+    inner = getattr(element, "expression", None)
+    return inner.value or element if type(inner) is tree.StringLiteral else element

@@ -1,100 +1,90 @@
 """A library's AST to the neutral tree and back. The two libraries name most nodes and fields alike."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias
 
 from fuzz_atheris.support.fluent.syntax import tree
 
+# What becomes of the nodes of each class. Comments and literals differ, so each library brings its `own`.
+Conversions: TypeAlias = Mapping[type, Callable[[Any], Any]]
 
-@dataclass(frozen=True, slots=True)
-class Converter:
-    """Comments and literals differ, so `read_own` and `build_own` convert those."""
 
-    ast: Any  # the module of node classes
-    sequence: type[list[Any] | tuple[Any, ...]]
-    read_own: Callable[[Any], Any]
-    build_own: Callable[[Any], Any]
+def reader(ast: Any, own: Conversions, *, joins_text: bool = False) -> Callable[[Any], tree.Resource]:
+    """Converts the entries of a resource. `ast` is the module of node classes."""
 
-    def read_all(self, nodes: Iterable[Any]) -> tuple[Any, ...]:
-        return tuple(map(self.read, nodes))
+    def read(node: Any) -> Any:
+        return table.get(type(node), _as_it_is)(node)
 
-    def read(self, node: Any) -> Any:
-        ast = self.ast
-        match type(node):
-            case ast.TextElement:
-                return node.value
-            case ast.Identifier:
-                return node.name
-            case ast.Pattern:
-                return self.read_all(node.elements)
-            case ast.Placeable:
-                return tree.Placeable(self.read(node.expression))
-            case ast.Message | ast.Term:
-                entry = tree.Term if type(node) is ast.Term else tree.Message
-                comment = node.comment and node.comment.content
-                return entry(node.id.name, self.read(node.value), self.read_all(node.attributes), comment)
-            case ast.Attribute:
-                return tree.Attribute(node.id.name, self.read(node.value))
-            case ast.Junk:
-                return tree.Junk(node.content)
-            case ast.VariableReference:
-                return tree.VariableReference(node.id.name)
-            case ast.MessageReference:
-                return tree.MessageReference(node.id.name, self.read(node.attribute))
-            case ast.TermReference:
-                return tree.TermReference(node.id.name, self.read(node.attribute), self.read(node.arguments))
-            case ast.FunctionReference:
-                return tree.FunctionReference(node.id.name, self.read(node.arguments))
-            case ast.CallArguments:
-                return tree.CallArguments(self.read_all(node.positional), self.read_all(node.named))
-            case ast.NamedArgument:
-                return tree.NamedArgument(node.name.name, self.read(node.value))
-            case ast.SelectExpression:
-                return tree.SelectExpression(self.read(node.selector), self.read_all(node.variants))
-            case ast.Variant:
-                return tree.Variant(self.read(node.key), self.read(node.value), node.default)
-        return None if node is None else self.read_own(node)
+    def each(nodes: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple([table.get(type(node), _as_it_is)(node) for node in nodes])
 
-    def build_all(self, nodes: Iterable[Any]) -> Any:
-        return self.sequence(map(self.build, nodes))
+    def definition(kind: type[tree.Message | tree.Term], node: Any) -> tree.Entry:
+        value = read(node.value)
+        if joins_text and kind is tree.Message:
+            value = value or None
+        return kind(node.id.name, value, each(node.attributes), node.comment and node.comment.content)
 
-    def _name(self, name: str | None) -> Any:
-        return None if name is None else self.ast.Identifier(name)
+    table: Conversions = {
+        ast.TextElement: lambda n: n.value,
+        ast.Identifier: lambda n: n.name,
+        ast.Pattern: lambda n: tree.joined(each(n.elements)) if joins_text else each(n.elements),
+        ast.Placeable: lambda n: tree.Placeable(read(n.expression)),
+        ast.Message: lambda n: definition(tree.Message, n),
+        ast.Term: lambda n: definition(tree.Term, n),
+        ast.Attribute: lambda n: tree.Attribute(n.id.name, read(n.value)),
+        ast.Junk: lambda n: tree.Junk(n.content),
+        ast.VariableReference: lambda n: tree.VariableReference(n.id.name),
+        ast.MessageReference: lambda n: tree.MessageReference(n.id.name, read(n.attribute)),
+        ast.TermReference: lambda n: tree.TermReference(n.id.name, read(n.attribute), read(n.arguments)),
+        ast.FunctionReference: lambda n: tree.FunctionReference(n.id.name, read(n.arguments)),
+        ast.CallArguments: lambda n: tree.CallArguments(each(n.positional), each(n.named)),
+        ast.NamedArgument: lambda n: tree.NamedArgument(n.name.name, read(n.value)),
+        ast.SelectExpression: lambda n: tree.SelectExpression(read(n.selector), each(n.variants)),
+        ast.Variant: lambda n: tree.Variant(read(n.key), read(n.value), n.default),
+        **own,
+    }
+    return each
 
-    def build(self, node: Any) -> Any:
-        ast, name = self.ast, self._name
-        match node:
-            case str():
-                return ast.TextElement(node)
-            case tuple():
-                return ast.Pattern(self.build_all(node))
-            case tree.Placeable():
-                return ast.Placeable(self.build(node.expression))
-            case tree.Message() | tree.Term():
-                entry = ast.Term if isinstance(node, tree.Term) else ast.Message
-                comment = None if node.comment is None else self.build_own(tree.Comment(node.comment))
-                return entry(name(node.id), self.build(node.value), self.build_all(node.attributes), comment)
-            case tree.Attribute():
-                return ast.Attribute(name(node.id), self.build(node.value))
-            case tree.Junk():
-                return ast.Junk(node.content)
-            case tree.VariableReference():
-                return ast.VariableReference(name(node.id))
-            case tree.MessageReference():
-                return ast.MessageReference(name(node.id), name(node.attribute))
-            case tree.TermReference():
-                return ast.TermReference(name(node.id), name(node.attribute), self.build(node.arguments))
-            case tree.FunctionReference():
-                return ast.FunctionReference(name(node.id), self.build(node.arguments))
-            case tree.CallArguments():
-                return ast.CallArguments(self.build_all(node.positional), self.build_all(node.named))
-            case tree.NamedArgument():
-                return ast.NamedArgument(name(node.name), self.build(node.value))
-            case tree.SelectExpression():
-                return ast.SelectExpression(self.build(node.selector), self.build_all(node.variants))
-            case tree.Variant(key, value, default):
-                return ast.Variant(
-                    name(key) if isinstance(key, str) else self.build(key), self.build(value), default
-                )
-        return None if node is None else self.build_own(node)
+
+def _as_it_is(node: object) -> object:
+    """None, or something that no tree equals."""
+    return node
+
+
+def builder(ast: Any, own: Conversions, sequence: type) -> Callable[[tree.Resource], Any]:
+    """The other way. The library keeps a node's children in a `sequence`."""
+
+    def build(node: Any) -> Any:
+        return node if node is None else table[type(node)](node)
+
+    def each(nodes: Iterable[Any]) -> Any:
+        return sequence([table[type(node)](node) for node in nodes])
+
+    def name(text: str | None) -> Any:
+        return None if text is None else ast.Identifier(text)
+
+    def definition(kind: Any, node: tree.Message | tree.Term) -> Any:
+        comment = None if node.comment is None else build(tree.Comment(node.comment))
+        return kind(name(node.id), build(node.value), each(node.attributes), comment)
+
+    table: Conversions = {
+        str: ast.TextElement,
+        tuple: lambda n: ast.Pattern(each(n)),
+        tree.Placeable: lambda n: ast.Placeable(build(n.expression)),
+        tree.Message: lambda n: definition(ast.Message, n),
+        tree.Term: lambda n: definition(ast.Term, n),
+        tree.Attribute: lambda n: ast.Attribute(name(n.id), build(n.value)),
+        tree.Junk: lambda n: ast.Junk(n.content),
+        tree.VariableReference: lambda n: ast.VariableReference(name(n.id)),
+        tree.MessageReference: lambda n: ast.MessageReference(name(n.id), name(n.attribute)),
+        tree.TermReference: lambda n: ast.TermReference(name(n.id), name(n.attribute), build(n.arguments)),
+        tree.FunctionReference: lambda n: ast.FunctionReference(name(n.id), build(n.arguments)),
+        tree.CallArguments: lambda n: ast.CallArguments(each(n.positional), each(n.named)),
+        tree.NamedArgument: lambda n: ast.NamedArgument(name(n.name), build(n.value)),
+        tree.SelectExpression: lambda n: ast.SelectExpression(build(n.selector), each(n.variants)),
+        tree.Variant: lambda n: ast.Variant(
+            name(n.key) if isinstance(n.key, str) else build(n.key), build(n.value), n.default
+        ),
+        **own,
+    }
+    return each

@@ -1,44 +1,29 @@
 """fluent.syntax's AST to the neutral tree and back."""
 
-from typing import Any
-
 from fluent.syntax import ast
 
 from fuzz_atheris.support.fluent.syntax import tree
-from fuzz_atheris.support.fluent.syntax.conversion import Converter
+from fuzz_atheris.support.fluent.syntax.conversion import Conversions, builder, reader
 
 _COMMENT_TYPES = (ast.Comment, ast.GroupComment, ast.ResourceComment)
 # Its string literals hold their source, escapes and all.
 _ESCAPES = str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\u000A"})
-
-
-def _read(node: Any) -> Any:
-    match type(node):
-        case ast.StringLiteral:
-            return tree.StringLiteral(node.parse()["value"], spelling=node.value)
-        case ast.NumberLiteral:
-            return tree.NumberLiteral(node.value)
-        case ast.Comment | ast.GroupComment | ast.ResourceComment:
-            return tree.Comment(node.content, _COMMENT_TYPES.index(type(node)) + 1)
-    return node  # something that no tree equals
-
-
-def _build(node: tree.StringLiteral | tree.NumberLiteral | tree.Comment) -> Any:
-    match node:
-        case tree.StringLiteral():
-            return ast.StringLiteral(node.value.translate(_ESCAPES))
-        case tree.NumberLiteral():
-            return ast.NumberLiteral(node.raw)
-        case tree.Comment():
-            return _COMMENT_TYPES[node.level - 1](node.content)
-
-
-_CONVERTER = Converter(ast, list, _read, _build)
+_READ: Conversions = {
+    ast.StringLiteral: lambda n: tree.StringLiteral(n.parse()["value"], spelling=n.value),
+    ast.NumberLiteral: lambda n: tree.NumberLiteral(n.value),
+    **dict.fromkeys(_COMMENT_TYPES, lambda n: tree.Comment(n.content, _COMMENT_TYPES.index(type(n)) + 1)),
+}
+_BUILD: Conversions = {
+    tree.StringLiteral: lambda n: ast.StringLiteral(n.value.translate(_ESCAPES)),
+    tree.NumberLiteral: lambda n: ast.NumberLiteral(n.raw),
+    tree.Comment: lambda n: _COMMENT_TYPES[n.level - 1](n.content),
+}
+_read, _build = reader(ast, _READ), builder(ast, _BUILD, list)
 
 
 def to_tree(resource: ast.Resource) -> tree.Resource:
-    return _CONVERTER.read_all(resource.body)
+    return _read(resource.body)
 
 
 def from_tree(resource: tree.Resource) -> ast.Resource:
-    return ast.Resource(_CONVERTER.build_all(resource))
+    return ast.Resource(_build(resource))

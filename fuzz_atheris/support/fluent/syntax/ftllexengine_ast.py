@@ -1,44 +1,36 @@
 """ftllexengine's AST to the neutral tree and back. Both ways keep how text is split into elements."""
 
 from decimal import Decimal
-from typing import Any
 
 from ftllexengine.enums import CommentType
 from ftllexengine.syntax import ast
 
 from fuzz_atheris.support.fluent.syntax import tree
-from fuzz_atheris.support.fluent.syntax.conversion import Converter
+from fuzz_atheris.support.fluent.syntax.conversion import Conversions, builder, reader
 
 _COMMENT_TYPES = (CommentType.COMMENT, CommentType.GROUP, CommentType.RESOURCE)
-
-
-def _read(node: Any) -> Any:
-    match type(node):
-        case ast.StringLiteral:
-            return tree.StringLiteral(node.value)
-        case ast.NumberLiteral:
-            return tree.NumberLiteral(node.raw)
-        case ast.Comment:
-            return tree.Comment(node.content, _COMMENT_TYPES.index(node.type) + 1)
-    return node  # something that no tree equals
-
-
-def _build(node: tree.StringLiteral | tree.NumberLiteral | tree.Comment) -> Any:
-    match node:
-        case tree.StringLiteral():
-            return ast.StringLiteral(node.value)
-        case tree.NumberLiteral(raw):
-            return ast.NumberLiteral(Decimal(raw) if "." in raw else int(raw), raw)
-        case tree.Comment():
-            return ast.Comment(node.content, _COMMENT_TYPES[node.level - 1])
-
-
-_CONVERTER = Converter(ast, tuple, _read, _build)
+_READ: Conversions = {
+    ast.StringLiteral: lambda n: tree.StringLiteral(n.value),
+    ast.NumberLiteral: lambda n: tree.NumberLiteral(n.raw),
+    ast.Comment: lambda n: tree.Comment(n.content, _COMMENT_TYPES.index(n.type) + 1),
+}
+_BUILD: Conversions = {
+    tree.StringLiteral: lambda n: ast.StringLiteral(n.value),
+    tree.NumberLiteral: lambda n: ast.NumberLiteral(Decimal(n.raw) if "." in n.raw else int(n.raw), n.raw),
+    tree.Comment: lambda n: ast.Comment(n.content, _COMMENT_TYPES[n.level - 1]),
+}
+_read, _read_joined = reader(ast, _READ), reader(ast, _READ, joins_text=True)
+_build = builder(ast, _BUILD, tuple)
 
 
 def to_tree(resource: ast.Resource) -> tree.Resource:
-    return _CONVERTER.read_all(resource.entries)
+    return _read(resource.entries)
+
+
+def to_normal_tree(resource: ast.Resource) -> tree.Resource:
+    """With neighbouring texts joined, and None for a message's empty value."""
+    return _read_joined(resource.entries)
 
 
 def from_tree(resource: tree.Resource) -> ast.Resource:
-    return ast.Resource(_CONVERTER.build_all(resource))
+    return ast.Resource(_build(resource))

@@ -6,11 +6,11 @@ library's tree exactly, so a known bug explains its own wrong answer and no othe
 
 import re
 import sys
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from fuzz_atheris.support.fluent.syntax import tree
 from fuzz_atheris.support.fluent.syntax.quirks import Quirk
-from fuzz_atheris.support.fluent.syntax.scanner import BLANK, LINE_END, NAME, SPACES, Broken, Rules, Scanner
+from fuzz_atheris.support.fluent.syntax.scanner import LINE_END, NAME, SPACES, Broken, Rules, Scanner
 from fuzz_common import Quirks
 
 GRAMMAR_ONLY = Rules()
@@ -47,7 +47,7 @@ def parse(source: str, rules: Rules = GRAMMAR_ONLY, quirks: Quirks | None = None
 class _Parser(Scanner):
     def resource(self) -> tree.Resource:
         if self.quirk(Quirk.ANY_LINE_END):
-            self.source = re.sub("\r\n?", "\n", self.source)
+            self.source = self.source.replace("\r\n", "\n").replace("\r", "\n")
         entries: list[tree.Entry] = []
         comment_end, junk_count = -1, 0
         while junk_count < self.rules.max_junk:
@@ -157,40 +157,43 @@ class _Parser(Scanner):
 
     def _pattern(self, depth: int) -> tree.Pattern | None:
         """At depth 0 the pattern of an entry or attribute, deeper that of a variant."""
-        self.take(SPACES)
+        source, line_start = self.source, self.expect(SPACES).end()
         items: list[str | tree.Placeable | _Break] = []
-        line_start = self.position
+        breaks = 0
         while True:
-            if text := self.peek(_TEXT):
-                end = self._text_end(text) if depth else text.end()
+            if text := _TEXT.match(source, self.position):
+                end = self._text_end(text) if depth and "[" in text[0] else text.end()
                 if end > self.position:
-                    items.append(self.source[self.position : end])
+                    items.append(source[self.position : end])
                 self.position = end
                 if end < text.end():
                     break
-            if self.at("{"):
+            if (first := source[self.position : self.position + 1]) == "{":
                 try:
                     items.append(self._placeable(depth))
                 except Broken as error:
                     starts_line = depth == 0 and items and isinstance(items[-1], _Break)
                     if starts_line and not self.quirk(Quirk.BROKEN_LINE):
                         items.pop()
-                        self.position = line_start
+                        self.position, breaks = line_start, breaks - 1
                         break
-                    error.after_text = any(not isinstance(item, _Break) for item in items)
+                    error.after_text = len(items) > breaks
                     raise
-            elif depth == 0 and self.at("}") and self.quirk(Quirk.STRAY_BRACE):
+            elif depth == 0 and first == "}" and self.quirk(Quirk.STRAY_BRACE):
                 self.skip("}")
                 items.append("}")
             elif gap := self._continuation():
                 line_start, self.position = gap.span()
                 items.append(_Break(gap[1].count("\n"), len(gap[2])))
+                breaks += 1
             else:
                 break
-        return self._dedented(items) if any(not isinstance(item, _Break) for item in items) else None
+        if len(items) == breaks:
+            return None
+        return self._trimmed(self._dedented(items) if breaks else cast("list[str | tree.Placeable]", items))
 
     def _text_end(self, text: re.Match[str]) -> int:
-        if "[" in text[0] and Quirk.KEY_IN_TEXT in self.quirks.chosen:
+        if Quirk.KEY_IN_TEXT in self.quirks.chosen:
             for start in range(*text.span()):
                 key = _KEY_LOOKALIKE.match(self.source, start)
                 if key and len(key[0]) <= _KEY_LOOKAHEAD + 1 and self.quirk(Quirk.KEY_IN_TEXT):
@@ -198,7 +201,7 @@ class _Parser(Scanner):
         return text.end()
 
     def _continuation(self) -> re.Match[str] | None:
-        gap = self.peek(_NEXT_LINE)
+        gap = _NEXT_LINE.match(self.source, self.position)
         if not gap:
             return None
         first = self.source[gap.end() : gap.end() + 1]
@@ -209,8 +212,8 @@ class _Parser(Scanner):
             return gap if gap[2] or not self.quirk(Quirk.FLUSH_PLACEABLE) else None
         return gap if gap[2] and first not in ("", "[", "*", ".", "}") else None
 
-    def _dedented(self, items: list[str | tree.Placeable | _Break]) -> tree.Pattern:
-        indents = [item.indent for item in items if isinstance(item, _Break)] or [0]
+    def _dedented(self, items: list[str | tree.Placeable | _Break]) -> list[str | tree.Placeable]:
+        indents = [item.indent for item in items if isinstance(item, _Break)]
         common = indents[0] if indents[0] > min(indents) and self.quirk(Quirk.FIRST_INDENT) else min(indents)
         pieces: list[str | tree.Placeable] = []
         indent = ""  # two breaks in a row, and so indents that add up, come only from SPACE_LINES
@@ -225,24 +228,25 @@ class _Parser(Scanner):
                 indent += " " * (item.indent - common)
             elif item is items[0]:
                 indent = " " * (item.indent - common)
-        elements = list(tree.joined([*pieces, indent]))
-        if isinstance(last := elements[-1], str):
-            last = last.rstrip("\n")
-            if last.endswith(" ") and not self.quirk(Quirk.TRAILING_SPACES):
-                last = last.rstrip(" ")
-            if last.endswith("\r") and self.quirk(Quirk.TRAILING_CR):
-                last = last.rstrip(" \r\n")
-            elements[-1] = last
-        return tree.joined(elements)
+        return [*pieces, indent]
+
+    def _trimmed(self, pieces: list[str | tree.Placeable]) -> tree.Pattern:
+        elements = tree.joined(pieces)
+        if not isinstance(last := elements[-1], str) or last[-1] not in " \r\n":
+            return elements
+        last = last.rstrip("\n")
+        if last.endswith(" ") and not self.quirk(Quirk.TRAILING_SPACES):
+            last = last.rstrip(" ")
+        if last.endswith("\r") and self.quirk(Quirk.TRAILING_CR):
+            last = last.rstrip(" \r\n")
+        return tree.joined([*elements[:-1], last])
 
     def _placeable(self, depth: int) -> tree.Placeable:
         self.require(depth < self.rules.max_depth)
-        self.skip("{")
-        self.take(BLANK)
+        self.position += 1
         inline = self._inline(depth + 1)
-        self.take(BLANK)
         expression: tree.Expression = inline
-        if self.at("->"):
+        if self.skip_blank() == "-" and self.at("->"):
             expression = self._select(inline, depth + 1)
         elif isinstance(inline, tree.TermReference) and inline.attribute:
             self.require(self.quirk(Quirk.TERM_ATTRIBUTE))
@@ -261,29 +265,31 @@ class _Parser(Scanner):
         has_default = False
         while True:
             self.require(self.take(LINE_END) or self.quirk(Quirk.ONE_LINE_SELECT))
-            self.take(BLANK)
+            self.skip_blank()
             if not (self.at("[") or self.at("*[")):
                 break
             default = self.skip("*")
             self.require(not (default and has_default))
             has_default |= default
             self.skip("[")
-            self.take(BLANK)
+            self.skip_blank()
             key = self.name() if self.peek(NAME) else self._number()
-            self.take(BLANK)
+            self.skip_blank()
             self.require(self.skip("]"))
             variants.append(tree.Variant(key, self._value(depth), default))
         self.require(has_default)
         return tree.SelectExpression(selector, tuple(variants))
 
     def _inline(self, depth: int) -> tree.InlineExpression:
-        if self.at("{"):
+        if (first := self.skip_blank()) == "{":
             return self._placeable(depth)
-        if self.skip("$"):
+        if first == "$":
+            self.position += 1
             return tree.VariableReference(self.name())
-        if self.at('"') or self.peek(_NUMBER):
+        if first == '"' or (first < "A" and self.peek(_NUMBER)):
             return self._literal()
-        if self.skip("-"):
+        if first == "-":
+            self.position += 1
             name = self.name()
             attribute = self.name() if self.skip(".") else None
             return tree.TermReference(
@@ -302,23 +308,23 @@ class _Parser(Scanner):
         self.require("\n" not in self.expect(_CALL_START)[0] or not self.quirk(Quirk.CALL_ON_NEXT_LINE))
         positional: list[tree.InlineExpression] = []
         named: dict[str, tree.NamedArgument] = {}
-        self.take(BLANK)
+        self.skip_blank()
         while not self.skip(")"):
             argument = self._inline(depth + 1)
-            self.take(BLANK)
+            self.skip_blank()
             if isinstance(argument, tree.MessageReference) and self.at(":"):
                 self.require(not argument.attribute or self.quirk(Quirk.DOTTED_ARGUMENT))
                 self.skip(":")
-                self.take(BLANK)
+                self.skip_blank()
                 value = self._literal()
                 self.require(argument.id not in named)
                 named[argument.id] = tree.NamedArgument(argument.id, value)
-                self.take(BLANK)
+                self.skip_blank()
             else:
                 self.require(not named)
                 positional.append(argument)
             self.require(self.skip(",") or self.at(")") or self.quirk(Quirk.MISSING_COMMA))
-            self.take(BLANK)
+            self.skip_blank()
         return tree.CallArguments(tuple(positional), tuple(named.values()))
 
     def _literal(self) -> tree.StringLiteral | tree.NumberLiteral:

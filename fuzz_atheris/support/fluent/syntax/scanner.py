@@ -8,7 +8,7 @@ from fuzz_atheris.support.fluent.syntax.quirks import Quirk
 from fuzz_common import Quirks
 
 SPACES = re.compile(" *")
-BLANK = re.compile(r"(?: |\r?\n)*")
+_BLANK = re.compile(r"(?: |\r?\n)*")
 LINE_END = re.compile(r"\r?\n|\Z")
 NAME = re.compile("[a-zA-Z][a-zA-Z0-9_-]*")
 
@@ -53,7 +53,8 @@ class Scanner:
         return match
 
     def expect(self, regex: re.Pattern[str]) -> re.Match[str]:
-        if match := self.take(regex):
+        if match := regex.match(self.source, self.position):
+            self.position = match.end()
             return match
         raise Broken(self.position)
 
@@ -61,9 +62,18 @@ class Scanner:
         return self.source.startswith(text, self.position)
 
     def skip(self, text: str) -> bool:
-        found = self.source.startswith(text, self.position)
-        self.position += found * len(text)
+        if found := self.source.startswith(text, self.position):
+            self.position += len(text)
         return found
+
+    def skip_blank(self) -> str:
+        """Returns the character that follows."""
+        if (first := self.source[self.position : self.position + 1]) in " \r\n":
+            self.position += first == " "
+            if (first := self.source[self.position : self.position + 1]) in " \r\n":
+                self.expect(_BLANK)
+                return self.source[self.position : self.position + 1]
+        return first
 
     def require(self, condition: object) -> None:
         if not condition:
@@ -71,5 +81,6 @@ class Scanner:
 
     def name(self) -> str:
         name = self.expect(NAME)[0]
-        self.require(len(name) <= self.rules.max_name)
+        if len(name) > self.rules.max_name:
+            raise Broken(self.position)
         return name

@@ -1,4 +1,7 @@
-"""A Fluent syntax tree that belongs to neither library: no spans, text as `str`, names as `str`."""
+"""A Fluent syntax tree that belongs to neither library: no spans, text as `str`, names as `str`.
+
+No node is changed once it is made. They are not frozen only because that triples the cost of making one.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -8,79 +11,79 @@ from typing import Any, TypeAlias, TypeVar
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class StringLiteral:
     value: str  # with its escapes decoded
     # With them as they were written, where the AST keeps that. Trees are compared and walked without it.
     spelling: str = dataclass_field(default="", kw_only=True, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class NumberLiteral:
     raw: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class VariableReference:
     id: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class MessageReference:
     id: str
     attribute: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class NamedArgument:
     name: str
     value: StringLiteral | NumberLiteral
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class CallArguments:
     positional: tuple["InlineExpression", ...] = ()
     named: tuple[NamedArgument, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class TermReference:
     id: str  # without the dash
     attribute: str | None = None
     arguments: CallArguments | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class FunctionReference:
     id: str
-    arguments: CallArguments = CallArguments()
+    arguments: CallArguments = dataclass_field(default_factory=CallArguments)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Variant:
     key: str | NumberLiteral
     value: "Pattern"
     default: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class SelectExpression:
     selector: "InlineExpression"
     variants: tuple[Variant, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Placeable:
     expression: "Expression"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Attribute:
     id: str
     value: "Pattern"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Message:
     id: str
     value: "Pattern | None"
@@ -88,7 +91,7 @@ class Message:
     comment: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Term:
     id: str  # without the dash
     value: "Pattern"
@@ -96,13 +99,13 @@ class Term:
     comment: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Comment:
     content: str
     level: int = 1  # the number of # signs
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Junk:
     content: str
 
@@ -159,7 +162,7 @@ def rewrite(tree: T, change: Callable[[Any], Any]) -> T:
 def rewrite_patterns(tree: T, change: Callable[[Pattern], Pattern]) -> T:
     """The tree with each pattern put through `change`, innermost first.
 
-    The oracles spend most of their time here, so it looks only where patterns can be, and shares the rest.
+    The oracles spend much time here, so it looks only where patterns can be, and shares the rest.
     """
     node: Any = tree
     kind = type(node)
@@ -186,15 +189,15 @@ def rewrite_patterns(tree: T, change: Callable[[Pattern], Pattern]) -> T:
 
 def joined(elements: "Pattern | list[str | Placeable]") -> Pattern:
     """The elements with neighbouring texts made one, and empty texts dropped."""
-    if len(elements) == 1:
-        return () if elements[0] == "" else tuple(elements)
     result: list[str | Placeable] = []
+    text = ""
     for element in elements:
-        if isinstance(element, str) and result and isinstance(result[-1], str):
-            result[-1] += element
-        elif element != "":
-            result.append(element)
-    return tuple(result)
+        if isinstance(element, str):
+            text += element
+        else:
+            result += (text, element) if text else (element,)
+            text = ""
+    return (*result, text) if text else tuple(result)
 
 
 def replace_values(resource: Resource, old: Pattern | None, new: Pattern | None) -> Resource:
@@ -207,4 +210,4 @@ def without_junk(resource: Resource) -> Resource:
 
 
 def has_junk(resource: Resource) -> bool:
-    return any(type(entry) is Junk for entry in resource)
+    return Junk in map(type, resource)

@@ -7,17 +7,18 @@ from fuzz_common import Draws
 
 # What text cannot hold: braces, a CR that would join a line end, a line of spaces, syntax after an indent.
 _NEVER_TEXT = re.compile(r"[{}]|\r(?=\n)|(?<=\n) +(?=\n)|(?<=\n) *[\[*.]")
+_NOT_IN_A_PLAIN_LINE = re.compile(r"[{}\r\n]")
 _LINE_STARTERS = ("[", "*", ".")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\u000A", "\r": "\\u000D"}
 
 
 def write(resource: tree.Resource, layout: Draws | None = None) -> str:
     """Source that parses to `spelled(resource)`. `layout` varies blanks, indents, escapes and line ends."""
-    return _Writer(layout or Draws(b"")).resource(resource)
+    return (_Writer(layout) if layout else _PLAIN).resource(resource)
 
 
 def write_placeable(expression: tree.Expression) -> str:
-    return _Writer(Draws(b"")).expression(tree.Placeable(expression), 4)
+    return _PLAIN.expression(tree.Placeable(expression), 4)
 
 
 def spelled(resource: tree.Resource) -> tree.Resource:
@@ -26,8 +27,10 @@ def spelled(resource: tree.Resource) -> tree.Resource:
 
 
 def spelled_pattern(pattern: tree.Pattern) -> tree.Pattern:
+    if (pattern := tree.joined(pattern)) and _is_one_plain_line(pattern):
+        return pattern
     elements: list[str | tree.Placeable] = []
-    for element in tree.joined(pattern):
+    for element in pattern:
         if isinstance(element, str):
             start = 0
             for match in _NEVER_TEXT.finditer(element):
@@ -45,16 +48,29 @@ def spelled_pattern(pattern: tree.Pattern) -> tree.Pattern:
     return tree.joined(elements)
 
 
+def _is_one_plain_line(pattern: tree.Pattern) -> bool:
+    """Most patterns are, and need no closer look."""
+    line = _outline(pattern)
+    return line[0] != " " != line[-1] and not _NOT_IN_A_PLAIN_LINE.search(line)
+
+
+def _outline(pattern: tree.Pattern) -> str:
+    return "".join([element if isinstance(element, str) else "x" for element in pattern])
+
+
 def _quoted(text: str) -> tree.Placeable:
     return tree.Placeable(tree.StringLiteral(text))
 
 
 def _possible_starts(pattern: tree.Pattern) -> tuple[bool, bool]:
     """Whether the pattern keeps its text when it starts on the line of its name, and on the next line."""
-    first, *later = "".join([element if isinstance(element, str) else "{" for element in pattern]).split("\n")
+    first, *later = _outline(pattern).split("\n")
+    if not later:
+        words = first.lstrip(" ")
+        return (flush := words == first != ""), flush and not words.startswith(_LINE_STARTERS)
     # The indent that all lines share is dropped, so some line that counts must have none of its own.
     later_is_flush = any(line[:1] not in ("", " ") for line in later)
-    inline = first[:1] not in ("", " ") and (later_is_flush or not later)
+    inline = first[:1] not in ("", " ") and later_is_flush
     words = first.lstrip(" ")
     block = bool(words) and not words.startswith(_LINE_STARTERS) and (later_is_flush or words == first)
     return inline, block
@@ -134,23 +150,24 @@ class _Writer:
 
     def expression(self, node: tree.Expression, indent: int) -> str:
         match node:
-            case tree.Placeable(tree.SelectExpression() as select):
-                return "{" + self._blank(" ") + self.expression(select, indent) + "}"
-            case tree.Placeable(inner):
-                return "{" + self._blank(" ") + self.expression(inner, indent) + self._blank(" ") + "}"
-            case tree.StringLiteral(value):
-                return '"' + "".join([self._string_character(character) for character in value]) + '"'
-            case tree.NumberLiteral(raw):
-                return raw
-            case tree.VariableReference(name):
-                return "$" + name
-            case tree.MessageReference(name, attribute):
-                return name + (f".{attribute}" if attribute else "")
-            case tree.TermReference(name, attribute, arguments):
-                call = "" if arguments is None else self._arguments(arguments, indent)
-                return "-" + name + (f".{attribute}" if attribute else "") + call
-            case tree.FunctionReference(name, arguments):
-                return name + self._arguments(arguments, indent)
+            case tree.Placeable():
+                text = "{" + self._blank(" ") + self.expression(node.expression, indent)
+                return text + (
+                    "}" if type(node.expression) is tree.SelectExpression else self._blank(" ") + "}"
+                )
+            case tree.VariableReference():
+                return "$" + node.id
+            case tree.StringLiteral():
+                return '"' + "".join([self._string_character(character) for character in node.value]) + '"'
+            case tree.NumberLiteral():
+                return node.raw
+            case tree.MessageReference():
+                return node.id + (f".{node.attribute}" if node.attribute else "")
+            case tree.TermReference():
+                call = "" if node.arguments is None else self._arguments(node.arguments, indent)
+                return "-" + node.id + (f".{node.attribute}" if node.attribute else "") + call
+            case tree.FunctionReference():
+                return node.id + self._arguments(node.arguments, indent)
             case tree.SelectExpression():
                 return self._select(node, indent)
 
@@ -186,6 +203,16 @@ class _Writer:
             return _ESCAPES.get(character, character)
         digits = f"{code:04X}" if code <= 0xFFFF and style % 2 else f"{code:06X}"
         return ("\\u" if len(digits) == 4 else "\\U") + (digits.lower() if style & 2 else digits)
+
+
+class _PlainWriter(_Writer):
+    """What no bytes at all would give, without the cost of drawing."""
+
+    def _pick(self, plain: str, *others: str) -> str:
+        return plain
+
+
+_PLAIN = _PlainWriter(Draws(b""))
 
 
 def _would_join(comment: tree.Comment, following: tree.Entry) -> bool:
