@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterable
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 from fuzzloom.harness.case import Case
@@ -32,15 +32,16 @@ class Adapted(Harness):
         self.patterns[name] = Pattern(name, body, 1, raw)
 
 
-def imports_of(path: Path) -> list[str]:
-    """The full names of the modules that a file imports, wherever in it."""
+def imports_of(path: Path, package: str | None = None) -> list[str]:
+    """The full names of the modules that a file of `package` imports, wherever in it."""
     names = []
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            inner = [f"{node.module}.{alias.name}" for alias in node.names]
-            names += [name if name in sys.modules else node.module for name in inner]
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(package.split(".") if package else ()):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            inner = [f"{module}.{alias.name}" for alias in node.names]
+            names += [name if name in sys.modules else module for name in inner]
     return list(dict.fromkeys(names))
 
 

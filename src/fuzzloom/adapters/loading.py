@@ -15,6 +15,7 @@ from fuzzloom.isolation.sharing import serve_if_relaunched
 # Each adapter is a module with `load(path) -> Harness`. It takes the files that have all of its marks.
 _ADAPTERS: dict[str, tuple[bytes, ...]] = {
     "plain": (rb"(?m)^\s*(import|from) .*\batheris\b", rb"\bSetup\s*\("),
+    "given.harness": (rb"(?m)^\s*@[\w.]*given\(|\bRuleBasedStateMachine\b|\bhypothesis\.stateful\b",),
 }
 _SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR
 from fuzzloom.project.discovery import describe, harness_paths
-from fuzzloom.terminal import say
+from fuzzloom.terminal import one_line, say
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,4 +25,6 @@ def execute(args: Namespace) -> int:
     for entry in entries:
         if entry.error:
             say(f"fuzzloom: {entry.name}: {entry.error}")
+        for caution in entry.cautions:
+            say(f"fuzzloom: {entry.name}: {one_line(caution, 500)}")
     return EXIT_ERROR if any(entry.error for entry in entries) else 0

@@ -62,6 +62,8 @@ class Command:
             self.paths.append(linked_into(self._scratch / "linked", unseen))
         if not self.paths[0].is_file():
             ensure_writable(self.paths[0])
+        if self._harness.examples and options.job == "fuzz":
+            self.paths.append(self._examples())
         if "LD_PRELOAD" in os.environ and options.job == "fuzz":
             self.paths.append(self._tagged_seeds())
         files = [Path(self.flags["dict"])] if self.flags.get("dict") else layout.dictionaries
@@ -80,6 +82,14 @@ class Command:
         if not layout.seed_files:  # libFuzzer would make up this one, and lose its coverage at a restart
             (seeds / "newline").write_bytes(b"\n")
         return [layout.output / "corpus", seeds]
+
+    def _examples(self) -> Path:
+        folder = self._scratch / "examples"
+        folder.mkdir()
+        for number, data in enumerate(self._harness.examples):
+            (folder / str(number)).write_bytes(data)
+            self.committed.add(hash(data))
+        return folder
 
     def _tagged_seeds(self) -> Path:
         """A preloaded libFuzzer never calls the mutator, and would not guess the tags."""

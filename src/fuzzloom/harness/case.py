@@ -34,6 +34,9 @@ class Listener(Protocol):
     def suggest(self, payload: bytes) -> None:
         """Have the running pattern try this input soon."""
 
+    def keep(self) -> None:
+        """Add the running input to the corpus, whatever it covers."""
+
 
 # Not an Exception, so that no `except Exception` in a pattern or a target swallows it.
 class Abandoned(BaseException):
@@ -114,6 +117,9 @@ class Case(Draws):
     def reading(self, data: bytes) -> Case:
         """A registered builder is handed this in place of the case, and may well call `allow` on it."""
         return Case(data, self.pattern, self._listener)
+
+    def keep(self) -> None:
+        self._listener.keep()
 
     def arguments_for(self, parameters: Parameters, callee: str) -> tuple[list[object], dict[str, object]]:
         """Draw the arguments of a typed pattern, or of the method `callee` of a machine."""

@@ -34,6 +34,8 @@ class Harness:
     flags: Sequence[str] = ()  # for libFuzzer, unless the command line has others
     custom_mutator: CustomMutator | None = None
     custom_crossover: CustomCrossover | None = None
+    examples: Sequence[bytes] = ()  # inputs that the file itself holds, which run as seeds do
+    cautions: Sequence[str] = ()  # what of the file is not fuzzed, and why
 
     def __init__(
         self,
@@ -173,6 +175,9 @@ class Harness:
 
     def blame(self, error: BaseException) -> list[Failure]:
         return failures_from(error, self.targets, self.files, self.by_caller)
+
+    def confirmed(self, pattern: PatternName, evidence: Mapping[str, bytes]) -> None:
+        """For an adapter: a fresh process has shown a finding, with these files of evidence."""
 
     @property
     def relaunch(self) -> Relaunch | None:

@@ -39,5 +39,8 @@ class Verdict:
     def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None:
         self.observer.observe(case, name, given, result, lossless)
 
+    def keep(self) -> None:
+        pass
+
     def suggest(self, payload: bytes) -> None:
         pass

@@ -31,13 +31,14 @@ class Entry:
     targets: tuple[str, ...] = ()
     error: str = ""
     missing_library: bool = False
+    cautions: tuple[str, ...] = ()
 
     @property
     def layout(self) -> Layout:
         return Layout(self.name, self.path)
 
 
-def _named_like_harnesses(root: Path) -> list[Path]:
+def _named_like_harnesses(root: Path, word: str = "fuzz", ending: str = "fuzzer") -> list[Path]:
     found: list[Path] = []
     for folder, inner, files in os.walk(root):
         is_finding = "meta.json" in files and "input" in files
@@ -48,7 +49,7 @@ def _named_like_harnesses(root: Path) -> list[Path]:
         named = (
             Path(folder, name)
             for name in sorted(files)
-            if name.startswith("fuzz_") or name.endswith("_fuzzer.py")
+            if name.startswith(f"{word}_") or name.endswith(f"_{ending}.py")
         )
         found += (path for path in named if path.suffix == ".py")
     return found
@@ -72,6 +73,10 @@ def _harnesses_under(root: Path) -> list[Path]:
         return True
 
     return [path for path, source in sources.items() if is_meant(path, source)]
+
+
+def _tests_under(root: Path) -> list[Path]:
+    return list(filter(looks_like_harness, _named_like_harnesses(root, "test", "test")))
 
 
 def _source(path: Path) -> bytes | None:
@@ -119,7 +124,7 @@ def harness_paths(names: Sequence[str]) -> list[Path]:
             paths.append(Path(name))
         elif matches:
             paths.append(matches[0])
-        elif in_folder := _harnesses_under(Path(name)):
+        elif in_folder := _harnesses_under(Path(name)) or _tests_under(Path(name)):
             paths += in_folder
         elif by_fuzzer_name := [entry.path for entry in describe(in_project) if entry.name == name]:
             paths += by_fuzzer_name
@@ -159,7 +164,9 @@ def _described(path: Path, process: InterpreterTask[Entry] | None) -> Entry:
 
 def _entry_of(harness: Harness) -> Iterator[Entry]:
     weights = {name: pattern.weight for name, pattern in harness.patterns.items()}
-    yield Entry(harness.path, harness.name, weights, tuple(harness.targets.names))
+    yield Entry(
+        harness.path, harness.name, weights, tuple(harness.targets.names), cautions=tuple(harness.cautions)
+    )
 
 
 def one_harness(name: str | None) -> Path | None:

@@ -39,6 +39,7 @@ def examine(fuzzers: Sequence[str]) -> Iterator[Check]:
         )
     yield _output_folder()
     for entry in describe(harness_paths(fuzzers)):
+        yield from (Check(entry.name, caution) for caution in entry.cautions)
         if entry.error:
             remedy = (
                 "install the library in this environment" if entry.missing_library else "correct the harness"

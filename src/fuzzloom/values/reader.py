@@ -52,6 +52,8 @@ class Reader:
 
     __slots__ = ("_bytes", "_nesting", "_position", "_read_to_end", "_recording", "boundaries")
 
+    is_replay = False  # whether its draws are written down for people, so that speed does not count
+
     # These two are set when they are first needed, so that most cases do not pay for them.
     _nesting: int
     _recording: Any

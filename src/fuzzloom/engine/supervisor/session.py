@@ -89,6 +89,8 @@ class Session:
     def run(self) -> int:
         with noting_signals(self._signals), closing(self._checker):
             say(self._banner())
+            for caution in self._harness.cautions:
+                self._progress.warn(caution)
             self._checkpoint()
             try:
                 ending = self._supervise()

@@ -71,6 +71,10 @@ class WorkerListener:
         """Have the running pattern try this input soon."""
         self.feedback.reruns.append(payload)
 
+    def keep(self) -> None:
+        if self._context.options.job == "fuzz":
+            self._context.coverage.mark()
+
     def raised(self, error: BaseException) -> list[Failure]:
         return self._context.harness.blame(error)
 

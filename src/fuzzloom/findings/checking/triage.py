@@ -47,8 +47,14 @@ def triage(executor: Executor, folders: Sequence[Path], limits: Limits) -> None:
             if best and best.input != finding.input and finding.meta.get("minimized"):
                 changes["minimized"] = False  # fewer bytes need not mean simpler values
             settle(read_finding(folder), best, tried, **changes)
+            _tell_harness(executor, best)
             if not best:  # a flaky finding has values too
                 note_drawn(folder, reproducer.run().drawn.get(finding.meta["pattern"], ""))
+
+
+def _tell_harness(executor: Executor, shown: Occurrence | None) -> None:
+    if shown and isinstance(executor, HarnessExecutor):
+        executor.harness.confirmed(shown.pattern, shown.evidence)
 
 
 class Minimized(NamedTuple):
@@ -74,6 +80,7 @@ def minimize(
         # Shrunk, a regression would be no more than the known finding.
         best = shrink(reproducer, seen, seconds) if finding.signature == finding.plain_signature else seen
         settle(finding, best, tried, minimized=not brief)
+        _tell_harness(executor, best)
     except FuzzloomError as error:
         return Minimized(folder, error=str(error))
     return Minimized(folder, before, len(best.input) + sum(map(len, best.history)))

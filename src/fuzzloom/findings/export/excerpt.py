@@ -1,11 +1,14 @@
 """The part of a harness that one pattern needs, without the fuzzer."""
 
 import ast
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 _KIT = ("fuzz_common", "fuzzloom")
+_FROM_HYPOTHESIS = re.compile(r"(from|import) hypothesis\b")
+_CALLED_IN_TESTS = ("assume", "note", "event", "target")
 _Import: TypeAlias = ast.Import | ast.ImportFrom
 _Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -24,8 +27,10 @@ class Excerpt:
 class Source:
     """A module's statements. `fuzzers` are the names that it has for its Fuzzer."""
 
-    def __init__(self, text: str, fuzzers: Collection[str]) -> None:
+    def __init__(self, text: str, fuzzers: Collection[str], is_test_file: bool = False) -> None:
         self._statements = list(_flattened(ast.parse(text).body))
+        if is_test_file:
+            fuzzers = {*fuzzers, *self._without_hypothesis()}
         self._from_kit = {
             alias.asname or alias.name: alias.name
             for statement in self._statements
@@ -36,6 +41,19 @@ class Source:
         for statement in self._statements:
             if isinstance(statement, _Function | ast.ClassDef):
                 statement.decorator_list = [d for d in statement.decorator_list if not self._is_fuzzing(d)]
+
+    def _without_hypothesis(self) -> set[str]:
+        """Replace what a test calls of it. Returns the names with which decorators make a function a test."""
+        names, stand_ins = {"pytest"}, []
+        for statement in self._statements:
+            if isinstance(statement, _Import) and _FROM_HYPOTHESIS.match(ast.unparse(statement)):
+                called = [alias for alias in statement.names if alias.name in _CALLED_IN_TESTS]
+                stand_ins += [f"def {_bound_by(alias)}(value, *_, **__): return value" for alias in called]
+                statement.names = [alias for alias in statement.names if alias not in called]
+                names |= names_bound(statement)
+        kept = [each for each in self._statements if not isinstance(each, _Import) or each.names]
+        self._statements = kept + ast.parse("\n".join(stand_ins)).body
+        return names
 
     def _is_fuzzing(self, node: ast.AST) -> bool:
         return not self._fuzzing.isdisjoint(names_read(node))

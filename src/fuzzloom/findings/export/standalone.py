@@ -71,9 +71,11 @@ def standalone_test(
     """
     names, owner = names_around(pattern), getattr(pattern.body, "__name__", "")
     text = "".join(source_lines(str(names.get("__file__"))))
-    if names.get(owner) is not pattern.body or not text or not transcript.is_whole:
+    written = getattr(pattern.body, "written", pattern.body)  # an adapter's body stands for a test
+    if names.get(owner) is not written or not text or not transcript.is_whole:
         return None
-    source = Source(text, [name for name, value in names.items() if isinstance(value, Harness)])
+    fuzzers = [name for name, value in names.items() if isinstance(value, Harness)]
+    source = Source(text, fuzzers, is_test_file=written is not pattern.body)
     calls = _Calls(
         pattern, transcript, source.drop_unused_case(owner), LEFT_PENDING in finding.meta["message"]
     )
@@ -82,7 +84,7 @@ def standalone_test(
         return None
     excerpt = source.excerpt(names_read(ast.parse(body)))
     taken = set[str]().union(*map(names_bound, excerpt.imports + excerpt.statements))
-    test = _free(f"test_{pattern.name}", taken)
+    test = _free(name_of_test(pattern), taken)
     entry = _free("reproduce", taken) if finding.kind in FATAL_KINDS else test
     imports = {statement for literal in calls.literals for statement in literal.imports} | calls.imports
     blocks = [ast.unparse(statement) for statement in excerpt.statements]
@@ -99,6 +101,10 @@ def standalone_test(
     everything = ast.parse("\n".join([*map(ast.unparse, excerpt.imports + excerpt.statements), *imports]))
     head = _head([*map(ast.unparse, excerpt.imports), *sorted(imports)], _needed(folders, everything), at)
     return Standalone("\n\n\n".join(filter(None, [head, *blocks])) + "\n", entry)
+
+
+def name_of_test(pattern: Pattern) -> str:
+    return f"{pattern.name}_example" if pattern.name.startswith("test_") else f"test_{pattern.name}"
 
 
 class _Calls:

@@ -14,7 +14,7 @@ from fuzzloom.findings.checking.replay import replay_on
 from fuzzloom.findings.execution.executor import Reproducer, run_last
 from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
-from fuzzloom.findings.export.standalone import Standalone, standalone_test
+from fuzzloom.findings.export.standalone import Standalone, name_of_test, standalone_test
 from fuzzloom.findings.folder import Finding
 from fuzzloom.findings.identity.symptoms import expressions_in
 from fuzzloom.findings.occurrence import Occurrence
@@ -58,7 +58,7 @@ def exported(finding: Finding, harness: Path, file: Path, limits: Limits) -> str
 def _draft(path: Path, finding: Finding, at: Path, most: Limits) -> Iterator[_Draft]:
     before = set(sys.path)
     executor = HarnessExecutor(harness := load_harness(path))
-    folders = [Path(folder) for folder in sys.path if folder not in before]
+    folders = [Path(folder) for folder in dict.fromkeys(sys.path) if folder not in before]
     replay = replay_on(executor, finding, most)
     if replay.outcome not in ("fails", "passes"):
         raise FuzzloomError(f"it cannot be exported: {one_line(replay.summary, 1000)}")
@@ -92,7 +92,7 @@ def _draft(path: Path, finding: Finding, at: Path, most: Limits) -> Iterator[_Dr
     }
     lines = [
         "from pathlib import Path\n\nfrom fuzz_common import assert_passes\n\n",
-        f"def test_{pattern.name}():",
+        f"def {name_of_test(pattern)}():",
         *(f"    # {printable(line.rstrip())}" for line in transcript.lines()),
         "    assert_passes(",
         f"        Path(__file__).parent / {os.path.relpath(harness.path, at)!r},",

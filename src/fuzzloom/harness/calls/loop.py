@@ -102,6 +102,14 @@ def _leave_to_the_parent() -> None:
 os.register_at_fork(after_in_child=_leave_to_the_parent)
 
 
+def run_and_clear(coroutine: Coroutine[Any, Any, object]) -> None:
+    """Like `asyncio.run`, it cancels what is left and holds nothing against it."""
+    try:
+        _loop().run_until_complete(coroutine)
+    finally:
+        _loop().clear()
+
+
 def run_on_loop(case: Case, coroutine: Coroutine[Any, Any, object]) -> None:
     """A task that is left pending, or whose exception nobody reads, is a finding."""
     loop = _loop()

@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import FrameType, GeneratorType
 
@@ -12,7 +13,17 @@ from fuzzloom.harness.evidence.literals import Literal, Verbatim, Writer, pretty
 from fuzzloom.harness.parameters import Parameters, signature_of
 from fuzzloom.harness.pattern import Pattern
 from fuzzloom.harness.recording.fingerprints import fingerprint
-from fuzzloom.harness.recording.transcript import Argument, Building, Call, Drawn, Hashed, Log, Note, Refusal
+from fuzzloom.harness.recording.transcript import (
+    Argument,
+    Building,
+    Call,
+    Drawn,
+    Hashed,
+    Line,
+    Log,
+    Note,
+    Refusal,
+)
 from fuzzloom.harness.target.packages import KIT_FOLDER
 from fuzzloom.harness.target.source import source_lines
 from fuzzloom.values.spans import Role, Span
@@ -33,6 +44,9 @@ class _Open:
 
 class RecordingCase(Case):
     # Without __slots__, which only the cases of a fuzzing run have a use for.
+
+    is_replay = True
+    is_narrated = False  # the pattern tells what it draws, by `tell` and `tell_arguments`
 
     def __init__(self, data: bytes, pattern: Pattern, listener: Listener, log: Log) -> None:
         super().__init__(data, pattern.name, listener)
@@ -63,6 +77,8 @@ class RecordingCase(Case):
             return
         if isinstance(span.value, Step):
             self._hash("step", span.value.name)
+        elif self.is_narrated:
+            self._hash("choice", self._leaves)
         elif self._arguments is not None:
             self._hash("argument", self._leaves)
             self._arguments.append(self._writer.write(span.value))
@@ -130,6 +146,19 @@ class RecordingCase(Case):
             )
             self._log.add(Call(self._owner, callee, tuple(arguments)))
         return drawn
+
+    def tell(self, text: str) -> None:
+        self._log.add(Line(text))
+
+    def tell_arguments(self, arguments: Mapping[str, object], describe: Callable[[object], str]) -> None:
+        """`describe` is for a value that cannot be written out as Python."""
+        told = []
+        for name, value in arguments.items():
+            literal = self._writer.write(value)
+            told.append(
+                Argument(name, literal if literal.is_exact else Literal(describe(value), False), False)
+            )
+        self._log.add(Call(self._owner, "", tuple(told)))
 
     def step_refused(self, step: str) -> None:
         self._log.add(Refusal(step, self._was_called))

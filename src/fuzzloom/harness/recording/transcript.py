@@ -57,6 +57,12 @@ class Note(NamedTuple):
     evidence: object
 
 
+class Line(NamedTuple):
+    """What an adapter has to tell of a case, in its own words."""
+
+    text: str
+
+
 class Building(NamedTuple):
     """A call of a constructor that has not returned."""
 
@@ -67,7 +73,7 @@ class Hashed(NamedTuple):
     draw: Draw
 
 
-Event: TypeAlias = Drawn | Call | Refusal | Note | Building | Hashed
+Event: TypeAlias = Drawn | Call | Refusal | Note | Line | Building | Hashed
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,8 @@ class Transcript:
                 yield from (f"{each.name} = {each.value.text}\n" for each in event.arguments if each.value)
             elif isinstance(event, Refusal) and event.was_called:
                 yield f"{indent}# {event.method} was refused\n"
+            elif isinstance(event, Line):
+                yield from (f"{line}\n" for line in event.text.splitlines())
             elif isinstance(event, Building):
                 yield f"{indent}being_built = {event.call.text}\n"
         if not self.is_whole:

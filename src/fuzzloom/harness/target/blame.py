@@ -46,6 +46,11 @@ class _Step(NamedTuple):
     def is_raise(self) -> bool:
         return self.code.co_code[self.offset] == _RAISE
 
+    def is_tools(self, targets: Targets) -> bool:
+        """Hypothesis's frames depend on who draws a value, and pytest's are alike for every failure."""
+        top = str(self.frame.f_globals.get("__name__")).partition(".")[0]
+        return top in ("hypothesis", "_pytest") and not targets.label(self.code.co_filename)
+
 
 def _steps(error: BaseException) -> list[_Step]:
     """Innermost first."""
@@ -119,7 +124,7 @@ def _cause(
     def expression(step: _Step) -> str:
         return f"{function(step)} {expression_at(step.code.co_filename, step.code, step.offset)}"
 
-    steps = [step for step in steps if not targets.is_kit(step.code.co_filename)]
+    steps = [step for step in steps if not (targets.is_kit(step.code.co_filename) or step.is_tools(targets))]
     own = [step for step in steps if not targets.is_standard(step.code.co_filename)] or steps
     if not own:
         return "", ""

@@ -12,7 +12,9 @@ from fuzzloom.harness.layout import FROZEN
 
 KIT_FOLDER = str(Path(sys._getframe().f_code.co_filename).parents[2]) + os.sep
 TARGETS = "__fuzzloom_targets__"
-_STAND_INS = f"{KIT_FOLDER}oracles{os.sep}", f"{KIT_FOLDER}adapters{os.sep}plain{os.sep}"
+_STAND_INS = tuple(
+    f"{Path(KIT_FOLDER, name)}{os.sep}" for name in ("oracles", "adapters/plain", "values/typed/strategies")
+)
 _STANDARD_FOLDER = str(Path(os.__file__).parent) + os.sep
 
 

@@ -140,7 +140,7 @@ class _Compiler:
         if isinstance(kind, Builder):
             return kind
         if _is_strategy(kind):
-            from fuzzloom.values.typed.strategies import Strategy
+            from fuzzloom.values.typed.strategies.strategy import Strategy
 
             return Strategy(kind)
         if (source := _lookup(self._registered, kind) or _lookup(self._registered, origin)) is not None:

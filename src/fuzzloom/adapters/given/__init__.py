@@ -1,0 +1,1 @@
+"""A file of Hypothesis tests, each seen as a pattern."""

@@ -1,0 +1,98 @@
+"""What pytest and Hypothesis set up around a test: fixtures, warning filters, settings and random seeds."""
+
+import os
+import random
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pytest
+from _pytest.config import parse_warning_filter
+from hypothesis._settings import default_variable
+from hypothesis.internal import entropy
+
+from fuzzloom.adapters.given.properties import Property
+
+# Hypothesis's default: a fixture may count on being shared by no more examples than this.
+_RUNS_A_SETUP = 100
+_FREE_FRAMES = 2000  # Hypothesis leaves a test this many
+_SEEDED = random.Random(0).getstate()
+
+
+class Stage:
+    """Holds one test at a time, and only in a process that runs inputs."""
+
+    def __init__(self) -> None:
+        self._held: Property | None = None
+        self._runs = 0
+        self._call: Callable[[], object] = int
+        self._filters: list[Any] = []
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        self._discarded = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace", closefd=False)
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FREE_FRAMES + 100))
+        entropy.get_seeder_and_restorer()  # it looks for NumPy's generator
+        self._generators = [each for each in entropy.RANDOMS_TO_MANAGE.values() if each is not random]
+
+    def run(self, test: Property, quietly: bool) -> None:
+        """Call the test as pytest does."""
+        output = sys.stdout
+        if quietly:
+            sys.stdout = self._discarded
+        try:
+            if test is not self._held or self._runs == _RUNS_A_SETUP:
+                self._set_up(test)
+            self._runs += 1
+            random.setstate(_SEEDED)
+            for generator in self._generators:
+                generator.seed(0)
+            if not self._filters:
+                self._call()
+                return
+            with warnings.catch_warnings():
+                warnings.filters[:0] = self._filters  # type: ignore[index]
+                self._call()
+        finally:
+            sys.stdout = output
+
+    def _set_up(self, test: Property) -> None:
+        item, self._held = test.item, None
+        state = item.session._setupstate
+        state.teardown_exact(item.parent)  # type: ignore[arg-type]
+        item._initrequest()
+        state.setup(item)
+        arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
+        self._call = partial(test.test if test.is_machine else item.obj, **arguments)
+        if hasattr(item.instance, "doCleanups"):
+            self._call = partial(_as_unittest, item.instance, self._call)
+        self._held, self._runs, self._filters = test, 0, _filters_of(item)
+        default_variable.value = test.settings
+
+
+def _as_unittest(instance: Any, call: Callable[[], object]) -> None:
+    """Each run has a set-up of its own, so that a finding does not depend on the runs before it."""
+    try:
+        instance.setUp()
+        try:
+            call()
+        finally:
+            instance.tearDown()
+    finally:
+        if instance._cleanups:
+            instance.doCleanups()
+
+
+def _filters_of(item: pytest.Function) -> list[Any]:
+    """Empty unless one of them makes a warning fail the test."""
+    marked = [text for mark in item.iter_markers("filterwarnings") for text in mark.args]
+    parsed = [
+        parse_warning_filter(text, escape=False) for text in item.config.getini("filterwarnings") + marked
+    ]
+    if not any(action == "error" for action, *_ in parsed):
+        return []
+    with warnings.catch_warnings():
+        warnings.resetwarnings()
+        for each in parsed:
+            warnings.filterwarnings(*each)
+        return list(warnings.filters)

@@ -1,0 +1,49 @@
+"""Which code a test file tests, judged from its imports and those of its helpers."""
+
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from fuzzloom.adapters.adapted import imports_of, libraries_among
+from fuzzloom.harness.layout import project_root
+
+_OF_TESTS = re.compile(r"tests?|testing|conftest|tests?_\w+|\w+_tests?")
+_WRITES_STRATEGIES = re.compile(rb"(?m)^(from|import) hypothesis\b")
+
+
+def code_under_test(path: Path, module: ModuleType) -> tuple[list[str], set[str]]:
+    """The packages to trace, and the files of the tests' own helpers."""
+    root = project_root(path.parent)
+    names, helpers = [module.__name__], [module]
+    for helper in helpers:
+        for name in imports_of(Path(helper.__file__ or ""), helper.__package__):
+            names.append(name)
+            if (found := sys.modules.get(name)) and found not in helpers and _is_helper(found, root):
+                helpers.append(found)
+    of_tests = {helper.__name__ for helper in helpers}
+    libraries = [
+        name for name in libraries_among(names) if name not in of_tests and not _OF_TESTS.fullmatch(name)
+    ]
+    # A project that has a package tests that. The other libraries are its tests' tools, and may be large.
+    own = [name for name in libraries if _is_in(sys.modules.get(name), root)]
+    has_package = any(hasattr(sys.modules[name], "__path__") for name in own)
+    return own if has_package else libraries or [module.__name__], {
+        helper.__file__ or "" for helper in helpers
+    }
+
+
+def _is_in(module: ModuleType | None, root: Path) -> bool:
+    file = Path(getattr(module, "__file__", None) or "")
+    return (
+        file.suffix == ".py"
+        and file.is_relative_to(root)
+        and "site-packages" not in file.relative_to(root).parts
+    )
+
+
+def _is_helper(module: ModuleType, root: Path) -> bool:
+    if not _is_in(module, root):
+        return False
+    among_tests = any(map(_OF_TESTS.fullmatch, module.__name__.split(".")))
+    return among_tests or bool(_WRITES_STRATEGIES.search(Path(module.__file__ or "").read_bytes()))
