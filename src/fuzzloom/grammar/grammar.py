@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import random
-import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from sys import getrecursionlimit, setrecursionlimit
 from threading import RLock
 from time import thread_time
 from typing import Any, TypeVar
@@ -21,10 +21,16 @@ from fuzzloom.grammar.solve.solver import Solver
 from fuzzloom.grammar.streams import Source, seeded, steered
 from fuzzloom.grammar.syntax.parser import parse_spec, read_file
 
+A = TypeVar("A")
+B = TypeVar("B")
 T = TypeVar("T")
 
 # The recursion limit and the state of `random` belong to the whole process, so grammars take turns.
 _LOCK = RLock()
+
+
+def _apply(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    return function(*arguments)
 
 
 class Grammar:
@@ -43,7 +49,7 @@ class Grammar:
         self._seconds = self._seconds_to_load = seconds
         self._meter = Meter()
         spec = self._loading(parse_spec, text, path, not allow_python, self._meter)
-        namespace = self._limited(Namespace, spec.code, self._meter, allow_python)
+        namespace = self._limited(partial(Namespace, spec.code), self._meter, allow_python, seconds)
         self._plan: Plan = self._loading(make_plan, spec, namespace)
         self._solver = self._loading(Solver, self._plan, False, allow_python)
 
@@ -56,13 +62,14 @@ class Grammar:
 
     def generate(self, case: Source) -> bytes:
         """One output, with its choices taken from the case's bytes. The same bytes give the same output."""
-        return self._limited(self._solver.solve, steered(case), True).to_bytes()
+        return self._limited(self._solver.output, steered(case), True, self._seconds)[0]
 
     def samples(self, seed: int = 0) -> Iterator[bytes]:
         """Outputs without end. The same seed gives the same ones."""
-        stream, solve = seeded(seed), self._solver.solve
+        stream, make = seeded(seed), self._solver.output
         while True:
-            yield self._limited(solve, stream, False).to_bytes()
+            output, stream = self._limited(make, stream, False, self._seconds)
+            yield output
 
     @property
     def alternatives(self) -> frozenset[Place]:
@@ -73,7 +80,7 @@ class Grammar:
         """The outputs of `samples(seed)`, each with the alternatives that it took."""
         stream, solve = seeded(seed), self._tracing_solver.solve
         while True:
-            node = self._limited(solve, stream, False)
+            node = self._limited(solve, stream, False, self._seconds)
             pieces = (part for each in node.subtree() for part in each.parts)
             yield node.to_bytes(), {piece.place for piece in pieces if type(piece) is Trace}
 
@@ -85,7 +92,7 @@ class Grammar:
         """All the steps of loading share one time limit."""
         began = thread_time()
         try:
-            result = self._limited(step, *arguments, seconds=self._seconds_to_load)
+            result = self._limited(_apply, step, arguments, self._seconds_to_load)
         except OutOfTime:
             raise GrammarError(
                 self._file,
@@ -97,15 +104,15 @@ class Grammar:
         self._seconds_to_load -= thread_time() - began
         return result
 
-    def _limited(self, step: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
+    def _limited(self, step: Callable[[A, B], T], first: A, second: B, seconds: float) -> T:
         with _LOCK:
-            frames = sys.getrecursionlimit()
+            frames = getrecursionlimit()
             state = random.getstate() if self._allow_python else None
-            self._meter.start(self._seconds if seconds is None else seconds)
-            sys.setrecursionlimit(frames + MAX_FRAMES)
+            self._meter.start(seconds)
+            setrecursionlimit(frames + MAX_FRAMES)
             try:
-                return step(*arguments)
+                return step(first, second)
             finally:
-                sys.setrecursionlimit(frames)
+                setrecursionlimit(frames)
                 if state:
                     random.setstate(state)

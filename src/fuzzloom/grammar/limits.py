@@ -50,4 +50,6 @@ class Meter:
 
     def occupy(self, size: int) -> None:
         self.room -= size
-        self.spend(1 + size // 16)
+        self._steps -= 1 + size // 16
+        if self._steps < 0:
+            self.spend(0)

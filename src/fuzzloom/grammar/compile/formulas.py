@@ -51,8 +51,8 @@ class Atom:
 
     def find(self, index: Index, bindings: Bindings) -> list[list[Any]]:
         """The values that each name takes in turn."""
-        if self._symbols:
-            return [index.get(symbol, []) for symbol in self._symbols]
+        if self.symbols:
+            return [index.get(symbol, []) for symbol in self.symbols]
         found = []
         for selector in self.selectors:
             nodes: list[Any] = select(selector, index, bindings)
@@ -60,7 +60,7 @@ class Atom:
         return found
 
     @cached_property
-    def _symbols(self) -> list[str]:
+    def symbols(self) -> list[str]:
         """The symbols, if each selector is just one of them."""
         bare = all(not each.bound and not each.steps and each.mode is _EACH for each in self.selectors)
         return [selector.root for selector in self.selectors] if bare else []
@@ -70,7 +70,7 @@ class Atom:
         if self.may_miss and any(value is MISSING for value in values):
             return False
         try:
-            return bool(self._test(*values))
+            return True if self._test(*values) else False  # noqa: SIM210 (faster than bool())
         except Exception as error:
             self.error = error
             return False
@@ -256,9 +256,17 @@ class Constraints:
 
     def hold(self, node: Node) -> bool:
         if (atoms := self.own_atoms) is not None:
-            return atoms[0].test((node,)) if len(atoms) == 1 else all(atom.test((node,)) for atom in atoms)
+            return all_hold(atoms, node)
         index = index_of(node) if self.indexed else {}
         return all(holds(clause.formula, index, {ROOT: node}) for clause in self.clauses)
+
+
+def all_hold(atoms: list[Atom], node: Node) -> bool:
+    """Whether the node meets these atoms, each of which reads it alone."""
+    for atom in atoms:  # noqa: SIM110 (faster than all())
+        if not atom.test((node,)):
+            return False
+    return True
 
 
 def subformulas(formula: Formula) -> Iterator[Formula]:

@@ -15,9 +15,10 @@ from fuzzloom.grammar.compile.domains import Domains
 from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.errors import Backtrack
 from fuzzloom.grammar.limits import Meter
+from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.streams import Stream, apportion, below, character, count_table
 from fuzzloom.grammar.syntax.ir import Chars, Choice, Entry, Expr, Ref, Regex, Repeat, Rule, Seq, walk
-from fuzzloom.grammar.tree.node import Node
+from fuzzloom.grammar.tree.node import Node, leaf
 
 Draw = Callable[[Stream, list[Any], int], None]
 DrawExactly = Callable[[Stream, list[Any], int, int], None]
@@ -28,9 +29,14 @@ _INLINE_DEPTH = 4
 _INLINE_SIZE = 24
 _MAX_ITEMS = 256  # of a sequence in one function, since compiling one cannot be stopped midway
 _MAX_EXTRA_DEPTH = 20
+_FEW = 6  # up to so many bytes on average, a loop is faster than `bytes(islice(...))`
+_MAX_READY = 64  # the longest ready-made range
+_ALL_BYTES = bytes(range(256))
 
 
 class CodeGenerator:
+    _inline_depth = _INLINE_DEPTH
+
     def __init__(self, plan: Plan, make: Callable[[Rule, Stream, int], Node], *, traced: bool) -> None:
         """`make` gives a finished node of a rule. If `traced`, each alternative taken appends a Trace."""
         self._graph, self._costs, self._traced = plan.graph, plan.costs, traced
@@ -65,7 +71,7 @@ class CodeGenerator:
         while self._pending:
             expr, counted = key = self._pending[0]
             if isinstance(expr, Repeat) and counted:
-                lines = ["meter.spend(n0 // 8)", *self._loop(expr, "n0", "d", 0, optional=False)]
+                lines = ["if n0 > 64: meter.spend(n0 // 8)", *self._loop(expr, "n0", "d", 0, optional=False)]
             elif isinstance(expr, Seq) and expr in self._parts:
                 lines = list(self._items(expr.items, "d", 0))
             else:
@@ -138,7 +144,9 @@ class CodeGenerator:
                 d = f"{d} - 1" if rule in self._graph.recursive else d
                 node = f"make({self._constant(rule)}, s, {d})"
                 if rule.plain and (elements := self._lookups(rule.body)) is not None:
-                    node = f"Node({self._constant(rule)}, [{elements}])"
+                    one = elements and "," not in elements and "*" not in elements
+                    name = self._constant(rule)
+                    node = f"leaf({name}, {elements})" if one else f"Node({name}, [{elements}])"
                 return node if keep else f"*{node}.pieces()" if self._traced else f"{node}.release()"
         return None
 
@@ -154,7 +162,7 @@ class CodeGenerator:
         element = self._element(expr, d)
         if element is not None:
             yield from _append([element])
-        elif depth >= _INLINE_DEPTH:
+        elif depth >= self._inline_depth:
             yield f"{self._function(expr)}(s, o, {d})"
         elif isinstance(expr, Regex):
             yield from self._lines(expr.item, d, depth)
@@ -162,7 +170,7 @@ class CodeGenerator:
             yield f"{self._function(expr.rule.body)}(s, o, {d} - 1)"
         elif isinstance(expr, Ref):
             small = len(expr.rule.parts()) <= _INLINE_SIZE
-            yield from self._lines(expr.rule.body, d, depth + 1 if small else _INLINE_DEPTH)
+            yield from self._lines(expr.rule.body, d, depth + 1 if small else self._inline_depth)
         elif isinstance(expr, Seq):
             yield from self._sequence(expr, d, depth)
         elif isinstance(expr, Choice):
@@ -206,6 +214,7 @@ class CodeGenerator:
     def _choice(self, choice: Choice, d: str, depth: int) -> Iterator[str]:
         options, picked = list(choice.options), f"k{depth}"
         draw = f"next(s) % {len(options)}" if len(options) <= 256 else f"below(s, {len(options)})"
+        fallible = self._refers(choice, self._fallible)
         if condition := self._may_grow(choice, d):
             if choice in self._recursing or self._costs.most(options[0]) > _LIGHT * 16:
                 cheapest = min(range(len(options)), key=lambda at: self._costs.least(options[at]))
@@ -214,11 +223,18 @@ class CodeGenerator:
             yield f"meter.occupy({self._constant(tuple(map(self._price, options)))}[{picked}])"
         else:
             yield f"{picked} = {draw}"
-        fallible = self._refers(choice, self._fallible)
         if not fallible and len(options) <= 8:
-            for at, option in enumerate(options):
-                yield "else:" if at == len(options) - 1 else f"{'elif' if at else 'if'} {picked} == {at}:"
+            texts = [self._text(option) for option in options]
+            branches = [(f"{picked} == {at}", option) for at, option in enumerate(options)]
+            keyword = "if"
+            if sum(map(bool, texts)) > 1:
+                yield f"if v := {self._constant(texts)}[{picked}]: o.append(v)"
+                branches = [branch for branch, text in zip(branches, texts, strict=True) if not text]
+                keyword = "elif"
+            for test, option in branches:
+                yield "else:" if test is branches[-1][0] else f"{keyword} {test}:"
                 yield from _indented(list(self._lines(option, d, depth + 1)))
+                keyword = "elif"
             return
         functions = self._constant(None)
         self._lists.append((functions, [self._function(option) for option in options]))
@@ -226,13 +242,30 @@ class CodeGenerator:
         rescue = f"_fall_back({functions}, {picked}, s, o, {d}, mark, meter)"
         yield from ["mark = len(o)", f"try: {call}", f"except Backtrack: {rescue}"] if fallible else [call]
 
+    def _text(self, expr: Expr) -> Piece:
+        """The one value of the expression, or b"" if appending it is not all there is to do."""
+        entries = self._entries(expr)
+        single = entries and len(entries) == 1 and not (self._traced and entries[0].traces)
+        return entries[0].value if entries and single else b""
+
     def _repeat(self, repeat: Repeat, d: str, depth: int) -> Iterator[str]:
         lo, hi, count = repeat.lo, repeat.hi, f"n{depth}"
         condition = self._may_grow(repeat, d)
+        table = () if lo == hi else count_table(lo, hi, self._costs.most(repeat.item))
+        if (
+            table
+            and not condition
+            and min(table) >= 0
+            and max(table) <= _MAX_READY
+            and repeat not in self._recursing
+        ):
+            yield from self._loop(
+                repeat, f"{self._constant(table)}[next(s)]", d, depth, optional=True, counts=table
+            )
+            return
         if lo == hi:
             yield f"{count} = {lo}"
         else:
-            table = count_table(lo, hi, self._costs.most(repeat.item))
             drawn = f"{self._constant(table)}[next(s)]"
             yield (f"{count} = {drawn} if {condition} else {lo}" if condition else f"{count} = {drawn}")
             if hi is not None and -1 in table:
@@ -241,15 +274,24 @@ class CodeGenerator:
             yield f"meter.occupy({count} * {self._price(repeat.item)})"
         yield from self._loop(repeat, count, d, depth, optional=lo != hi)
 
-    def _loop(self, repeat: Repeat, count: str, d: str, depth: int, *, optional: bool) -> Iterator[str]:
+    def _loop(
+        self, repeat: Repeat, count: str, d: str, depth: int, *, optional: bool, counts: tuple[int, ...] = ()
+    ) -> Iterator[str]:
+        """If `count` is source that draws from the table `counts`, ready-made ranges take its place."""
         item, (entries, width) = repeat.item, self._run(repeat.item)
         if entries and len(entries) > 1:
             table, star = self._lookup(entries)
             drawn = f"islice(s, {count} * {width})" if width > 1 else f"islice(s, {count})"
             if star or any(isinstance(entry.value, str) or len(entry.value) != 1 for entry in entries):
                 yield f"for byte in {drawn}: " + next(_append([f"{star}{table}[byte]"]))
+            elif counts and sum(counts) < _FEW * len(counts) and width == 1:
+                first = f"{table}[next(s)]" if repeat.lo else 'b""'
+                yield f"r = {self._constant(_ranges(counts, min(repeat.lo, 1)))}[next(s)]"
+                yield from [f"v = {first}", f"for _ in r: v += {table}[next(s)]", "o.append(v)"]
             else:
-                yield f"o.append(bytes({drawn}).translate({self._constant(b''.join(self._names[table]))}))"
+                values = b"".join(self._names[table])
+                translated = "" if values == _ALL_BYTES else f".translate({self._constant(values)})"
+                yield f"o.append(bytes({drawn}){translated})"
             return
         d = f"({d}) // {count}" if repeat in self._recursing else d
         lines = list(self._lines(item, d, depth + 1))
@@ -257,7 +299,8 @@ class CodeGenerator:
             give_up = [f"del o[m{depth}:]", f"if t{depth} < {repeat.lo}: raise", "break"]
             handler = ["except Backtrack:", *_indented(give_up)]
             lines = [f"m{depth} = len(o)", "try:", *_indented(lines), *handler]
-        yield f"for t{depth} in range({count}):"
+        turns = f"{self._constant(_ranges(counts, 0))}[next(s)]" if counts else f"range({count})"
+        yield f"for t{depth} in {turns}:"
         yield from _indented(lines)
 
     def _run(self, expr: Expr) -> tuple[list[Entry] | None, int]:
@@ -275,6 +318,13 @@ class CodeGenerator:
                 case Seq((first, *others)) if all(self._entries(o) == self._entries(first) for o in others):
                     return self._entries(first), 1 + len(others)
         return None, 0
+
+
+@lru_cache(maxsize=256)
+def _ranges(counts: tuple[int, ...], start: int) -> tuple[tuple[int, ...], ...]:
+    """Tuples, because a loop over one starts sooner than a loop over a range."""
+    ranges = {count: tuple(range(start, count)) for count in set(counts)}
+    return tuple(ranges[count] for count in counts)
 
 
 @lru_cache(maxsize=256)
@@ -310,4 +360,12 @@ def _fall_back(
     raise Backtrack
 
 
-_RUNTIME: list[Any] = [Node, Backtrack, islice, below, character, _fall_back]  # what compiled code calls
+_RUNTIME: list[Any] = [
+    Node,
+    leaf,
+    Backtrack,
+    islice,
+    below,
+    character,
+    _fall_back,
+]  # what compiled code calls

@@ -8,7 +8,7 @@ from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.compile.sizes import ZERO, Measure, Sizes, SizeTable
 from fuzzloom.grammar.errors import Backtrack
 from fuzzloom.grammar.generate.codegen import CodeGenerator
-from fuzzloom.grammar.limits import RECURSION_BUDGET
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, RECURSION_BUDGET
 from fuzzloom.grammar.streams import Stream, below
 from fuzzloom.grammar.syntax.ir import Chars, Choice, Expr, Ref, Regex, Repeat, Rule, Seq, Table
 from fuzzloom.grammar.tree.node import Node
@@ -19,6 +19,7 @@ Share = Callable[[Stream, list[Any], int, Sizes, Callable[[int], bool], bool], i
 ItemFilter = Callable[[list[Any]], bool]
 
 _TRIES = 6
+_ITEM_TRIES = range(8 * _TRIES)
 _ROOMY = 32
 _BACKTRACKS, _BACKTRACKS_PER_UNIT = 256, 8
 
@@ -37,20 +38,24 @@ class SizedBuilder:
         self._backtracks_left = 0
         self.sizes = self._sizes(rule.body)
 
+    def can_make(self, size: int) -> bool:
+        return self.sizes.has(size) and size <= MAX_OUTPUT_BYTES * (8 if self._measure.unit == "bits" else 1)
+
     def make(self, size: int, stream: Stream, accept: ItemFilter | None = None) -> Node:
         """A node whose own clauses are not yet met. An iteration that `accept` rejects is drawn again."""
-        parts: list[Any] = []
         outer = self._accept, self._entered, self._backtracks_left
-        self._accept, self._entered, self._backtracks_left = (
-            accept,
-            set(),
-            _BACKTRACKS + _BACKTRACKS_PER_UNIT * size,
-        )
+        self._accept, self._entered = accept, set()
         try:
-            self._fit(self._rule.body)(stream, parts, size)
+            return Node(self._rule, self.parts(size, stream))
         finally:
             self._accept, self._entered, self._backtracks_left = outer
-        return Node(self._rule, parts)
+
+    def parts(self, size: int, stream: Stream) -> list[Any]:
+        """The parts of such a node. Unlike `make`, it must not be called while another node is being made."""
+        parts: list[Any] = []
+        self._backtracks_left = _BACKTRACKS + _BACKTRACKS_PER_UNIT * size
+        self._fit(self._rule.body)(stream, parts, size)
+        return parts
 
     def _count_backtrack(self) -> None:
         """Nested retries multiply, so past a linear number of them a fresh start is quicker."""
@@ -154,12 +159,12 @@ class SizedBuilder:
         last = max(at for at, each in enumerate(sizes) if each.lo != each.hi)
         # The last part whose size can vary takes all that is left.
         absorb, after = self._fit(items[last]), self._code.draw(Seq(items[last + 1 :]))
-        shares = [self._share(item) for item in items[:last]]
+        shares = [(self._share(item), rest) for item, rest in zip(items[:last], rests, strict=False)]
         closing = rests[last].lo
 
         def fit(stream: Stream, out: list[Any], size: int) -> None:
-            for at, share in enumerate(shares):
-                size -= share(stream, out, size, rests[at], rests[at].has, True)
+            for share, rest in shares:
+                size -= share(stream, out, size, rest, rest.has, True)
             absorb(stream, out, size - closing)
             after(stream, out, RECURSION_BUDGET)
 
@@ -170,18 +175,17 @@ class SizedBuilder:
         each = Sizes(1, 1) if repeat is self._measure.subject else self._sizes(item)
         if not each.hi:
             return self._unsized(repeat)
-        draw_exactly = self._code.draw_exactly(repeat)
+        draw_exactly, width = self._code.draw_exactly(repeat), each.lo
 
         def fit_even(stream: Stream, out: list[Any], size: int) -> None:
-            count, excess = divmod(size, each.lo)
-            if excess or count < lo or (hi is not None and count > hi):
+            count = size // width
+            if count * width != size or count < lo or (hi is not None and count > hi):
                 raise Backtrack
             if self._accept is None:
                 draw_exactly(stream, out, RECURSION_BUDGET, count)
                 return
             for _ in range(count):
-                for _ in range(8 * _TRIES):
-                    self._meter.spend(5)
+                for _ in _ITEM_TRIES:
                     iteration: list[Any] = []
                     draw_exactly(stream, iteration, RECURSION_BUDGET, 1)
                     if self._accept(iteration):

@@ -1,9 +1,9 @@
 """Finding by trial what makes a count such as len(str(<a>).split()) grow, and how fast."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
-from typing import NamedTuple
 
 from fuzzloom.grammar.compile.accessors import Count
 from fuzzloom.grammar.compile.formulas import atoms
@@ -20,7 +20,8 @@ _TRIALS = 4
 _MAX_CANDIDATES = 6
 
 
-class LinearFit(NamedTuple):
+@dataclass(slots=True)
+class LinearFit:
     """The count is about `reading` at `size` by this measure, and grows by `slope` with each unit."""
 
     error: float

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fuzzloom.grammar.compile.formulas import Constraints, Formula
+from fuzzloom.grammar.compile.formulas import Constraints, Formula, all_hold
 from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.compile.sizes import Measure
 from fuzzloom.grammar.errors import Backtrack
 from fuzzloom.grammar.generate.builder import Builder, Satisfier
 from fuzzloom.grammar.generate.sized import ItemFilter
-from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, RECURSION_BUDGET, ROOM
+from fuzzloom.grammar.limits import RECURSION_BUDGET, ROOM
 from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.solve.mutator import Mutator
 from fuzzloom.grammar.streams import Stream, below, hashed
@@ -18,7 +18,7 @@ from fuzzloom.grammar.syntax.ir import Generator, Rule
 from fuzzloom.grammar.tree.node import Node
 from fuzzloom.grammar.tree.select import Index
 
-_FITS = 6
+_ATTEMPTS = tuple(range(6))  # at making a node to a size
 _MAX_MUTATORS = 32
 
 
@@ -54,6 +54,7 @@ class Editor:
         self.version = 0  # goes up when a node is added or removed
 
     def replace(self, node: Node, fresh: Node, scope: Scope, stream: Stream, satisfied: bool = False) -> bool:
+        """`satisfied` says that `fresh` meets its own clauses."""
         mark = len(self.undo_log)
         self._overwrite(node, fresh)
         try:
@@ -145,19 +146,17 @@ class Editor:
     def resize(self, node: Node, measure: Measure, size: int, scope: Scope, stream: Stream) -> bool:
         rule = node.rule
         sized = self._builder.sized(rule, measure)
-        if not sized.sizes.has(size) or size > MAX_OUTPUT_BYTES * (8 if measure.unit == "bits" else 1):
+        if not sized.can_make(size):
             return False
         fresh, accept, satisfied = None, None, False
-        for attempt in range(_FITS):
+        for attempt in _ATTEMPTS:
             self._meter.room = ROOM
             try:
                 fresh = sized.make(size, stream, accept)
                 # Meeting its own clauses afterwards would probably change its size again.
-                if (
-                    not rule.constrained
-                    or rule.branching
-                    or (satisfied := self._constraints[rule].hold(fresh))
-                ):
+                if not rule.constrained or rule.branching:
+                    break
+                if satisfied := self._constraints[rule].hold(fresh):
                     break
                 filtered = attempt > 1 or len(fresh.parts) > 100
                 accept = _item_filter(rule, self._constraints[rule]) if filtered else None
@@ -178,7 +177,6 @@ def _item_filter(rule: Rule, constraints: Constraints) -> ItemFilter | None:
     atoms = [atom for atom in constraints.own_atoms or () if atom.holds_per_item]
 
     def accept(parts: list[Any]) -> bool:
-        iteration = [Node(rule, parts)]
-        return all(atom.test(iteration) for atom in atoms)
+        return all_hold(atoms, Node(rule, parts))
 
     return accept if atoms else None

@@ -122,18 +122,9 @@ class Repairs:
 
     def _set(self, inverse: Inverse, node: Node, target: Any, scope: Scope, stream: Stream) -> bool:
         accessor, editor = inverse.accessor, self._editor
-        if isinstance(accessor, Size):
-            target = int(target)
-            if accessor.unit == "children":
-                return editor.resize(node, _CHILDREN, target, scope, stream)
-            if accessor.unit == "characters" and Kind.UNICODE in node.rule.kinds and node.is_text():
-                return editor.resize(node, _CHARACTERS, target, scope, stream)
-            return editor.resize(node, BITS, target if accessor.unit == "bits" else 8 * target, scope, stream)
-        if isinstance(accessor, Count):
-            fit = self._fits.get((inverse, node.rule))
-            if fit is None:
-                return False
-            return editor.resize(node, fit.measure, fit.size_for(int(target)), scope, stream)
+        if isinstance(accessor, (Size, Count)):
+            wanted = self.size_for(inverse, node, target)
+            return wanted is not None and editor.resize(node, *wanted, scope, stream)
         try:
             target = target if isinstance(accessor, (Content, Affix, Real)) else int(target)
             for value in accessor.encodings(node, target):
@@ -142,6 +133,18 @@ class Repairs:
         except (ValueError, OverflowError, struct.error):  # the number does not fit this accessor
             pass
         return False
+
+    def size_for(self, inverse: Inverse, node: Node, target: Any) -> tuple[Measure, int] | None:
+        """The size at which a length or a count within the node would be `target`."""
+        accessor, number = inverse.accessor, int(target)
+        if not isinstance(accessor, Size):
+            fit = self._fits.get((inverse, node.rule))
+            return (fit.measure, fit.size_for(number)) if fit else None
+        if accessor.unit == "children":
+            return _CHILDREN, number
+        if accessor.unit == "characters" and Kind.UNICODE in node.rule.kinds and node.is_text():
+            return _CHARACTERS, number
+        return BITS, number if accessor.unit == "bits" else 8 * number
 
     def _recount(
         self, selector: Selector, found: Nodes, target: int, scope: Scope, bindings: Bindings, stream: Stream

@@ -1,8 +1,9 @@
 """The solver's loop: it repairs a node's clauses in order, round after round, until all hold at once."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import partial
-from itertools import product
+from itertools import product, tee
 from math import prod
 from typing import Any, NoReturn
 
@@ -26,6 +27,7 @@ from fuzzloom.grammar.generate.builder import Builder
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, ROOM
 from fuzzloom.grammar.solve.calibration import Fits, calibrate
 from fuzzloom.grammar.solve.editor import Editor, Scope
+from fuzzloom.grammar.solve.fastpath import FastPath, has_fast_path
 from fuzzloom.grammar.solve.repairs import Flags, Repairs
 from fuzzloom.grammar.streams import Stream, below, hashed
 from fuzzloom.grammar.tree.node import Node
@@ -36,12 +38,14 @@ HELD, REPAIRED, CHANGED = range(3)
 
 _ROUNDS = 12
 _MAX_EFFORT = 64
+_WARM_UP = 16  # the outputs after which compiling the fast path is likely to pay
+_CREDIT = 32  # the fast path earns 1 when it succeeds and pays 2 when it gives up; at 0 it is dropped
 
 
 class Solver:
-    def __init__(self, plan: Plan, traced: bool, seeds_random: bool) -> None:
+    def __init__(self, plan: Plan, traced: bool, allow_python: bool) -> None:
         self._top, self._constraints = plan.top, plan.constraints
-        self._builder = Builder(plan, self, traced=traced, seeds_random=seeds_random)
+        self._builder = Builder(plan, self, traced=traced, seeds_random=allow_python)
         self._editor = Editor(plan, self._builder, self)
         self._meter, self._steered, self._effort = plan.graph.meter, False, 1
         self._blamed: Counter[Snippet] = Counter()
@@ -52,6 +56,34 @@ class Solver:
         fits: Fits = {}
         self._repairs = Repairs(self._editor, fits)
         fits.update(calibrate(plan, self._builder))
+        # Starting again would run a spec's own Python twice, and that may keep state.
+        self._plan, self._fast_path_allowed = plan, not (traced or allow_python)
+        self._fast_path: FastPath | None = None
+        self._outputs, self._credit = 0, _CREDIT
+
+    def output(self, stream: Stream, steered: bool) -> tuple[bytes, Stream]:
+        """The next output, and the rest of the stream."""
+        if self._fast_path and self._credit > 0:
+            stream, ahead = tee(stream)
+            self._steered, self._effort = steered, 1
+            try:
+                value = self._fast_path.output(ahead, steered)
+                if type(value) is bytes and len(value) <= MAX_OUTPUT_BYTES:
+                    self._credit += 1
+                    return value, ahead
+            except (Backtrack, RecursionError, OutOfTime):
+                pass
+            finally:
+                self._editor.undo_log.clear()
+            self._credit -= 2
+            self._meter.room = ROOM
+        output = self.solve(stream, steered).to_bytes()
+        self._outputs += 1
+        if self._outputs == _WARM_UP and self._fast_path_allowed:
+            with suppress(OutOfTime, RecursionError):
+                if has_fast_path(self._plan):
+                    self._fast_path = FastPath(self._plan, self._builder, self._repairs)
+        return output, stream
 
     def solve(self, stream: Stream, steered: bool) -> Node:
         """Makes a whole output, starting afresh after each failure until the time is up."""

@@ -14,7 +14,9 @@ from fuzzloom.grammar.tree.earley import parse
 # Nodes of these rules are never parsed, so their meters never run.
 _SLICE = Rule("slice", NOWHERE, Meter(), kinds=~Kind(0), open=True, branching=True)
 _TERMINALS = {kind: Rule("terminal", NOWHERE, Meter(), kinds=kind, terminal=True) for kind in Kind}
+_new = object.__new__
 _NOT_TEXT = Kind.BYTES | Kind.BITS
+_SMALL_NUMBERS: dict[Piece | None, int] = {b"%d" % number: number for number in range(300)}  # int() is slower
 
 
 class Node:
@@ -166,6 +168,8 @@ class Node:
 
     def to_decimal(self) -> int:
         value = self.cached
+        if value in _SMALL_NUMBERS:
+            return _SMALL_NUMBERS[value]
         return int(value if type(value) is bytes and value.isdigit() else self.to_string())
 
     def is_text(self) -> bool:
@@ -234,6 +238,15 @@ class Node:
 
     def __hash__(self) -> int:
         return hash((self.rule.name, self.read()))
+
+
+def leaf(rule: Rule, value: Piece) -> Node:
+    """As `Node(rule, [value])` for a rule that is not branching, in half the time."""
+    node = _new(Node)
+    node.rule, node.parts, node.cached = rule, [value], value
+    node.parent = node.owner = None
+    node.frozen, node.kids = False, ()
+    return node
 
 
 def _opened(rule: Rule) -> Rule:
