@@ -1,10 +1,7 @@
 """`Fuzzer` and `instrument`: what a harness is written with. The engine is loaded only in order to fuzz."""
 
-import atexit
-import os
 import re
 import sys
-import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +15,7 @@ from fuzzloom.harness.loader import Loaded
 from fuzzloom.harness.script import missing_library, prepare_script, show_mistakes_plainly
 from fuzzloom.harness.target.packages import check_names, targets_being_named
 from fuzzloom.harness.target.source import source_lines
+from fuzzloom.isolation.exits import exit_with, with_way_out
 from fuzzloom.isolation.sharing import serve_if_relaunched
 from fuzzloom.reports.counting.state import BaseFuzzerState
 
@@ -94,11 +92,4 @@ def fuzz(harness: Harness, arguments: Sequence[str]) -> NoReturn:
     except ImportError as error:
         raise FuzzloomError(f"fuzzing needs Atheris, which has wheels for Linux on x86-64: {error}") from None
     state = harness.state if isinstance(harness, Fuzzer) else BaseFuzzerState(harness.patterns)
-    code = session.fuzz(harness, state, options)
-    # The fuzzing process has run the exit handlers. Again, they would overwrite its coverage data.
-    if "atheris_runs" not in options.flags:
-        if threading.active_count() == 1:
-            sys.exit(code)
-        atexit._run_exitfuncs()  # Python would first wait for the target's threads, which may never end
-    sys.stdout.flush()
-    os._exit(code)
+    exit_with(with_way_out(lambda: session.fuzz(harness, state, options)))

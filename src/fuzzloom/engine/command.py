@@ -7,7 +7,6 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from random import Random
 
 from fuzzloom.adapters.loading import fuzzing_command
 from fuzzloom.engine.dictionary import dictionary_from
@@ -17,12 +16,15 @@ from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import ensure_writable
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN, files_under
-from fuzzloom.harness.tags import tag_for
+from fuzzloom.isolation.exits import is_measured
+from fuzzloom.isolation.sanitizer import loaded
 
 _PLAIN = re.compile(r"[\w./=+-]*", re.ASCII)
 _SUPERVISORS_SIGNALS = ("handle_int", "handle_usr1", "handle_usr2")
 # libFuzzer's own are 5 and 4,096. Long bursts cost less a run, and quadratic work needs long inputs.
 _BURST, _MAX_LEN = 48, 1 << 16
+# Python leaks by design. Memory counts once it is used, as it does without a sanitizer and in a replay.
+_UNDER_A_SANITIZER = {"detect_leaks": "0", "malloc_limit_mb": str(1 << 30)}
 _ARTIFACTS = {"timeout": "timeout-", "memory": "oom-", "crash": "crash-"}
 
 
@@ -30,13 +32,14 @@ class Command:
     def __init__(self, harness: Harness, options: Options, scratch: Path) -> None:
         self._harness, self._options, self._scratch = harness, options, scratch
         self.flags = options.flags | dict.fromkeys(_SUPERVISORS_SIGNALS, "0")
+        if loaded():
+            self.flags = _UNDER_A_SANITIZER | self.flags
         self.paths = list(options.paths)
         self._spent = 0
         self.committed: set[int] = set()  # hashes of the seeds and the committed corpus
         if options.coordinator is None or options.managed:
             self._fill_in_defaults()
         files = [file for path in self.paths for file in ([path] if path.is_file() else files_under(path))]
-        self.inputs = len(files)
         self.oversized = Oversized(files, options.number("max_len"))
         if options.job == "fuzz":
             self.flags.setdefault("cross_over", "0")  # it would copy tags into payloads
@@ -64,8 +67,6 @@ class Command:
             ensure_writable(self.paths[0])
         if self._harness.examples and options.job == "fuzz":
             self.paths.append(self._examples())
-        if "LD_PRELOAD" in os.environ and options.job == "fuzz":
-            self.paths.append(self._tagged_seeds())
         files = [Path(self.flags["dict"])] if self.flags.get("dict") else layout.dictionaries
         if options.job != "files" and (dictionary := dictionary_from(files)):
             (self._scratch / "dict").write_bytes(dictionary)
@@ -91,14 +92,6 @@ class Command:
             self.committed.add(hash(data))
         return folder
 
-    def _tagged_seeds(self) -> Path:
-        """A preloaded libFuzzer never calls the mutator, and would not guess the tags."""
-        folder = self._scratch / "tagged"
-        folder.mkdir()
-        for name in self._harness.patterns:
-            (folder / name).write_bytes(tag_for(name) + Random(name).randbytes(256))
-        return folder
-
     def argv(self, worker_options: Sequence[str] = ()) -> list[str]:
         flags, paths = self.flags, list(map(str, self.paths))
         if self._options.job == "lead":
@@ -122,7 +115,7 @@ class Command:
             link.symlink_to(Path(folder).absolute())
         return str(link) if whole else f"{link}/{name}"
 
-    def spend(self, runs: int, seconds: float, restarts: int, loaded: bool) -> bool:
+    def spend(self, runs: int, seconds: float, restarts: int, inputs_ran: bool) -> bool:
         """Make ready for a restart after `runs` and `seconds` in all. False if the budget is used up."""
         options = self._options
         if options.job == "files":
@@ -132,14 +125,12 @@ class Command:
             return bool(self.paths)
         if seed := options.number("seed"):
             self.flags["seed"] = str(seed + restarts)
-        left = {
-            flag: options.number(flag) - runs for flag in ("runs", "atheris_runs") if options.number(flag) > 0
-        }
+        left = {"runs": options.number("runs") - runs} if options.number("runs") > 0 else {}
         if options.number("max_total_time") > 0:
             left["max_total_time"] = round(options.number("max_total_time") - seconds)
         if any(amount <= 0 for amount in left.values()):
             self.flags["runs"] = "0"  # the starting inputs run whatever the budget
-            return not loaded
+            return not inputs_ran or is_measured()  # a tool's data has died with the worker
         self.flags |= {flag: str(amount) for flag, amount in left.items()}
         return True
 

@@ -7,6 +7,10 @@ class Ready:
     """It has got through its imports."""
 
 
+class Leaving:
+    """It is about to end, and waits to run the exit handlers."""
+
+
 class OverMemory:
     """The input that has just run passed the limit."""
 

@@ -11,6 +11,7 @@ from typing import Literal
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import started_in
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.sanitizer import RUNTIMES
 
 DEFAULT_FLAGS = {"rss_limit_mb": "4096", "timeout": "10"}
 PATH_FLAGS = (
@@ -32,6 +33,7 @@ _NUMBERS = (
     "max_len",
     "seed",
     "mutate_depth",
+    "close_fd_mask",
 )
 
 Job = Literal["fuzz", "files", "lead", "merge", "minimize"]
@@ -46,6 +48,7 @@ class Options:
     seed_corpus_size: int
     trace: Literal["auto", "lean", "full"]
     rare_results: bool
+    sanitizer: str  # the process has restarted for it by now
     coordinator: Path | None  # its folder, where this is one of several processes of a run
     managed: bool  # by a campaign, which gives it turns
     report: Path | None  # in place of report.json
@@ -103,6 +106,9 @@ def parse_options(program: str, description: str, arguments: Sequence[str]) -> O
         raise FuzzloomError(f"there is no file or folder {missing[0]}")
     if len({path.is_file() for path in options.paths}) > 1:
         raise FuzzloomError("give either folders, to fuzz from, or files, to run once each; not both")
+    # Atheris has this flag only so that exit handlers run, and they always do here.
+    if (runs := flags.pop("atheris_runs", None)) and options.job != "files" and int(runs) > 0:
+        flags["runs"] = runs
     return options
 
 
@@ -154,6 +160,12 @@ def _parser(program: str, description: str) -> argparse.ArgumentParser:
         action=argparse.BooleanOptionalAction,
         default=True,
         help="keep an input whose observed result is rare, as if it were new coverage",
+    )
+    add(
+        "--sanitizer",
+        choices=RUNTIMES,
+        default="",
+        help="run with ASan or UBSan (default: the one that the target's extensions were built with)",
     )
     add("--coordinator", type=Path, help=argparse.SUPPRESS)
     add("--managed", action="store_true", help=argparse.SUPPRESS)

@@ -13,6 +13,7 @@ from fuzzloom.harness.failure import SLOW_KINDS, Kind, Signature
 from fuzzloom.harness.harness import FUZZER_NAME
 from fuzzloom.isolation.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.sanitizer import RUNTIMES
 from fuzzloom.reports.provenance import Sighting
 
 Verdict: TypeAlias = Literal["serious", "minor", "intended"]
@@ -43,6 +44,8 @@ _OPTIONAL = {
     "draws": dict,
     "seeds": dict,
     "python_flags": list,
+    "sanitizer": str,
+    "sanitized": dict,
 }
 
 
@@ -101,7 +104,9 @@ class Finding:
     def interpreter(self) -> Interpreter:
         if "python_flags" not in self.meta:
             return Interpreter.strict(self.hash_seed)
-        return Interpreter(self.hash_seed, tuple(self.meta["python_flags"]))
+        return Interpreter(
+            self.hash_seed, tuple(self.meta["python_flags"]), (), self.meta.get("sanitizer", "")
+        )
 
     @property
     def hash_seed(self) -> int:
@@ -156,6 +161,11 @@ def _check(meta: Any) -> None:
             ),
             "verdict": "verdict" not in meta or meta["verdict"] in get_args(Verdict),
             "upstream": "upstream" not in meta or is_link(meta["upstream"]),
+            "sanitizer": meta.get("sanitizer", "") in ("", *RUNTIMES),
+            "sanitized": all(
+                type(names) is list and all(name in tuple(RUNTIMES) for name in names)
+                for names in meta.get("sanitized", {}).values()
+            ),
             "identity": _has(meta.get("identity"), claim=str, cause=str),
             "first_seen": _has(meta.get("first_seen"), time=str, commit=str, versions=dict),
             "seeds": _has(meta.get("seeds"), passed=str, failed=str),

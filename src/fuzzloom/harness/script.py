@@ -1,15 +1,17 @@
-"""A harness that is run as a script: a fixed hash seed, and mistakes shown without a traceback."""
+"""A harness that is run as a script: its hash seed and sanitizer, and mistakes shown without a traceback."""
 
 import os
+import re
 import sys
 from functools import partial
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, NoReturn
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError, MissingLibraryError
 from fuzzloom.harness.layout import FROZEN, make_importable, started_in, suite_folder
 from fuzzloom.isolation.interpreter import halting_sanitizer, hash_seed
+from fuzzloom.isolation.sanitizer import on_missing_runtime, settings_for, strongest
 from fuzzloom.terminal import say
 
 
@@ -31,16 +33,27 @@ def prepare_script(file: str) -> None:
 
 
 def restart_with_fixed_settings() -> None:
-    """The order of sets depends on the hash seed, and a finding must replay with its own."""
+    """The order of sets depends on the hash seed, and a finding must replay with its own.
+
+    A sanitizer, whether it is asked for or needed by an import, can only be loaded as a process starts.
+    """
     started_as_script = sys.argv[0] in sys.orig_argv or "-m" in sys.orig_argv[1:4]
-    can_restart = started_as_script and not (FROZEN or sys.flags.ignore_environment)
+    if not started_as_script or FROZEN or sys.flags.ignore_environment:
+        on_missing_runtime(None)
+        return
+    on_missing_runtime(_restart)
+    sanitizer = strongest(*re.findall(r"\0--sanitizer[=\0](\w+)", "\0".join(sys.argv)))
     maps = Path("/proc/self/maps")
     lax_sanitizer = halting_sanitizer() and maps.exists() and b"ubsan" in maps.read_bytes()
-    if can_restart and (hash_seed() is None or lax_sanitizer):
-        sys.stdout.flush()
-        os.chdir(started_in())
-        settings = halting_sanitizer() | {"PYTHONHASHSEED": str(hash_seed() or 0)}
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | settings)
+    if hash_seed() is None or lax_sanitizer or settings_for(sanitizer).items() - os.environ.items():
+        _restart(sanitizer)
+
+
+def _restart(sanitizer: str) -> NoReturn:
+    sys.stdout.flush()
+    os.chdir(started_in())
+    settings = halting_sanitizer() | settings_for(sanitizer) | {"PYTHONHASHSEED": str(hash_seed() or 0)}
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | settings)
 
 
 def show_mistakes_plainly() -> None:

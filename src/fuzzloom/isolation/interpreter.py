@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from typing import Self
 
+from fuzzloom.isolation.sanitizer import UBSAN_DEFAULTS, settings_for
+
 # A stranger's finding may ask for these and no others. A warning class with a dot in it would be imported.
 SAFE_FLAG = re.compile(
     r"-O{1,2}|-b{1,2}|-Xdev|-Xutf8|-Xint_max_str_digits=\d{1,9}|-W[a-z]*(:[^:\0]*(:\w*(:[\w.:]*)?)?)?",
@@ -17,8 +19,8 @@ _VARIABLES = ("PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONDEVMODE", "PYTHONINTMAX
 
 def halting_sanitizer() -> dict[str, str]:
     """By default UBSan prints its report and goes on. It reads its options only as a process starts."""
-    halt, given = "halt_on_error=1:abort_on_error=1", os.environ.get("UBSAN_OPTIONS", "")
-    return {} if given.startswith(halt) else {"UBSAN_OPTIONS": f"{halt}:{given}"}
+    given = os.environ.get("UBSAN_OPTIONS", "")
+    return {} if given.startswith(UBSAN_DEFAULTS) else {"UBSAN_OPTIONS": f"{UBSAN_DEFAULTS}:{given}"}
 
 
 def hash_seed() -> int | None:
@@ -31,6 +33,7 @@ class Interpreter:
     hash_seed: int = 0
     flags: tuple[str, ...] = ()
     search_path: tuple[str, ...] = ()  # folders to import from, besides the usual ones
+    sanitizer: str = ""  # besides the one that this process has, or that the user has asked for
 
     @classmethod
     def current(cls) -> Self:
@@ -49,4 +52,9 @@ class Interpreter:
     @property
     def environment(self) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if name not in _VARIABLES}
-        return kept | halting_sanitizer() | {"PYTHONHASHSEED": str(self.hash_seed)}
+        return (
+            kept
+            | halting_sanitizer()
+            | settings_for(self.sanitizer)
+            | {"PYTHONHASHSEED": str(self.hash_seed)}
+        )

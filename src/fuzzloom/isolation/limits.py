@@ -38,6 +38,7 @@ class Exit:
     stacks: list[Stack] = field(default_factory=list)
     cause: str = ""
     gradual: bool = False  # memory that many inputs took, not this one
+    report: str = ""  # a sanitizer's, without symbols
 
 
 def peak_rss_mb() -> float:
@@ -103,10 +104,10 @@ class PythonWatchdog(Watchdog):
 
     def crash(self) -> Exit:
         """In the same words whether or not libFuzzer caught the signal and made an exit code of it."""
-        stacks, code = self._stacks(), self._child.exit_code or 0
+        stacks, code, report = self._stacks(), self._child.exit_code or 0, self._samples.report
         if self._samples.fatal_error:
-            return Exit("crash", stacks, self._samples.fatal_error)
-        return Exit("crash", cause=f"signal {-code}" if code < 0 else EXITED)
+            return Exit("crash", stacks, self._samples.fatal_error, report=report)
+        return Exit("crash", cause=f"signal {-code}" if code < 0 else EXITED, report=report)
 
     def _stacks(self) -> list[Stack]:
         self._samples.read()

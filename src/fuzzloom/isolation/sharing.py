@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn, Self
 
+from fuzzloom.isolation.exits import with_way_out
+
 _WORK = "FUZZLOOM_WORK"
 
 
@@ -122,4 +124,4 @@ def serve_if_relaunched(subject: object) -> None:
         with os.fdopen(int(os.environ.pop(_WORK)), "rb") as file:
             file.seek(0)
             work = Unpickler(file).load()
-        work()
+        with_way_out(work)

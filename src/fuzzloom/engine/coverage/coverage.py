@@ -1,7 +1,6 @@
 """The tracing of one harness: what is traced, how, and what libFuzzer is shown of it."""
 
 import io
-import mmap
 import signal
 import sys
 import time
@@ -14,11 +13,12 @@ from typing import Any
 
 import atheris
 
-from fuzzloom.engine.coverage.libfuzzer import Registration
+from fuzzloom.engine.coverage.libfuzzer import Registration, connect_mutator
 from fuzzloom.engine.coverage.sampling import Sampler
 from fuzzloom.engine.options import Options
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
+from fuzzloom.isolation.sanitizer import COVERAGE, built_with
 from fuzzloom.reports.counting.state import LINES, BaseFuzzerState
 from fuzzloom.tracing.tracer import Tracer
 
@@ -79,7 +79,7 @@ class Coverage:
         for name, module in list(sys.modules.items()):
             file = vars(module).get("__file__") if type(module) is ModuleType else None
             if isinstance(file, str) and self._traces(file) and file.endswith(tuple(EXTENSION_SUFFIXES)):
-                if _has_counters(Path(file)):
+                if COVERAGE in built_with(Path(file)):
                     self.has_other_counters = True
                 else:
                     untraced.append(name)
@@ -87,10 +87,9 @@ class Coverage:
 
     def start(self) -> None:
         """In the child."""
-        functions = self.tracer.install(prepared=True)
-        # A preloaded libFuzzer never calls the mutator, and learns operands from Atheris's bytecode alone.
-        for function in functions if atheris.native.libfuzzer_is_loaded() else ():
-            function.__code__ = self._patched(function.__code__)
+        self.tracer.install(prepared=True)
+        if atheris.native.libfuzzer_is_loaded():
+            connect_mutator()
 
     def show_counters(self) -> None:
         """From within the first run."""
@@ -147,11 +146,6 @@ class Coverage:
             self.tracer.probe(False)
             if sys.getrecursionlimit() == limit:
                 sys.setrecursionlimit(limit - _FRAMES_OF_A_PROBE)
-
-
-def _has_counters(library: Path) -> bool:
-    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(b"__sanitizer_cov_") >= 0
 
 
 @contextmanager

@@ -38,20 +38,22 @@ class Findings:
         elif occurrence.kind in SLOW_KINDS:
             self.recogniser.recorded.add(occurrence.signature)
 
-    def record_fatal(self, occurrence: Occurrence, first_rss: float, counted: bool) -> None:
-        """The worker could not report this one itself. Its input is not run again."""
+    def record_fatal(self, occurrence: Occurrence, first_rss: float, counted: bool) -> bool:
+        """The worker could not report this one itself. Its input is not run again. True if it is news."""
         context, data = self._context, occurrence.input
         known = occurrence.signature in context.excuses.known
         if known and hash(data) in context.command.committed:
             self.note_input(key_of(occurrence.pattern, data), passed=False)
-        if not known and occurrence.signature not in self.recorder.findings:
+        if first := not known and occurrence.signature not in self.recorder.findings:
             self._first_fatal_inputs.add(hash(data))
-        elif not context.stops_run(occurrence.signature) and hash(data) not in self._first_fatal_inputs:
+        news = first or context.stops_run(occurrence.signature)
+        if not news and hash(data) not in self._first_fatal_inputs:
             context.command.remove_artifact(occurrence.kind, data)
         if not counted:
             self.record(occurrence, first_rss)
             self.recorder.count(occurrence.signature)
         context.fatal_inputs.add(hash(data))
+        return news
 
     def follow_rechecks(self, wait: float = 0) -> bool:
         """Take in what the accepted findings' own inputs do today. True while some are still running."""

@@ -30,6 +30,7 @@ from fuzzloom.findings.execution.harness_executor import HarnessExecutor
 from fuzzloom.findings.trust import remember
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN, started_in
+from fuzzloom.isolation import sanitizer
 from fuzzloom.isolation.signals import noting_signals
 from fuzzloom.reports.building import build_report
 from fuzzloom.reports.console import announce, banner
@@ -50,6 +51,11 @@ def fuzz(harness: Harness, state: BaseFuzzerState, options: Options) -> int:
     if options.number("help"):
         atheris.Setup([harness.filename, "-help=1"], lambda data: None)
         atheris.Fuzz()
+    if sanitizer.strongest(options.sanitizer, sanitizer.wanted()) != sanitizer.loaded():
+        raise FuzzloomError(
+            "the sanitizer is not loaded, since this process could not restart with it: run the harness as"
+            " `python FILE`, with no -E or -I, or build it with the sanitizer"
+        )
     if options.coordinator and not options.coordinator.is_dir():
         return EXIT_TERMINATED
     ensure_writable(harness.layout.output)
@@ -85,6 +91,8 @@ class Session:
         self._report_file = self._options.report or self._harness.layout.output / "report.json"
         self._writer = ReportWriter(self._harness.layout.project)
         self._signals: list[int] = []
+        # Each of -fork's many processes would run the accepted hangs again. They wait until a run is slow.
+        self._thorough = self._options.job == "fuzz" and "seed_inputs" not in self._options.flags
 
     def run(self) -> int:
         with noting_signals(self._signals), closing(self._checker):
@@ -105,11 +113,11 @@ class Session:
 
     def _banner(self) -> str:
         harness, flags = self._harness, self._options.flags
-        untraced = self._context.coverage.untraced
+        untraced, runtime = self._context.coverage.untraced, sanitizer.loaded()
         rows = {
             "targets": ", ".join(harness.targets.names) or "none",
             "patterns": ", ".join(f"{name} {pattern.weight:g}" for name, pattern in harness.patterns.items()),
-            "tracing": self._context.coverage.mode,
+            "tracing": self._context.coverage.mode + (runtime and f", with the {runtime} sanitizer"),
             **({"untraced": ", ".join(untraced)} if untraced else {}),
             "limits": f"{flags['timeout']} s an input, {flags['rss_limit_mb']} MB",
             "known": f"{len(self._context.excuses.accepted)} accepted findings",
@@ -120,21 +128,23 @@ class Session:
     def _supervise(self) -> RunStatus:
         findings, options = self._findings, self._options
         findings.rechecker.run_quick_ones()
-        # Each of -fork's many processes would spend the time again. They wait until a run is slow.
-        if thorough := options.job == "fuzz" and "seed_inputs" not in options.flags:
+        if self._thorough:
             findings.rechecker.start_slow_ones(after=0 if options.managed else _OPENING_SECONDS)
         findings.follow_rechecks()
         ending = RunStatus("finding", EXIT_FINDING) if findings.stop_the_run else self._fuzz()
-        if thorough and ending.status == "completed" and not findings.finish_rechecks(self._should_stop):
-            return STOPPED
-        return ending
+        return STOPPED if ending.status == "completed" and not self._finish_rechecks() else ending
+
+    def _finish_rechecks(self) -> bool:
+        return not self._thorough or self._findings.finish_rechecks(self._should_stop)
 
     def _fuzz(self) -> RunStatus:
         context, progress = self._context, self._progress
         worker_options = self._worker_options() if self._options.job == "lead" else []
         while not self._should_stop():
             supervisor = Supervisor(context, self._findings, progress, self._should_stop)
-            ending = supervisor.run(context.command.argv(worker_options), self._take_turns)
+            ending = supervisor.run(
+                context.command.argv(worker_options), self._take_turns, self._finish_rechecks
+            )
             loaded = bool(context.state.totals[LOADED])
             spent = context.state.iterations, progress.seconds, progress.restarts + 1
             if not (ending.restart and context.command.spend(*spent, loaded)):

@@ -11,7 +11,7 @@ from functools import partial
 from fuzzloom.engine.context import Context
 from fuzzloom.engine.coverage.sampling import Sample
 from fuzzloom.engine.history import History
-from fuzzloom.engine.messages import Caution, EntropyPoint, OverMemory, Passed, Ready
+from fuzzloom.engine.messages import Caution, EntropyPoint, Leaving, OverMemory, Passed, Ready
 from fuzzloom.engine.supervisor.bookkeeping import Findings
 from fuzzloom.engine.supervisor.progress import Progress
 from fuzzloom.engine.worker.runner import fuzz
@@ -19,14 +19,17 @@ from fuzzloom.errors import EXIT_FINDING, FuzzloomError
 from fuzzloom.files import write_atomically
 from fuzzloom.findings.checking.checker import dies_again
 from fuzzloom.findings.identity.fatal import LEAK, WAITING, fatal_failure
+from fuzzloom.findings.identity.symbols import symbolized
 from fuzzloom.findings.occurrence import Occurrence, occurrence_of
 from fuzzloom.harness.failure import SLOW_KINDS
 from fuzzloom.isolation.child import Child
+from fuzzloom.isolation.exits import hand_over_exit
 from fuzzloom.isolation.limits import Exit, PythonWatchdog
 from fuzzloom.isolation.signals import STOP_SIGNALS
-from fuzzloom.isolation.stacks import SAMPLE_SIGNAL, StackWatch
+from fuzzloom.isolation.stacks import EXITED, SAMPLE_SIGNAL, StackWatch
 from fuzzloom.reports.counting.state import BETWEEN_RUNS, CUT_SHORT, FAILED_RUNS, IN_MUTATOR, RUNNING
 from fuzzloom.reports.report import Status
+from fuzzloom.terminal import printable
 
 EXIT_HANG, EXIT_MEMORY, EXIT_TERMINATED = 70, 71, 72
 
@@ -34,7 +37,9 @@ _POLL_SECONDS = 0.02
 _POLL_SECONDS_AFTER_HANG = 0.004
 _SAMPLES_TO_RECOGNISE = 3
 _CUT_SECONDS = 0.25  # native code, or an `except BaseException`, does not give way to a cut
+_ANSWER_SECONDS = 1
 _GRACE_SECONDS = 3
+_EXIT_HANDLER_SECONDS = 30
 _RESTART_SECONDS = 0.2
 _RECENT_TRIED = 32
 
@@ -59,37 +64,49 @@ class Supervisor:
             progress,
             should_stop,
         )
-        self._history = History(context.state.iterations + 1, context.command.oversized.longest)
+        self._first_iteration = context.state.iterations + 1
+        self._history = History(self._first_iteration, context.command.oversized.longest)
         self._stacks = StackWatch()
         self._iteration = self._running = 0  # as they were at the last look
         self._fatal: Occurrence | None = None  # once it is clear how the worker is going to end
         self._cut_at = 0, 0.0  # the iteration, and how long it had run
-        self._kill_at = float("inf")
-        self._stopping = self._cut_a_blow_up = False
+        self._terminate_at = self._kill_at = float("inf")
+        self._stopping = self._leaving = self._cut_a_blow_up = False
+        self._died_of_news = self._quiet = False  # of a death that is no news, nothing is printed
         self._codes = {
             "timeout": context.options.number("timeout_exitcode", EXIT_HANG),
             "memory": EXIT_MEMORY,
             "crash": context.options.number("error_exitcode", EXIT_FINDING),
         }
 
-    def run(self, argv: Sequence[str], between_looks: Callable[[], None]) -> RunStatus:
+    def run(
+        self, argv: Sequence[str], between_looks: Callable[[], None], at_the_end: Callable[[], object]
+    ) -> RunStatus:
+        """`at_the_end` of a run that is complete comes before the exit handlers."""
         context, stacks, recogniser = self._context, self._stacks, self._findings.recogniser
         context.state.totals[RUNNING] = BETWEEN_RUNS
         work = partial(fuzz, context, self._history, stacks, argv)
         with closing(stacks), closing(Child(work, context.harness.relaunch)) as child:
             self._child, self._watchdog = child, PythonWatchdog(context.options.limits, child, stacks, 0)
-            while child.exit_code is None:
-                for message in child.poll(_POLL_SECONDS_AFTER_HANG if recogniser.recorded else _POLL_SECONDS):
-                    self._receive(message)
-                if child.exit_code is None:
-                    self._look()
-                    self._progress.tick(self._watchdog.rss)
-                    between_looks()
-            stacks.read()
-            recogniser.next_input(was_cut=True)
-            return self._status(child.exit_code)
+            try:
+                while child.exit_code is None:
+                    messages = child.poll(_POLL_SECONDS_AFTER_HANG if recogniser.recorded else _POLL_SECONDS)
+                    context.output.pass_on()
+                    for message in messages:
+                        self._receive(message, at_the_end)
+                    if child.exit_code is None:
+                        self._look()
+                        self._progress.tick(self._watchdog.rss)
+                        between_looks()
+                stacks.read()
+                recogniser.next_input(was_cut=True)
+                status = self._status(child.exit_code)
+                self._quiet |= status.restart and not self._died_of_news
+                return status
+            finally:
+                context.output.finish(None if self._quiet else printable(symbolized(stacks.report)))
 
-    def _receive(self, message: object) -> None:
+    def _receive(self, message: object, at_the_end: Callable[[], object]) -> None:
         match message:
             case Occurrence():
                 self._findings.record(message, self._watchdog.first_rss)
@@ -99,6 +116,8 @@ class Supervisor:
                 self._findings.note_input(key, passed=True)
             case Ready():
                 self._watchdog = PythonWatchdog(self._context.options.limits, self._child, self._stacks, 0)
+            case Leaving():
+                self._let_leave(at_the_end)
             case OverMemory() if not self._fatal:
                 self._end_as(self._watchdog.out_of_memory(), self._context.state.iterations)
             case EntropyPoint(stream, point):
@@ -110,6 +129,23 @@ class Supervisor:
             case FuzzloomError():
                 raise message
 
+    def _let_leave(self, at_the_end: Callable[[], object]) -> None:
+        if self._stopping:
+            self._kill_at = time.monotonic() + _EXIT_HANDLER_SECONDS
+        elif not self._fatal:
+            at_the_end()
+        self._leaving, self._terminate_at = True, float("inf")
+        hand_over_exit(to_fork=not self._context.harness.relaunch)
+        self._context.departure.allow()
+
+    def _stop(self, now: float) -> None:
+        """A worker answers from its first run on, unless it is stuck in native code."""
+        answers = self._context.state.iterations >= self._first_iteration
+        self._stopping = True
+        self._terminate_at = now + (_EXIT_HANDLER_SECONDS if self._leaving else _ANSWER_SECONDS * answers)
+        self._kill_at = self._terminate_at + _GRACE_SECONDS
+        self._context.departure.ask()
+
     def _look(self) -> None:
         state, watchdog, now = self._context.state, self._watchdog, time.monotonic()
         place = state.iterations, state.totals[RUNNING]
@@ -119,13 +155,17 @@ class Supervisor:
             watchdog.begin()
         passed = watchdog.look()
         self._findings.follow_rechecks()
+        if not (self._stopping or self._fatal) and (self._should_stop() or self._findings.stop_the_run):
+            self._stop(now)
         if now >= self._kill_at:
             self._child.signal(signal.SIGKILL)
-        elif self._stopping or self._fatal:
-            return
-        elif self._should_stop() or self._findings.stop_the_run:
-            self._stopping, self._kill_at = True, now + _GRACE_SECONDS
+        elif now >= self._terminate_at:
+            self._terminate_at = float("inf")
             self._child.signal(signal.SIGTERM)
+        elif self._terminate_at < float("inf"):
+            self._child.signal(SAMPLE_SIGNAL)
+        elif self._stopping or self._fatal or self._leaving:
+            return
         elif passed and self._running == IN_MUTATOR:
             raise FuzzloomError(
                 f"a mutator of the harness {'hangs' if passed.kind == 'timeout' else 'ran out of memory'}"
@@ -199,6 +239,8 @@ class Supervisor:
             return RESTART if self._fatal.claim == LEAK and self._cut_a_blow_up else self._after(self._fatal)
         if self._stopping:
             return STOPPED
+        if self._leaving and last_words == EXITED:  # an exit handler did
+            return RunStatus("completed", code)
         if self._stacks.died_of_sampling:
             return RESTART
         if not last_words and (status := self._from_outside(code)):
@@ -248,7 +290,8 @@ class Supervisor:
         lost = int((self._watchdog.seconds + _RESTART_SECONDS) * 1e9)
         context.state.lost[list(context.harness.patterns).index(named.pattern)] += lost
         counted = self._cut_at[0] == context.state.iterations
-        self._findings.record_fatal(named, self._watchdog.first_rss, counted)
+        self._died_of_news = self._findings.record_fatal(named, self._watchdog.first_rss, counted)
+        self._quiet = not self._died_of_news
         if context.stops_run(named.signature) or context.options.job in ("merge", "minimize"):
             return RunStatus("finding", self._codes[named.kind])
         return RESTART

@@ -1,9 +1,8 @@
 """The worker: libFuzzer, and what happens to each of its inputs."""
 
-import atexit
 import ctypes
 import gc
-import sys
+import signal
 import time
 import traceback
 from collections.abc import Sequence
@@ -28,6 +27,7 @@ from fuzzloom.harness.failure import Failure
 from fuzzloom.harness.pattern import Pattern
 from fuzzloom.harness.strays import Strays
 from fuzzloom.isolation.child import Outbox
+from fuzzloom.isolation.exits import is_measured, on_c_exit
 from fuzzloom.isolation.limits import peak_rss_mb
 from fuzzloom.isolation.signals import obey_signals
 from fuzzloom.isolation.stacks import StackWatch
@@ -91,27 +91,24 @@ class Runner:
         self._next_review = self._began = 0
         self._strays = Strays(context.harness.module)
         self._unrun = context.command.committed - context.fatal_inputs
-        self._at_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: self._flush_strays())
 
     def fuzz(self, argv: Sequence[str]) -> None:
         obey_signals()
         # At the end of its budget libFuzzer leaves through C's `exit`, and Python's handlers do not run.
-        ctypes.CDLL(None)["__cxa_atexit"](self._at_exit, None, None)
+        on_c_exit(self._on_exit)
         self._coverage.start()
         gc.freeze()
         self._listener.send(Ready())
         options = self._context.options
         mutate: Mutate = keeping_tag if options.job == "minimize" else self._mutator.mutate
         mutate = self._context.pause.before(mutate) if options.managed else mutate
-        atheris.Setup(list(argv), self._test_one, custom_mutator=mutate)
+        atheris.Setup([*argv, *self._context.output.divert()], self._test_one, custom_mutator=mutate)
         try:
             atheris.Fuzz()
         except SystemExit as ending:
-            # With -atheris_runs, coverage.py counts on the exit handlers of the process that ran the inputs.
             self._flush_strays()
-            atexit._run_exitfuncs()
-            sys.stdout.flush()
             if self._listener.stopper:
+                self._context.departure.leave(self._listener.send)
                 ctypes.PyDLL(None).exit(1)  # libFuzzer writes its artifact from an exit handler of C
             _exit(ending.code if isinstance(ending.code, int) else 0)
 
@@ -213,10 +210,11 @@ class Runner:
         if not self._watched:
             # Not earlier: libFuzzer sets no handler for a signal that has one, and its own must run too.
             self._watched = True
+            self._context.output.restore()
             self._stacks.answer(self._cut_if_asked)
             self._coverage.show_counters()
         options = self._context.options
-        restarted = self._first > 1 and options.job == "fuzz" and self._totals[LOADED]
+        restarted = self._first > 1 and options.job == "fuzz" and self._totals[LOADED] and not is_measured()
         over_budget = restarted and 0 < options.number("runs") <= self._totals[ITERATIONS]
         return not over_budget and hash(data) not in self._context.fatal_inputs
 
@@ -228,6 +226,11 @@ class Runner:
             if whole:
                 self._listener.after_committed_input(self._patterns[index].name, data)
         self._coverage.follow_imports()
+
+    def _on_exit(self) -> None:
+        self._flush_strays()
+        if self._totals[RUNNING] == BETWEEN_RUNS:  # else the target has exited, and a restart may follow
+            self._context.departure.leave(self._listener.send)
 
     def _flush_strays(self) -> None:
         """What the last inputs have left behind is put down to the very last."""
@@ -243,6 +246,9 @@ class Runner:
                 self._abort(error)
 
     def _cut_if_asked(self, stack: list[FrameType]) -> None:
+        if self._context.departure.asked and not self._listener.sending.locked():
+            self._context.departure.leave(self._listener.send)
+            signal.raise_signal(signal.SIGTERM)
         asked = self._context.cut[0] == self._totals[ITERATIONS]
         in_pattern = any(frame.f_code is Pattern.run.__code__ for frame in stack)
         if in_pattern and not self._listener.sending.locked():
@@ -277,19 +283,6 @@ class Runner:
             gc.collect()
             self._totals[COLLECTIONS] += 1
             self._next_collection = began + (time.monotonic() - began) / _GC_SHARE
-        if self._loading:
-            self._check_the_mutator_is_called()
-
-    def _check_the_mutator_is_called(self) -> None:
-        options, loaded = self._context.options, self._totals[ITERATIONS] - self._first
-        # Under -fork, a worker's inputs are listed in a file and not in a folder.
-        countable = options.job == "fuzz" and "seed_inputs" not in options.flags
-        if countable and loaded > 2 * self._context.command.inputs + ROUND:
-            self._listener.warn(
-                "libFuzzer does not call the custom mutator, as happens under LD_PRELOAD: every pattern is"
-                " still reached, from a seed with its tag, but weights are not kept"
-            )
-            self._end_loading()
 
     def _abort(self, error: BaseException) -> NoReturn:
         """An error of the kit or of a mutator must not reach Atheris, which would call it a crash."""

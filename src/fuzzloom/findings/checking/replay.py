@@ -1,7 +1,7 @@
 """Running findings again, without Atheris."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -23,6 +23,7 @@ from fuzzloom.harness.layout import started_in
 from fuzzloom.harness.recording.fingerprints import same_values
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.sanitizer import sanitizers_by_library
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def replay(
     groups, refused = by_process(findings, harness)
     yield from (Replay(folder, "unknown", note=reason) for folder, reason in refused.items())
     for (path, interpreter), folders in groups.items():
-        interpreter = Interpreter(interpreter.hash_seed, interpreter.flags, tuple(search_path))
+        interpreter = replace(interpreter, search_path=tuple(search_path))
         yield from _each(InterpreterTask(path, interpreter, _replay_folders, folders, limits), folders)
 
 
@@ -122,6 +123,10 @@ def _doubt(finding: Finding, result: Result) -> str:
     pattern, stored = finding.meta["pattern"], finding.meta.get("draws")
     if finding.meta.get("flaky"):
         return "it is flaky: one pass does not show that it is fixed"
+    for library, sanitizers in finding.meta.get("sanitized", {}).items() if finding.kind == "crash" else ():
+        # A library that is no longer loaded may have been the fix.
+        if missing := set(sanitizers) - set(sanitizers_by_library().get(library, sanitizers)):
+            return f"{library} is no longer built with -fsanitize={min(missing)}, so the bug would not show"
     if pattern not in result.draws:
         return f"its input no longer runs in the pattern {pattern}"
     if stored and not same_values(stored, result.draws[pattern]):

@@ -20,6 +20,7 @@ from fuzzloom.harness.strays import Strays
 from fuzzloom.harness.verdict import Verdict
 from fuzzloom.isolation.interpreter import Interpreter, hash_seed
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.sanitizer import loaded, sanitizers_by_library
 from fuzzloom.isolation.steps import run_limited
 from fuzzloom.reports.provenance import versions_of
 
@@ -66,8 +67,14 @@ class HarnessExecutor:
             "versions": versions_of(self.harness.targets.names),
             **({} if hash_seed() is None else {"hash_seed": hash_seed()}),
             "python_flags": list(Interpreter.current().flags),
+            **(_sanitizers() if loaded() else {}),
             "limits": {"seconds": limits.seconds, "growth_mb": round(limits.growth_mb)},
         }
+
+
+def _sanitizers() -> dict[str, object]:
+    sanitized = {library: names for library, names in sanitizers_by_library().items() if names}
+    return {"sanitizer": loaded(), "sanitized": sanitized}
 
 
 class _Runner(Verdict):

@@ -5,9 +5,10 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
@@ -15,6 +16,7 @@ from fuzzloom.harness.layout import started_in
 from fuzzloom.isolation.child import Child, Outbox
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import IMPORT_SECONDS
+from fuzzloom.isolation.sanitizer import on_missing_runtime
 from fuzzloom.isolation.sharing import Relaunch, serve_if_relaunched
 
 T = TypeVar("T")
@@ -26,6 +28,12 @@ class _Done(NamedTuple):
     """The last message. Each before it is a list of results, and the first says that the imports are over."""
 
     error: FuzzloomError | None
+
+
+class _Needs(NamedTuple):
+    """An import has failed for want of a sanitizer. The task must start again with it."""
+
+    sanitizer: str
 
 
 class InterpreterTask(Generic[T]):
@@ -45,11 +53,18 @@ class InterpreterTask(Generic[T]):
         self._harness = harness
         self._results: deque[T] = deque()
         self._error: FuzzloomError | None = None
-        self._loaded_by, self._done = time.monotonic() + IMPORT_SECONDS, False
+        self._done = False
+        self._interpreter = interpreter
+        self._work = partial(_work, harness, interpreter.search_path, load, task, arguments)
+        self._start()
+
+    def _start(self) -> None:
+        self._loaded_by = time.monotonic() + IMPORT_SECONDS
         # -P, because the current folder may be a stranger's finding.
-        command = [sys.executable, *interpreter.flags, "-P", "-c", _SERVE]
-        work = partial(_work, harness, interpreter.search_path, load, task, arguments)
-        self._child = Child(work, Relaunch(command, self, str(started_in()), interpreter.environment))
+        command = [sys.executable, *self._interpreter.flags, "-P", "-c", _SERVE]
+        self._child = Child(
+            self._work, Relaunch(command, self, str(started_in()), self._interpreter.environment)
+        )
 
     def poll(self, wait: float = 0) -> bool:
         """Whether it is still running."""
@@ -57,6 +72,10 @@ class InterpreterTask(Generic[T]):
             self._loaded_by = float("inf")
             if isinstance(message, _Done):
                 self._done, self._error = True, message.error
+            elif isinstance(message, _Needs):
+                self.close()
+                self._interpreter = replace(self._interpreter, sanitizer=message.sanitizer)
+                self._start()
             else:
                 self._results += message
         if time.monotonic() > self._loaded_by:
@@ -98,10 +117,17 @@ def _work(
     os.dup2(2, 1)  # what a harness prints must not mix with a command's output
     sys.path[:0] = search_path
     error = None
+
+    def restart(sanitizer: str) -> NoReturn:
+        outbox.send(_Needs(sanitizer))
+        os._exit(0)
+
+    on_missing_runtime(restart)
     try:
         subject = load_harness(harness) if load else harness
         outbox.send([])
         for result in task(subject, *arguments):
+            on_missing_runtime(None)  # a restart would repeat this result
             outbox.send([result])
     except FuzzloomError as failure:
         error = failure

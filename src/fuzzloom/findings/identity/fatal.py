@@ -1,8 +1,10 @@
 """What identifies a hang, a memory blow-up or a crash."""
 
+import re
 from collections import Counter
 from itertools import takewhile
 
+from fuzzloom.findings.identity import symbols
 from fuzzloom.harness.evidence.literals import Verbatim
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.target.packages import Targets
@@ -12,9 +14,29 @@ from fuzzloom.isolation.sampler import Frame, Stack
 
 LEAK = "memory leak"
 WAITING = ", while "
+SANITIZER = "sanitizer"  # the evidence that holds its report
+_RULE_OR_FOLDERS = re.compile(r"^=+\n|(?<![^\s(])/[^\n()]*/")
 
 
 def fatal_failure(targets: Targets, death: Exit, pattern: PatternName) -> Failure:
+    """A sanitizer's report names it by its kind and the target's top frames, if it has any."""
+    failure = _in_python(targets, death, pattern)
+    if death.report:
+        from fuzzloom.findings.identity import sanitizers  # few runs need it
+
+        reports = [
+            r for r in sanitizers.read(symbols.symbolized(death.report, targets_only=True), b"") if r.kind
+        ]
+        for report in reports[-1:]:
+            failure.headline = report.kind
+            failure.cause = report.cause.removeprefix(report.kind).removeprefix(" in ") or failure.cause
+            # Accepted findings are committed, and must not carry one machine's folders.
+            text = _RULE_OR_FOLDERS.sub("", symbols.symbolized(death.report)).strip()
+            failure.evidence = {SANITIZER: Verbatim(text), **failure.evidence}
+    return failure
+
+
+def _in_python(targets: Targets, death: Exit, pattern: PatternName) -> Failure:
     """Named after the innermost call that lasted; a hang after its loop, and what it waits for."""
     if death.gradual:
         return Failure("memory", LEAK, pattern=pattern)

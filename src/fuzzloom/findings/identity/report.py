@@ -16,6 +16,7 @@ class Report(NamedTuple):
     caught: bool = False  # it can name an error exit, but is no failure by itself
     sanitizer: bool = False
     recoverable: bool = False  # a sanitizer's, after which a program may go on
+    kind: str = ""  # of a sanitizer's: how its cause begins
     message: str | None = None  # for a report with no stack: it stands in for a source line that is not found
 
 

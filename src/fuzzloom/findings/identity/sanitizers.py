@@ -102,7 +102,7 @@ def _errors(start: re.Match[str], body: str) -> Iterator[Report]:
         ):
             cause = described(kind, summary[1].partition("(")[0])
         quotes = (f"{tool}: {start['kind'][:4]}", *(frame.function for frame in stacks[0][:1]))
-        yield Report(cause, quotes, endings, sanitizer=True)
+        yield Report(cause, quotes, endings, sanitizer=True, kind=kind)
 
 
 def _undefined(start: re.Match[str], body: str, trapped: str) -> Report:
@@ -121,7 +121,9 @@ def _undefined(start: re.Match[str], body: str, trapped: str) -> Report:
     # It ended the run, as with -fno-sanitize-recover, only if the program said nothing after it.
     last = not re.search(r"^(?!SUMMARY|.*: note: |==\d+==)[^\s<]", start.string[start.end() :], re.MULTILINE)
     endings = f"exit 1|SIGABRT|SIG{trapped}" if last else ""
-    return Report(cause, (start["quote"] + start["what"][:4],), endings, sanitizer=True, recoverable=True)
+    return Report(
+        cause, (start["quote"] + start["what"][:4],), endings, sanitizer=True, recoverable=True, kind=kind
+    )
 
 
 def _summary(start: re.Match[str]) -> Report:

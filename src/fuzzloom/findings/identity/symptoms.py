@@ -22,6 +22,16 @@ _NOISE_IN_MESSAGE = re.compile(
     rb"[\w.-]*/|\w+(?=\(\))|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d[.\d]*|\b[12]\d{9}\b[.\d]*"
 )
 _COMMAND_FUNCTIONS = re.compile(r" in (?:\S+(?: < |, ))*\S+(?=: \S)")
+_BY_SANITIZER = re.compile(r"\w+Sanitizer: ")
+# How a crash ends where no report is read, and what a sanitizer calls it.
+_SEEN_BY_SANITIZER = {
+    "Segmentation fault": "SEGV|stack-overflow",
+    "Bus error": "BUS",
+    "Floating": "FPE",
+    "Illegal instruction": "ILL",
+    "Aborted": "ABRT|^Undefined",
+    "the process exited": "",
+}
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _FRAME = re.compile(r'File "(.*)", line \d+, in (.*)')
 
@@ -48,6 +58,8 @@ def is_same_bug(finding: Finding, occurrence: Occurrence) -> bool:
         return False
     if kind != "exception" and kind not in FATAL_KINDS:
         return False
+    if _BY_SANITIZER.match(occurrence.claim) and kind == "crash":
+        return _is_same_for_sanitizer(finding, occurrence)
     if "identity" not in finding.meta:
         return _is_same_in_format_1(finding, occurrence)
     claim, cause = (finding.meta["identity"][key] for key in ("claim", "cause"))
@@ -61,6 +73,26 @@ def is_same_bug(finding: Finding, occurrence: Occurrence) -> bool:
     )
     same_text = kind != occurrence.kind or (claim == occurrence.claim and alike)
     return same_text and _is_there_or_renamed(functions[0], occurrence.cause, occurrence)
+
+
+def _is_same_for_sanitizer(finding: Finding, occurrence: Occurrence) -> bool:
+    identity = finding.meta.get("identity", {"claim": "", "cause": finding.meta["message"]})
+    if not _BY_SANITIZER.match(
+        identity["claim"]
+    ):  # it was met without one, and is known by its Python caller
+        stack = occurrence.evidence.get("stack.txt", b"").decode(errors="replace")
+        same_ending = any(
+            finding.meta["message"].startswith(ending) and re.search(kinds, occurrence.claim)
+            for ending, kinds in _SEEN_BY_SANITIZER.items()
+        )
+        return same_ending and set(_FUNCTION.findall(identity["cause"])) <= set(_FUNCTION.findall(stack))
+    (then, _, line_then), (now, _, line_now) = (
+        identity["cause"].partition(": "),
+        occurrence.cause.partition(": "),
+    )
+    # The line of C outlasts a renaming, but is known only where the source is at hand.
+    same_place = line_then == line_now if line_then and line_now else then == now
+    return bool(identity["claim"] == occurrence.claim and same_place)
 
 
 def _is_same_for_command(finding: Finding, occurrence: Occurrence) -> bool:
