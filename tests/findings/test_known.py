@@ -109,6 +109,15 @@ def test_a_fixed_finding_excuses_nothing(project, library):
     assert len(news(project)) == 1
 
 
+def test_a_known_hang_is_still_known_when_a_busy_machine_is_slow_to_reach_it(project):
+    accept_in(project, HANGS)
+    project.library(
+        HANGS.replace("def work(d): return", "def work(d): time.sleep(1.2 * (d == b'bug')); return")
+    )
+    (project.root / "seeds/toy").rename(project.root / "unused")
+    assert news(project, "-timeout=3") == []
+
+
 def test_a_slow_seed_in_the_loop_of_a_known_hang_runs_to_its_end(project):
     library = """
         import time

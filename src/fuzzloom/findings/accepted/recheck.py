@@ -1,6 +1,7 @@
 """Running accepted findings at the start of a run, to learn what they excuse today."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 from fuzzloom.errors import FuzzloomError
@@ -49,9 +50,11 @@ class Rechecker:
     def _recheck(self, finding: Finding, seen: list[Occurrence] | None = None) -> Recheck:
         """`seen` is the result of a quick run, if there was one."""
         earlier: dict[Signature, dict[str, bytes]] = {}
+        limits = finding.limits(self._limits)
         for _ in range(_TRIES):
             if seen is None:
-                seen = Reproducer.of(self._executor, finding, self._limits).run().occurrences
+                reproducer = Reproducer.of(self._executor, finding, self._limits)
+                seen = replace(reproducer, limits=limits).run().occurrences
             same = []
             for each in (each for each in seen if is_same_bug(finding, each)):
                 before, now = earlier.get(each.signature, {}), symptom_of(each)
@@ -60,8 +63,11 @@ class Rechecker:
                     same.append(each)
                 earlier[each.signature] = now
             result = Recheck(finding, same, [each for each in seen if each not in same])
-            if same or any(each.kind == "timeout" for each in seen):
+            hung = any(each.kind == "timeout" for each in seen)
+            if same or (hung and limits.seconds >= self._limits.seconds):
                 break
+            if hung:  # On a busy machine, its own short limit can end before it gets to its loop.
+                limits = Limits(self._limits.seconds, limits.growth_mb)
             seen = None
         return result
 
