@@ -52,8 +52,8 @@ class Run(NamedTuple):
         return sum(test.endswith("(call)") and outcome == "passed" for test, outcome in self.outcomes.items())
 
 
-def source_of(name: str) -> Path:
-    release = LIBRARIES[name].release
+def source_of(name: str, release: str = "") -> Path:
+    release = release or LIBRARIES[name].release
     folder = SOURCES / f"{name}-{release}"
     if not folder.exists():
         SOURCES.mkdir(parents=True, exist_ok=True)

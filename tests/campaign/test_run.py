@@ -5,8 +5,10 @@ import psutil
 import pytest
 from junitparser import JUnitXml
 
+from fuzzloom.campaign.schedule import MOST_WEIGHT, weight
+from fuzzloom.campaign.selection import shard
 from fuzzloom.campaign.settings import seconds_in
-from fuzzloom.campaign.sharing import MOST_WEIGHT, shard, weight
+from fuzzloom.reports.history import read_history
 from tests.project import FIXED_LIBRARY, is_gone, meta_of, wait_until
 
 QUIET = "@fuzzer.pattern()\ndef fine(case): toylib.work(b'')"
@@ -39,13 +41,16 @@ def test_a_night_in_small(project):
     assert (junit.failures, junit.errors) == (1, 1)
 
     project.cli("accept", folder, "--reason", "as the manual says")
-    assert project.cli("run", "toy", "broken", "--time", "1s").returncode == 2
+    assert project.cli("run", "--exclude", "quiet", "--time", "1s").returncode == 2
+    assert len(read_history(project.output("quiet")).runs) == 1
     project.library(FIXED_LIBRARY)
     project.write(
         "pyproject.toml", b'\xef\xbb\xbf[tool.fuzzloom]\r\ntime = "3s"\r\njobs = 1\r\nfuzzers = ["toy"]\r\n'
     )
     done = project.cli("run")
     assert (done.returncode, f"{folder.name} is fixed" in done.stdout) == (0, True)
+    history = read_history(project.output())
+    assert ([run.new for run in history.runs], list(history.fixes)) == ([1, 0, 0], [folder.name])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGUSR1, signal.SIGKILL])
@@ -63,6 +68,7 @@ def test_it_leaves_a_report_and_no_process(project, number):
     assert project.report()["status"] == ("stopped" if stopped else "running")
     junit = JUnitXml.fromfile(str(project.output().parent / "junit.xml"))
     assert junit.errors == (0 if stopped else 2)
+    assert [run.status for run in read_history(project.output()).runs] == [project.report()["status"]]
 
 
 def test_shards_merge_into_one_corpus_and_one_report(project):

@@ -40,6 +40,7 @@ def test_an_earlier_finding_stays_red_until_it_is_fixed(project):
     (folder,) = project.findings()
     assert verdict(project, "other") == 0
     assert (verdict(project, "toy"), project.report()["status"]) == (77, "finding")
+    assert project.cli("report").stdout.startswith("1 finding still open")
     project.library(RARE.replace("OSError", "KeyError"))
     assert verdict(project, "toy") == 77
     assert "fails in another way: KeyError" in project.report()["findings"][0]["replay"]

@@ -3,6 +3,7 @@
 import math
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -11,8 +12,8 @@ import psutil
 
 from fuzzloom.campaign.fuzzer import CampaignFuzzer
 from fuzzloom.campaign.process import FuzzerProcess
+from fuzzloom.campaign.schedule import turn_seconds, weight
 from fuzzloom.campaign.settings import Settings
-from fuzzloom.campaign.sharing import turn_seconds, weight
 from fuzzloom.reports.report import Report
 from fuzzloom.reports.table import Progress
 
@@ -21,7 +22,7 @@ _PROGRESS_SECONDS = 2
 # Past the end, a fuzzer gets this long to finish its turn: enough to tell a hang under the default limit.
 _GRACE_SECONDS = 15
 # A fuzzer that takes longer over its imports, or over a turn past the end, no longer keeps others waiting.
-_HOLD_SECONDS = 4
+_OCCUPY_SECONDS = 4
 # With less time than this for each, checking findings between turns would take much of it.
 _SHARE_FOR_EARLY_CHECKS = 15
 _SHARE_FOR_LAST_CHECKS = 0.1
@@ -75,17 +76,18 @@ class _Campaign:
         self._show()
         self._fuzz()
         for process in self._processes:
-            process.dismiss()
+            process.ask_to_stop()
         while self.interrupts < 2 and [process for process in self._processes if process.alive]:
             time.sleep(_POLL_SECONDS)
         for process in self._processes:
             process.kill()
             process.read()
-            process.note_ending()
-        self._check_the_rest()
+            process.check_exit()
+        self._check_remaining_findings()
         reports = [fuzzer.report("stopped" if self.interrupts else "completed") for fuzzer in self._fuzzers]
+        names = Counter(report.fuzzer for report in reports)
         for report in reports:
-            if [other.fuzzer for other in reports].count(report.fuzzer) > 1:
+            if names[report.fuzzer] > 1:
                 report.status = "stopped"
                 report.errors.append("two harnesses have this name, and so share their folders: rename one")
         for fuzzer, report in zip(self._fuzzers, reports, strict=True):
@@ -94,35 +96,37 @@ class _Campaign:
 
     def _fuzz(self) -> None:
         turn = turn_seconds(self._share)
+        first = {fuzzer.processes[0] for fuzzer in self._fuzzers}
         while not self.interrupts:
             for process in self._active:
                 if process.turn_is_over:
                     self._end_turn(process)
-            able = [process for process in self._processes if not (process.finished or process.error)]
+            runnable = [process for process in self._processes if not (process.finished or process.error)]
             now = time.monotonic()
             overtime = now >= self._deadline
             # However short the time, each fuzzer gets its first turn.
-            first = [fuzzer.processes[0] for fuzzer in self._fuzzers]
-            due = [m for m in able if not overtime or (m in first and not m.turns)]
+            due = [each for each in runnable if not overtime or (each in first and not each.turns)]
             waiting = [process for process in due if process.turn_began is None]
             if not (waiting or self._active):
                 return
-            holding = sum(self._holds_core(process, now) for process in self._active)
-            free = self._settings.jobs - holding - sum(s.checker.busy for s in self._fuzzers)
-            for process in sorted(waiting, key=lambda process: process.clock)[: max(0, free)]:
+            occupied = sum(self._occupies_core(process, now) for process in self._active)
+            free = self._settings.jobs - occupied - sum(fuzzer.checker.busy for fuzzer in self._fuzzers)
+            for process in sorted(waiting, key=lambda process: process.virtual_time)[: max(0, free)]:
                 process.begin_turn()
             for process in self._active:
                 began = process.turn_began or 0
                 if now > max(self._deadline, began) + _GRACE_SECONDS:
-                    process.cut_off()
+                    process.stop_overdue()
                 elif overtime or now - began >= turn:
                     process.ask_to_pause()
             self._show()
             time.sleep(_POLL_SECONDS)
 
-    def _holds_core(self, process: FuzzerProcess, now: float) -> bool:
+    def _occupies_core(self, process: FuzzerProcess, now: float) -> bool:
         began = process.turn_began or 0
-        return now < began + _HOLD_SECONDS or (now < self._deadline + _HOLD_SECONDS and process.has_started)
+        return now < began + _OCCUPY_SECONDS or (
+            now < self._deadline + _OCCUPY_SECONDS and process.has_started
+        )
 
     @property
     def _active(self) -> list[FuzzerProcess]:
@@ -133,15 +137,17 @@ class _Campaign:
         process.turn_began = None
         process.turns += 1
         process.read()
-        process.note_ending()
-        earned = sum(row["earned"] for snapshot in process.snapshots for row in snapshot["patterns"].values())
-        process.gain, process.earned = (earned - process.earned) / seconds, earned
-        process.clock += seconds / weight(process.gain, max(other.gain for other in self._processes))
+        process.check_exit()
+        added = sum(row["earned"] for snapshot in process.snapshots for row in snapshot["patterns"].values())
+        process.corpus_rate, process.corpus_added = (added - process.corpus_added) / seconds, added
+        process.virtual_time += seconds / weight(
+            process.corpus_rate, max(other.corpus_rate for other in self._processes)
+        )
         if (
             psutil.virtual_memory().available < _MEMORY_TO_PAUSE
             and len(self._processes) > self._settings.jobs
         ):
-            process.dismiss()
+            process.ask_to_stop()
             while process.alive:
                 time.sleep(_POLL_SECONDS)
         fuzzer = next(fuzzer for fuzzer in self._fuzzers if process in fuzzer.processes)
@@ -150,7 +156,7 @@ class _Campaign:
         if self._share >= _SHARE_FOR_EARLY_CHECKS and time.monotonic() < self._deadline:
             fuzzer.start_check(self._shrink_seconds)
 
-    def _check_the_rest(self) -> None:
+    def _check_remaining_findings(self) -> None:
         interrupts = self.interrupts
         patience = max(_CHECK_SECONDS, self._settings.time * _SHARE_FOR_LAST_CHECKS)
         deadline = time.monotonic() + (_CHECK_SECONDS_WHEN_STOPPED if interrupts else patience)
@@ -178,7 +184,9 @@ class _Campaign:
                 report = self._reports[fuzzer] = fuzzer.report("running")
                 fuzzer.save(report)
                 fuzzing |= {report.fuzzer} if active else set()
-        self._progress([self._reports[s] for s in self._fuzzers], fuzzing, max(0, self._deadline - now))
+        self._progress(
+            [self._reports[fuzzer] for fuzzer in self._fuzzers], fuzzing, max(0, self._deadline - now)
+        )
 
     def close(self) -> None:
         for process in self._processes:

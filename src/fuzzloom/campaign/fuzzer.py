@@ -36,13 +36,13 @@ class CampaignFuzzer:
     def start_check(self, shrink_seconds: float, last: bool = False) -> None:
         """Have the new findings replayed and shrunk; at the end, also the stored ones that did not show."""
         if snapshot := self.snapshot:
-            earlier = self._earlier(snapshot["outline"]["fuzzer"], snapshot)[0] if last else []
+            earlier = self._stored_findings(snapshot["outline"]["fuzzer"], snapshot)[0] if last else []
             stored = [finding.folder for finding in earlier] + list(
                 map(Path, snapshot["silent"] if last else ())
             )
             self.checker.start(new_folders(snapshot), shrink_seconds, stored)
 
-    def _earlier(self, name: str, snapshot: Snapshot | None) -> tuple[list[Finding], list[str]]:
+    def _stored_findings(self, name: str, snapshot: Snapshot | None) -> tuple[list[Finding], list[str]]:
         """The findings of earlier runs that are not accepted and have not shown in this one; and errors."""
         layout, findings, errors = Layout(name, self.harness), [], []
         shown = set(new_folders(snapshot)) if snapshot else set()
@@ -80,10 +80,10 @@ class CampaignFuzzer:
             elif not snapshot["loaded"] and not all(process.finished for process in self.processes):
                 report.errors.append("the time was up before all its seeds and corpus had run: give it more")
         add_coverage(report, snapshot or {})
-        earlier, damaged = self._earlier(report.fuzzer, snapshot)
+        earlier, damaged = self._stored_findings(report.fuzzer, snapshot)
         report.errors += damaged
         for finding in earlier:
-            if still_open := self._judge_earlier(finding, snapshot["excused"] if snapshot else []):
+            if still_open := self._if_still_open(finding, snapshot["excused"] if snapshot else []):
                 report.findings.insert(0, still_open)
         for folder in map(Path, snapshot["silent"] if snapshot else []):
             if (result := self.checker.replays.get(folder)) and result.outcome in ("unknown", "differs"):
@@ -92,14 +92,14 @@ class CampaignFuzzer:
         report.fixed, report.fixed_findings = list(dict.fromkeys(folder.name for folder in passing)), []
         for folder in passing:
             with suppress(FuzzloomError):  # it was removed since its replay
-                report.fixed_findings.append(_reported(read_finding(folder)))
+                report.fixed_findings.append(read_finding(folder).reported())
         mark_flaky(report)
         if report.errors:
             report.status = "stopped"
         elif report.status == "completed" and report.new_findings:
             report.status = "finding"
 
-    def _judge_earlier(self, finding: Finding, excused: Sequence[str]) -> ReportedFinding | None:
+    def _if_still_open(self, finding: Finding, excused: Sequence[str]) -> ReportedFinding | None:
         """It stays open unless it passes now, or fails only as a known finding does."""
         meta, result = finding.meta, self.checker.replays.get(finding.folder)
         if result is None and meta.get("fixed"):
@@ -110,7 +110,7 @@ class CampaignFuzzer:
         if (closed := result.outcome == "passes" or covered) != bool(meta.get("fixed")):
             with suppress(OSError):
                 amend(finding.folder, fixed=closed)
-        return None if closed else _reported(finding, result.summary)
+        return None if closed else finding.reported(result.summary)
 
     def save(self, report: Report) -> None:
         file = output_root() / report.fuzzer / "report.json"
@@ -122,15 +122,3 @@ class CampaignFuzzer:
         except (OSError, FuzzloomError) as error:
             if report.status != "running":
                 report.errors.append(f"cannot write {file}: {getattr(error, 'strerror', error)}")
-
-
-def _reported(finding: Finding, replay: str | None = None) -> ReportedFinding:
-    meta, seen = finding.meta, finding.first_seen
-    described = finding.signature, finding.kind, meta["pattern"], meta["message"]
-    return ReportedFinding(
-        *described,
-        "reason" in meta,
-        str(finding.folder),
-        replay=replay,
-        first_seen=seen.time if seen else None,
-    )

@@ -14,7 +14,7 @@ from fuzzloom.harness.layout import project_root
 from fuzzloom.isolation.limits import Limits
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
-_KINDS = {"time": (str, int, float), "jobs": (int,), "fuzzers": (list,), "flags": (list,)}
+_KINDS = {"time": (str, int, float), "jobs": (int,), "fuzzers": (list,), "exclude": (list,), "flags": (list,)}
 # A campaign starts and stops its fuzzers itself.
 _REFUSED_FLAGS = ("jobs", "fork", "merge", "set_cover_merge", "minimize_crash", "max_total_time")
 
@@ -36,6 +36,7 @@ class Settings:
     time: float = 600
     jobs: int = field(default_factory=cores)
     fuzzers: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -55,6 +56,8 @@ def load_settings(given: Mapping[str, Any]) -> Settings:
         stored = _checked(tomllib.loads(file.read_text("utf-8-sig")), root) if file.is_file() else {}
     except (ValueError, RecursionError) as error:
         raise FuzzloomError(f"{file}: {error}") from None
+    if given.get("fuzzers"):  # one that is asked for by name runs, though the nightly campaign leaves it out
+        stored.pop("exclude", None)
     return Settings(**stored | {key: value for key, value in given.items() if value})
 
 
@@ -73,6 +76,6 @@ def _checked(document: dict[str, Any], root: Path) -> dict[str, Any]:
             raise ValueError(f"[tool.fuzzloom] {key} must be {wanted.get(key, 'a list of strings')}")
     if "time" in table:
         table["time"] = seconds_in(str(table["time"]))
-    if "fuzzers" in table:
-        table["fuzzers"] = [str(root / name) if (root / name).exists() else name for name in table["fuzzers"]]
+    for key in {"fuzzers", "exclude"} & table.keys():
+        table[key] = [str(root / name) if (root / name).exists() else name for name in table[key]]
     return table

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from fuzzloom.findings.display import shell_path
 from fuzzloom.harness.layout import output_root
-from fuzzloom.project.outputs import read_accounts
-from fuzzloom.reports.summaries import write_reports
+from fuzzloom.project.outputs import read_results
+from fuzzloom.reports.forms.results import counted, headline
+from fuzzloom.reports.forms.writing import write_reports
 from fuzzloom.terminal import printable, say
 
 
@@ -25,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    accounts = read_accounts(args.folders or [output_root()])
+    results = read_results(args.folders or [output_root()])
     output = args.output or output_root()
     page = output if output.suffix in (".html", ".htm") else output / "report.html"
     # Beside a page that the user has named, the plain names might be files of theirs.
@@ -35,9 +36,9 @@ def execute(args: Namespace) -> int:
         args.junit or page.with_name(f"{prefix}junit.xml"),
         args.markdown or page.with_name(f"{prefix}summary.md"),
     )
-    write_reports(accounts, *files)
-    for problem in (problem for account in accounts for problem in account.problems):
+    write_reports(results, *files)
+    for problem in (text for result in results for text in result.read_errors + result.read_warnings):
         say(f"fuzzloom: warning: {problem}")
-    print(f"{sum(len(account.new) for account in accounts)} new findings in {len(accounts)} fuzzers")
+    print(f"{headline(results)}, in {counted(len(results), 'fuzzer')}")
     print(*(printable(shell_path(file)) for file in files), sep="\n")
     return 0

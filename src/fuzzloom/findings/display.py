@@ -11,7 +11,7 @@ from fuzzloom.findings.folder import Finding, read_finding
 from fuzzloom.findings.occurrence import Occurrence
 from fuzzloom.findings.trust import harness_for
 from fuzzloom.harness.layout import started_in
-from fuzzloom.reports.account import OpenFinding
+from fuzzloom.reports.forms.results import Evidence
 from fuzzloom.terminal import one_line, printable
 
 _MAX_LINES = 40
@@ -24,22 +24,23 @@ _AFTER = ("s2", "actual", "got", "found", "after", "second", "result", "given")
 
 def evidence_lines(evidence: Mapping[str, bytes]) -> Iterator[str]:
     """Printable lines. Only those of a diff start with +, - or @; quoted text is indented."""
+    return (line for block in evidence_blocks(evidence) for line in block.as_text)
+
+
+def evidence_blocks(evidence: Mapping[str, bytes]) -> Iterator[Evidence]:
     pair = _pair_to_compare(evidence)
     for name, content in evidence.items():
         if name not in pair:
-            yield f"{name}:"
-            lines = _lines(content)
             # A traceback ends with its point.
-            yield from _capped([f"    {line}" for line in lines], keep_end=name.startswith("traceback"))
+            yield Evidence(name, list(_capped(_lines(content), keep_end=name.startswith("traceback"))))
     if pair:
         before, after = (_lines(evidence[name]) for name in pair)
         same = next((n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0)
         window = slice(
             start := max(0, same - 3) if same > _MAX_DIFFED_LINES / 2 else 0, start + _MAX_DIFFED_LINES
         )
-        yield from _capped(
-            list(difflib.unified_diff(before[window], after[window], pair[0], pair[1], lineterm=""))
-        )
+        diff = difflib.unified_diff(before[window], after[window], pair[0], pair[1], lineterm="")
+        yield Evidence("diff", list(_capped(list(diff))), is_diff=True)
 
 
 def drawn_lines(subject: Finding | Occurrence, most: int, width: int) -> list[str]:
@@ -54,13 +55,6 @@ def drawn_lines(subject: Finding | Occurrence, most: int, width: int) -> list[st
 
 def occurrence_lines(subject: Finding | Occurrence, most: int = 1000, width: int = 100_000) -> list[str]:
     return ["drawn:", *drawn_lines(subject, most, width), *evidence_lines(subject.evidence)]
-
-
-def _finding_lines(finding: Finding) -> list[str]:
-    try:
-        return occurrence_lines(finding, _MAX_LINES, _MAX_WIDTH)
-    except FuzzloomError as error:
-        return [printable(str(error))]
 
 
 def _pair_to_compare(evidence: Mapping[str, bytes]) -> tuple[str, ...]:
@@ -92,7 +86,7 @@ def _lines(content: bytes) -> list[str]:
 
 
 def _capped(lines: list[str], keep_end: bool = False) -> Iterator[str]:
-    left_out = [f"    ... {len(lines) - _MAX_LINES} more lines"] if len(lines) > _MAX_LINES else []
+    left_out = [f"... {len(lines) - _MAX_LINES} more lines"] if len(lines) > _MAX_LINES else []
     for line in [*left_out, *lines[-_MAX_LINES:]] if keep_end else [*lines[:_MAX_LINES], *left_out]:
         yield line if len(line) <= _MAX_WIDTH else line[:_MAX_WIDTH] + "..."
 
@@ -102,13 +96,6 @@ def shell_path(path: Path) -> str:
     path, here = started_in() / path, started_in()
     text = str(path.relative_to(here) if path.is_relative_to(here) else path)
     return shlex.quote(re.sub(r"^-", "./-", text))
-
-
-def open_finding(finding: Finding) -> OpenFinding:
-    meta, evidence = finding.meta, _finding_lines(finding)
-    marks = bool(meta.get("flaky")), bool(meta.get("verified"))
-    described = finding.kind, meta["pattern"], meta["message"]
-    return OpenFinding(*described, *marks, len(finding.input), evidence, commands_for(finding.folder))
 
 
 def commands_for(folder: Path, harness: Path | None = None) -> list[str]:

@@ -15,6 +15,7 @@ from fuzzloom.isolation.interpreter import SAFE_FLAG, Interpreter
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.isolation.sanitizer import RUNTIMES
 from fuzzloom.reports.provenance import Sighting
+from fuzzloom.reports.report import ReportedFinding
 
 Verdict: TypeAlias = Literal["serious", "minor", "intended"]
 BugName: TypeAlias = str  # FUZZER/SIGNATURE
@@ -94,6 +95,14 @@ class Finding:
     def evidence(self) -> dict[str, bytes]:
         files = [self.folder / name for name in self.meta.get("evidence", [])]
         return {file.name: self._read(file) for file in files if file.exists()}
+
+    def reported(self, replay: str | None = None) -> ReportedFinding:
+        """As a report lists one that did not show in its run. `replay` says why it is still open."""
+        meta, seen = self.meta, self.first_seen
+        described = self.signature, self.kind, meta["pattern"], meta["message"], "reason" in meta
+        return ReportedFinding(
+            *described, str(self.folder), replay=replay, first_seen=seen.time if seen else None
+        )
 
     def limits(self, most: Limits) -> Limits:
         """A hang or a blow-up is one under the limit that it passed. A stranger's can only lower `most`."""

@@ -1,1 +1,1 @@
-"""The typed report, and its console, HTML, JUnit and Markdown forms."""
+"""The typed report of a run, the history of runs, and the forms in which they are shown."""

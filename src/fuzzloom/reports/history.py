@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from fuzzloom.errors import FuzzloomError
@@ -29,6 +29,7 @@ class Run:
     open: int = 0
     lines_reached: int | None = None
     lines_total: int | None = None
+    new_lines: int | None = None  # that no earlier run reached
     idle_seconds: float | None = None  # of fuzzing since the last new line, earlier runs included
     last_new_line: Timestamp | None = None  # the start of the run that reached it
     commit: str = ""
@@ -37,10 +38,6 @@ class Run:
     @property
     def share(self) -> float | None:
         return (self.lines_reached or 0) / self.lines_total if self.lines_total else None
-
-    @property
-    def reached_new_lines(self) -> bool:
-        return self.last_new_line == self.started
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,13 +97,18 @@ def _run_of(report: Report, started: Timestamp, earlier: list[Run]) -> Run:
     )
     if not report.lines_reached:
         return run
-    # Counts of lines compare only while the code is the same. A killed run has no total to tell that by.
-    total = run.lines_total or next((each.lines_total for each in earlier[::-1] if each.lines_total), None)
-    alike = [each for each in earlier if each.lines_reached and each.lines_total in (total, None)]
-    if alike and report.lines_reached <= max(each.lines_reached or 0 for each in alike):
-        idle = (alike[-1].idle_seconds or 0) + report.seconds
-        return replace(run, idle_seconds=round(idle, 3), last_new_line=alike[-1].last_new_line)
-    return replace(run, idle_seconds=round(report.idle_seconds, 3), last_new_line=started)
+    measured = [each for each in reversed(earlier) if each.lines_reached]
+    # Counts of lines compare only while their total is the same. A killed run has none to tell that by.
+    total = next((each.lines_total for each in (run, *measured) if each.lines_total), None)
+    alike = takewhile(lambda each: each.lines_total in (total, None), measured)
+    best = max((each.lines_reached or 0 for each in alike), default=0)
+    new_lines = max(0, report.lines_reached - best) if best else report.lines_gained
+    if new_lines:
+        return replace(
+            run, new_lines=new_lines, idle_seconds=round(report.idle_seconds, 3), last_new_line=started
+        )
+    idle, last = (measured[0].idle_seconds or 0, measured[0].last_new_line) if measured else (0, None)
+    return replace(run, new_lines=0, idle_seconds=round(idle + report.seconds, 3), last_new_line=last)
 
 
 def merged(histories: Iterable[History]) -> History:

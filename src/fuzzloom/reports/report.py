@@ -147,6 +147,13 @@ class Report:
         return (finding.first_seen or "") >= self.started
 
     @property
+    def lines_gained(self) -> int:
+        """Those that it reached with new inputs, and not with its seeds and corpus."""
+        points = self.timeline or []
+        loaded = max((point["lines"] for point in points if not point["corpus_earned"]), default=0)
+        return int(points[-1]["lines"] - loaded) if points else 0
+
+    @property
     def idle_seconds(self) -> float:
         """Of this run, after its last new line."""
         points = self.timeline or []

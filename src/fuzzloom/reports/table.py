@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fuzzloom.reports.importance import by_importance
-from fuzzloom.reports.report import Report
+from fuzzloom.reports.report import Report, ReportedFinding
 from fuzzloom.terminal import one_line
 
 Progress = Callable[[list[Report], set[str], float], None]  # the reports, who is fuzzing, seconds left
@@ -29,12 +29,17 @@ def _state(report: Report, fuzzing: Container[str]) -> Text:
     return Text("stopped", "yellow") if report.status == "stopped" else Text("clean", "green")
 
 
+def _age(report: Report, finding: ReportedFinding) -> str:
+    return "new finding" if report.first_saw(finding) else "open finding"
+
+
 def table_of(reports: list[Report], fuzzing: Container[str] = (), caption: str | None = None) -> Table:
     table = Table("fuzzer", "state", box=None, caption=caption, pad_edge=False)
-    for heading in ("seconds", "runs", "runs/s", "lines", "corpus +", "new", "known"):
+    for heading in ("seconds", "runs", "runs/s", "lines", "corpus +", "new", "open", "known"):
         table.add_column(heading, justify="right")
     for report in reports:
-        new = len(report.new_findings)
+        failing = report.new_findings
+        new = sum(map(report.first_saw, failing))
         numbers = (
             report.seconds,
             report.iterations,
@@ -42,7 +47,8 @@ def table_of(reports: list[Report], fuzzing: Container[str] = (), caption: str |
             report.lines_reached or 0,
             sum(pattern.corpus_earned or 0 for pattern in report.patterns.values()),
             new,
-            len(report.findings) - new,
+            len(failing) - new,
+            len(report.findings) - len(failing),
         )
         table.add_row(Text(one_line(report.fuzzer)), _state(report, fuzzing), *(f"{n:,.0f}" for n in numbers))
     return table
@@ -77,7 +83,7 @@ class _PlainLines:
         self._next_line = 0.0
 
     def show(self, reports: list[Report], fuzzing: set[str], left: float) -> None:
-        news = [f"{r.fuzzer}: new finding {f.signature}" for r in reports for f in r.new_findings]
+        news = [f"{r.fuzzer}: {_age(r, f)} {f.signature}" for r in reports for f in r.new_findings]
         news += [f"{r.fuzzer}: error: {one_line(error, 500)}" for r in reports for error in r.errors]
         lines = [line for line in news if line not in self._said]
         self._said.update(lines)
@@ -101,8 +107,7 @@ def closing_lines(
         yield from (f"{report.fuzzer}: error: {one_line(text, 500)}" for text in report.errors)
         for finding in by_importance(report.new_findings):
             flaky = " (flaky)" if finding.flaky else ""
-            age = "open finding" if finding.replay else "new finding"
-            yield f"{report.fuzzer}: {age}{flaky}: {one_line(finding.message)}"
+            yield f"{report.fuzzer}: {_age(report, finding)}{flaky}: {one_line(finding.message)}"
             if finding.replay:
                 yield f"  from an earlier run: {one_line(finding.replay, 500)}"
             yield from (f"  {line}" for line in next_steps(Path(finding.path), harness))

@@ -86,7 +86,7 @@ class Journal:
         report.save(self._folder / REPORT)
         title, paper = f"Entropy, bits: {self._target.label}", "background: white; color: black"
         plot = line_chart(
-            title, self.curve, "observations", ["input", "output"], size=(800, 420), style=paper
+            title, self.curve, "observations", ["input", "output"], unit="bits", size=(800, 420), style=paper
         )
         write_atomically(self._folder / PLOT, plot.encode())
         self._file.flush()

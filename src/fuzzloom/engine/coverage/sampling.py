@@ -23,7 +23,7 @@ SitePlace: TypeAlias = tuple[str, int, int]  # and the site's number in that fil
 Comparison: TypeAlias = tuple[str, str, str]  # a value, how it was tested, and against what
 
 # A batch is a quarter of the samples so far, which is what a worker's death can lose. A cell holds up to 255.
-_FIRST_BATCH, _LARGEST_BATCH = 4, 255
+_LARGEST_BATCH = 255
 _ALL_SAMPLED, _STRIDE = 2048, 8  # after so many probed runs, one in 8 is sampled
 _EXAMPLES = 3
 _HIT = re.compile(rb"[^\0]")
@@ -80,7 +80,7 @@ class Sampler:
         self._sum += int.from_bytes(tracer.counters[: tracer.size].translate(_ONCE), "little")
         self._latest.update((site, site.records[-1]) for site in tracer.operands.sites if site.records)
         self._waiting += 1
-        if self._waiting >= min(max(_FIRST_BATCH, self._sent // 4), _LARGEST_BATCH):
+        if self._waiting >= min(self._sent // 4, _LARGEST_BATCH):
             self._send_batch()
 
     def _send_batch(self) -> None:
