@@ -97,7 +97,9 @@ def it_says_where_the_fuzzer_is_stuck(page):
 
 
 def hostile_text_stays_text_and_fits_a_phone(page):
-    page.click("#broke a[href^='#error:']")
+    page.click("#broke a[href='#errors']")
+    page.click("#progress li:nth-child(2) a")
+    assert page.locator("#fuzzers > details[open]").count() == 1
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert (page.title(), page.locator("img").count(), page.locator("script").count()) == (
         "fuzzloom: 13 new, 1 open, 1 error",

@@ -19,6 +19,7 @@ from fuzzloom.isolation.limits import Limits
 from fuzzloom.project.discovery import Entry
 from fuzzloom.project.outputs import fuzzer_folders
 from fuzzloom.project.pruning import with_lines_of_their_own
+from fuzzloom.reports.history import read_history, update_history
 from fuzzloom.reports.report import read_report
 
 

@@ -1,4 +1,4 @@
-"""A fuzzer's past runs, as history.json holds them. docs/report.md describes each field."""
+"""A fuzzer's past runs, as history.json holds them. docs/report-json.md describes each field."""
 
 import json
 from collections.abc import Iterable

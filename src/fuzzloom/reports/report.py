@@ -1,4 +1,4 @@
-"""The report of a run, as report.json holds it. docs/report.md describes each field."""
+"""The report of a run, as report.json holds it. docs/report-json.md describes each field."""
 
 import json
 from dataclasses import asdict, dataclass, field

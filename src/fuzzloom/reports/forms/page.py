@@ -80,7 +80,9 @@ def render_page(results: list[FuzzerResult], folder: Path) -> str:
                 starts=sorted(
                     {report.started for result in results for report in result.reports if report.started}
                 ),
-                commits=list(dict.fromkeys(run.commit for run in runs if run.commit)),
+                reported=max((report.written for result in results for report in result.reports), default=""),
+            errors=_by_error(results),
+            commits=list(dict.fromkeys(run.commit for run in runs if run.commit)),
                 versions=list(dict.fromkeys(item for run in runs for item in run.versions.items())),
                 changes=list(dict.fromkeys(change for result in results for change in _changes(result))),
                 first_run=_first_run(results),
@@ -93,6 +95,15 @@ def render_page(results: list[FuzzerResult], folder: Path) -> str:
         raise FuzzloomError(
             f"a report.json or history.json holds a value that cannot be shown: {error!r}"
         ) from None
+
+
+def _by_error(results: list[FuzzerResult]) -> dict[str, list[str]]:
+    """The fuzzers that have each text of errors. Those of a campaign that is still running all have one."""
+    fuzzers = defaultdict(list)
+    for result in results:
+        if errors := result.errors:
+            fuzzers["\n".join(errors)].append(result.name)
+    return fuzzers
 
 
 def _first_run(results: list[FuzzerResult]) -> dict[str, Timestamp]:
