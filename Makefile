@@ -7,7 +7,7 @@ JOBS ?= auto
 # The tests of the kit that need no target library.
 KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation oracles projects reports scaffold tracing values)
 
-.PHONY: setup fuzz test test-3.11 test-lowest test-rewritten lint docs bench bench-bugs bench-masked clusterfuzz constraints
+.PHONY: setup fuzz test test-3.11 test-lowest test-rewritten test-junit lint docs bench bench-bugs bench-masked clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -51,6 +51,10 @@ test-lowest: | $(NEEDS_UV)
 test-rewritten: setup
 	UV="$(UV)" $(BIN)/python -m tools.rewritten
 
+# The schema is not ours to commit, so it is fetched.
+test-junit: setup
+	JUNIT_SCHEMA="$$(UV="$(UV)" $(BIN)/python -m tools.junit_schema)" $(BIN)/pytest -q tests/reports/test_forms.py -k schema
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -62,7 +66,7 @@ docs: setup
 
 bench: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris bench
-	for name in overhead tracing suite scaling typed grammar entropy rare_results blackbox; do \
+	for name in overhead tracing suite scaling page typed grammar entropy rare_results blackbox; do \
 		UV="$(UV)" $(BIN)/python -m bench.$$name || exit; done
 	for name in conditions parsers; do UV="$(UV)" $(BIN)/python -m bench.$$name --held-out || exit; done
 

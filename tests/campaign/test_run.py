@@ -86,6 +86,7 @@ def test_shards_merge_into_one_corpus_and_one_report(project):
     project.write("shard 2/toy/corpus/one", b"refuse")
     project.cli("corpus", "toy", "--from", "shard 1", "shard 2")
     assert b"refuse" in [file.read_bytes() for file in project.output().glob("corpus/*")]
+    assert [run.new for run in read_history(project.output()).runs] == [1]
 
 
 @pytest.mark.parametrize(

@@ -80,15 +80,14 @@ def test_the_whole_is_the_lines_that_counters_can_tell_of():
 
 GUARDED = """
 import hashlib, os
+calls = []
 
 def work(data):
-    if data == b"first":
-        with open("once", "a") as file:
-            file.write("x")
-    if data.startswith(b"die"):
+    calls.append(data)
+    if len(calls) > 9 and not os.path.exists("once"):
+        os.mkdir("once")  # only the first worker gets here
+    if len(calls) == 700:
         os.abort()
-    if len(data) < 0:
-        return None
     if hashlib.sha1(data).hexdigest()[:12] == "0123456789ab":
         return secret(data)
 
@@ -102,18 +101,17 @@ def secret(data):
 def test_a_real_run_names_its_obstacle_though_its_workers_die(project):
     project.library(GUARDED)
     project.harness("@fuzzer.pattern(raw=True)\ndef only(case): toylib.work(case.data)")
-    project.seeds(b"first", b"die")
-    project.fuzz("-runs=2000", "--keep-going", "--trace=full")
+    project.fuzz("-runs=1200", "--keep-going", "--trace=full")
     report = project.report()
     first = report["stuck"][0]
     assert report["restarts"] > 0
     assert (first["file"], first["line"], first["never"], first["lines_behind"]) == (
         "toylib.py",
-        12,
+        11,
         "true",
         4,
     )
     assert {each["against"] for each in first["operands"]} == {"'0123456789ab'"}
-    assert 5 not in [each["line"] for each in report["stuck"]]
+    assert 7 not in [each["line"] for each in report["stuck"]]
     (run,) = json.loads((project.output() / "history.json").read_bytes())["runs"]
-    assert (run["lines_reached"], run["lines_total"], run["new"]) == (6, 12, 1)
+    assert (run["lines_reached"], run["lines_total"], run["new"]) == (5, 10, 1)

@@ -36,10 +36,11 @@ def prune(entry: Entry, others: Sequence[Path], update: bool) -> Pruned:
     if update and is_installed_suite(layout.project):
         raise FuzzloomError("the installed suite's corpus is not yours to change: use --update in a clone")
     working = layout.output / "corpus"
-    shards = [
-        folder / "corpus" for root in others for folder in fuzzer_folders(root) if folder.name == entry.name
-    ]
-    _merge(entry, working, shards, [], pruned)
+    shards = [folder for root in others for folder in fuzzer_folders(root) if folder.name == entry.name]
+    _merge(entry, working, [shard / "corpus" for shard in shards], [], pruned)
+    if shards:
+        ensure_writable(layout.output)
+        update_history(layout.output, others=list(map(read_history, shards)))
     if update:
         # Hit counts multiply the files by ten, and a run from this corpus finds them again in seconds.
         _merge(entry, layout.committed_corpus, [working], ["-use_counters=0"], pruned)

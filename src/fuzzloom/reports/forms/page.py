@@ -81,8 +81,8 @@ def render_page(results: list[FuzzerResult], folder: Path) -> str:
                     {report.started for result in results for report in result.reports if report.started}
                 ),
                 reported=max((report.written for result in results for report in result.reports), default=""),
-            errors=_by_error(results),
-            commits=list(dict.fromkeys(run.commit for run in runs if run.commit)),
+                errors=_by_error(results),
+                commits=list(dict.fromkeys(run.commit for run in runs if run.commit)),
                 versions=list(dict.fromkeys(item for run in runs for item in run.versions.items())),
                 changes=list(dict.fromkeys(change for result in results for change in _changes(result))),
                 first_run=_first_run(results),
