@@ -108,10 +108,7 @@ def deep_args(case: Case) -> None:
 @fuzzer.pattern(weight=5)
 def long_values(case: Case) -> None:
     """A result is kept if its UTF-8 bytes, with those of its errors, are within the limit."""
-    options, unit = (
-        cache_options(case),
-        text.text(case, 3, min_length=1) + "\ud800" * (case.one_in(8)),
-    )
+    options, unit = (cache_options(case), text.text(case, 3, min_length=1) + "\ud800" * (case.one_in(8)))
     failure: Any = case.choice(("", "", VariableReference("absent"), call("DATETIME", X), call("FAIL")))
     program = program_of(Message("m", pattern(X, failure)))
     request = Request("m", {"x": unit * case.integer(1, 40)})

@@ -142,12 +142,9 @@ def list_functions(case: Case) -> None:
     case.check(
         complete, "a list has every code once", KIND[length], locale=locale, odd=by_code.keys() ^ codes
     )
-    for code in iso.KNOWN[length][case.integer(0, 15) :: 16]:
-        expected = iso.territory(code, name) if length == 2 else iso.listed_currency(code, locale, name)
-        wrong = iso.difference(by_code.get(code), expected)
-        case.check(
-            not wrong, "a list holds the reference data", f"{KIND[length]} {wrong}", code=code, locale=locale
-        )
+    wrong = iso.wrong_in_list(frozenset(listed), length, locale, name, date.today())
+    cause = wrong and f"{KIND[length]} {min(wrong.values())}"
+    case.check(not wrong, "a list holds the reference data", cause, wrong=wrong, locale=locale)
     case.check(LIST[length]() is LIST[length]("EN"), "the default locale is English", f"{KIND[length]} list")
 
 

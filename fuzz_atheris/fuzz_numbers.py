@@ -1,20 +1,23 @@
-"""ftllexengine's parse_decimal and parse_fluent_number, against known values and a grammar of numbers."""
+"""ftllexengine's parsers of numbers and dates, against known values and a grammar of numbers."""
 
+from calendar import monthrange
+from dataclasses import replace
 from decimal import Decimal
 
 from fuzz_common import Case, Fuzzer, instrument
 
 with instrument("ftllexengine.parsing", "ftllexengine.core"):
-    from ftllexengine.parsing import parse_decimal, parse_fluent_number
+    from ftllexengine.parsing import parse_date, parse_datetime, parse_decimal, parse_fluent_number
 
 from babel.numbers import format_decimal
 
 from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.locales import load, locale_code
 from fuzz_atheris.support.cldr.numerals import notation, notations, write
+from fuzz_atheris.support.fluent.localized import date_parsing
 from fuzz_atheris.support.fluent.localized.locale_codes import labelled_lines
 from fuzz_atheris.support.fluent.localized.number_parsing import check_bad_argument, check_number
-from fuzzloom.values import decimals, text
+from fuzzloom.values import decimals, moments, text
 
 fuzzer = Fuzzer("numbers", warn_above={"refused": 0.5})
 
@@ -212,6 +215,29 @@ def bad_arguments(case: Case) -> None:
     """An unknown locale or a value that is no string gives an error, not a guess."""
     parse, digits = case.choice((parse_decimal, parse_fluent_number)), decimals.whole_digits(case, 12)
     check_bad_argument(case, parse, digits, "decimal")
+
+
+@fuzzer.pattern(weight=8)
+def written_dates(case: Case) -> None:
+    """A date, with or without a time, is read back from each of its locale's styles."""
+    zone = moments.fixed_offset(case) if case.boolean() else None
+    date_parsing.check_read_back(case, date_parsing.written(case), zone)
+
+
+@fuzzer.pattern(weight=3)
+def iso_and_impossible_dates(case: Case) -> None:
+    """ISO 8601 is read in every locale and keeps its own offset. No month has a day past its last."""
+    given, zone = date_parsing.written(case), moments.fixed_offset(case)
+    moment = given.moment.replace(tzinfo=case.choice((None, moments.fixed_offset(case))))
+    source = numerals.with_bidi_marks(case, moment.isoformat(case.choice("T ")))
+    got = date_parsing.read(case, source, given.locale, bool(given.clock), zone)
+    expected = moment.replace(tzinfo=moment.tzinfo or zone) if given.clock else moment.date()
+    case.equal(repr(got), repr(expected), "ISO 8601 is read in every locale", source=source)
+    source = replace(given, english=True, clock=None).text(d=monthrange(moment.year, moment.month)[1] + 1)
+    got = date_parsing.read(case, source, given.locale, with_time=False)
+    case.equal(got, None, "a day that does not exist is refused", source=source, locale=given.locale)
+    parse, kind = case.choice(((parse_date, "date"), (parse_datetime, "datetime")))
+    check_bad_argument(case, parse, source, kind)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ with instrument(
     "ftllexengine.localization",
     "fluent.runtime",
 ):
-    import ftllexengine.localization.orchestrator
+    import ftllexengine.localization.boot
+    import ftllexengine.runtime.async_bundle
     import ftllexengine.runtime.bundle  # noqa: F401
 
     from fuzz_atheris.patterns.runtime import bundle, formatting, security
@@ -39,6 +40,10 @@ WEIGHTS = {
     formatting.fallback_chain: 4,
     formatting.number_and_date_options: 5,
     formatting.written_resource: 3,
+    bundle.async_twin: 3,
+    bundle.async_admission: 1,
+    bundle.booting_from_files: 3,
+    bundle.diagnostic_formats: 1,
 }
 for pattern, weight in WEIGHTS.items():
     fuzzer.pattern(weight, raw=pattern is formatting.written_resource)(pattern)

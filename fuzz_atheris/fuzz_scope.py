@@ -42,13 +42,7 @@ def term_arg_isolation(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             given, bare = bundle.format("caller", author.args), bundle.format("caller")
-            bundle.check(
-                given.text == bare.text,
-                "a term sees only its own arguments",
-                args=author.args,
-                given=given,
-                bare=bare,
-            )
+            bundle.check(given.text == bare.text, "a term sees only its own arguments")
 
 
 @fuzzer.pattern(weight=12)
@@ -67,8 +61,6 @@ def variable_shadowing(case: Case) -> None:
             bundle.check(
                 got.startswith(f"{outer}|{inner}/") and got.endswith(f"|{outer}"),
                 "a variable is the same before and after a term shadows it",
-                outer=outer,
-                got=got,
             )
 
 
@@ -85,9 +77,6 @@ def message_ref_scope(case: Case) -> None:
             bundle.check(
                 (alone.plain, alone.kinds) == (referred.plain, referred.kinds),
                 "a referenced message shares its caller's arguments",
-                args=author.args,
-                alone=alone,
-                referred=referred,
             )
 
 
@@ -106,11 +95,7 @@ def select_scope(case: Case) -> None:
             bundle.format("drawn", args)
             alone, selected = bundle.format("alone", args), bundle.format("chosen", args)
             bundle.check(
-                alone.plain == selected.plain,
-                "a selector and its variants share the message's arguments",
-                args=args,
-                alone=alone,
-                selected=selected,
+                alone.plain == selected.plain, "a selector and its variants share the message's arguments"
             )
 
 
@@ -132,10 +117,7 @@ def attribute_scope(case: Case) -> None:
                 bundle.format("caller", args),
             ]
             bundle.check(
-                len({outcome.plain for outcome in got}) == 1,
-                "an attribute shares the message's arguments",
-                args=args,
-                got=got,
+                len({outcome.plain for outcome in got}) == 1, "an attribute shares the message's arguments"
             )
 
 
@@ -164,9 +146,7 @@ def bidi_isolation(case: Case) -> None:
                 if not same and message == "agrees" and gender != (key,):
                     known = Outcome(f"{FSI}default{PDI}"), Outcome("chosen")
                     cause = "a placeable in a term's attribute" if (marked, unmarked) == known else None
-                on.check(
-                    same, "isolation changes nothing but the marks", cause, marked=marked, unmarked=unmarked
-                )
+                on.check(same, "isolation changes nothing but the marks", cause, unmarked=unmarked)
 
 
 @fuzzer.pattern(weight=8)
@@ -184,8 +164,6 @@ def function_arg_scope(case: Case) -> None:
             bundle.check(
                 got.plain == without_marks(show(outer, show(inner), outer)),
                 "a function's arguments come from the calling scope",
-                outer=outer,
-                got=got,
             )
             bundle.format("drawn", author.args)
 
@@ -207,9 +185,7 @@ def nested_term_scope(case: Case) -> None:
         with case.part(library.name):
             bundle = library(case, program)
             got = bundle.format("caller", {"x": "outermost"})
-            bundle.check(
-                got.plain == without_marks(expected), "nested terms keep their own arguments", got=got
-            )
+            bundle.check(got.plain == without_marks(expected), "nested terms keep their own arguments")
             bundle.format("drawn", author.args)
 
 
@@ -227,9 +203,6 @@ def scope_chain(case: Case) -> None:
             bundle.check(
                 chained.plain.endswith(alone.plain) and chained.kinds == alone.kinds,
                 "a chain of messages shares one set of arguments",
-                args=author.args,
-                alone=alone,
-                chained=chained,
             )
 
 
@@ -249,9 +222,6 @@ def cross_message_isolation(case: Case) -> None:
             bundle.check(
                 (before.text, before.kinds, passed) == (after.text, after.kinds, args),
                 "one message does not affect another",
-                args=args,
-                before=before,
-                after=after,
             )
 
 
@@ -271,8 +241,6 @@ def depth_guard_boundary(case: Case) -> None:
             bundle.check(
                 bool(got.errors) == (is_ring or too_long),
                 "exactly the cycles and the chains over the limit are errors",
-                settings=program,
-                got=got,
             )
 
 
@@ -298,12 +266,8 @@ def adversarial_scope(case: Case) -> None:
             bundle.check(
                 (got.text == args[asked] and not got.errors) if asked in args else len(got.errors) == 1,
                 "a variable gives its value as it is, or an error if it is missing",
-                args=args,
-                got=got,
             )
-            bundle.check(
-                "classified" not in through_term.text, "no argument leaks through a term", got=through_term
-            )
+            bundle.check("classified" not in through_term.text, "no argument leaks through a term")
 
 
 @fuzzer.pattern(weight=2, raw=True)
@@ -319,9 +283,6 @@ def written_resource(case: Case) -> None:
             bundle.check(
                 [outcome.text for outcome in given] == [outcome.text for outcome in needed],
                 "no argument leaks through a term",
-                args=args,
-                given=given,
-                needed=needed,
             )
 
 

@@ -148,6 +148,19 @@ def difference(info: object, expected: dict[str, Any] | None) -> str | None:
     return next((name for name, value in expected.items() if getattr(info, name) != value), None)
 
 
+@lru_cache(maxsize=256)
+def wrong_in_list(
+    listed: frozenset[Any], length: int, spelling: str, name: str | None, today: date
+) -> dict[str, str]:
+    """Each code whose entry differs from the reference data, and how."""
+    by_code = {info.alpha2 if length == 2 else info.code: info for info in listed}
+    expected = {
+        code: territory(code, name) if length == 2 else listed_currency(code, spelling, name)
+        for code in KNOWN[length]
+    }
+    return {code: wrong for code in expected if (wrong := difference(by_code.get(code), expected[code]))}
+
+
 @cache
 def regions_named_in(name: str | None) -> frozenset[str]:
     return frozenset(region for region in _data(name, "territories") if len(region) == 2)

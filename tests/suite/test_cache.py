@@ -127,6 +127,13 @@ FAULTS = [
         "threads get their own results, and each lookup is counted",
         "capacity_stress",
     ),
+    Fault(
+        lex.FrozenFluentError.sanitized_for_cache,
+        'label="fallback")',
+        'label="fallback") + self._context.fallback_value',
+        "a cached error keeps only a fingerprint of its fallback",
+        "long_values",
+    ),
 ]
 
 

@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.suite.planting import Fault, finds
+from tests.suite.planting import Fault, finds, fuzzer
 
 iso = pytest.importorskip("ftllexengine.introspection.iso")
 lookup, guards, cldr = iso._iso_lookup, iso._iso_validation, iso._iso_babel
@@ -173,3 +175,13 @@ BESIDE_KNOWN_BUGS = [
 @pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
 def test_a_known_bug_excuses_no_other_answer(monkeypatch, fault):
     assert fault.is_found(monkeypatch, "iso", runs=2000)
+
+
+def test_one_wrong_entry_of_a_list_shows_in_any_run(monkeypatch):
+    listed = iso.list_currencies("en")
+    wrong = frozenset(replace(each, name="?") if each.code == "MXN" else each for each in listed)
+    monkeypatch.setitem(
+        fuzzer("iso").patterns["list_functions"].function.__globals__["LIST"], 3, lambda *_: wrong
+    )
+    failures = fuzzer("iso").run(b"#pattern=list_functions\n\1").failures
+    assert [failure.headline for failure in failures] == ["a list holds the reference data"]

@@ -9,6 +9,8 @@ from fuzz_atheris.support.cldr.locales import VARIED_LOCALES
 from tests.suite.planting import Fault
 
 numbers = pytest.importorskip("ftllexengine.parsing.numbers")
+dates = pytest.importorskip("ftllexengine.parsing.dates")
+patterns = pytest.importorskip("ftllexengine.parsing.date_patterns")
 guards = pytest.importorskip("ftllexengine.parsing.guards")
 bidi = pytest.importorskip("ftllexengine.parsing.text_normalization")
 value_types = pytest.importorskip("ftllexengine.core.value_types")
@@ -122,3 +124,36 @@ BESIDE_KNOWN_BUGS = [
 @pytest.mark.parametrize("fault", BESIDE_KNOWN_BUGS)
 def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, fault):
     assert fault.is_found(monkeypatch, "numbers")
+
+
+READS = "a locale reads the dates that it writes"
+DATE_FAULTS = [
+    Fault(patterns._extract_cldr_patterns, "in styles", "in styles[:3]", READS, "written_dates"),
+    Fault(patterns._get_datetime_patterns, '"%I:%M %p"', '"%H:%M"', READS, "written_dates"),
+    Fault(patterns._preprocess_datetime_input, "if has_era", "if False", READS, "written_dates"),
+    Fault(
+        dates.parse_datetime, "value, pattern)", "value, pattern).replace(second=0)", READS, "written_dates"
+    ),
+    Fault(guards.is_valid_date, "value is not None", "True", "a result comes with no error", "written_dates"),
+    Fault(
+        dates.parse_datetime,
+        " and parsed.tzinfo is None",
+        "",
+        "ISO 8601 is read in every locale",
+        "iso_and_impossible_dates",
+    ),
+    Fault(
+        dates.parse_date,
+        "strptime(parse_value,",
+        "strptime(parse_value.replace('31', '30'),",
+        "a day that does not exist is refused",
+        "iso_and_impossible_dates",
+    ),
+]
+
+
+@pytest.mark.parametrize("fault", DATE_FAULTS)
+def test_a_fault_in_reading_dates_is_found(monkeypatch, request, fault):
+    patterns.clear_date_caches()
+    request.addfinalizer(patterns.clear_date_caches)
+    assert fault.is_found(monkeypatch, "numbers", runs=2000)

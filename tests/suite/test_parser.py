@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from fuzz_atheris.support.fluent.checks.spans import span_fault
 from fuzz_atheris.support.fluent.syntax.quirks import FLUENT_SYNTAX_QUIRKS, FTLLEXENGINE_QUIRKS
 from tests.suite.planting import ROOT, Fault, fuzzer, known_signatures
 
@@ -143,3 +144,9 @@ def test_spans_are_checked_where_a_known_bug_moves_an_entry(monkeypatch):
     assert set() < signatures(source) <= known_signatures("parser")
     Fault(expressions.parse_variable_reference, "start=start_pos", "start=id_start_pos").plant(monkeypatch)
     assert signatures(source) - known_signatures("parser")
+
+
+def test_a_comments_span_must_hold_all_of_its_text():
+    resource = V1().parse("# abc")
+    assert span_fault(resource, "# abc", complete=False, in_order=True) is None
+    assert span_fault(resource, "# abd", complete=False, in_order=True) == "Comment: wrong text"

@@ -19,14 +19,18 @@ keys = pytest.importorskip("ftllexengine.runtime.cache_keys")
 limits = pytest.importorskip("ftllexengine.core._limits")
 locales = pytest.importorskip("ftllexengine.core.locale_utils")
 resolver = pytest.importorskip("ftllexengine.runtime.resolver")
+loading = pytest.importorskip("ftllexengine.localization.loading")
+formatter = pytest.importorskip("ftllexengine.diagnostics.formatter")
 bundles = pytest.importorskip("fuzz_atheris.support.fluent.runtime.bundles")
 programs = pytest.importorskip("fuzz_atheris.support.fluent.runtime.programs")
 Cache = pytest.importorskip("ftllexengine.runtime.cache").IntegrityCache
 Gate = pytest.importorskip("ftllexengine.runtime._resolution_gate").ResolutionReentryGate
 Bundle, Error, Resolver = lex.FluentBundle, lex.FrozenFluentError, resolver.FluentResolver
-Context = resolver.ResolutionContext
+Context, Async, Loader = resolver.ResolutionContext, lex.AsyncFluentBundle, loading.PathResourceLoader
 
 REFERENCE = "the result is that of the reference resolver"
+TWIN, STATUS = "an async bundle answers as a plain one", "each resource has its status"
+ADMISSION, BOOTING = "async_admission", "booting_from_files"
 FIRST_LOCALE = "a message comes from the first locale that has it"
 OPTIONS = "a value is printed as its options say"
 SWAPPED_KEY = fluent.resolver.SelectExpression.__call__, "if match(", "if not match("
@@ -281,6 +285,62 @@ FAULTS = [
     Fault(
         fluent.types.FluentDateType.format, "selftz, ts,", "selftz, ds,", OPTIONS, "number_and_date_options"
     ),
+    Fault(Async.__init__, "max_parse_errors=max_parse_errors,", "", TWIN, "async_twin"),
+    Fault(Async.format_pattern, "attribute=attribute,", "", TWIN, "async_twin"),
+    Fault(Async.add_resource_stream, "=allow_overwrite,", "=False,", TWIN, "async_twin"),
+    Fault(
+        Async.__init__,
+        "Semaphore(max_",
+        "Semaphore(1 + max_",
+        "as many calls are let in as max_pending_operations",
+        ADMISSION,
+    ),
+    Fault(
+        Async._run_blocking,
+        "future.add_done_callback(release_permit)",
+        "release_permit(); self._pending_gate.release()",
+        "a call holds its place until its thread ends",
+        ADMISSION,
+    ),
+    Fault(Async._run_blocking, "raise\n", "return None\n", "each call gets its own result", ADMISSION),
+    Fault(Loader._read_text_bounded, "byte_total > ", "byte_total >= ", STATUS, BOOTING),
+    Fault(Loader._read_text_bounded, '("strict")', '("replace")', STATUS, BOOTING),
+    Fault(
+        Loader.load,
+        "self._validate_resource_id(resource_id)",
+        "if resource_id.endswith('secret'): return ''",
+        "no path leads out of the root",
+        BOOTING,
+    ),
+    Fault(loading.LoadSummary.get_errors, "r.is_error", "not r.is_success", "a summary adds up", BOOTING),
+    Fault(
+        lex.FluentLocalization.get_all_message_variables,
+        "msg_id not in result",
+        "True",
+        FIRST_LOCALE,
+        BOOTING,
+    ),
+    Fault(
+        lex.LocalizationBootConfig.boot,
+        "self._check_required_messages(l10n)",
+        "",
+        "booting stops at the first check that fails",
+        BOOTING,
+    ),
+    Fault(
+        formatter.DiagnosticFormatter._format_json,
+        "span.end",
+        "span.start",
+        "JSON holds each field of a diagnostic",
+        "diagnostic_formats",
+    ),
+    Fault(
+        formatter.DiagnosticFormatter._format_rust,
+        "_escape_control_chars(diagnostic.message)",
+        "diagnostic.message",
+        "control characters are escaped",
+        "diagnostic_formats",
+    ),
 ]
 
 
@@ -344,4 +404,14 @@ def test_a_known_bug_that_leads_past_a_cycle_is_blamed_for_it():
         Message("m", programs.pattern(SelectExpression(VariableReference("x"), variants)))
     )
     bundles.FluentRuntimeBundle(case, program).format("m", {"x": Decimal(0)})
-    assert [call.kwargs["cause"] for call in case.check.call_args_list] == ["a Decimal selects no variant"]
+    assert [call.args[2] for call in case.check.call_args_list] == ["a Decimal selects no variant"]
+
+
+def test_a_functions_error_does_not_pass_for_the_report_of_a_cycle():
+    case, cycle = (
+        Mock(),
+        programs.pattern(programs.call("FAIL", VariableReference("x")), MessageReference("m")),
+    )
+    bundle = bundles.FluentRuntimeBundle(case, programs.program_of(Message("m", cycle)))
+    bundle.judge(programs.Request("m", {"x": 1}), bundles.Outcome("FAIL()", (ValueError("rejected"),)))
+    assert case.check.call_args.args[:2] == (False, "a cycle is reported")

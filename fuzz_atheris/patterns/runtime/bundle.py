@@ -1,16 +1,21 @@
 """What ftllexengine's bundle loads, refuses and reports, and its errors."""
 
+import json
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from ftllexengine import CacheConfig, FluentBundle
+from ftllexengine import AsyncFluentBundle, CacheConfig, FluentBundle
+from ftllexengine.diagnostics import DiagnosticFormatter, OutputFormat
 
-from fuzz_atheris.support.fluent.features import introspection, loading, requests
-from fuzz_atheris.support.fluent.runtime import errors
-from fuzz_atheris.support.fluent.runtime.bundles import LexBundle, empty_bundle, outcome_of
+from fuzz_atheris.support.fluent.features import asynchronous, booting, introspection, loading, requests
+from fuzz_atheris.support.fluent.runtime import arguments, errors
+from fuzz_atheris.support.fluent.runtime.bundles import LexBundle, empty_bundle, lex_options, outcome_of
 from fuzz_atheris.support.fluent.runtime.programs import Author
 from fuzz_atheris.support.fluent.runtime.reference_lex import MAX_DEPTH, MAX_EXPANSION_SIZE
 from fuzz_atheris.support.fluent.runtime.shapes import PRINTS_X
-from fuzz_common import Case
+from fuzz_common import Case, raises
 
 
 def resource_loading(case: Case) -> None:
@@ -131,3 +136,60 @@ def frozen_errors(case: Case) -> None:
         "an error that was tampered with fails its checksum",
         one=one,
     )
+
+
+async def async_twin(case: Case) -> None:
+    """An AsyncFluentBundle answers each call as a FluentBundle with the same options does."""
+    author, limit = Author(case), "max_" + case.choice(asynchronous.LIMITS)
+    program, name = author.whole_program(), author.name(case.integer(0, 2))
+    options, cache = lex_options(program), CacheConfig() if case.boolean() else None
+    options |= {limit: case.choice((None, 1, 2, 16, 64)), "strict": case.boolean(), "cache": cache}
+    source = program.source + "junk\n" * case.choice((0, 0, 0, 3))
+    case.note(source=source, options=options)
+    async with AsyncFluentBundle(program.locale, **options) as twin:
+        compare = partial(asynchronous.compare, case, twin, FluentBundle(program.locale, **options))
+        for load in case.shuffled([("add_resource", source), ("add_resource_stream", source.split("\n"))]):
+            await compare(*load, allow_overwrite=case.boolean())
+        await compare("add_function", "ABSENT", arguments.echo, cacheable=case.boolean())
+        for message, args, attribute in program.requests(author.args):
+            await compare("format_pattern", message, args, attribute=attribute)
+        await compare("has_attribute", name, author.name(0))
+        for query in "has_message", "get_message", "get_term", "introspect_message":
+            await compare(query, name)
+        for query in "get_message_ids", "clear_cache", "get_cache_stats", "locale", "strict", "cache_config":
+            await compare(query)
+
+
+async def async_admission(case: Case) -> None:
+    """No more calls are under way than `max_pending_operations`, even if one is cancelled."""
+    limit, calls = case.integer(1, 3), case.integer(1, 4)
+    await asynchronous.check_admission(case, limit, calls, case.choice((None, *range(calls))))
+
+
+def booting_from_files(case: Case) -> None:
+    """Each file is loaded or reported, booting checks what it was asked to, and no path leads out."""
+    locales = case.shuffled(booting.LOCALES)[: case.integer(1, 3)]
+    resources = booting.RESOURCES[: case.integer(1, 2)]
+    kinds = tuple(booting.FILES) if case.boolean() else ("sound",)
+    files = {(locale, resource): case.choice(kinds) for locale in locales for resource in resources}
+    case.note(files=files)
+    with TemporaryDirectory(prefix="fuzzloom-") as root:
+        loader = booting.lay_out(Path(root), files, case.choice(("max_source_bytes", "max_source_chars")))
+        booting.check_loading(case, loader, files)
+        way_out = case.choice((("..", "secret"), ("en", "../../secret"), ("en", f"{root}/secret")))
+        case.check(raises(lambda: loader.load(*way_out), ValueError), "no path leads out of the root")
+
+
+def diagnostic_formats(case: Case) -> None:
+    """JSON holds each field of a diagnostic, and no text format lets a control character through."""
+    fields: dict[str, Any] = errors.error_fields(case) | {"has_diagnostic": True}
+    diagnostic = errors.content_of(fields)[2]
+    rust, simple, data = [DiagnosticFormatter(form).format(diagnostic) for form in OutputFormat]
+    expected = {name: fields[name] for name in (*errors.OPTIONAL, "severity") if fields[name]}
+    expected |= {"code": fields["code"].name, "code_value": fields["code"].value, "message": fields["detail"]}
+    expected |= dict(zip(("start", "end", "line", "column"), fields["span"] or (), strict=False))
+    expected |= {"resolution_path": list(fields["resolution_path"])} if fields["resolution_path"] else {}
+    case.equal(json.loads(data), expected, "JSON holds each field of a diagnostic")
+    shown = fields["detail"].replace("\0", "\\x00")
+    heads = f"{fields['severity']}[{expected['code']}]: {shown}", f"{expected['code']}: {shown}", False
+    case.equal((rust.partition("\n")[0], simple, "\0" in rust), heads, "control characters are escaped")

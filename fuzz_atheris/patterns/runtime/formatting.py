@@ -25,7 +25,7 @@ def core_runtime(case: Case) -> None:
         first = bundle.format_all(author.args)
         bundle.format_all(more)
         again = bundle.run(program.requests(author.args)[0])
-        bundle.check(again == first[0], "formatting twice gives the same", got=again)
+        bundle.check(again == first[0], "formatting twice gives the same")
         for error in again.errors[:2]:
             frozen = errors.is_frozen(error)
             case.check(
@@ -45,12 +45,7 @@ def strict_mode(case: Case) -> None:
         bundle = LexBundle(case, program, strict=True, **options)
         for request in asked + asked[:1]:
             got = bundle.format(*request)
-            bundle.check(
-                got.raised == bool(got.errors),
-                "strict mode raises instead of returning errors",
-                request=request,
-                got=got,
-            )
+            bundle.check(got.raised == bool(got.errors), "strict mode raises instead of returning errors")
         error: Any = attempt(
             lambda: bundle.bundle.format_pattern("absent"), integrity.FormattingIntegrityError
         )
@@ -124,7 +119,7 @@ def concurrent(case: Case) -> None:
             "resolution",
         ):
             raise other
-        bundle.check(paused.plain == "<7>", "a thread is not disturbed by another", got=paused)
+        bundle.check(paused.plain == "<7>", "a thread is not disturbed by another")
         bundle.check(
             refused == (place == "a custom function"),
             "only a custom function shuts other threads out",
@@ -143,24 +138,12 @@ def differential(case: Case) -> None:
         bundle, request = LexBundle(case, author.program()), program.requests(args)[0]
         expected = bundle.format(*request)
         got = bundles.outcome_of(loading.loaded_another_way(case, bundle.program), request)
-        case.check(
-            got == expected,
-            "options that are not about formatting change no result",
-            source=program.source,
-            expected=expected,
-            got=got,
-        )
+        bundle.check(got == expected, "options that are not about formatting change no result", got=got)
     first, second = LexBundle(case, program), FluentRuntimeBundle(case, program)
     for request in filter(second.can_format, program.requests(args)):
         one, other = first.run(request), second.run(request)
         if not (one.errors or first.known_bugs(request, one) or second.known_bugs(request, other)):
-            first.check(
-                one == other,
-                "the two libraries agree",
-                request=request,
-                ftllexengine=one,
-                fluent_runtime=other,
-            )
+            first.check(one == other, "the two libraries agree", fluent_runtime=other)
 
 
 def fallback_chain(case: Case) -> None:
@@ -168,13 +151,8 @@ def fallback_chain(case: Case) -> None:
     chain = fallbacks.chain(case)
     for name, (expect, ask) in fallbacks.LIBRARIES.items():
         with case.part(name):
-            expected, actual = expect(chain), ask(chain)
-            case.check(
-                actual == expected,
-                "a message comes from the first locale that has it",
-                chain=chain,
-                expected=expected,
-                actual=actual,
+            case.equal(
+                ask(chain), expect(chain), "a message comes from the first locale that has it", chain=chain
             )
 
 

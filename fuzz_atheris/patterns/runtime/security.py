@@ -192,23 +192,14 @@ def security_expansion_budget(case: Case) -> None:
     with case.part(LexBundle.name):
         bundle, counted = LexBundle(case, program.but(max_size=budget)), probes.CountedArguments(args)
         got = bundle.run(Request("start", counted))
-        bundle.check(
-            len(got.text) <= budget,
-            "the output stays within max_expansion_size",
-            settings=bundle.program,
-            got=got,
-        )
+        bundle.check(len(got.text) <= budget, "the output stays within max_expansion_size")
         in_proportion, cause = counted.reads <= budget + len(program.source), None
         if not in_proportion and size == 0:
             needed = probes.CountedArguments(args)
             LexReference(bundle.program).format(Request("start", needed))
             cause = "empty text is free" if counted.reads == needed.reads else None
         bundle.check(
-            in_proportion,
-            "the work stays in proportion to max_expansion_size",
-            cause,
-            settings=bundle.program,
-            reads=counted.reads,
+            in_proportion, "the work stays in proportion to max_expansion_size", cause, reads=counted.reads
         )
         bundle.judge(Request("start", args), got)
 

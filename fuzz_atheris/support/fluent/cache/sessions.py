@@ -1,5 +1,6 @@
 """Sequences of calls on a real cache, each followed in the model and compared with it."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 from ftllexengine import CacheConfig, integrity
 from ftllexengine.runtime import cache as library
 
-from fuzz_atheris.support.fluent.cache.model import CacheModel, key_of
+from fuzz_atheris.support.fluent.cache.model import CacheModel, key_of, text_bytes
 from fuzz_atheris.support.fluent.runtime.arguments import look_alike
 from fuzz_atheris.support.fluent.runtime.bundles import Outcome, empty_bundle, outcome_of
 from fuzz_atheris.support.fluent.runtime.programs import Program, Request
@@ -17,6 +18,7 @@ from fuzz_common import Case, Draws, attempt, raises
 
 MAX_STEPS = 16
 
+_DIGEST = re.compile(r", blake2b=[0-9a-f]{16}\]\Z")
 _REPORTED = (
     "hits",
     "misses",
@@ -186,8 +188,10 @@ class Twins(_Followed):
             got=got,
         )
         kept = [error.fallback_value for error in got.errors if hit and error.fallback_value]
+        raw = [error.fallback_value for error in hit.outcome.errors if error.fallback_value] if hit else []
         self.check(
-            all(text.startswith("fallback[bytes=") for text in kept),
+            [_DIGEST.sub("", text) for text in kept]
+            == [f"fallback[bytes={text_bytes(text)}" for text in raw],
             "a cached error keeps only a fingerprint of its fallback",
             kept=kept,
         )

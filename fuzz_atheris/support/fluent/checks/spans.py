@@ -29,6 +29,7 @@ _OPTIONAL |= {"CallArguments", "NamedArgument"}
 _END_WITH_THEIR_LINE = {"Message", "Term", "Attribute", "Variant", "Pattern"}
 _END_WITH_THEIR_LINE |= {"Comment", "GroupComment", "ResourceComment"}
 _LINE_EDGE = re.compile(r"(?<=\n)|\r?\n|\Z")
+_COMMENT_SYNTAX = re.compile(r"(?m)^#{1,3} ?|\r?\n\Z|\r(?=\n)")
 _BLANK = re.compile(r"(?: |\r?\n)*")
 
 
@@ -131,8 +132,7 @@ class _Walker:
             case "Junk":
                 return text == node.content
             case "Comment" | "GroupComment" | "ResourceComment":
-                line_ends = text.removesuffix("\n").count("\n")
-                return text.startswith("#") and line_ends == node.content.count("\n")
+                return text.startswith("#") and _COMMENT_SYNTAX.sub("", text) == node.content
         return True
 
 

@@ -131,10 +131,7 @@ def number(draws: Draws) -> Number:
     if style := draws.choice(("", "percent", "currency", "decimal")):
         developer["style"] = style
     if style == "currency":
-        developer |= {
-            "currency": currency_code(draws),
-            "currencyDisplay": draws.choice(("symbol", "code")),
-        }
+        developer |= {"currency": currency_code(draws), "currencyDisplay": draws.choice(("symbol", "code"))}
     low, span = draws.integer(0, 5), draws.integer(0, 2)
     choices = {
         "minimumFractionDigits": (low, low // 2),

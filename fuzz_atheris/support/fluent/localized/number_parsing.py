@@ -11,7 +11,7 @@ from fuzz_atheris.support.cldr import numerals
 from fuzz_atheris.support.cldr.locales import locale_code
 from fuzz_atheris.support.cldr.numerals import Reading, is_among
 from fuzz_atheris.support.fluent.localized import number_quirks
-from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, renamed
+from fuzz_atheris.support.fluent.localized.locale_codes import bad_locale, renamed, unknown_locale
 from fuzz_atheris.support.fluent.localized.number_quirks import Refusal, imitate
 from fuzz_common import Case, Triggers
 
@@ -29,7 +29,8 @@ def check_bad_argument(case: Case, parse: Callable[[Any, str], Any], source: str
         )
         locale, code = locale_code(case), f"PARSE_{kind.upper()}_FAILED"
     else:
-        locale, code = bad_locale(case), "PARSE_LOCALE_UNKNOWN"
+        # The parsers of dates leave the spelling of a locale to Babel, which takes "en_US.UTF-8".
+        locale, code = (unknown_locale if "date" in kind else bad_locale)(case), "PARSE_LOCALE_UNKNOWN"
     got, errors = parse(given, locale)
     if case.check(got is None, "a bad argument is refused", cause=code, given=given, locale=locale):
         check_refusal(case, errors, [code], given, locale, kind)
@@ -43,7 +44,7 @@ def check_refusal(
     locale: str,
     kind: str,
 ) -> None:
-    """`codes` are the names of the diagnostic codes that fit; `kind` is "decimal" or "currency"."""
+    """`codes` are the names of the diagnostic codes that fit; `kind` is the parser, such as "decimal"."""
     if not case.check(len(errors) == 1, "a refusal comes with one error", given=given, errors=errors):
         return
     error = errors[0]

@@ -56,6 +56,11 @@ class Outcome:
         return [kind_of(error) for error in self.errors]
 
     @property
+    def too_big(self) -> bool:
+        """Whether fluent.runtime gave up at one of its limits."""
+        return self.text == "{???}" and repr(self.errors[-1:]).startswith("(ValueError('Too many")
+
+    @property
     def overflowed(self) -> bool:
         return any(type(error) is RecursionError for error in self.errors)
 
@@ -110,14 +115,18 @@ class Bundle:
     def __init__(self, case: Case, program: Program) -> None:
         self.case = case
         self.program = program
+        self._calls: list[tuple[Request, Outcome]] = []
 
     def check(self, ok: object, invariant: str, cause: object = None, **evidence: object) -> bool:
-        return self.case.check(ok, invariant, cause=cause, source=self.program.source, **evidence)
+        """The program, and each request so far with its outcome, are evidence too."""
+        evidence |= {"settings": self.program, "calls": self._calls}
+        return self.case.check(ok, invariant, cause, source=self.program.source, **evidence)
 
     def run(self, request: Request) -> Outcome:
         """Only formats, so any thread may call it."""
         try:
-            return self._run(request)
+            self._calls.append((request, outcome := self._run(request)))
+            return outcome
         except RecursionError as error:  # Its frames do not tell one cause from another; `judge` does.
             return Outcome("", (error.with_traceback(None),))
         except DataIntegrityError as error:
@@ -152,11 +161,7 @@ class Bundle:
 
     def check_stack(self, request: Request, outcome: Outcome) -> bool:
         return not outcome.overflowed or self.check(
-            False,
-            "formatting does not overflow the stack",
-            self.cause_of_overflow(request),
-            settings=self.program,
-            request=request,
+            False, "formatting does not overflow the stack", self.cause_of_overflow(request), request=request
         )
 
     def judge(self, request: Request, outcome: Outcome) -> None:
@@ -169,7 +174,8 @@ class Bundle:
             expected = self.reference(program).format(request)
             difference = _difference(expected, outcome)
         except Cyclic:
-            reported = {"FluentCyclicReferenceError", "ValueError"} & set(outcome.kinds)
+            # The limit on parts may end it first. A function's own ValueError says nothing of a cycle.
+            reported = "FluentCyclicReferenceError" in outcome.kinds or outcome.too_big
             if reported or not self.known_bugs(request, outcome):
                 self.check(reported, "a cycle is reported", request=request, got=outcome)
                 return
@@ -182,7 +188,6 @@ class Bundle:
                 not difference,
                 "the result is that of the reference resolver",
                 cause,
-                settings=program,
                 request=request,
                 expected=expected,
                 got=outcome,
@@ -193,7 +198,7 @@ class Bundle:
         try:
             explained = not _difference(reference.format(request), outcome)
         except Endless:  # Only the limit on parts can have ended it.
-            explained = (outcome.text, outcome.kinds[-1:]) == ("{???}", ["ValueError"])
+            explained = outcome.too_big
         except Unspecified:  # A known bug led to a variant that the reference cannot follow.
             explained = True
         return sorted(reference.quirks.met) if explained else ()
@@ -228,7 +233,7 @@ class LexBundle(Bundle):
         super().__init__(case, program)
         self.bundle = empty_bundle(program, **options)
         junk = self.bundle.add_resource(program.source)
-        self.check(len(junk) == program.junk, "a valid resource loads", settings=program, junk=junk)
+        self.check(len(junk) == program.junk, "a valid resource loads", junk=junk)
 
     def _run(self, request: Request) -> Outcome:
         return outcome_of(self.bundle, request)

@@ -16,7 +16,7 @@ from fuzz_common import Draws, raises
 
 # Few and alike, so that two errors often differ only in where one field ends and the next begins.
 _TEXTS = ("a", "", "ab", "b", "\xe9", "\ud800", "\0NONE")
-_OPTIONAL = (
+OPTIONAL = (
     "hint",
     "help_url",
     "function_name",
@@ -36,7 +36,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "span": (None, (0, 0, 1, 1), (0, 1, 1, 1), (1, 1, 1, 1), (0, 0, 2, 1), (0, 0, 1, 2)),
     "severity": ("error", "warning"),
     "resolution_path": (None, (), ("",), ("a", "b"), ("ab",), ("ab", ""), ("b", "a")),
-    **dict.fromkeys(_OPTIONAL, (None, *_TEXTS)),
+    **dict.fromkeys(OPTIONAL, (None, *_TEXTS)),
     **dict.fromkeys(_CONTEXT, _TEXTS),
 }
 
@@ -62,7 +62,7 @@ def content_of(fields: dict[str, Any]) -> tuple[Any, ...]:
         fields["code"],
         fields["detail"],
         fields["span"] and SourceSpan(*fields["span"]),
-        **{name: fields[name] for name in (*_OPTIONAL, "severity", "resolution_path")},
+        **{name: fields[name] for name in (*OPTIONAL, "severity", "resolution_path")},
     )
     context = FrozenErrorContext(*[fields[name] for name in _CONTEXT])
     return (

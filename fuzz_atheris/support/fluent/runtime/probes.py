@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from fuzzloom.oracles.threads import run_together
 
@@ -26,9 +26,14 @@ class CountedList(list[Any]):
         return super().__iter__()
 
 
-class _Pausing(int):
-    arrived: Event
-    resume: Event
+class Pausing(int):
+    """Printing it holds the thread until `resume` is set."""
+
+    def __new__(cls, number: int, resume: Event) -> Self:
+        return super().__new__(cls, number)
+
+    def __init__(self, number: int, resume: Event) -> None:
+        self.arrived, self.resume = Event(), resume
 
     def __str__(self) -> str:
         self.arrived.set()
@@ -45,11 +50,9 @@ def while_paused(
     it calls its argument. Returns the readers' results, then that of `meanwhile`.
     """
     resume = Event()
-    pauses = [_Pausing(number) for _ in readers]
-    for pause in pauses:
-        pause.arrived, pause.resume = Event(), resume
+    pauses = [Pausing(number, resume) for _ in readers]
 
-    def read(reader: Callable[[int], T], pause: _Pausing) -> T:
+    def read(reader: Callable[[int], T], pause: Pausing) -> T:
         try:
             return reader(pause)
         finally:
