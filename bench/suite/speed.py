@@ -1,0 +1,63 @@
+"""Runs a CPU second of this checkout's fuzzers, beside those of another checkout.
+
+The two run at the same time, so that they share whatever else the machine is doing.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from bench.measure import ROOT, family_cpu_seconds, report_in
+
+
+def start(checkout: Path, name: str, folder: Path, seed: int) -> subprocess.Popen[bytes]:
+    """From the checkout's seeds and committed corpus, as a campaign does."""
+    settings = os.environ | {
+        "PYTHONPATH": f"{checkout}{os.pathsep}{checkout / 'src'}",
+        "PYTHONHASHSEED": "0",
+        "FUZZLOOM_DIR": str(folder / ".fuzz_atheris_corpus"),
+    }
+    harness = checkout / "fuzz_atheris" / f"fuzz_{name}.py"
+    with (folder / "log").open("wb") as log:
+        command = [sys.executable, str(harness), "--keep-going", f"-seed={seed}"]
+        return subprocess.Popen(command, cwd=folder, env=settings, stdout=log, stderr=log)
+
+
+def rates(checkouts: list[Path], name: str, seconds: float, seed: int) -> list[float]:
+    """Start-up and the supervisor count too."""
+    with ExitStack() as stack:
+        folders = [Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in checkouts]
+        running = {
+            folder: start(each, name, folder, seed) for each, folder in zip(checkouts, folders, strict=True)
+        }
+        for process in running.values():
+            stack.callback(process.terminate)
+        spent: dict[Path, float] = {}
+        while running:
+            time.sleep(0.2)
+            for folder, process in list(running.items()):
+                if process.poll() is not None:
+                    sys.exit((folder / "log").read_text(errors="replace")[-2000:])
+                spent[folder] = family_cpu_seconds(process.pid)
+                if spent[folder] >= seconds:
+                    process.terminate()
+                    running.pop(folder).wait()
+        return [report_in(folder, name)["iterations"] / spent[folder] for folder in folders]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m bench.suite.speed", description=__doc__)
+    parser.add_argument("other", type=Path, metavar="CHECKOUT")
+    parser.add_argument("names", nargs="+", metavar="FUZZER")
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    print("| Fuzzer | The other checkout | This one | Ratio |\n|---|--:|--:|--:|")
+    for name in options.names:
+        other, ours = rates([options.other.resolve(), ROOT], name, options.seconds, options.seed)
+        print(f"| {name} | {other:,.0f} | {ours:,.0f} | {ours / other:.2f}x |", flush=True)
