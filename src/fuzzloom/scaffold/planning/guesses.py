@@ -141,8 +141,9 @@ class Guesser:
                 else []
             )
             law = self._strongest(values, write, read)
-            # A format that does not keep even tame JSON has a domain of its own, which nothing states.
-            if law is laws.round_trip or (law and JSON not in kinds.walk(kind)):
+            # A format that does not keep even a tame table has rules for its keys, which nothing states.
+            has_keys = any(each == JSON or each.head is dict for each in kinds.walk(kind))
+            if law is laws.round_trip or (law and not has_keys):
                 own = self._of_own_values(write, read) if kind == Kind(dict, (STR, JSON)) else ()
                 return [*found, Inverse(read, write, law, None, kind, values), *own]
         return found

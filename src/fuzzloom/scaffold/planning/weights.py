@@ -1,5 +1,6 @@
 """Sharing weight among the calls, by how much of the library each one runs that no better one does."""
 
+import inspect
 import io
 from collections.abc import Iterable
 from types import CodeType
@@ -28,7 +29,10 @@ def weigh(plan: Plan) -> None:
     seen: dict[bool, set[CodeType]] = {True: set(), False: set()}  # from text, and from other values
     for call in sorted(filter(_has_data, plan.calls + methods), key=_promise, reverse=True):
         weight, earlier = _worth(call), seen[_reads_text(call)]
-        if _size(call.reached - earlier) < _NEW_SHARE * _size(call.reached):
+        has_settings = call.member.owner and plan.subjects[call.member.owner].settings
+        only_stores = inspect.isclass(call.member.function) and call.given[0].passed is Passed.OPTION
+        is_known = _size(call.reached - earlier) < _NEW_SHARE * _size(call.reached)
+        if only_stores or (is_known and not has_settings):
             weight /= 5
         if sum(each.passed is Passed.OPTION for each in call.parameters) >= _MANY_OPTIONS:
             weight *= 1.5
