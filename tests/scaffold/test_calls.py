@@ -223,15 +223,16 @@ def test_function_narrows_it(scaffold):
 
 def test_init_outlasts_functions_that_hang_exit_or_crash(scaffold):
     source = """
-        import faulthandler, os
+        import faulthandler, os, time
         for number in range(12):
             exec(f"def crash{number}(a: str): faulthandler._sigsegv()")
         def spin(a: str):
             while True: pass
+        def doze(a: str): time.sleep(99)
         def leave(a: str): os._exit(1)
         def fine(a: str): ...
     """
     left_out = scaffold.init(source).left_out
-    assert "does not end" in left_out["mylib.spin"]
+    assert all("does not end" in left_out[f"mylib.{name}"] for name in ("spin", "doze"))
     assert all("crashes" in left_out[f"mylib.crash{number}"] for number in range(12))
     assert "mylib.fine" not in left_out

@@ -1,44 +1,36 @@
 """The same calls on two releases of a library, in one process."""
 
 import copy
-import hashlib
 import inspect
 import operator
-import re
-import shutil
 import signal
-import subprocess
 import sys
-import sysconfig
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from enum import Enum
-from importlib import import_module, metadata
+from importlib import import_module
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, NoReturn
 
 from fuzzloom.errors import FuzzloomError
-from fuzzloom.files import locked
 from fuzzloom.harness.case import Case, Refused
 from fuzzloom.harness.evidence.equality import first_difference
-from fuzzloom.harness.layout import output_root, started_in
+from fuzzloom.harness.layout import started_in
 from fuzzloom.harness.sandboxed import sandboxed
 from fuzzloom.isolation.rehearsal import survives
 from fuzzloom.isolation.sandbox.hook import sandbox
+from fuzzloom.oracles.installing import folder_with, version_of
 from fuzzloom.oracles.laws import consume, consume_async
 from fuzzloom.oracles.refusals import BadValue, Refusal
+from fuzzloom.oracles.visible import common, seen
 
-_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])? *[=<>~!]=?[\w.*+!,=<>~ -]+")
 _OLD_SECONDS = 0.5  # of CPU, for one call
 _OLD_WAIT = 1  # seconds on the wall clock, for one that awaits
 _BRIDGES = {"ctypes", "_ctypes", "cffi", "_cffi_backend"}
-_DEPTH = 8
-_PLAIN = (bool, int, float, str, bytes)
 _set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
 
 
@@ -52,7 +44,7 @@ class Release:
     def __init__(self, package: str, source: str, *, base: Path | None = None) -> None:
         base = base or (started_in() / sys._getframe(1).f_globals.get("__file__", "harness")).parent
         self._top = top = package.partition(".")[0]
-        self._folder = str(_folder_with(top, source, base))
+        self._folder = str(folder_with(top, source, base))
         self._new = import_module(top)
         self._modules: dict[str, ModuleType] = {}
         self._new_names: list[str] = []
@@ -67,7 +59,7 @@ class Release:
         self._old = self._modules[top]
         if self._old.__spec__ == self._new.__spec__:
             raise FuzzloomError(f"{source} holds the very {top} that is being fuzzed: name another release")
-        self.versions = {"new_release": _version(self._new), "old_release": _version(self._old)}
+        self.versions = {"new_release": version_of(self._new), "old_release": version_of(self._old)}
 
     def beside(self, case: Case) -> Any:
         """Stands for the package. Each call through it is made on both releases, and compared."""
@@ -129,10 +121,8 @@ def _give_up(*_: object) -> NoReturn:
 
 def _is_native(module: ModuleType) -> bool:
     """Whether it is an extension, or may call native code by itself."""
-    homes = (
-        each.__name__ if isinstance(each, ModuleType) else type(each).__module__
-        for each in vars(module).values()
-    )
+    values = vars(module).values()
+    homes = (each.__name__ if type(each) is ModuleType else type(each).__module__ for each in values)
     return isinstance(module.__loader__, ExtensionFileLoader) or not _BRIDGES.isdisjoint(homes)
 
 
@@ -218,8 +208,8 @@ class _Both:
             which = "new" if refusal else "old"
             cause = f"only the {which} one refuses, with {type(refusal or old_refusal).__name__}"
         else:
-            expected, _ = release._on_old(lambda: _seen(old, _DEPTH))
-            actual, expected = _common(_seen(new, _DEPTH), expected)
+            expected, _ = release._on_old(lambda: seen(old))
+            actual, expected = common(seen(new), expected)
             given = f", given a {type(_for_new(arguments[1])).__name__}" if arguments[1:] else ""
             cause = difference.cause + given if (difference := first_difference(actual, expected)) else ""
         claim = f"{path} does what it did in the other release"
@@ -250,95 +240,3 @@ def _for_old(value: Any) -> Any:
         return each._old if isinstance(each, _Both) else copy.deepcopy(each)
 
     return _mapped(value, twin)
-
-
-class _Fields(dict[str, object]):
-    """The public attributes of an object."""
-
-
-def _seen(value: Any, depth: int) -> object:
-    """What a caller can see of a value, as data that is the same for the classes of both releases."""
-    kind = type(value)
-    if value is None or kind in _PLAIN:
-        return value
-    if not depth or callable(value):
-        return None
-    if isinstance(value, Enum):
-        return value.name
-    if isinstance(value, Mapping):
-        return {str(_seen(key, depth - 1)): _seen(item, depth - 1) for key, item in consume(value.items())}
-    if isinstance(value, Set):
-        return sorted(str(_seen(item, depth - 1)) for item in value)
-    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
-        return [_seen(item, depth - 1) for item in consume(value)]
-    slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
-    names = [name for name in (*getattr(value, "__dict__", ()), *slots) if not name.startswith("_")]
-    if names and inspect.getattr_static(kind, "__str__") is object.__str__:
-        return _Fields({name: _seen(getattr(value, name, None), depth - 1) for name in names})
-    return re.sub(r"0x[0-9a-f]{6,}", "", str(value))
-
-
-def _common(new: Any, old: Any) -> tuple[Any, Any]:
-    """An attribute that only one release has is no difference."""
-    if isinstance(new, dict) and isinstance(old, dict):
-        pairs = {key: _common(item, old[key]) for key, item in new.items() if key in old}
-        whole = not isinstance(new, _Fields)
-        return (
-            (new if whole else {}) | {key: pair[0] for key, pair in pairs.items()},
-            (old if whole else {}) | {key: pair[1] for key, pair in pairs.items()},
-        )
-    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
-        both = list(map(_common, new, old))
-        return [pair[0] for pair in both], [pair[1] for pair in both]
-    return new, old
-
-
-def _version(module: ModuleType) -> str:
-    place = Path(next(iter(getattr(module, "__path__", ())), None) or module.__file__ or "")
-    for each in metadata.distributions(path=[str(place.parent)]):
-        if any(file.parts[0] == place.name for file in each.files or ()):
-            return each.version
-    return str(getattr(module, "__version__", None) or f"the one in {place.parent.name}/")
-
-
-def _folder_with(top: str, source: str, base: Path) -> Path:
-    folder = base / source
-    if not folder.is_dir():
-        if not _REQUIREMENT.fullmatch(source):
-            raise FuzzloomError(f"{source!r} is neither a folder nor a requirement such as {top}==1.4")
-        folder = _installed(source)
-    for each in folder / "src", folder:
-        if PathFinder.find_spec(top, [str(each)]):
-            return each.resolve()
-    raise FuzzloomError(f"{source} does not hold {top}: name the folder from which it can be imported")
-
-
-def _installed(requirement: str) -> Path:
-    """It is installed once, into the output folder."""
-    digest = hashlib.sha256(f"{requirement} {sys.version_info[:2]}".encode()).hexdigest()[:8]
-    folder = output_root() / ".releases" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', requirement)}-{digest}"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with locked(folder.parent):
-        if not folder.exists():
-            draft = folder.with_name("draft")
-            shutil.rmtree(draft, ignore_errors=True)
-            done = subprocess.run(
-                [*_installer(), "--target", draft, requirement], capture_output=True, text=True
-            )
-            if done.returncode:
-                reason = done.stderr.strip().rpartition("\n")[2]
-                raise FuzzloomError(
-                    f"cannot install {requirement}: {reason}\nName a folder that holds it instead."
-                )
-            draft.rename(folder)
-    return folder
-
-
-def _installer() -> list[str]:
-    """An environment that uv made has no pip, but Python carries a wheel of it that can be run."""
-    if not find_spec("pip"):
-        if shutil.which("uv"):
-            return ["uv", "pip", "install", "--python", sys.executable]
-        for wheel in Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled").glob("pip-*.whl"):
-            return [sys.executable, str(wheel / "pip"), "install"]
-    return [sys.executable, "-m", "pip", "install"]

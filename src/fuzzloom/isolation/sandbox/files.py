@@ -13,15 +13,7 @@ from typing import Any
 import psutil
 
 from fuzzloom.isolation import injection
-from fuzzloom.isolation.sandbox.rule import (
-    TERMINAL,
-    WRITE,
-    Blocked,
-    Rule,
-    caller_of,
-    module_of,
-    text_of,
-)
+from fuzzloom.isolation.sandbox.rule import TERMINAL, WRITE, Blocked, Rule, caller_of, module_of, text_of
 
 _SCRATCH = "fuzzloom-scratch-"
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND

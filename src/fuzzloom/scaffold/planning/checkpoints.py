@@ -1,26 +1,23 @@
 """Outlasting native code that kills or stalls the interpreter, by going back to a waiting fork."""
 
 import faulthandler
-import inspect
 import mmap
 import os
 import resource
-import signal
+import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.isolation.child import Child, Outbox
-from fuzzloom.isolation.sharing import fork_loses_threads
 
 T = TypeVar("T")
 
 _APART = 0.3  # CPU seconds between checkpoints
-_SPINS = 20  # CPU seconds on one name
 _WAITS = 90  # seconds on the wall clock
 _ROOM = 256
-_exit, _set_timer = os._exit, inspect.unwrap(signal.setitimer)  # both are kept from targets
+_exit = os._exit  # the trials replace it
 
 
 class Checkpoints:
@@ -40,10 +37,9 @@ class Checkpoints:
     def begin(self, name: str) -> bool:
         """Whether to make the trials of `name`, which come next. Not if they have ended a process."""
         # A fork costs time, so there is only the first one until something has crashed.
-        if self._fatal and time.process_time() > _APART and not fork_loses_threads():
+        if self._fatal and time.process_time() > _APART and threading.active_count() == 1:
             self.keep()
         self._shared[:] = name.encode("ascii", "backslashreplace")[:_ROOM].ljust(_ROOM, b"\0")
-        _set_timer(signal.ITIMER_VIRTUAL, _SPINS)  # it has no handler, so native code cannot put it off
         return self.last not in self._fatal
 
     def keep(self) -> None:

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple, NoReturn
 import psutil
 
 from fuzzloom.isolation.sandbox.hook import sandbox
-from fuzzloom.isolation.sandbox.rule import Blocked
+from fuzzloom.isolation.sandbox.rule import Blocked, stack
 from fuzzloom.oracles import laws
 from fuzzloom.oracles.refusals import is_meant
 from fuzzloom.scaffold.planning.checkpoints import Checkpoints
@@ -24,7 +25,8 @@ SECONDS = 0.25  # of CPU, for one call
 _WAIT_FACTOR = 6  # on the wall clock, for one that sleeps
 _IMPORT_SECONDS = 10
 _BUDGET = 5  # CPU seconds, after which only the trials that cannot be spared are made
-_MEMORY = 4 << 30
+_GRACE = 2  # CPU seconds, after which a call in native code ends the process
+_MEMORY = 2 << 30
 _set_timer = inspect.unwrap(signal.setitimer)  # the sandbox keeps it from targets
 
 
@@ -59,15 +61,20 @@ class Outcome(NamedTuple):
         return "does not end" if self.hangs else ""
 
 
-def _stop(*_: object) -> NoReturn:
-    raise _Stopped
-
-
 class Trials:
     def __init__(self, checkpoints: Checkpoints) -> None:
         self.begin, self._clock = checkpoints.begin, checkpoints.cpu_seconds
         self.reached: set[CodeType] = set()  # by the last traced run
         self._deadline = self._clock() + _BUDGET
+        self._sleeps = 0  # before the trial
+        for number in signal.SIGPROF, signal.SIGALRM:
+            signal.signal(number, self._stop)
+
+    def _stop(self, number: int, frame: FrameType | None) -> None:
+        """Only the target, and by the wall clock only one that sleeps: it may just be waiting for a core."""
+        is_late = number == signal.SIGPROF or _sleeps() > self._sleeps
+        if is_late and any(each.f_code is _finished.__code__ for each in stack(frame)):
+            raise _Stopped
 
     @property
     def in_a_hurry(self) -> bool:
@@ -103,6 +110,9 @@ class Trials:
 
         seconds, tracer = seconds / 5 if self.in_a_hurry else seconds, sys.gettrace()
         value, error, hangs = None, None, False
+        self._sleeps, limits = _sleeps(), resource.getrlimit(resource.RLIMIT_CPU)
+        with suppress(ValueError):  # native code puts off the timers' handler, but not this
+            resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time() + seconds) + _GRACE, limits[1]))
         sandbox().enter(payload, on_block)
         try:
             try:
@@ -110,11 +120,7 @@ class Trials:
                 _set_timer(signal.ITIMER_PROF, seconds, seconds)
                 _set_timer(signal.ITIMER_REAL, seconds * _WAIT_FACTOR, seconds)
                 sys.settrace(on_call if traced else tracer)
-                value = call()
-                if inspect.isawaitable(value) or inspect.isasyncgen(value):
-                    value = _awaited(value)
-                if isinstance(value, Iterator):
-                    laws.consume(value)
+                value = _finished(call)
             finally:
                 sys.settrace(tracer)
                 _set_timer(signal.ITIMER_PROF, 0)
@@ -127,7 +133,21 @@ class Trials:
             error = raised
         finally:
             sandbox().leave()
+            resource.setrlimit(resource.RLIMIT_CPU, limits)
         return Outcome(value, None if blocked else error, next(iter(blocked), None), hangs)
+
+
+def _sleeps() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+
+
+def _finished(call: Callable[[], Any]) -> Any:
+    value = call()
+    if inspect.isawaitable(value) or inspect.isasyncgen(value):
+        value = _awaited(value)
+    if isinstance(value, Iterator):
+        laws.consume(value)
+    return value
 
 
 def _awaited(value: Any) -> Any:
@@ -145,8 +165,6 @@ def _awaited(value: Any) -> Any:
 def start_trials(checkpoints: Checkpoints) -> Trials:
     """It changes the process for good, so call it under `survive`."""
     sandbox()
-    for number in signal.SIGPROF, signal.SIGALRM:
-        signal.signal(number, _stop)
     warnings.simplefilter("ignore")
     sys.unraisablehook = lambda _: None
     os._exit = os.abort = sys.exit  # type: ignore[assignment]
