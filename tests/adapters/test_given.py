@@ -283,7 +283,8 @@ def test_a_file_with_no_test_that_can_run_is_an_error(load, tests, conftest, err
 
 def test_a_finding_is_shown_exported_and_fails_under_plain_pytest(project):
     project.env.pop("CI", None)  # or Hypothesis would keep no database
-    project.env["HYPOTHESIS_STORAGE_DIRECTORY"] = str(storage_directory().path)  # its tables are slow to make
+    tables = storage_directory()  # they are slow to make
+    project.env["HYPOTHESIS_STORAGE_DIRECTORY"] = str(getattr(tables, "path", tables))
     project.write("src/shop/__init__.py", SHOP)
     project.write("tests/helpers.py", HELPERS.format(shop="shop"))
     project.write("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = ['src']")

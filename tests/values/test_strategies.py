@@ -40,6 +40,7 @@ def values(strategy):
         (ordered_pairs(), lambda pair: 3 != pair[0] <= pair[1]),
         (st.floats(0, 1, exclude_max=True), lambda x: 0 <= x < 1 and math.copysign(1, x) == 1),
         (st.floats(allow_nan=False, allow_infinity=False), math.isfinite),
+        (st.lists(st.floats(allow_nan=False), min_size=4), lambda xs: not any(map(math.isnan, xs))),
         (st.text("xyz", min_size=2, max_size=5), re.compile("[xyz]{2,5}").fullmatch),
         (st.binary(min_size=1, max_size=3), lambda data: 1 <= len(data) <= 3),
         (st.lists(st.integers(), min_size=2, unique=True), lambda xs: len(set(xs)) == len(xs) >= 2),

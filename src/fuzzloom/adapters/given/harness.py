@@ -3,6 +3,7 @@
 import hashlib
 import re
 import traceback
+import warnings
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +18,7 @@ from fuzzloom.adapters.given.examples import as_drawn
 from fuzzloom.adapters.given.properties import CannotRun, property_of, uses_hypothesis
 from fuzzloom.adapters.given.runner import Runner
 from fuzzloom.adapters.given.stage import Stage
-from fuzzloom.adapters.given.traced import code_under_test
+from fuzzloom.adapters.given.traced import code_under_test, root_of
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.failure import Failure, PatternName
 from fuzzloom.harness.harness import MAX_PATTERNS
@@ -104,8 +105,11 @@ def _pattern_names(items: list[pytest.Function]) -> list[PatternName]:
 
 
 def load(path: Path) -> TestFile:
-    make_importable(path.parent)
-    with loading(path):
+    make_importable(root_of(path))
+    with (
+        loading(path),
+        warnings.catch_warnings(record=True),
+    ):  # as under pytest, filters set at import end here
         items = list(filter(uses_hypothesis, collect(path)))
         if not items:
             raise FuzzloomError(f"pytest finds no @given test in {path}: the name of one starts with `test`")

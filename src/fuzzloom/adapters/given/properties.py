@@ -26,7 +26,7 @@ class Property:
     item: pytest.Function
     test: Any  # the function that `@given` made, inside any other decorators
     search: CellType  # holds what `test` calls in order to search
-    is_machine: bool
+    machine: type | None  # if the test runs a state machine
 
     @property
     def inner(self) -> Callable[..., Any]:
@@ -87,7 +87,7 @@ def _unwrapped(item: pytest.Function) -> Property:
     if machine := getattr(function, "_hypothesis_state_machine_class", None):
         from hypothesis.stateful import get_state_machine_test  # few files need it
 
-        function = get_state_machine_test(machine, settings=item.instance.settings)
+        function = get_state_machine_test(machine, settings=getattr(item.cls, "settings", None))
     if not hasattr(function, "hypothesis"):
         raise CannotRun("starts Hypothesis from inside its body: put @given on the test itself")
     for layer in _layers(function):
@@ -95,7 +95,7 @@ def _unwrapped(item: pytest.Function) -> Property:
         if handle and handle._get_fuzz_target is layer:
             layer()  # Hypothesis has made a test that only raises what is wrong with it
         if len(cells) == 1 and getattr(cells[0].cell_contents, "__module__", "") == "hypothesis.core":
-            return Property(item, layer, cells[0], machine is not None)
+            return Property(item, layer, cells[0], machine)
     raise CannotRun("has a decorator that hides it: use functools.wraps in that, or put it below @given")
 
 
@@ -111,7 +111,7 @@ def _check_test(found: Property) -> None:
         backend = found.parameters.get("anyio_backend")
         if item.get_closest_marker("trio") or "trio" in str(backend):
             raise CannotRun("runs on Trio, and only asyncio is supported")
-    if isinstance(item.instance, IsolatedAsyncioTestCase):
+    if item.cls and issubclass(item.cls, IsolatedAsyncioTestCase):
         raise CannotRun("is in an IsolatedAsyncioTestCase")
     for name, strategy in found.strategies.items():
         check_strategy(strategy, name)

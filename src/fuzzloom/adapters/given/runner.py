@@ -100,7 +100,7 @@ class Runner:
                 else data.draw(it)
                 for name, it in self._strategies
             }
-        if case.is_replay and isinstance(case, RecordingCase) and not self.test.is_machine:
+        if case.is_replay and isinstance(case, RecordingCase) and not self.test.machine:
             values = {name: it for name, it in arguments.items() if not isinstance(it, st.DataObject)}
             case.tell_arguments(self.test.parameters | values, partial(_described, data))
         if not (example and example.raises):

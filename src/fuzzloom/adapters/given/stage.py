@@ -63,7 +63,9 @@ class Stage:
         item._initrequest()
         state.setup(item)
         arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
-        self._call = partial(test.test if test.is_machine else item.obj, **arguments)
+        self._call = partial(item.obj, **arguments)
+        if test.machine:  # in older releases, its test takes the class
+            self._call = partial(test.test, *[test.machine] * test.test.__code__.co_argcount)
         if hasattr(item.instance, "doCleanups"):
             self._call = partial(_as_unittest, item.instance, self._call)
         self._held, self._runs, self._filters = test, 0, _filters_of(item)

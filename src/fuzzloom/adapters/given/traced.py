@@ -6,15 +6,21 @@ from pathlib import Path
 from types import ModuleType
 
 from fuzzloom.adapters.adapted import imports_of, libraries_among
-from fuzzloom.harness.layout import project_root
 
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _OF_TESTS = re.compile(r"tests?|testing|conftest|tests?_\w+|\w+_tests?")
 _WRITES_STRATEGIES = re.compile(rb"(?m)^(from|import) hypothesis\b")
 
 
+def root_of(path: Path) -> Path:
+    """The folder of the project that a test file belongs to."""
+    roots = (folder for folder in path.parents if any((folder / name).is_file() for name in _PROJECT_FILES))
+    return next(roots, path.parent)
+
+
 def code_under_test(path: Path, module: ModuleType) -> tuple[list[str], set[str]]:
     """The packages to trace, and the files of the tests' own helpers."""
-    root = project_root(path.parent)
+    root = root_of(path)
     names, helpers = [module.__name__], [module]
     for helper in helpers:
         for name in imports_of(Path(helper.__file__ or ""), helper.__package__):

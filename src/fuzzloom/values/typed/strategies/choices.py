@@ -37,7 +37,7 @@ class _Floats(Builder[float]):
     def __init__(self, lo: float, hi: float, nan: bool, smallest: float) -> None:
         self.kind = f"float({lo}, {hi})"
         ends = None if lo == -math.inf else lo, None if hi == math.inf else hi
-        self._within = Within(_FLOAT, *ends, ends)
+        self._within, self._has_end = Within(_FLOAT, *ends, ends), ends != (None, None)
         self._lo, self._hi, self._nan, self._smallest = lo, hi, nan, smallest
 
     def _holds(self, value: float) -> bool:
@@ -51,7 +51,8 @@ class _Floats(Builder[float]):
         value = _FLOAT.read(reader)
         if (self._lo < value < self._hi and abs(value) >= self._smallest) or self._holds(value):
             return value
-        return next(filter(self._holds, (self._within.moved(value), 0.0, -0.0, self._lo, self._hi)), math.nan)
+        moved = self._within.moved(value) if self._has_end else 0.0
+        return next(filter(self._holds, (moved, 0.0, -0.0, self._lo, self._hi)), math.nan)
 
     def write(self, value: Any) -> bytes:
         if not self._holds(float(exactly(value, float, int))):
