@@ -25,10 +25,11 @@ HYPOFUZZ = (
     *("idna==3.22", "outcome==1.3.0.post0", "sniffio==1.3.1", "sortedcontainers==2.4.0"),
 )
 TEST = """
-from hypothesis import assume, given, strategies as st
+from hypothesis import assume, errors, given, strategies as st
 import target
 {test}
-probe = __import__("bench.typed.probe").typed.probe.Probe(check, {seconds})  # no tool is to trace it
+Probe = __import__("bench.typed.probe").typed.probe.Probe  # or fuzzloom would trace it as a library
+probe = Probe(check, {seconds}, errors.UnsatisfiedAssumption)
 
 @given(**STRATEGIES)
 def test_it(**arguments):
@@ -140,6 +141,7 @@ def main() -> None:
         results = [
             [trial(problem, who, seed, options.seconds) for seed in seeds] for who in options.contenders
         ]
+        print(problem.name, *cells(results), sep="; ", file=sys.stderr)
         return [problem.name, *cells(results)]
 
     rows = run_all(row, chosen(load(Problem, Path(__file__).parent), options), jobs=1)

@@ -10,8 +10,8 @@ NOTES = "notes.json"
 
 
 class Probe:
-    def __init__(self, check: Callable[..., object], seconds: float) -> None:
-        self._check, self._seconds = check, seconds
+    def __init__(self, check: Callable[..., object], seconds: float, *refusals: type[Exception]) -> None:
+        self._check, self._seconds, self._refusals = check, seconds, refusals
         self._began: float | None = None
         self._noted = Path(NOTES).exists()  # by an earlier process, if this one replays or shrinks
         self._runs = self._items = 0
@@ -27,8 +27,8 @@ class Probe:
             self._items += len(arguments[0]) if isinstance(arguments[0], list) else 1
         try:
             self._check(*arguments)
-        except Exception:
-            if not self._noted:
+        except Exception as error:
+            if not (self._noted or isinstance(error, self._refusals)):
                 self._note(found=True)
             raise
 

@@ -17,6 +17,7 @@ from fuzzloom.adapters.given.collection import collect
 from fuzzloom.adapters.given.examples import as_drawn
 from fuzzloom.adapters.given.properties import CannotRun, property_of, uses_hypothesis
 from fuzzloom.adapters.given.runner import Runner
+from fuzzloom.adapters.given.shortcuts import take_shortcuts
 from fuzzloom.adapters.given.stage import Stage
 from fuzzloom.adapters.given.traced import code_under_test, root_of
 from fuzzloom.errors import FuzzloomError
@@ -116,6 +117,8 @@ def load(path: Path) -> TestFile:
         harness = TestFile(path, items)
     if not harness.patterns:
         raise FuzzloomError(f"no test of {path} can be fuzzed. {'; '.join(harness.cautions)}")
-    if not is_faithful():
+    if is_faithful():
+        take_shortcuts()
+    else:
         harness.cautions.append("this release of Hypothesis draws in a way of its own, so runs are slower")
     return harness
