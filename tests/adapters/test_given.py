@@ -3,6 +3,7 @@
 import itertools
 import sys
 import warnings
+from functools import partial
 
 import pytest
 from hypothesis import settings
@@ -279,6 +280,41 @@ def test_the_library_is_found_through_the_tests_helpers(harness):
 def test_a_file_with_no_test_that_can_run_is_an_error(load, tests, conftest, error):
     with pytest.raises(FuzzloomError, match=error):
         load(tests, conftest)
+
+
+def test_a_test_whose_fixture_fails_is_named_and_is_no_finding(load):
+    harness = load(
+        "@pytest.fixture\ndef locale(): raise OSError('no such locale')\n"
+        "@pytest.mark.usefixtures('locale')\n@given(st.none())\ndef test_x(x): pass\n"
+        "@pytest.mark.usefixtures('locale')\n@given(st.none())\ndef test_y(x): pass\n",
+        conftest="",
+    )
+    verdict, warned = Verdict(harness.blame), []
+    verdict.warn = warned.append
+    assert harness.run(harness.tag("test_x"), verdict).refused
+    assert warned == ["test_x is not fuzzed, since it cannot be set up: OSError: no such locale"]
+    with pytest.raises(FuzzloomError, match="test_y is not fuzzed"):  # now none is left
+        run(harness, "test_y", b"")
+
+
+def test_a_fixture_that_settings_let_runs_share_goes_on_capturing(load):
+    harness = load(
+        "@settings(suppress_health_check=list(HealthCheck))\n@given(st.booleans())\n"
+        "def test_x(capsys, x):\n    print(x)\n    assert capsys.readouterr().out == 'False\\n'",
+        conftest="",
+    )
+    failed = [bool(run(harness, "test_x", payload).failures) for payload in (b"", b"", b"\1", b"")]
+    harness.runners["test_x"].test.item.session._setupstate.teardown_exact(None)
+    assert failed == [False, False, True, False]
+
+
+def test_an_input_that_sets_a_record_for_target_is_kept(load):
+    harness = load("@given(st.integers(0, 9))\ndef test_x(n): target(n)", conftest="")
+    verdict, kept = Verdict(harness.blame), []
+    for score in 3, 2, 3, 4:
+        verdict.keep = partial(kept.append, score)
+        harness.run(harness.tag("test_x") + bytes([score]), verdict)
+    assert kept == [3, 4]
 
 
 def test_a_finding_is_shown_exported_and_fails_under_plain_pytest(project):

@@ -8,7 +8,7 @@ from pathlib import Path
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import FROZEN
-from fuzzloom.harness.loader import load_fuzzer, makes_fuzzer
+from fuzzloom.harness.loader import load_fuzzer, loading, makes_fuzzer
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.sharing import serve_if_relaunched
 
@@ -39,9 +39,9 @@ def load_harness(path: Path) -> Harness:
     if not path.is_file():
         raise FuzzloomError(f"there is no harness at {path}")
     adapter = adapter_for(path)
-    harness: Harness = (importlib.import_module(f"{__package__}.{adapter}").load if adapter else load_fuzzer)(
-        path
-    )
+    with loading(path):  # an adapter needs what its files need, such as Hypothesis
+        load = importlib.import_module(f"{__package__}.{adapter}").load if adapter else load_fuzzer
+    harness: Harness = load(path)
     harness.prepare()
     flags = Interpreter.current().flags
     harness.command = [sys.executable, *flags, "-P", "-c", _SERVE, str(path), *search_path]

@@ -34,6 +34,9 @@ class Listener(Protocol):
     def suggest(self, payload: bytes) -> None:
         """Have the running pattern try this input soon."""
 
+    def warn(self, text: str) -> None:
+        """Put a warning in the run's report."""
+
     def keep(self) -> None:
         """Add the running input to the corpus, whatever it covers."""
 
@@ -117,6 +120,9 @@ class Case(Draws):
     def reading(self, data: bytes) -> Case:
         """A registered builder is handed this in place of the case, and may well call `allow` on it."""
         return Case(data, self.pattern, self._listener)
+
+    def warn(self, text: str) -> None:
+        self._listener.warn(text)
 
     def keep(self) -> None:
         self._listener.keep()

@@ -39,6 +39,9 @@ class Verdict:
     def observed(self, case: Case, name: str, given: object, result: object, lossless: bool) -> None:
         self.observer.observe(case, name, given, result, lossless)
 
+    def warn(self, text: str) -> None:
+        pass
+
     def keep(self) -> None:
         pass
 

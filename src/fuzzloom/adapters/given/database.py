@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hypothesis import __version__
+from hypothesis import Phase, __version__
 from hypothesis.core import decode_failure, encode_failure
 from hypothesis.database import choices_to_bytes
 from hypothesis.internal.reflection import function_digest
@@ -17,8 +17,8 @@ _BLOB = re.compile(rb"^@reproduce_failure\('[^']*', b'([^']*)'\)$", re.MULTILINE
 
 def how_to_reproduce(test: Property, choices: Sequence[Any]) -> str:
     advice = (
-        "This test has no database. To see it fail under pytest, put this on it:"
-        if test.settings.database is None
+        "This test reads no database. To see it fail under pytest, put this on it:"
+        if test.settings.database is None or Phase.reuse not in test.settings.phases
         else "It fails under pytest too. Where Hypothesis's database lacks it, put this on the test:"
     )
     return f"# {advice}\n@reproduce_failure({__version__!r}, {encode_failure(choices)!r})\n"

@@ -15,7 +15,7 @@ from fuzzloom.adapters.adapted import Adapted
 from fuzzloom.adapters.given import database
 from fuzzloom.adapters.given.collection import collect
 from fuzzloom.adapters.given.examples import as_drawn
-from fuzzloom.adapters.given.properties import CannotRun, property_of, uses_hypothesis
+from fuzzloom.adapters.given.properties import CannotRun, not_fuzzed, property_of, title_of, uses_hypothesis
 from fuzzloom.adapters.given.runner import Runner
 from fuzzloom.adapters.given.shortcuts import take_shortcuts
 from fuzzloom.adapters.given.stage import Stage
@@ -53,8 +53,9 @@ class TestFile(Adapted):
                     raise CannotRun(f"comes after the first {MAX_PATTERNS} tests: split the file")
                 self.runners[name] = runner = Runner(property_of(item), stage)
             except CannotRun as reason:
-                self.cautions.append(f"{_title(item)} is not fuzzed, since it {reason}")
+                self.cautions.append(not_fuzzed(item, reason))
                 continue
+            stage.add(runner.test)
             self.patterns[name] = _TestPattern(name, runner, 1, False)
             payloads = [*runner.examples, *as_drawn(runner.test, runner.examples)]
             self.examples += [self.tag(name) + payload for payload in payloads]
@@ -85,13 +86,9 @@ class TestFile(Adapted):
         return frame.f_code.co_filename in self.files and "__hypothesistracebackhide__" not in frame.f_globals
 
 
-def _title(item: pytest.Function) -> str:
-    return item.nodeid.partition("::")[2]
-
-
 def _pattern_names(items: list[pytest.Function]) -> list[PatternName]:
     """Stored inputs carry these. One that is too long, or not unique, ends with a hash of the test's id."""
-    titles = [_title(item) for item in items]
+    titles = [title_of(item) for item in items]
     plain = [
         re.sub(r"::|\W", "_", title.removesuffix("::runTest").removesuffix("]"), flags=re.ASCII)
         for title in titles

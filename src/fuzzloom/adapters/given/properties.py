@@ -49,6 +49,14 @@ class Property:
         return chosen
 
 
+def title_of(item: pytest.Item) -> str:
+    return item.nodeid.partition("::")[2]
+
+
+def not_fuzzed(item: pytest.Item, reason: object) -> str:
+    return f"{title_of(item)} is not fuzzed, since it {reason}"
+
+
 def uses_hypothesis(item: pytest.Function) -> bool:
     names = getattr(getattr(inspect.unwrap(item.function), "__code__", None), "co_names", ())
     return getattr(item.function, "is_hypothesis_test", False) or not _RUNS_ONE_ITSELF.isdisjoint(names)

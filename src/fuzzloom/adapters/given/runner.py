@@ -19,7 +19,7 @@ from fuzzloom.adapters.given import database
 from fuzzloom.adapters.given.examples import Example, examples_of
 from fuzzloom.adapters.given.properties import Property
 from fuzzloom.adapters.given.stage import Stage
-from fuzzloom.harness.case import Case, Refused
+from fuzzloom.harness.case import Abandoned, Case, Refused
 from fuzzloom.harness.evidence.literals import shown
 from fuzzloom.harness.recording.recorder import RecordingCase
 from fuzzloom.values.typed.strategies.data import Data, DataObject, data_for
@@ -58,7 +58,7 @@ class Runner:
         cell = self.test.search
         search, cell.cell_contents = cell.cell_contents, partial(self._in_place_of_search, case)
         try:
-            self._stage.run(self.test, quietly=not case.is_replay)
+            self._stage.run(self.test, case)
         except _REFUSALS:
             raise Refused from None
         except BaseExceptionGroup as group:
@@ -94,12 +94,10 @@ class Runner:
             case.next_bytes(len(case._bytes))
             arguments = example.arguments
         else:
-            arguments = {
-                name: DataObject(data.draw, data)
-                if type(it) is _DATA and type(data) is Data
-                else data.draw(it)
-                for name, it in self._strategies
-            }
+            arguments = {}
+            for name, strategy in self._strategies:
+                is_ours = type(strategy) is _DATA and type(data) is Data  # Hypothesis's own is slow
+                arguments[name] = DataObject(data.draw, data) if is_ours else data.draw(strategy)
         if case.is_replay and isinstance(case, RecordingCase) and not self.test.machine:
             values = {name: it for name, it in arguments.items() if not isinstance(it, st.DataObject)}
             case.tell_arguments(self.test.parameters | values, partial(_described, data))
@@ -108,12 +106,11 @@ class Runner:
         try:
             self._inner(*positional, **named, **arguments)
         except example.raises as error:
-            if isinstance(error, _REFUSALS) or type(error).__module__.startswith("fuzzloom."):
+            if isinstance(error, (*_REFUSALS, Refused, Abandoned)):
                 raise
         else:
-            case.check(
-                False, "an example that is marked xfail fails", f"{self.__name__}, {case._bytes.decode()}"
-            )
+            which = f"{self.__name__}, {case._bytes.decode()}"
+            case.check(False, "an example that is marked xfail fails", which)
         return None
 
     def _replay(self, case: Any, example: Example | None, positional: Any, named: Any, data: Any) -> object:
@@ -123,7 +120,7 @@ class Runner:
             with with_reporter(case.tell):
                 return self._run(case, example, positional, named, data)
         except BaseException:
-            if not example:
+            if not example and data.length <= BUFFER_SIZE:
                 case.note(**{database.EVIDENCE: database.how_to_reproduce(self.test, data.choices)})
             raise
 

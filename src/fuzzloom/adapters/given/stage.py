@@ -6,14 +6,16 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TextIO
 
 import pytest
 from _pytest.config import parse_warning_filter
 from hypothesis._settings import default_variable
 from hypothesis.internal import entropy
 
-from fuzzloom.adapters.given.properties import Property
+from fuzzloom.adapters.given.properties import Property, not_fuzzed
+from fuzzloom.errors import FuzzloomError
+from fuzzloom.harness.case import Case, Refused
 
 # Hypothesis's default: a fixture may count on being shared by no more examples than this.
 _RUNS_A_SETUP = 100
@@ -29,20 +31,26 @@ class Stage:
         self._runs = 0
         self._call: Callable[[], object] = int
         self._filters: list[Any] = []
+        self._untried: set[pytest.Item] = set()
+        self._broken: dict[pytest.Item, str] = {}
+        self._has_run = False
+        self._captured: TextIO | None = None
         nowhere = os.open(os.devnull, os.O_WRONLY)
         self._discarded = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace", closefd=False)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FREE_FRAMES + 100))
         entropy.get_seeder_and_restorer()  # it looks for NumPy's generator
         self._generators = [each for each in entropy.RANDOMS_TO_MANAGE.values() if each is not random]
 
-    def run(self, test: Property, quietly: bool) -> None:
-        """Call the test as pytest does."""
+    def add(self, test: Property) -> None:
+        self._untried.add(test.item)
+
+    def run(self, test: Property, case: Case) -> None:
+        """Call the test as pytest does. What it prints is shown only in a replay."""
         output = sys.stdout
-        if quietly:
-            sys.stdout = self._discarded
+        sys.stdout = usual = self._captured or (output if case.is_replay else self._discarded)
         try:
             if test is not self._held or self._runs == _RUNS_A_SETUP:
-                self._set_up(test)
+                self._hold(test, case)
             self._runs += 1
             random.setstate(_SEEDED)
             for generator in self._generators:
@@ -54,14 +62,35 @@ class Stage:
                 warnings.filters[:0] = self._filters  # type: ignore[index]
                 self._call()
         finally:
+            if sys.stdout is not usual:  # a fixture has begun or ceased to capture it
+                self._captured = None if sys.stdout in (output, self._discarded) else sys.stdout
             sys.stdout = output
 
+    def _hold(self, test: Property, case: Case) -> None:
+        """A set-up that fails the first time owes nothing to any input, and so is no finding."""
+        item = test.item
+        if item not in self._broken:
+            self._held = None
+            item.session._setupstate.teardown_exact(item.parent)  # type: ignore[arg-type]
+            try:
+                self._set_up(test)
+                self._has_run = True
+                return
+            except (Exception, pytest.skip.Exception, pytest.fail.Exception) as error:
+                if item not in self._untried:
+                    raise
+                self._broken[item] = not_fuzzed(item, f"cannot be set up: {type(error).__name__}: {error}")
+                case.warn(self._broken[item])
+            finally:
+                self._untried.discard(item)
+        if case.is_replay or not (self._has_run or self._untried):
+            raise FuzzloomError("; ".join(self._broken.values()))
+        raise Refused
+
     def _set_up(self, test: Property) -> None:
-        item, self._held = test.item, None
-        state = item.session._setupstate
-        state.teardown_exact(item.parent)  # type: ignore[arg-type]
+        item = test.item
         item._initrequest()
-        state.setup(item)
+        item.session._setupstate.setup(item)
         arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
         self._call = partial(item.obj, **arguments)
         if test.machine:  # in older releases, its test takes the class
