@@ -19,7 +19,7 @@ from fuzzloom.reports.history import History, Run, update_history
 from fuzzloom.reports.provenance import Sighting
 from fuzzloom.reports.report import Operands, PatternReport, Report, ReportedFinding, StuckCondition
 
-SIZES = [(1, 10), (1, 1000), (20, 1000), (200, 10_000)]  # fuzzers, and findings in all
+SIZES = [(1, 10), (1, 1000), (24, 1000), (240, 10_000)]  # fuzzers, and findings in all
 NIGHTS = 365
 VERSIONS = {"python": "3.13.0", "fuzzloom": "0.1.0", "atheris": "3.1.0", "library": "1.2.3"}
 _FRAME = (

@@ -1,4 +1,4 @@
-"""Whether replay, the report and pruning take time in proportion to their input."""
+"""Whether replay and pruning take time in proportion to their input."""
 
 import hashlib
 import tempfile
@@ -22,10 +22,7 @@ def with_findings(folder: Path, count: int) -> dict[str, float]:
         failure = Failure("invariant", "never", text, pattern="only", evidence={"s1": text, "s2": "other"})
         origin = {"fuzzer": "bench", "harness": "fuzz_bench.py"}
         store(findings, occurrence_of(failure, text.encode(), ".txt"), origin)
-    return {
-        "replay": cpu_seconds(folder, *FUZZLOOM, "replay", findings),
-        "report": cpu_seconds(folder, *FUZZLOOM, "report"),
-    }
+    return {"replay": cpu_seconds(folder, *FUZZLOOM, "replay", findings)}
 
 
 def with_inputs(folder: Path, count: int) -> dict[str, float]:

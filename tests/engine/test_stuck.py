@@ -4,6 +4,7 @@ import argparse
 import inspect
 import json
 import textwrap
+import time
 
 from fuzzloom.engine.coverage.stuck import add_coverage
 from fuzzloom.reports.counting.merging import merge
@@ -49,7 +50,13 @@ def profile_of(file, source):
     file.write_text(source)
     lines = enumerate(source.splitlines(), 1)
     counts = {str(number): int(line.partition("#")[2]) for number, line in lines if "#" in line}
-    return {"runs": 9, "labels": {str(file): file.name}, "counts": {str(file): counts}, "operands": {}}
+    return {
+        "began": time.time(),
+        "runs": 9,
+        "labels": {str(file): file.name},
+        "counts": {str(file): counts},
+        "operands": {},
+    }
 
 
 def stuck_in(profile):
@@ -69,6 +76,11 @@ def test_what_another_process_has_reached_is_not_stuck(tmp_path):
     other = one | {"counts": {str(tmp_path / "lib.py"): {"17": 0, "11": 2}}}
     stuck, _ = stuck_in(merge({"profile": one}, {"profile": other})["profile"])
     assert {line for line, _, _ in stuck} == {2, 11, 13, 18}
+
+
+def test_a_file_that_was_edited_during_the_run_is_not_blamed(tmp_path):
+    stuck, report = stuck_in(profile_of(tmp_path / "lib.py", BRANCHES) | {"began": time.time() - 3600})
+    assert (stuck, report.lines_reached) == ([], 8)
 
 
 def test_the_whole_is_the_lines_that_counters_can_tell_of():

@@ -91,8 +91,9 @@ def three_nights(root):
     stuck = [StuckCondition("lib.py", 7, "f", "if word == 'magic':", "true", 30, 120, operands)] * 7
     tonight = {"findings": [old, *many, crash, symptom, bug], "fixed": ["gone"], "fixed_findings": [gone]}
     save(toy, report_of(3, 70, status="finding", stuck=stuck, sampled_runs=40, **tonight))
-    (root / "out/coverage/toy").mkdir(parents=True)
-    (root / "out/coverage/toy/index.html").write_text("<title>line by line</title>")
+    for name in "toy", "libraries/lib":
+        (root / "out/coverage" / name).mkdir(parents=True)
+        (root / "out/coverage" / name / "index.html").write_text("<title>line by line</title>")
 
     x, evil = HOSTILE, root / "out" / "<img src=x>\"' #%&"
     seen = {"first_seen": {"time": f"9{x}", "commit": x, "versions": {x: x}}}

@@ -129,6 +129,7 @@ def test_a_maintainer_clicks_through_the_page(page):
     a_symptom_leads_to_its_bug(page)
     it_says_where_the_fuzzer_is_stuck(page)
     hostile_text_stays_text_and_fits_a_phone(page)
+    assert page.get_attribute("a:text-is('lib')", "href") == "../out/coverage/libraries/lib/index.html"
     page.click("a:text-is('line by line')")
     page.wait_for_url("**/out/coverage/toy/index.html")
     assert page.title() == "line by line"

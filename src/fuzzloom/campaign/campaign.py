@@ -1,6 +1,7 @@
 """Running many fuzzers on a few cores, until the time is up."""
 
 import math
+import resource
 import tempfile
 import time
 from collections import Counter
@@ -30,6 +31,7 @@ _SHRINK_SECONDS = 2, 20
 _CHECK_SECONDS, _CHECK_SECONDS_WHEN_STOPPED = 20, 5
 # Below this much free memory, a fuzzer is stopped after its turn and started again for the next.
 _MEMORY_TO_PAUSE = 1 << 30
+_FILES_OF_A_PROCESS, _OTHER_FILES = 6, 256  # descriptors that the campaign holds open
 
 
 def run_campaign(
@@ -43,6 +45,15 @@ def run_campaign(
         return campaign.run()
 
 
+def _allow_open_files(count: int) -> None:
+    """The usual limit of 1,024 would end a campaign of some 250 fuzzers."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < count:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (count if hard == resource.RLIM_INFINITY else min(count, hard), hard)
+        )
+
+
 class _Campaign:
     def __init__(
         self, harnesses: list[Path], settings: Settings, scratch: Path, progress: Progress, signals: list[int]
@@ -50,6 +61,7 @@ class _Campaign:
         self._settings, self._progress, self._signals = settings, progress, signals
         copies = math.ceil(settings.jobs / len(harnesses))  # so that no core is idle
         self._share = settings.time * min(1, settings.jobs / len(harnesses) / copies)
+        _allow_open_files(_OTHER_FILES + _FILES_OF_A_PROCESS * copies * len(harnesses))
         arguments = ["--keep-going", "--checkpoint-interval=1", "-verbosity=0"]
         self._fuzzers = [
             CampaignFuzzer(

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from fuzzloom.terminal import one_line
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 22, 30, 38  # the margins
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 26, 30, 38  # the margins
 # The dashes keep both lines in sight where they coincide.
 _STROKES = ('stroke="#3b82f6"', 'stroke="#d9730d" stroke-dasharray="6 3"')
 _DAY = 86400
@@ -109,7 +109,7 @@ def _ticks(lowest: float, highest: float, most: int) -> list[float]:
 
 def _dates(first: float, last: float) -> _Axis:
     span = max(last - first, 1)
-    form = "%H:%M" if span < _DAY else "%d %b" if span < 300 * _DAY else "%b %y"
+    form = "%H:%M" if span < _DAY else "%d %b" if span < 300 * _DAY else "%Y-%m"
     return _Axis(
         [first + span * n / 3 for n in range(4)], lambda t: datetime.fromtimestamp(t, UTC).strftime(form)
     )

@@ -1,9 +1,11 @@
 """When something ran, and on which code."""
 
+import glob
 import os
 import platform
 import re
 import subprocess
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -57,9 +59,28 @@ def versions_of(packages: Iterable[str]) -> dict[str, str]:
 
 @cache
 def _distributions_of(top: str) -> dict[str, str]:
-    from importlib.metadata import distributions  # slow to import, and few runs need it
+    """Every run asks, and importlib.metadata would take a tenth of a short one."""
+    for folder in map(Path, sys.path):
+        installed = list(folder.glob("*.dist-info"))
+        # By name first, which also finds an editable install.
+        found = [each for each in installed if each.name.partition("-")[0].lower() == top.lower()]
+        if installed and not found and ((folder / top).exists() or any(folder.glob(f"{glob.escape(top)}.*"))):
+            listed = re.compile(rf"\n{re.escape(top)}[/.]")
+            found = [each for each in installed if listed.search("\n" + _text_of(each / "RECORD"))]
+        if found:
+            return dict(
+                filter(None, (_name_and_version(_text_of(each / "METADATA")) for each in sorted(found)))
+            )
+    return {}
 
-    # An editable install lists no package, but its own folder has the name: `name-1.0.dist-info/`.
-    listed = re.compile(rf"\n{re.escape(top)}[/.,-]")
-    found = [each.metadata for each in distributions() if listed.search(f"\n{each.read_text('RECORD')}")]
-    return {metadata["Name"]: metadata["Version"] for metadata in reversed(found)}
+
+def _name_and_version(metadata: str) -> tuple[str, str] | None:
+    name, version = (re.search(rf"^{field}: *(\S+)", metadata, re.MULTILINE) for field in ("Name", "Version"))
+    return (name[1], version[1]) if name and version else None
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return file.read_text("utf-8", "replace")
+    except OSError:
+        return ""

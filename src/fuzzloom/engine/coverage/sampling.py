@@ -6,6 +6,7 @@ Ordinary runs pay nothing: the counts come from some of the runs that have probe
 
 import re
 import reprlib
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -122,7 +123,7 @@ class Profile:
     """All the samples of a run, over however many workers."""
 
     def __init__(self) -> None:
-        self._runs = 0
+        self._began, self._runs = time.time(), 0
         self._counts: dict[str, Counter[int]] = defaultdict(Counter)  # a line that is listed has run
         self._latest: dict[SitePlace, list[Comparison]] = {}
         self._closest: dict[SitePlace, Comparison] = {}
@@ -143,6 +144,7 @@ class Profile:
             examples = list(dict.fromkeys(closest + self._latest[site]))[:_EXAMPLES]
             operands[site[0]].setdefault(str(site[1]), []).extend(examples)
         return {
+            "began": self._began,
             "runs": self._runs,
             "labels": {file: targets.label(file) for file in (*map(str, targets.files), *self._counts)},
             "counts": {

@@ -3,11 +3,13 @@
 import builtins
 import io
 import re
+import time
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from textwrap import dedent
 from typing import TypeAlias
 
@@ -41,6 +43,10 @@ class _File:
         self.counts: dict[int, int] = {int(n): count for n, count in profile["counts"].get(path, {}).items()}
         self.operands = profile["operands"].get(path, {})
         self.reached = [line for line in self.outline.statements if line in self.counts]
+        # Its lines may have moved since they were counted.
+        self.was_edited = (
+            not Path(path).is_file() or profile["began"] < Path(path).stat().st_mtime <= time.time()
+        )
 
     def unreached(self, lines: Lines) -> int:
         """How many statements lie there; 0 if any of them has run."""
@@ -104,8 +110,8 @@ def add_coverage(report: Report, snapshot: Snapshot) -> None:
         for path, label in profile["labels"].items()
         if label and (path in profile["counts"] or not _TESTS.search(label))
     ]
-    report.lines_reached = sum(len(file.reached) for file in files)
-    report.lines_total = sum(len(file.outline.statements) for file in files)
+    report.lines_reached = sum(len(file.counts) for file in files)
+    report.lines_total = sum(max(len(file.outline.statements), len(file.counts)) for file in files)
     report.sampled_runs = profile["runs"]
     untaken = sorted(_untaken(files), key=lambda each: (-each.lines_behind, -each.runs))
     report.stuck = list(map(_described, untaken[:CONDITIONS_KEPT]))
@@ -114,7 +120,7 @@ def add_coverage(report: Report, snapshot: Snapshot) -> None:
 def _untaken(files: list[_File]) -> Iterator[_Untaken]:
     calls = _Calls(files)
     for file in files:
-        for branch in file.outline.branches if file.counts else ():
+        for branch in file.outline.branches if file.counts and not file.was_edited else ():
             if (runs := file.counts.get(branch.statement, 0)) >= _OFTEN and file.unreached(branch.body):
                 regions = [(file, lines) for lines in (branch.body, branch.after) if file.unreached(lines)]
                 yield _Untaken(file, branch, runs, calls.lines_behind(regions))

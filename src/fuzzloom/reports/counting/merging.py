@@ -51,7 +51,12 @@ merge: Callable[[Snapshot, Snapshot], Snapshot] = _by_key(
         "timeline": _furthest,
         "profile": _by_key(
             operator.add,
-            {"labels": operator.or_, "counts": _by_key(_add), "operands": _by_key(_by_key(_longer))},
+            {
+                "began": min,
+                "labels": operator.or_,
+                "counts": _by_key(_add),
+                "operands": _by_key(_by_key(_longer)),
+            },
         ),
         "entropy": _by_key(_longer),
     },

@@ -86,6 +86,7 @@ def render_page(results: list[FuzzerResult], folder: Path) -> str:
                 versions=list(dict.fromkeys(item for run in runs for item in run.versions.items())),
                 changes=list(dict.fromkeys(change for result in results for change in _changes(result))),
                 first_run=_first_run(results),
+                library_pages=_library_pages(results),
                 link=lambda file: quote(os.fsencode(os.path.relpath(file, folder))),
                 script=Markup(script),
                 script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -104,6 +105,11 @@ def _by_error(results: list[FuzzerResult]) -> dict[str, list[str]]:
         if errors := result.errors:
             fuzzers["\n".join(errors)].append(result.name)
     return fuzzers
+
+
+def _library_pages(results: list[FuzzerResult]) -> list[Path]:
+    folders = {result.coverage_page.parent.parent for result in results if result.coverage_page}
+    return sorted(page for folder in folders for page in folder.glob("libraries/*/index.html"))
 
 
 def _first_run(results: list[FuzzerResult]) -> dict[str, Timestamp]:
