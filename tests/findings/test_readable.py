@@ -128,7 +128,7 @@ def test_the_console_replay_and_the_page_show_the_shrunk_values(fuzzed):
     for shown in SHOWN.values():
         assert f"\n    {shown}\n" in done.stderr, done.stderr
         assert f"\n    {shown}\n" in replayed
-        assert shown.replace("<", "&lt;").replace(">", "&gt;") in page
+        assert shown.replace("\n    ", "\n").replace("<", "&lt;").replace(">", "&gt;") in page
     assert "doubled.txt:\n    8\n" in replayed
     assert "\x1b" not in done.stderr + replayed + page
 
