@@ -5,9 +5,9 @@ GROUPS := --group dev --group fandango
 FUZZ_TIME ?= 60s
 JOBS ?= auto
 # The tests of the kit that need no target library.
-KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation oracles projects reports scaffold tracing values)
+KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation native oracles projects reports scaffold tracing values)
 
-.PHONY: setup fuzz test test-3.11 test-lowest test-rewritten test-junit lint docs bench bench-bugs bench-masked clusterfuzz constraints
+.PHONY: setup fuzz test test-3.11 test-lowest test-rewritten test-junit lint docs bench bench-bugs bench-masked clang native clusterfuzz constraints
 
 setup: .venv/.installed
 
@@ -79,11 +79,24 @@ bench-masked: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris bench
 	UV="$(UV)" $(BIN)/python -m bench.masked
 
+CLANG := clang libclang-rt-dev llvm
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+clang:
+	dpkg -s $(CLANG) > /dev/null 2>&1 || { $(SUDO) apt-get update -qq && $(SUDO) apt-get install -qqy $(CLANG); }
+
+# A toy extension, and a real one that is built from its sdist as docs/c-extensions.md says.
+native: setup clang
+	export CC=clang CXX=clang++ CFLAGS="$$($(BIN)/python -c \
+		'from fuzzloom.project.extensions import flags_for; print(flags_for("address"))')"; \
+	CXXFLAGS="$$CFLAGS" "$(UV)" pip install --quiet --python .venv --target .tools/native --no-cache \
+		--no-binary ujson ujson==4.0.2
+	PYTHONPATH="$(CURDIR)/.tools/native" $(BIN)/pytest -q tests/native/with_clang.py
+
 # ClusterFuzz is a cloud client too, so it runs with no network.
-clusterfuzz: setup
+clusterfuzz: setup clang
 	"$(UV)" venv --quiet --allow-existing --python 3.11 .tools/clusterfuzz
 	"$(UV)" pip install --quiet --python .tools/clusterfuzz clusterfuzz==2.6.0 "setuptools<80"
-	$(BIN)/fuzzloom build tests/clusterfuzz/project/fuzz_planted.py -o .tools/built
+	$(BIN)/python -m tests.clusterfuzz.build .tools/built
 	unshare --map-root-user --net .tools/clusterfuzz/bin/python tests/clusterfuzz/drive.py .tools/built
 
 constraints: | $(NEEDS_UV)

@@ -25,3 +25,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: make test-lowest
+  c-extensions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: make native

@@ -1,3 +1,5 @@
+"""One build, since each takes many seconds. `make clusterfuzz` has the other kinds."""
+
 import subprocess
 
 import pytest
@@ -22,7 +24,9 @@ def test_a_built_target_runs_alone_and_knows_what_was_accepted(project, tmp_path
     project.cli("accept", project.output(), "--reason", "as documented")
     mine = project.write("mine/fuzz_toy.dict", '"my words"')
     assert "not written by fuzzloom" in project.cli("build", "-o", mine.parent).stderr
-    assert project.cli("build", "-o", tmp_path / "out").returncode == 0
+    quick = {"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "0", "SANITIZER": "address"}
+    assert project.cli("build", "-o", tmp_path / "out", env=quick).returncode == 0
+    assert "LD_PRELOAD" not in (tmp_path / "out/fuzz_toy").read_text()  # it is pure Python
     project.root.rename(tmp_path / "gone")
 
     def run(*arguments):

@@ -59,8 +59,8 @@ def test_the_pytest_plugin(project):
     assert "is fixed: remove its folder" in shown
 
 
-def test_doctor_says_how_to_mend(project):
+def test_doctor_says_how_to_fix(project):
     assert project.cli("doctor").returncode == 0
     project.harness("import absent_library")
     done = project.cli("doctor", env=project.without_atheris() | {"FUZZLOOM_DIR": "toylib.py/out"})
-    assert (done.returncode, done.stdout.count("to mend it:")) == (2, 3)
+    assert (done.returncode, done.stdout.count("to fix it:")) == (2, 3)

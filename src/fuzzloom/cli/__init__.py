@@ -27,6 +27,7 @@ COMMANDS = (
     "init",
     "doctor",
     "build",
+    "integrate",
 )
 _TAKE_A_COMMAND = ("blackbox", "minimize", "replay")
 _RUN_PROGRAMS = (*_TAKE_A_COMMAND, "export", "generate")

@@ -1,9 +1,11 @@
 """Arguments that several commands take."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from fuzzloom.campaign.settings import seconds_in
 from fuzzloom.isolation.limits import Limits
+from fuzzloom.isolation.sanitizer import RUNTIMES, VARIABLE
 
 
 def duration(text: str) -> float:
@@ -36,6 +38,14 @@ def add_fuzzers(parser: ArgumentParser) -> None:
     parser.add_argument(
         "fuzzers", nargs="*", metavar="NAME|PATH", help="default: this project's harnesses, else the suite"
     )
+
+
+def add_sanitizer(parser: ArgumentParser, purpose: str) -> None:
+    def choose(name: str) -> str:
+        os.environ[VARIABLE] = name  # each process that loads a harness follows it
+        return name
+
+    parser.add_argument("--sanitizer", type=choose, choices=RUNTIMES, help=purpose)
 
 
 def exit_codes(text: str) -> list[int]:

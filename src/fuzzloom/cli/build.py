@@ -1,4 +1,7 @@
-"""Build targets for OSS-Fuzz and ClusterFuzzLite, named fuzz_NAME."""
+"""Build targets for OSS-Fuzz and ClusterFuzzLite, named fuzz_NAME.
+
+$SANITIZER is followed as OSS-Fuzz sets it: address, undefined or coverage.
+"""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,7 +10,7 @@ from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.harness.layout import short_name
 from fuzzloom.project.discovery import harness_paths, usable
-from fuzzloom.project.ossfuzz import build
+from fuzzloom.project.ossfuzz.target import build, kind_of_build
 from fuzzloom.terminal import printable, say
 
 
@@ -17,10 +20,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    code = 0
+    code, kind = 0, kind_of_build()
     for path in harness_paths(args.fuzzers):
         try:
-            print(printable(f"built {build(usable(path), args.output)}"), flush=True)
+            print(printable(f"built {build(usable(path), args.output, kind)}"), flush=True)
         except FuzzloomError as error:
             say(f"fuzzloom: {short_name(path)}: {error}")
             code = EXIT_ERROR

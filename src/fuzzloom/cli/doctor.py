@@ -1,13 +1,16 @@
-"""Check Python, Atheris, the targets and the output folder, and say how to fix each."""
+"""Check Python, Atheris, the targets, their C extensions and the output folder, and say how to fix each."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from fuzzloom.cli.arguments import add_fuzzers
+from fuzzloom.cli.arguments import add_fuzzers, add_sanitizer
 from fuzzloom.errors import EXIT_ERROR
 from fuzzloom.project.doctor import examine
 from fuzzloom.terminal import one_line
 
-configure = add_fuzzers
+
+def configure(parser: ArgumentParser) -> None:
+    add_fuzzers(parser)
+    add_sanitizer(parser, "check that the targets' native code can be fuzzed with ASan or UBSan")
 
 
 def execute(args: Namespace) -> int:
@@ -18,6 +21,6 @@ def execute(args: Namespace) -> int:
             flush=True,
         )
         if check.remedy:
-            print(f"{'':8}to mend it: {check.remedy}")
+            print(f"{'':8}to fix it: {check.remedy}")
             code = EXIT_ERROR
     return code

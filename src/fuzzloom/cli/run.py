@@ -15,7 +15,7 @@ from rich.console import Console
 from fuzzloom.campaign.campaign import run_campaign
 from fuzzloom.campaign.selection import shard, without
 from fuzzloom.campaign.settings import load_settings
-from fuzzloom.cli.arguments import add_fuzzers, duration, positive
+from fuzzloom.cli.arguments import add_fuzzers, add_sanitizer, duration, positive
 from fuzzloom.errors import EXIT_ERROR, EXIT_FINDING
 from fuzzloom.files import ensure_writable
 from fuzzloom.findings.display import brief_values, commands_for, shell_path
@@ -40,6 +40,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 def configure(parser: ArgumentParser) -> None:
     add_fuzzers(parser)
+    add_sanitizer(parser, "run with ASan or UBSan (default: the one that the extensions were built with)")
     add = parser.add_argument
     add("--time", type=duration, help="how long to fuzz, such as 90s, 10m or 8h (default: 10m)")
     add("--jobs", type=positive, help="how many cores to use (default: all)")

@@ -84,13 +84,17 @@ def settings_for(needed: str) -> dict[str, str]:
     return settings
 
 
+def holds(library: Path, mark: bytes) -> bool:
+    if not library.stat().st_size:
+        return False
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(mark) >= 0
+
+
 @cache
 def built_with(library: Path) -> frozenset[str]:
     """The sanitizers that it calls, and COVERAGE if it has clang's counters."""
-    if not library.stat().st_size:
-        return frozenset()
-    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return frozenset(name for name, mark in _MARKS.items() if content.find(mark) >= 0)
+    return frozenset(name for name, mark in _MARKS.items() if holds(library, mark))
 
 
 def needed_by(libraries: Iterable[Path]) -> str:

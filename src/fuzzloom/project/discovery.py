@@ -32,6 +32,7 @@ class Entry:
     error: str = ""
     missing_library: bool = False
     cautions: tuple[str, ...] = ()
+    libraries: tuple[Path, ...] = ()  # the targets' native ones
 
     @property
     def layout(self) -> Layout:
@@ -165,7 +166,12 @@ def _described(path: Path, process: InterpreterTask[Entry] | None) -> Entry:
 def _entry_of(harness: Harness) -> Iterator[Entry]:
     weights = {name: pattern.weight for name, pattern in harness.patterns.items()}
     yield Entry(
-        harness.path, harness.name, weights, tuple(harness.targets.names), cautions=tuple(harness.cautions)
+        harness.path,
+        harness.name,
+        weights,
+        tuple(harness.targets.names),
+        cautions=tuple(harness.cautions),
+        libraries=tuple(harness.targets.libraries),
     )
 
 

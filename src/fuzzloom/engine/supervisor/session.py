@@ -232,7 +232,10 @@ class Session:
         except OSError as failure:
             report.errors.append(f"cannot write {self._report_file}: {failure.strerror}")
             code = code or EXIT_ERROR
-        announce(report, lambda folder: next_steps(folder, self._harness.path))
+        harness = (
+            Path(self._harness.name) if FROZEN else self._harness.path
+        )  # a built one's file is about to go
+        announce(report, lambda folder: next_steps(folder, harness))
         return code
 
     def _check_the_rest(self) -> None:

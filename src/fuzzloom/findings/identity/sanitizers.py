@@ -20,8 +20,8 @@ _START = re.compile(
 )
 _STACK = re.compile(r"(?:^ *#\d+ .*\n)+", re.MULTILINE)
 _FRAME = re.compile(r"#\d+ (?:0x\w+ )?(?:in )? *(.*)")
-_POSITION = re.compile(r"(?:^| )(\S+?):(\d{1,9})(?::\d+)?(?= |$)")
-_MODULE = re.compile(r" ?\((\S+)\+(0x\w+)\)(?: \(BuildId: \w+\))?$")
+_POSITION = re.compile(r"(?:^| )(/.+?|\S+?):(\d{1,9})(?::\d+)?(?= |$)")
+_MODULE = re.compile(r" ?\((/.+|\S+)\+(0x\w+)\)(?: \(BuildId: \w+\))?$")
 _RUNTIME_FILE = re.compile(r"libsanitizer/|compiler-rt/|/sysdeps/|\blib(?:c|stdc\+\+|[almt]san|ubsan)\.so")
 _LEAK = re.compile(r"^(Direct|Indirect) leak of .*", re.MULTILINE)
 _KIND_ENDS = re.compile(r" on | \(|:| at | of size| 0x")
@@ -112,7 +112,10 @@ def _undefined(start: re.Match[str], body: str, trapped: str) -> Report:
     file = start["file"].rpartition(" ")[2]
     frames = _STACK.match(body.lstrip("\n")) or ("note: " in body[:400] and _STACK.search(body))
     # Each place is reported once in a run, for whichever caller comes first.
-    functions = [frame.function for frame in _stacks(frames[0])[0][:1]] if frames else []
+    top = _stacks(frames[0])[0][:1] if frames else []
+    functions = [frame.function for frame in top]
+    # The message has the path as the compiler was given it, and the frame has the whole.
+    file = next((frame.file for frame in top if PurePath(frame.file).name == PurePath(file).name), file)
     after = start.string[start.end() + len(body) :]
     if not functions and (summary := re.match(r"SUMMARY: Undefined.* in (.+)", after)):
         functions = [summary[1].partition("(")[0]]

@@ -32,6 +32,9 @@ _SEEN_BY_SANITIZER = {
     "Aborted": "ABRT|^Undefined",
     "the process exited": "",
 }
+_OFFSET = re.compile(
+    r"\+0x\w+"
+)  # it stands for the function in a stripped library, and moves with each build
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _FRAME = re.compile(r'File "(.*)", line \d+, in (.*)')
 
@@ -91,17 +94,21 @@ def _is_same_for_sanitizer(finding: Finding, occurrence: Occurrence) -> bool:
         occurrence.cause.partition(": "),
     )
     # The line of C outlasts a renaming, but is known only where the source is at hand.
-    same_place = line_then == line_now if line_then and line_now else then == now
+    same_place = (
+        line_then == line_now if line_then and line_now else _OFFSET.sub("", then) == _OFFSET.sub("", now)
+    )
     return bool(identity["claim"] == occurrence.claim and same_place)
 
 
 def _is_same_for_command(finding: Finding, occurrence: Occurrence) -> bool:
     if "identity" in finding.meta:
         # A renamed function leaves the line of source that follows it.
-        then, now = (
-            _COMMAND_FUNCTIONS.subn("", c) for c in (finding.meta["identity"]["cause"], occurrence.cause)
+        stored = finding.meta["identity"]["cause"]
+        then, now = (_COMMAND_FUNCTIONS.subn("", cause) for cause in (stored, occurrence.cause))
+        gained_source = "Sanitizer: " in stored and occurrence.cause.startswith(f"{stored}: ")
+        return finding.meta["identity"]["claim"] == occurrence.claim and (
+            gained_source or (then[1] > 0 and then == now)
         )
-        return finding.meta["identity"]["claim"] == occurrence.claim and then[1] > 0 and then == now
     # Format 1 knew the ending and some words of the output, and left out those of a panic.
     claim, _, words = finding.meta["message"].partition(" (")
     printed = b"\n".join(finding.evidence.values()).decode(errors="replace")

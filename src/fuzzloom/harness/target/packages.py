@@ -45,9 +45,17 @@ class Targets:
     @property
     def files(self) -> list[Path]:
         """Every source file of the targets, imported or not."""
+        return self._matching("*.py")
+
+    @property
+    def libraries(self) -> list[Path]:
+        """Their extension modules, and the other native libraries that they hold."""
+        return self._matching("*.so")
+
+    def _matching(self, pattern: str) -> list[Path]:
         roots = map(Path, self._roots)
-        found = {file for root in roots for file in (root.rglob("*.py") if root.is_dir() else [root])}
-        return sorted(file for file in found if file.suffix == ".py")
+        found = {file for root in roots for file in (root.rglob(pattern) if root.is_dir() else [root])}
+        return sorted(file for file in found if file.match(pattern))
 
     def label(self, filename: str) -> str | None:
         """A name for the file that is the same on every machine; None if it is not the target's."""

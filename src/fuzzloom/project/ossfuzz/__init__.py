@@ -1,0 +1,1 @@
+"""Targets for OSS-Fuzz and ClusterFuzzLite, and the files that have those services build them."""

@@ -1,0 +1,1 @@
+"""Puts this folder on the search path of the tests below it."""
