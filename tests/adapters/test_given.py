@@ -60,6 +60,9 @@ TESTS = """
 from .helpers import check, items
 digits = st.integers(0, 9)
 
+class Plain:
+    def __init__(self, n): self.n = n
+
 @given(digits, digits)
 def test_positional(a, b):
     assume(a != 1)
@@ -97,6 +100,10 @@ def test_shares_a_helper(item):
 def test_examples(n):
     assert n != 10
     if n == 11: raise ValueError
+
+@given(st.builds(Plain, digits), st.randoms(use_true_random=False))
+def test_objects(plain, rng):
+    assert not plain.n
 
 @given(st.text().map(int))
 def test_strategy_raises(n): pass
@@ -204,6 +211,13 @@ def run(harness, pattern, payload):
         ("test_data", b"\3\3", b"\3\4", "Failed", "Draw 1: 3\nfrom 3\nDraw 2 (high): 7\n"),
         ("test_parameters__1", b"", b"\2", "AssertionError", "sign = -1\nn = 2\n"),
         ("test_shares_a_helper", b"", b"x\0\2", "AssertionError", "item = Item(name='x', count=2)\n"),
+        (
+            "test_objects",
+            b"",
+            b"\3",
+            "AssertionError",
+            "plain = Plain(3)\nrng = HypothesisRandom(generated data)\n",
+        ),
         ("test_strategy_raises", b"12", b"x", "ValueError", ""),
         ("test_warns", b"", b"\1", "DeprecationWarning", "n = 1\n"),
         ("test_async", b"", b"\1", "AssertionError", "n = 1\n"),

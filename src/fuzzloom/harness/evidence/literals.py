@@ -90,10 +90,17 @@ class Writer:
     def __init__(self, names: dict[str, object] | None = None) -> None:
         self._names = names or {}
         self._imported: dict[str, object] = {}
+        self._describes = True
         self.known: dict[int, Literal] = {}  # by id, for objects that do not tell how they were made
 
     def write(self, value: object) -> Literal:
         return self._literal(lambda: self._any(value))
+
+    def write_exactly(self, value: object) -> Literal | None:
+        """None if it could only be described, which for a large object would take long."""
+        self._describes = False
+        literal, self._describes = self.write(value), True
+        return literal if literal.is_exact else None
 
     def write_call(
         self, callee: object, positional: Sequence[object], named: Mapping[str, object]
@@ -175,6 +182,7 @@ class Writer:
                 if (kind.__new__, kind.__init__) == (base.__new__, base.__init__):
                     return self._call(kind, _of(_plain(base, value)))
                 return self._described(f"{_title(kind)} {self._any(_plain(base, value))}")
+        state = state if self._describes else {}
         inside = "".join(f" {name}={self._any(item)}" for name, item in state.items() if is_name(name))
         return self._described(_title(kind) + inside)
 

@@ -152,12 +152,10 @@ class RecordingCase(Case):
 
     def tell_arguments(self, arguments: Mapping[str, object], describe: Callable[[object], str]) -> None:
         """`describe` is for a value that cannot be written out as Python."""
-        told = []
-        for name, value in arguments.items():
-            literal = self._writer.write(value)
-            told.append(
-                Argument(name, literal if literal.is_exact else Literal(describe(value), False), False)
-            )
+        told = [
+            Argument(name, self._writer.write_exactly(value) or Literal(describe(value), False), False)
+            for name, value in arguments.items()
+        ]
         self._log.add(Call(self._owner, "", tuple(told)))
 
     def step_refused(self, step: str) -> None:
