@@ -6,6 +6,7 @@ same file, and the time counts from the first input that is kept, since Atheris 
 
 import argparse
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -28,8 +29,8 @@ from bench.plain.wrappers import going_on
 from fuzzloom.adapters.plain.script import Script
 work = going_on(Script(Path({!r})).run_up_to_fuzz().test_one_input)
 """
-_MOST_INPUTS = 200
-_RATE_SECONDS = 3
+_MOST_INPUTS = 100
+_RATE_SECONDS = 2.5
 
 
 @dataclass
@@ -61,17 +62,20 @@ class Trial:
             self._wait(process, lambda: b"INITED" in (self.folder / "log").read_bytes())
             end = family_cpu_seconds(process.pid) + seconds
             self._wait(process, lambda: family_cpu_seconds(process.pid) > end)
+        counts = re.findall(rb"(?m)^#(\d+)", (self.folder / "log").read_bytes())
+        print(f"{self.package}, {contender}: over {int(counts[-1]):,} runs in its last process", file=sys.stderr)
         (self.folder / "target.py").write_text(_TARGET.format(str(self.harness)))
         replay = [sys.executable, "-m", "bench.parsers.replay", self.package, str(corpus)]
         printed = subprocess.check_output(replay, cwd=self.folder, env=self.settings)
         return int(printed.split()[-1])
 
     def rate(self, contender: str) -> float:
-        """On some of the inputs that Atheris has kept."""
+        """On some of the inputs that each contender has kept."""
         if not (inputs := self.folder / "inputs").exists():
             inputs.mkdir()
-            for file in sorted((self.folder / "kept-by-atheris").iterdir())[:_MOST_INPUTS]:
-                shutil.copy(file, inputs)
+            for corpus in self.folder.glob("kept-by-*"):
+                for file in sorted(corpus.iterdir())[:_MOST_INPUTS]:
+                    shutil.copy(file, inputs)
             (inputs / "empty").touch()
         (rate := self.folder / "rate").unlink(missing_ok=True)
         command = self._command(contender, f"cycling, {str(inputs)!r}, {_RATE_SECONDS}")
@@ -85,7 +89,7 @@ def main() -> None:
     add = parser.add_argument
     add("list", type=Path, metavar="LIST")
     add("--libraries", type=Path, required=True, help="the folder that their libraries are installed in")
-    add("--seconds", type=float, default=10, help="of CPU time for each trial (default: %(default)s)")
+    add("--seconds", type=float, default=5, help="of CPU time for each trial (default: %(default)s)")
     add("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
     add("--seed", type=int, default=1, help="libFuzzer's random seed (default: 1)")
     add("--keep", type=Path, help="a folder for fuzzloom's findings")
