@@ -63,7 +63,9 @@ class Trial:
             end = family_cpu_seconds(process.pid) + seconds
             self._wait(process, lambda: family_cpu_seconds(process.pid) > end)
         counts = re.findall(rb"(?m)^#(\d+)", (self.folder / "log").read_bytes())
-        print(f"{self.package}, {contender}: over {int(counts[-1]):,} runs in its last process", file=sys.stderr)
+        print(
+            f"{self.package}, {contender}: over {int(counts[-1]):,} runs in its last process", file=sys.stderr
+        )
         (self.folder / "target.py").write_text(_TARGET.format(str(self.harness)))
         replay = [sys.executable, "-m", "bench.parsers.replay", self.package, str(corpus)]
         printed = subprocess.check_output(replay, cwd=self.folder, env=self.settings)

@@ -80,7 +80,7 @@ class Mutator:
                 self._take_offer(data, max_size, seed)
             self._result.seed = seed
             payload = next(self._payloads)
-            made = self._pool.tag + payload
+            made = self._pool.tag + payload or b"\0"  # libFuzzer would run no empty input, and ask again
             if len(made) > max_size:
                 fits = max_size > len(self._pool.tag)
                 made = made[:max_size] if fits else bytes(atheris.Mutate(data[:max_size], max_size))
