@@ -166,6 +166,9 @@ def test_explicit(n): pass
 def test_wrong_strategy(n): pass
 @given(m=digits)
 def test_wrong_name(n): pass
+@pytest.mark.network
+@given(digits)
+def test_deselected(n): pass
 def test_nested():
     given(digits)(lambda n: None)()
 def test_ordinary(): pass
@@ -180,6 +183,7 @@ def load(tmp_path_factory):
 
     def load(tests, conftest=CONFTEST):
         project, number = Project(tmp_path_factory.mktemp("my project")), next(_NUMBERS)
+        project.write("pytest.ini", "[pytest]\naddopts = -m 'not network'\nmarkers = network")
         project.write(f"src/shop{number}/__init__.py", SHOP)
         project.write(f"tests_{number}/__init__.py", "")
         project.write(f"tests_{number}/conftest.py", conftest)
@@ -271,6 +275,7 @@ def test_each_test_that_cannot_run_is_named_with_its_reason(harness):
         "test_explicit": "`generate`",
         "test_wrong_strategy": "max_value=1",
         "test_wrong_name": "unexpected keyword argument 'm'",
+        "test_deselected": "deselected",
         "test_nested": "inside its body",
     }
     assert reasons.keys() == expected.keys()

@@ -26,7 +26,7 @@ class _Plugin:
         return (yield)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
-        self.items.append(item)  # even if `addopts` deselects it, say for being slow
+        self.items.append(item)  # even one that is then deselected, so that it can be named
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         self.error = self.error or (call.excinfo and call.excinfo.value)

@@ -40,7 +40,7 @@ class _TestPattern(Pattern):
 
 class TestFile(Adapted):
     def __init__(self, path: Path, items: list[pytest.Function]) -> None:
-        packages, helpers = code_under_test(path, items[0].module)
+        packages, helpers = code_under_test(items[0])
         super().__init__(path, items[0].module.__name__, packages)
         self.files |= helpers
         self.runners: dict[PatternName, Runner] = {}
@@ -104,10 +104,8 @@ def _pattern_names(items: list[pytest.Function]) -> list[PatternName]:
 
 def load(path: Path) -> TestFile:
     make_importable(root_of(path))
-    with (
-        loading(path),
-        warnings.catch_warnings(record=True),
-    ):  # as under pytest, filters set at import end here
+    # As under pytest, warning filters that are set at import end with it.
+    with loading(path), warnings.catch_warnings(record=True):
         items = list(filter(uses_hypothesis, collect(path)))
         if not items:
             raise FuzzloomError(f"pytest finds no @given test in {path}: the name of one starts with `test`")

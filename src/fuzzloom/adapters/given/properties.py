@@ -68,13 +68,17 @@ def property_of(item: pytest.Function) -> Property:
         _check_marks(item)
         found = _unwrapped(item)
         _check_test(found)
-    except (HypothesisException, pytest.fail.Exception) as error:
+    except CannotRun:
+        raise
+    except (Exception, pytest.fail.Exception) as error:
         raise CannotRun(f"is not valid: {error}") from None
     _check_fixtures(found)
     return found
 
 
 def _check_marks(item: pytest.Function) -> None:
+    if item not in item.session.items:
+        raise CannotRun("is deselected by the project's settings for pytest")
     if skip := evaluate_skip_marks(item):
         raise CannotRun(f"is skipped: {skip.reason}")
     for owner in item.function, item.cls:

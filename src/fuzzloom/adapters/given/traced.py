@@ -4,6 +4,9 @@ import re
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import Any
+
+import pytest
 
 from fuzzloom.adapters.adapted import imports_of, libraries_among
 
@@ -18,12 +21,15 @@ def root_of(path: Path) -> Path:
     return next(roots, path.parent)
 
 
-def code_under_test(path: Path, module: ModuleType) -> tuple[list[str], set[str]]:
-    """The packages to trace, and the files of the tests' own helpers."""
-    root = root_of(path)
-    names, helpers = [module.__name__], [module]
+def code_under_test(item: pytest.Function) -> tuple[list[str], set[str]]:
+    """The packages to trace for the file of this test, and the files of its helpers."""
+    root, module = root_of(item.path), item.module
+    plugins = (plugin for _, plugin in item.config.pluginmanager.list_name_plugin())
+    conftests = [each for each in plugins if str(getattr(each, "__file__", "")).endswith("conftest.py")]
+    names: list[str] = [module.__name__]
+    helpers: list[Any] = [module, *conftests]
     for helper in helpers:
-        for name in imports_of(Path(helper.__file__ or ""), helper.__package__):
+        for name in imports_of(Path(helper.__file__), helper.__package__):
             names.append(name)
             if (found := sys.modules.get(name)) and found not in helpers and _is_helper(found, root):
                 helpers.append(found)
@@ -33,10 +39,9 @@ def code_under_test(path: Path, module: ModuleType) -> tuple[list[str], set[str]
     ]
     # A project that has a package tests that. The other libraries are its tests' tools, and may be large.
     own = [name for name in libraries if _is_in(sys.modules.get(name), root)]
-    has_package = any(hasattr(sys.modules[name], "__path__") for name in own)
-    return own if has_package else libraries or [module.__name__], {
-        helper.__file__ or "" for helper in helpers
-    }
+    if any(hasattr(sys.modules[name], "__path__") for name in own):
+        libraries = own
+    return libraries or [module.__name__], {helper.__file__ for helper in helpers}
 
 
 def _is_in(module: ModuleType | None, root: Path) -> bool:
@@ -51,5 +56,7 @@ def _is_in(module: ModuleType | None, root: Path) -> bool:
 def _is_helper(module: ModuleType, root: Path) -> bool:
     if not _is_in(module, root):
         return False
-    among_tests = any(map(_OF_TESTS.fullmatch, module.__name__.split(".")))
-    return among_tests or bool(_WRITES_STRATEGIES.search(Path(module.__file__ or "").read_bytes()))
+    if any(map(_OF_TESTS.fullmatch, module.__name__.split("."))):
+        return True
+    is_package = hasattr(module, "__path__")
+    return not is_package and bool(_WRITES_STRATEGIES.search(Path(module.__file__ or "").read_bytes()))
