@@ -68,7 +68,7 @@ bench: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris bench
 	for name in overhead tracing suite scaling page typed grammar entropy rare_results blackbox; do \
 		UV="$(UV)" $(BIN)/python -m bench.$$name || exit; done
-	for name in conditions parsers; do UV="$(UV)" $(BIN)/python -m bench.$$name --held-out || exit; done
+	for name in conditions parsers given; do UV="$(UV)" $(BIN)/python -m bench.$$name --held-out || exit; done
 
 # BUGS=--quick is the short form.
 bench-bugs: setup

@@ -10,7 +10,6 @@ from unittest import IsolatedAsyncioTestCase
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 from hypothesis import HealthCheck, Phase, settings
-from hypothesis.errors import HypothesisException
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal.strategies import check_strategy
 
