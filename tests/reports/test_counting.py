@@ -60,11 +60,9 @@ def test_one_step_in_memory_is_no_leak():
     assert not leaks(lambda runs: 50 + 80 * (runs > 8000))
 
 
-@pytest.mark.parametrize(("share", "warns"), [(0.4, False), (0.1, True)])
+@pytest.mark.parametrize(("share", "warns"), [(0.1, False), (0.04, True)])
 def test_a_pattern_that_is_held_back_is_named_once_it_has_lost_most_of_its_runs(share, warns):
-    pattern = SimpleNamespace(
-        held_back=True, skewed=False, share=share, intended_share=0.5, runs=9, refused=0
-    )
+    pattern = SimpleNamespace(held_back=True, skewed=True, share=share, intended_share=0.5, runs=9, refused=0)
     report = SimpleNamespace(patterns={"slow": pattern}, lines_reached=1, memory=None)
     assert bool(list(_warnings(report, {}))) == warns
 

@@ -12,6 +12,8 @@ from fuzzloom.reports.report import Memory, PatternReport, Report, ReportedFindi
 SKEW_FACTOR = 3
 # Below this many runs, a share says little.
 _ENOUGH_RUNS = 100
+# Holding back a slow pattern is routine, until it is left with this much of its runs.
+_HELD_BACK_SHARE = 0.1
 _LEAK_MB = 10
 _LEAK_PACE = 0.75  # of the growth in the second quarter, that a leak keeps in the last
 
@@ -155,10 +157,10 @@ def _shares(hits: Mapping[str, int], totals: Mapping[str, int], word: str) -> di
 def _warnings(report: Report, warn_above: Mapping[str, float]) -> Iterator[str]:
     for name, pattern in report.patterns.items():
         shares = f"{pattern.share:.1%} of the runs, where its weight is {pattern.intended_share:.1%}"
-        # Holding back is routine. It is worth a warning once it has taken most of a pattern's runs.
-        if pattern.held_back and (pattern.share or 0) * SKEW_FACTOR < (pattern.intended_share or 0):
+        starving = (pattern.share or 0) < _HELD_BACK_SHARE * (pattern.intended_share or 0)
+        if pattern.held_back and starving:
             yield f"pattern {name} was held back, since it starved the others: it has {shares}"
-        elif pattern.skewed:
+        elif pattern.skewed and not pattern.held_back:
             yield f"weight skew: pattern {name} has {shares}"
         if pattern.runs == pattern.refused and pattern.runs >= _ENOUGH_RUNS / 5:
             yield f"pattern {name} never got past a refusal in {pattern.runs} runs: give it a valid seed"
