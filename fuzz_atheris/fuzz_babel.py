@@ -1,13 +1,17 @@
 """Babel's numbers, dates, plural rules, locales and catalogues, against reference models, in all locales."""
 
+from collections.abc import Callable
+
 from fuzz_common import Fuzzer, instrument
 
 with instrument("babel"):
-    from fuzz_atheris.patterns.babel import catalogs, dates, locales, numbers, plurals
+    from fuzz_atheris.patterns.babel import catalogs, dates, extraction, locales, numbers, plurals
+
+from fuzz_atheris.support.catalogs import po
 
 fuzzer = Fuzzer("babel")
 
-WEIGHTS = {
+WEIGHTS: dict[Callable[..., None], int] = {
     numbers.number_in_locale: 8,
     numbers.number_pattern: 8,
     numbers.currency: 8,
@@ -53,9 +57,13 @@ WEIGHTS = {
     catalogs.catalog_editing: 2,
     catalogs.catalog_update: 4,
     catalogs.format_checker: 3,
+    extraction.extracted_messages: 8,
+    extraction.extracted_folder: 1,
+    extraction.lazy_text: 1,
 }
 for pattern, weight in WEIGHTS.items():
     fuzzer.pattern(weight, raw=pattern is catalogs.po_text)(pattern)
+fuzzer.mutator("po_text")(po.repair)
 
 if __name__ == "__main__":
     fuzzer.main()

@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from unittest.mock import patch
 
 from fuzz_common import Case, Fuzzer, attempt, instrument, raises
 
@@ -201,13 +202,14 @@ def h3_census(case: Case) -> None:
     digits = [h3.get_index_digit(cell.name, place + 1) for place in range(cell.resolution)]
     mean_area = h3.average_hexagon_area(cell.resolution) / EARTH_RADIUS_KM**2
     mean_edge = h3.average_hexagon_edge_length(cell.resolution) / EARTH_RADIUS_KM
+    pentagon = h3.cell_area(h3.get_pentagons(cell.resolution)[0], "rads^2")
     claims = {
         "count": h3.get_num_cells(cell.resolution) == count,
         "digits": hexagons.Cell(h3.get_base_cell_number(cell.name), tuple(digits)) == cell,
         "base cells": sorted(h3.get_res0_cells())[cell.base] == cell.parent(0).name,
         "faces": set(faces) <= set(range(20)) and len(faces) in ({5} if cell.is_pentagon else {1, 2}),
-        # Pentagons are smaller, and no hexagon is quite regular.
-        "area": math.isclose(mean_area * count, 4 * math.pi, rel_tol=0.05),
+        "area": math.isclose(mean_area * (count - 12) + 12 * pentagon, 4 * math.pi, rel_tol=1e-6),
+        # No hexagon is quite regular.
         "edge": math.isclose(1.5 * math.sqrt(3) * mean_edge**2, mean_area, rel_tol=0.05),
     }
     for what, holds in claims.items():
@@ -341,6 +343,15 @@ def h3_outline(case: Case) -> None:
     case.check(
         sorted(back) == cells, "an outline holds just its cells", cause, cells=cells, back=sorted(back)
     )
+
+
+@fuzzer.pattern(weight=6)
+def h3_integer_api(case: Case) -> None:
+    """Each API of integers passes the checks that the one of strings does."""
+    api = hexagons.AsStrings(case.choice((basic_int, memview_int, numpy_int)))
+    patterns = h3_contains, h3_census, h3_family, h3_compact, h3_grid, h3_edges, h3_measures, h3_outline
+    with patch.dict(globals(), h3=api):
+        case.choice(patterns)(case)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""httpcore over its mock backend: URLs, the bytes that it sends, its pool, and fuzzed responses."""
+"""httpcore over mock streams, plain and async: URLs, requests, proxies, the pool, responses and HTTP/2."""
 
+import asyncio
 from collections.abc import Coroutine
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,18 @@ with instrument("httpcore", "h11"):
     import h11
     import httpcore
 
-from fuzz_atheris.support.http import fields, pooling, quirks, reference, requests, responses, urls
+from fuzz_atheris.support.http import (
+    fields,
+    http2,
+    pooling,
+    quirks,
+    reference,
+    requests,
+    responses,
+    socks,
+    twin,
+    urls,
+)
 from fuzz_atheris.support.http.requests import Call, Route
 from fuzz_atheris.support.http.responses import URL
 from fuzz_atheris.support.http.server import EMPTY_ANSWER, Event, Server
@@ -20,6 +32,7 @@ from fuzzloom.values import text
 fuzzer = Fuzzer("http")
 
 MAX_HEAD = 100 * 1024
+SEEN = "the server sees the request that was made"
 
 
 def described(url: httpcore.URL) -> list[Event]:
@@ -31,7 +44,7 @@ def described(url: httpcore.URL) -> list[Event]:
 
 def check_exchange(case: Case, call: Call, route: Route) -> None:
     seen, model = requests.exchange(call, route), partial(requests.expected, call, route)
-    quirks.check(case, "the server sees the request that was made", seen, model, call=call, route=route)
+    quirks.check(case, SEEN, seen, model, call=call, route=route)
 
 
 def check_response(case: Case, method: str, data: bytes, cuts: list[int]) -> None:
@@ -295,6 +308,62 @@ def response_body(case: Case) -> None:
         case.check(right, "a body is consumed once", f"{use} when {state}", got=got)
         if works and state == "fresh":
             state = "streamed" if use == "stream" else "read"
+
+
+@fuzzer.pattern(weight=4)
+def socks_request(case: Case) -> None:
+    """A SOCKS 5 proxy is greeted, given the password and asked for the origin; or it refuses, and is left."""
+    route = socks.route(case)
+    seen, model = socks.exchange(route), partial(socks.expected, route)
+    quirks.check(case, SEEN, seen, model, route=route)
+
+
+@fuzzer.pattern(weight=8)
+def http2_session(case: Case) -> None:
+    """Requests share one connection within its flow control, and each gets its own answer or an error."""
+    script = http2.session(case)
+    case.note(script=script)
+    seen, got = http2.play(script)
+    case.equal(seen, [each.request for each in script.turns], SEEN, "h2")
+    for turn, answer in zip(script.turns, got, strict=True):
+        cause = f"{turn.fate}: {answer if isinstance(answer, str) else 'an answer'}"
+        case.equal(answer, turn.outcome, "a stream gives its answer, or RemoteProtocolError", cause)
+
+
+@fuzzer.pattern(weight=16)
+def async_twin(case: Case) -> None:
+    """The async pool is held to all that the plain one is."""
+    plain = direct_request, proxied_request, socks_request, pool_session, http2_session, damaged_response
+    with twin.in_place_of_plain_pools():
+        case.choice((*plain, illegal_request, valid_response, upgrade, traced))(case)
+
+
+@fuzzer.pattern(weight=4)
+def concurrent_requests(case: Case) -> None:
+    """Tasks that share a pool get their own answers, and a cancelled one takes no connection with it."""
+    with asyncio.Runner(loop_factory=twin.Loop) as runner:
+        runner.get_loop().run_until_complete(check_tasks(case))
+
+
+async def check_tasks(case: Case) -> None:
+    server, limit, cancelled_in = Server(), case.integer(1, 3), list[str]()
+    server.new_stream = twin.Echo
+    urls = [f"http://{case.choice('ab')}.test/{number}" for number in range(case.integer(1, 4))]
+    victim, moment = case.integer(0, len(urls)), case.integer(0, 40)
+    async with twin.async_pool(server, max_connections=limit) as pool:
+        tasks = [asyncio.create_task(twin.fetch(pool, url, cancelled_in)) for url in urls]
+        for turn in range(400):
+            if turn == moment and victim < len(tasks):
+                tasks[victim].cancel()
+            if not all(task.done() for task in tasks):
+                await asyncio.sleep(0)
+        busy, cause = [each.info() for each in pool.connections if not each.is_idle()], "".join(cancelled_in)
+        waiting = sum(task.cancel() for task in tasks)
+        got = await asyncio.gather(*tasks, return_exceptions=True)
+    case.note(urls=urls, limit=limit, victim=victim, moment=moment, got=got)
+    if case.check(not busy and not waiting, "no connection stays busy", cause, busy=busy):
+        due = [url[-1] if n != victim or not tasks[n].cancelled() else got[n] for n, url in enumerate(urls)]
+        case.equal(got, due, "each task gets its own answer")
 
 
 if __name__ == "__main__":

@@ -4,13 +4,13 @@ import subprocess
 from random import Random
 
 import pytest
-from babel import Locale, core, dates, lists, localedata, numbers, plural, support, units
-from babel.messages import Catalog, checkers, mofile, plurals, pofile
+from babel import Locale, core, dates, lists, localedata, numbers, plural, support, units, util
+from babel.messages import Catalog, checkers, extract, jslexer, mofile, plurals, pofile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzz_atheris.support.catalogs import entries, mo, po
-from fuzz_common import Draws
+from fuzz_atheris.support.catalogs import entries, mo, po, sources
+from fuzz_common import Draws, Quirks
 from tests.suite.planting import ROOT, Fault, fuzzer, known_signatures, new_failures
 
 Number, Field, Parser = numbers.NumberPattern, dates.DateTimeFormat, pofile.PoFileParser
@@ -24,8 +24,23 @@ HEADER = "a header's fields are kept"
 FORMS = "a plural has the catalogue's forms"
 REFUSED = "a malformed number is refused"
 LOOK_UP = "a look-up finds the translation"
+EXTRACTED, UPDATE = "each message is extracted", "an update keeps every translation"
 
 FAULTS = [
+    Fault(extract.extract_python, "buf.append(val)", "buf[:] = [val]", EXTRACTED, "extracted_messages"),
+    Fault(extract.extract_javascript, "!= 'function'", "!= ''", EXTRACTED, "extracted_messages"),
+    Fault(jslexer._tokenize, "if may_divide:", "if True:", EXTRACTED, "extracted_messages"),
+    Fault(util.pathmatch, "'*': '[^/]+'", "'*': '.+'", EXTRACTED, "extracted_folder"),
+    Fault(support.LazyProxy.__le__, "<=", "<", "a lazy string acts as its value", "lazy_text"),
+    Fault(Catalog.update, "if matches:", "if False:", UPDATE, "catalog_update"),
+    Fault(Catalog._to_fuzzy_match_key, "matchkey.lower().strip()", "'same'", UPDATE, "catalog_update"),
+    Fault(
+        plurals.get_plural,
+        "Tuple(tup)",
+        "Tuple((tup[0] + 1, tup[1]))",
+        "each plural form is used",
+        "plural_in_locale",
+    ),
     Fault(
         numbers._get_compact_format,
         "abs_number < magnitude",
@@ -365,3 +380,36 @@ def test_gnu_msgfmt_reads_each_dialect_as_we_mean_it(dialect):
         ["msgfmt", "-o", "-", "-"], input=source, capture_output=True, check=True
     ).stdout
     assert mo.read(compiled) == sorted(mo.pair(each, "utf-8") for each in drawn)
+
+
+@pytest.mark.skipif(not shutil.which("xgettext"), reason="GNU gettext is not installed")
+def test_gnu_xgettext_finds_the_messages_that_we_put_in_python():
+    rng = Random(0)
+    calls = [sources.call(Draws(rng.randbytes(80)), "python", "ascii") for _ in range(150)]
+    # Older releases of xgettext do not know f-strings.
+    calls = [each for each in calls if all(style != "f-string" for _, _, style in each.arguments)]
+    keywords = ["N_", "pgettext:1c,2", "npgettext:1c,2,3", "dpgettext:2c,3", "dnpgettext:2c,3,4"]
+    command = [
+        "xgettext",
+        "-L",
+        "Python",
+        "--omit-header",
+        "-o",
+        "-",
+        *(f"-k{each}" for each in keywords),
+        "-",
+    ]
+    source = "".join(each.source for each in calls).encode()
+    found = po.read(subprocess.run(command, input=source, capture_output=True, check=True).stdout.decode())
+    meant = sources.messages("", calls, False, "\n", Quirks())
+    keys = {(context, ids if isinstance(ids, str) else ids[0]) for _, ids, _, context in meant}
+    assert {each.key for each in found} - {(None, "no")} == keys  # It takes a definition for a call.
+
+
+def test_the_mutator_of_po_text_makes_valid_files_of_anything():
+    rng, payload, valid = Random(0), b"", 0
+    for _ in range(200):
+        at = rng.randrange(len(payload) + 1)
+        payload = po.repair(payload[:at] + rng.randbytes(2) + payload[at:], rng)
+        valid += bool(po.ordinary_entries(payload.decode()))
+    assert valid > 180

@@ -1,11 +1,20 @@
 import h3
 import pytest
+from h3.api import basic_int
 from openlocationcode import openlocationcode as olc
 
 from fuzz_atheris.support.geocode import hexagons, pluscodes
 from tests.suite.planting import Fault, finds
 
 FAULTS = [
+    Fault(
+        basic_int.cell_to_center_child,
+        "return p",
+        "return h",
+        "a family follows the digits",
+        "h3_integer_api",
+    ),
+    Fault(h3.average_hexagon_area, "return ", "return 1.001 * ", "the grid's figures add up", "h3_census"),
     Fault(
         olc.normalizeLongitude, "longitude >= 180", "longitude > 180", "a point has its code", "olc_encode"
     ),

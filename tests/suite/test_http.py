@@ -4,7 +4,8 @@ import httpcore
 import pytest
 from h11 import _headers, _readers, _receivebuffer, _writers
 from httpcore import _models
-from httpcore._sync import http11, http_proxy
+from httpcore._async import connection_pool as async_pool
+from httpcore._sync import http11, http_proxy, socks_proxy
 from httpcore._trace import Trace
 
 from fuzz_atheris.support.http import reference
@@ -17,8 +18,29 @@ PARTS, SENT, POOL = (
     "the server sees the request that was made",
     "the pool follows its model",
 )
+HTTP2, Async11 = httpcore.HTTP2Connection, httpcore.AsyncHTTP11Connection
+STREAM = "a stream gives its answer, or RemoteProtocolError"
 
 FAULTS = [
+    Fault(socks_proxy._init_socks5_connection, "(host, port)", "(host, 80)", SENT, "socks_request"),
+    Fault(HTTP2._send_stream_data, "data[chunk_size:]", "b''", SENT, "http2_session"),
+    Fault(HTTP2._receive_stream_event, "RemoteProtocolError", "LocalProtocolError", STREAM, "http2_session"),
+    Fault(HTTP2._receive_response, 'not k.startswith(b":")', "False", STREAM, "http2_session"),
+    Fault(Async11._send_request_headers, '"write"', '"read"', SENT, "async_twin"),
+    Fault(
+        Async11.handle_async_request,
+        "except BaseException",
+        "except Exception",
+        "no connection stays busy",
+        "concurrent_requests",
+    ),
+    Fault(
+        async_pool.PoolByteStream.__aiter__,
+        "yield part",
+        "yield b'0'",
+        "each task gets its own answer",
+        "concurrent_requests",
+    ),
     Fault(
         _models.include_request_headers,
         "len(content)",

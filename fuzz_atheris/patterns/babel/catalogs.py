@@ -6,6 +6,7 @@ import struct
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
+from random import Random
 
 from babel import support
 from babel.messages import Message, TranslationError, checkers, mofile, pofile
@@ -120,15 +121,17 @@ def po_header(case: Case) -> None:
 
 
 def po_text(case: Case) -> None:
-    """Any text is read or refused with PoFileError, and a plainly valid file gives what our reader finds."""
-    check_po_text(case, case.text())
+    """Any text is read or refused with PoFileError. Valid, or once repaired, it gives what we read."""
+    check_po_text(case, source := case.text())
+    if not po.ordinary_entries(source):
+        check_po_text(case, po.repair(case.data, Random(case.data)).decode(), "repaired PO text")
 
 
-def check_po_text(case: Case, source: str) -> None:
+def check_po_text(case: Case, source: str, name: str = "PO text") -> None:
     # Each plural is padded to the header's nplurals, so a long number would only ask for memory.
     source = re.sub(r"(?is)(nplurals\D*\d{4})[\d_]+", r"\1", source)
     expected = po.ordinary_entries(source)
-    case.share("valid PO text", expected)
+    case.share(f"valid {name}", expected)
     read = Call(pofile.read_po, source.split("\n"), abort_invalid=True)
     if expected is None:
         with case.part("any text"), case.allow(pofile.PoFileError):

@@ -36,6 +36,8 @@ def plural_in_locale(case: Case) -> None:
     answer = forms, expression
     cause = None if right else rules.blame_table(locale, answer)
     case.check(right, "Plural-Forms follow CLDR", cause, locale=code, counts=counts, actual=answer)
+    used = rules.forms_used(expression)
+    case.check(used == set(range(forms)), "each plural form is used", expression, locale=code, actual=answer)
 
 
 def plural_rule(case: Case) -> None:

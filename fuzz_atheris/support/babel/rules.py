@@ -111,6 +111,11 @@ def respelt(draws: Draws, number: Decimal) -> tuple[Any, Decimal]:
     return given, Decimal(int(given) if isinstance(given, float) and given.is_integer() else str(given))
 
 
+@lru_cache
+def forms_used(expression: str) -> set[int]:
+    return set(map(compile_c(expression), (*range(200), 1000, 10**6)))
+
+
 def follows_cldr(locale: Any) -> bool:
     """The table of Plural-Forms has been made from CLDR since 2.19, with a default where CLDR has no rule."""
     return VERSION >= (2, 19) and (locale.language in PLURALS or bool(plurals.rules_of(str(locale))))

@@ -2,9 +2,11 @@
 
 import re
 from io import BytesIO, StringIO
+from random import Random
 from typing import Any
 
 from fuzz_atheris.support.catalogs.entries import Entry
+from fuzz_atheris.support.catalogs.entries import entry as drawn_entry
 from fuzz_common import Draws
 
 _ESCAPES = dict(zip('\\"\n\t\r\a\b\f\v', '\\"ntrabfv', strict=True))
@@ -109,6 +111,17 @@ def ordinary_entries(source: str) -> list[Entry] | None:
         return None
     shaped = all(entry.ids[0] and len(entry.strings) == len(entry.ids) for entry in entries)
     return entries if shaped and len({entry.key for entry in entries}) == len(entries) else None
+
+
+def repair(payload: bytes, rng: Random) -> bytes:
+    """A mutator that keeps the last few valid entries, and adds one that holds a piece of the rest."""
+    kept, new = "", drawn_entry(Draws(rng.randbytes(64)), 2, "utf-8", notes=False)
+    for block in payload.decode(errors="ignore").split("\n\n")[-3:]:
+        if ordinary_entries(kept + block):
+            kept += block.rstrip("\n") + "\n\n"
+        else:
+            new.strings = (block[rng.randrange(len(block) + 1) :][:20], *new.strings[1:])
+    return (kept + write([new], piece=rng.choice((1000, 3)))).encode()
 
 
 def overlong_line(source: str, width: int | None) -> str | None:

@@ -1,6 +1,7 @@
 """Templates for `Catalog.update`, and what a catalogue should hold after it."""
 
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any
 
 from fuzz_atheris.support.catalogs.entries import Entry, Key, of_catalog, phrase
@@ -33,19 +34,34 @@ def fault(old: dict[Key, Entry], template: list[Entry], catalog: Any, may_guess:
     if any(key not in kept and key[1] not in reused for key in old):
         return "an entry is lost"
     faults = (
-        _merge_fault(old.get(new.key), new, result, catalog.num_plurals, may_guess)
+        _merge_fault(old.get(new.key), new, result, catalog.num_plurals)
+        or (None if new.key in old else _guess_fault(old if may_guess else {}, result, catalog))
         for new, result in zip(template, merged, strict=True)
     )
     # The known fault comes last, so that it hides no other.
     return min(filter(None, faults), key=lambda fault: fault == _TWO_FORMS, default=None)
 
 
-def _merge_fault(old: Entry | None, new: Entry, merged: Entry, forms: int, may_guess: bool) -> str | None:
+def _guess_fault(old: dict[Key, Entry], merged: Entry, catalog: Any) -> str | None:
+    """A guess is the translation of the most similar msgid, if one reaches difflib's usual 0.6."""
+
+    def likeness(each: Entry) -> float:
+        known, new = (entry.ids[0].lower().strip() for entry in (each, merged))
+        return SequenceMatcher(None, known, new, autojunk=False).ratio()
+
+    best = max((likeness(each) for each in old.values() if any(each.strings)), default=0)
+    if not (previous := tuple(catalog.get(merged.ids[0], merged.context).previous_id)):
+        return "an unmarked guess" if any(merged.strings) else "no guess" if best >= 0.6 else None
+    close = [each for each in old.values() if each.ids == previous and likeness(each) >= max(best, 0.6)]
+    right = "fuzzy" in merged.flags and any(each.strings[0] == merged.strings[0] for each in close)
+    return None if right else "a wrong guess"
+
+
+def _merge_fault(old: Entry | None, new: Entry, merged: Entry, forms: int) -> str | None:
     if (merged.ids, merged.locations) != (new.ids, new.locations):
         return "not the template's"
     if old is None:
-        guessed = any(merged.strings)
-        return "an unmarked guess" if guessed and not (may_guess and "fuzzy" in merged.flags) else None
+        return None
     if merged.user_comments != list(dict.fromkeys(old.user_comments)):
         return "comments lost"
     if len(old.ids) == len(new.ids):

@@ -1,9 +1,13 @@
 """H3 cells as their documented bit layout defines them, and geometry on the unit sphere."""
 
 import math
+from array import array
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import h3
 
 from fuzz_atheris.support.geocode.points import Point
 from fuzz_common import Draws
@@ -153,3 +157,29 @@ def _cross(a: Vector, b: Vector) -> Vector:
 
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+class AsStrings:
+    """One of h3's APIs of integers, with indexes turned from and into their names."""
+
+    def __init__(self, api: Any) -> None:
+        self._api = api
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("H3"):
+            return getattr(h3, name)
+        return lambda *given, **options: _named(getattr(self._api, name)(*map(_numbered, given), **options))
+
+
+def _numbered(value: Any) -> Any:
+    if isinstance(value, list):
+        return array("Q", map(_numbered, value))
+    return int(value, 16) if isinstance(value, str) and len(value) >= 15 else value
+
+
+def _named(value: Any) -> Any:
+    if isinstance(value, Integral) and int(value) >> 59 > 0:
+        return f"{value:x}"
+    if isinstance(value, list) or hasattr(value, "shape"):
+        return list(map(_named, value))
+    return tuple(map(_named, value)) if isinstance(value, tuple) else value

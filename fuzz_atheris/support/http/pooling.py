@@ -107,7 +107,8 @@ def play(script: Session) -> list[Event]:
     """After each step: its result, the open streams, and the pool's own count of its connections."""
     player = _Player(script)
     pool, streams, events = player.pool, player.server.streams, list[Event]()
-    with patch("httpcore._sync.http11.time", SimpleNamespace(monotonic=lambda: player.now)), pool:
+    clock = SimpleNamespace(monotonic=lambda: player.now)
+    with patch("httpcore._sync.http11.time", clock), patch("httpcore._async.http11.time", clock), pool:
         for count, step in enumerate(script.steps):
             try:
                 result = player.take(count, step)

@@ -18,6 +18,9 @@ class Quirk(StrEnum):
     CONNECT_TARGET = "the target extension replaces the target of CONNECT"
     PLAIN_TUNNEL = "TLS is started in a ws tunnel"
     BUSY_AS_IDLE = "busy connections count towards the keep-alive limit"
+    SOCKS_TIMEOUT = "timeouts do not apply to the SOCKS handshake"
+    SOCKS_PLAIN = "a wss request is sent without TLS behind a SOCKS proxy"
+    SOCKS_OPEN = "a refused SOCKS connection is left open"
 
 
 Model = Callable[[Quirks], Sequence[Event]]

@@ -1,8 +1,8 @@
-"""httpcore's mock backend, made to keep a log. Every pool is made here, so none can reach a socket."""
+"""httpcore's mock backend, made to keep a log. Every pool is given it, so none can reach a socket."""
 
 import ssl
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import httpcore
@@ -26,9 +26,11 @@ class Server(httpcore.MockBackend):
         self.log: list[Event] = []
         self.streams: list[Stream] = []
         self.last_written: Stream | None = None
+        self.new_stream: Callable[[Server], Stream] = Stream
 
-    def pool(self, **options: Any) -> httpcore.ConnectionPool:
-        return httpcore.ConnectionPool(ssl_context=ORIGIN_TLS, network_backend=self, **options)
+    def pool(self, kind: str = "ConnectionPool", **options: Any) -> httpcore.ConnectionPool:
+        made: type[httpcore.ConnectionPool] = getattr(httpcore, kind)
+        return made(ssl_context=ORIGIN_TLS, network_backend=self, **options)
 
     def connect_tcp(
         self,
@@ -52,7 +54,7 @@ class Server(httpcore.MockBackend):
         self.log.append(event)
         if self.failures:
             raise self.failures.popleft()
-        self.streams.append(Stream(self))
+        self.streams.append(self.new_stream(self))
         return self.streams[-1]
 
 
