@@ -27,12 +27,19 @@ def configure(parser: ArgumentParser) -> None:
         metavar="TIME",
         help="CPU time for loading, and for one input (default: 4s)",
     )
+    add(
+        "--bits",
+        action="store_true",
+        help="write each bit as 0 or 1, so that an input need not be whole bytes",
+    )
     add("--allow-python", action="store_true", help="let the spec run any code and include any file")
 
 
 def execute(args: Namespace) -> int:
     decoders = [Decoder(command, args.timeout) for command in args.check]
-    batch = Batch(Grammar.load(args.spec, allow_python=args.allow_python, seconds=args.give_up))
+    batch = Batch(
+        Grammar.load(args.spec, allow_python=args.allow_python, seconds=args.give_up, bits=args.bits)
+    )
     try:
         export(batch, args.count, args.seed, args.output, args.suffix, decoders)
     finally:

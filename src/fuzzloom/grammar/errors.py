@@ -29,6 +29,10 @@ class GrammarError(FuzzloomError):
         return "{}: {}".format(*self.args)
 
 
+class GrammarWarning(UserWarning):
+    """A spec works, but probably not as its author meant."""
+
+
 class Snippet(NamedTuple):
     """The text and place of a constraint, a count or a generator, for error messages."""
 
@@ -46,6 +50,10 @@ class Backtrack(Exception):
 # Not an Exception, since an expression that raises one merely counts as false.
 class OutOfTime(BaseException):
     """The time for one output, or for loading, is used up."""
+
+
+class Runaway(BaseException):
+    """Searches keep starting inside one another, and the output should be made again with less recursion."""
 
 
 def describe(error: BaseException) -> str:

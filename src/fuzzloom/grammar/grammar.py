@@ -16,10 +16,12 @@ from fuzzloom.grammar.compile.plan import Plan, make_plan
 from fuzzloom.grammar.errors import GrammarError, OutOfTime, Place
 from fuzzloom.grammar.limits import MAX_FRAMES, SECONDS, Meter
 from fuzzloom.grammar.pieces import Trace
+from fuzzloom.grammar.sandbox.modules import LocalModules
 from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.solve.solver import Solver
 from fuzzloom.grammar.streams import Source, seeded, steered
-from fuzzloom.grammar.syntax.parser import parse_spec, read_file
+from fuzzloom.grammar.syntax.files import read_file
+from fuzzloom.grammar.syntax.spec import parse_spec
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -37,28 +39,44 @@ class Grammar:
     """A compiled spec. Every output matches its rules and meets its constraints.
 
     `allow_python` lets the spec run any code and include any file. `seconds` is the CPU time after which
-    loading, or making one output, ends in a GrammarError.
+    loading, or making one output, ends in a GrammarError. With `bits`, an output has the character 0 or 1 for
+    each of its bits, and need not be whole bytes.
     """
 
     def __init__(
-        self, text: str, *, path: Path | None = None, allow_python: bool = False, seconds: float = SECONDS
+        self,
+        text: str,
+        *,
+        path: Path | None = None,
+        allow_python: bool = False,
+        seconds: float = SECONDS,
+        bits: bool = False,
     ) -> None:
         """A spec without a `path` can include no file."""
         self._file = Place(str(path or "(spec)"), 1, 1)
-        self._allow_python = allow_python
+        self._allow_python, self._bits = allow_python, bits
+        self._modules: LocalModules | None = None
         self._seconds = self._seconds_to_load = seconds
         self._meter = Meter()
         spec = self._loading(parse_spec, text, path, not allow_python, self._meter)
-        namespace = self._limited(partial(Namespace, spec.code), self._meter, allow_python, seconds)
+        self._modules = LocalModules(spec.paths) if allow_python else None
+        namespace = self._limited(partial(Namespace, spec), self._meter, self._modules, seconds)
         self._plan: Plan = self._loading(make_plan, spec, namespace)
-        self._solver = self._loading(Solver, self._plan, False, allow_python)
+        self._solver = self._loading(Solver, self._plan, False, allow_python, bits)
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, allow_python: bool = False, seconds: float = SECONDS
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        allow_python: bool = False,
+        seconds: float = SECONDS,
+        bits: bool = False,
     ) -> Grammar:
         path = Path(path)
-        return cls(read_file(path, str(path)), path=path, allow_python=allow_python, seconds=seconds)
+        return cls(
+            read_file(path, str(path)), path=path, allow_python=allow_python, seconds=seconds, bits=bits
+        )
 
     def generate(self, case: Source) -> bytes:
         """One output, with its choices taken from the case's bytes. The same bytes give the same output."""
@@ -82,11 +100,11 @@ class Grammar:
         while True:
             node = self._limited(solve, stream, False, self._seconds)
             pieces = (part for each in node.subtree() for part in each.parts)
-            yield node.to_bytes(), {piece.place for piece in pieces if type(piece) is Trace}
+            yield self._solver.written(node.read()), {piece.place for piece in pieces if type(piece) is Trace}
 
     @cached_property
     def _tracing_solver(self) -> Solver:
-        return self._loading(Solver, self._plan, True, self._allow_python)
+        return self._loading(Solver, self._plan, True, self._allow_python, self._bits)
 
     def _loading(self, step: Callable[..., T], *arguments: Any) -> T:
         """All the steps of loading share one time limit."""
@@ -107,12 +125,16 @@ class Grammar:
     def _limited(self, step: Callable[[A, B], T], first: A, second: B, seconds: float) -> T:
         with _LOCK:
             frames = getrecursionlimit()
-            state = random.getstate() if self._allow_python else None
             self._meter.start(seconds)
             setrecursionlimit(frames + MAX_FRAMES)
             try:
-                return step(first, second)
+                if self._modules is None:
+                    return step(first, second)
+                state = random.getstate()
+                try:
+                    with self._modules:
+                        return step(first, second)
+                finally:
+                    random.setstate(state)
             finally:
                 setrecursionlimit(frames)
-                if state:
-                    random.setstate(state)

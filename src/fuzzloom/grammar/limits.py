@@ -9,6 +9,7 @@ MAX_FILES = 100
 MAX_NESTING = 40
 MAX_EXPRESSION_DEPTH = 100
 MAX_SELECTORS = 100
+MAX_PERMUTED = 8  # a permutation takes a rule for each subset of its items
 # Python's own parsers cannot be stopped midway, so what they are given at once is bounded.
 MAX_EXPRESSION_CHARACTERS = MAX_REGEX_CHARACTERS = 100_000
 MAX_CLASS_MEMBERS = 1 << 19
@@ -30,8 +31,8 @@ class Meter:
 
     __slots__ = ("_deadline", "_seconds", "_steps", "room")
 
-    def __init__(self) -> None:
-        self.start(SECONDS)
+    def __init__(self, seconds: float = SECONDS) -> None:
+        self.start(seconds)
 
     def start(self, seconds: float) -> None:
         self._seconds = seconds

@@ -3,6 +3,8 @@ import random
 import pytest
 
 from fuzzloom.grammar import Grammar, GrammarError
+from fuzzloom.grammar.sandbox.guards import TooCostly
+from fuzzloom.grammar.streams import seeded
 from tests.grammar.examples import SPECS, first
 
 RULE = "<start> ::= 'a'\n"
@@ -25,6 +27,13 @@ RULE = "<start> ::= 'a'\n"
         "where (x := 1)",
         "where [1 for <start>.children[0] in 'a']",
         "where f'{open}'",
+        "maximizing open('f')",
+        "<b> ::= [[ 'a' 'b'{open('f')} ]]",
+        "where <start>.holder",
+        "where <start>.symbol._value",
+        "where <start>.descendants",
+        "where str.parent",
+        "where is_before.func",
     ],
 )
 def test_python_is_refused_with_the_flag_that_allows_it(text):
@@ -60,6 +69,11 @@ def test_python_is_refused_with_the_flag_that_allows_it(text):
         "[a + a + a + a for a in " * 30 + "['x']" + "]" * 30,
         "[[a, a, a, a] for a in " * 30 + "['x']" + "]" * 30,
         "'a'.encode('punycode')",
+        "'a'.parent",
+        "'{0._value}'.format(<start>.symbol)",
+        "is_before('a', 'b', 'c')",
+        "get_index_within(<start>, <start>, range(10 ** 12))",
+        "all(<start>.descendants() for a in range(9999) for b in range(9999))",
     ],
     ids=lambda text: text[:40],
 )
@@ -84,6 +98,21 @@ def test_harmless_python_means_what_it_does_in_python(expression):
     assert first(f"{RULE}where {expression}", 1) == [b"a"]
     with pytest.raises(GrammarError):
         first(f"{RULE}where not ({expression})", 1, seconds=0.05)
+
+
+@pytest.mark.parametrize("call", ["descendant_values()", "children[-1].get_path()", "get_index(<start>)"])
+def test_the_values_in_a_deep_tree_are_paid_for(call):
+    """The output is 2 MB, but each of the 60 levels has that much as its value."""
+    rules = "".join(f"<a{n}> ::= <a{n + 1}>\n" for n in range(60))
+    spec = f"<start> ::= <a0>\n{rules}<a60> ::= '{'x' * 1000}'{{2000}}\nwhere <start>.{call} == 1"
+    grammar = Grammar(spec)
+    (clause,) = grammar._plan.constraints[grammar._plan.top].clauses
+    assert not clause.formula.test([tree(grammar)] * len(clause.formula.names))
+    assert isinstance(clause.formula.error, TooCostly)
+
+
+def tree(grammar):
+    return grammar._solver._builder.make(grammar._plan.top, seeded(0), satisfied=False)
 
 
 def test_python_runs_only_when_allowed(tmp_path):

@@ -68,6 +68,15 @@ def test_a_rule_that_may_be_empty_and_holds_itself_is_made_to_length(size):
     assert {len(grammar.generate(Draws(data))) for data in inputs} == {size}
 
 
+def test_an_equation_on_a_recursive_rule_does_not_run_away():
+    spec = """<start> ::= <sum>
+<sum> ::= <term> "+" <sum> | <term> "+" <sum> | <term>
+<term> ::= r'[0-9]{1,3}' | "(" <sum> ")" | "(" <sum> ")"
+where eval(str(<sum>).lstrip("0")) == 12"""
+    (output,) = first(spec, 1, allow_python=True)
+    assert eval(output.lstrip(b"0")) == 12
+
+
 def test_ppm_boundary_covers_each_alternative_at_each_size(shared):
     seen = set()
     for data in first(Grammar.load(shared / "fanbase/ppm-boundary.fan"), 1000):

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from fuzzloom.grammar import Grammar, GrammarError
+from fuzzloom.grammar.errors import GrammarWarning
 from tests.grammar.examples import SPECS, first
 
 DIGITS = "<start> ::= <a> <a>\n<a> ::= r'[1-3]'\n"
@@ -19,6 +20,10 @@ DIGITS = "<start> ::= <a> <a>\n<a> ::= r'[1-3]'\n"
         ("<start> ::= <digit>\n<digit> ::= <_digit>\nwhere int(<digit>) > 7", "8 9"),
         ('<start> ::= "old"\n<start> ::= "new"', "new"),
         ("<start> ::= <n> 'x'{int(<n>)}\n<n> ::= r'[0-2]'", "0 1x 2xx"),
+        ("<start> ::= [[ 'a' 'b' 'c' ]]", "abc acb bac bca cab cba"),
+        ("<start> ::= [[ 'a'? ('b' | <c>) ]] '.'\n<c> ::= 'c'", "b. c. ab. ac. ba. ca."),
+        ("<start> ::= [[ 'a' 'b' 'c' ]]\nwhere <start>[1] == 'a'", "bac cab"),
+        ("<start> ::= <n> [[ 'x'{int(<n>)} '.' ]]\n<n> ::= '1' | '2'", "1x. 1.x 2xx. 2.xx"),
         # Each mention of a symbol ranges over all its nodes, and so does each side of an `or`.
         (DIGITS + "where int(<a>) == int(<a>)", "11 22 33"),
         (DIGITS + "where <a> == 1 or <a> == 2", "11 22"),
@@ -52,7 +57,11 @@ def test_it_makes_exactly_the_language(spec, language):
         ("<start> ::= r'(a)\\1'", "1:13", "backreference is not supported"),
         ("<start> ::= r'(?=a)a'", "1:13", "lookaround is not supported"),
         ("<start> ::= <Client:a>", "1:13", "parties"),
-        ("<start> ::= 'a'\nmaximizing len(<start>)", "2:1", "soft constraints"),
+        ("<start> ::= 'a'\nmaximizing len(<b>)", "2:16", "<b> is not defined"),
+        ("<start> ::= [[ 'a' <b> 'c' ]]", "1:20", "<b> is not defined"),
+        ("<start> ::= [[" + " 'a'" * 9 + "]]", "1:13", "at most 8 items"),
+        ("<start> ::= [[ 'a' <start> ]]", "1:1", "<start> cannot end"),
+        ("<start> ::= [[ ]]", "1:16", "found `]`"),
         ("<start> ::= 'a'\nwhere 1 +* 2", "2:10", "bad expression"),
         ("include('other.fan')", "1:1", "cannot find"),
         ("<start> ::= " + "(" * 5000, "1:53", "nested more than 40"),
@@ -64,6 +73,21 @@ def test_it_makes_exactly_the_language(spec, language):
 def test_a_refusal_names_its_place_and_cause(spec, place, words):
     with pytest.raises(GrammarError, match=rf"^\(spec\):{place}: .*{re.escape(words)}"):
         Grammar(spec)
+
+
+def test_the_longest_permutation_takes_many_orders():
+    outputs = first("<start> ::= [[ 'a' 'b' 'c' 'd' 'e' 'f' 'g' 'h' ]]", 50)
+    assert {bytes(sorted(output)) for output in outputs} == {b"abcdefgh"}
+    assert len(set(outputs)) > 45
+
+
+def test_an_undefined_child_of_a_quantified_variable_is_only_a_warning():
+    with pytest.warns(GrammarWarning, match="<digt> is not defined; did you mean <digit>"):
+        assert len(set(first(DIGITS + "where forall <x> in <a>: <x>.<digt> == 1", 99))) == 9
+
+
+def test_bits_need_not_be_whole_bytes_if_they_are_written_out():
+    assert set(first("<start> ::= 1 <bit> | 'a'", bits=True)) == {b"10", b"11", b"01100001"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

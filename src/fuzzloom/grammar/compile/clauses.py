@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fuzzloom.grammar.compile.formulas import (
+    BEST,
     ROOT,
     And,
     Atom,
@@ -16,8 +17,10 @@ from fuzzloom.grammar.compile.formulas import (
     Forall,
     ForEachCount,
     Formula,
+    Objective,
     Or,
     Quantifier,
+    atoms,
     selectors_of,
 )
 from fuzzloom.grammar.compile.graph import Graph
@@ -28,8 +31,8 @@ from fuzzloom.grammar.sandbox.allowlist import variables
 from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree
 from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Ref, Repeat, Rule, Seq, map_parts
-from fuzzloom.grammar.syntax.parser import START
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode, Selector
+from fuzzloom.grammar.syntax.spec import START, SoftConstraint
 
 Home = str | None  # the name of the rule that checks a clause; None for the whole output
 _COUNTER = f"{RESERVED}_counter"
@@ -41,6 +44,28 @@ def lower_constraint(expression: Expression, namespace: Namespace) -> Iterator[t
         home, formula = _localise(formula)
         free = any(not selector.bound for selector in selectors_of(formula))
         yield home, Clause(formula, expression.snippet, _needs(formula), free)
+
+
+def lower_soft_constraint(soft: SoftConstraint, namespace: Namespace) -> Objective:
+    def clause(tree: ast.expr) -> Clause:
+        return Clause(_FormulaBuilder(soft.expression, namespace).formula(tree, {}), soft.expression.snippet)
+
+    tree = soft.expression.tree
+    match tree:
+        case (
+            ast.Compare()
+            | ast.BoolOp()
+            | ast.UnaryOp(ast.Not())
+            | ast.Call(ast.Name("all" | "any") | ast.Attribute(_, "startswith" | "endswith"))
+        ):
+            measured = clause(tree)
+            negation = ast.UnaryOp(ast.Not(), tree)
+            improved = (
+                measured if soft.sign > 0 or not isinstance(measured.formula, Atom) else clause(negation)
+            )
+            return Objective(soft.sign, measured, improved, namespace, is_condition=True)
+    better = ast.Compare(tree, [ast.Gt() if soft.sign > 0 else ast.Lt()], [ast.Name(BEST, ast.Load())])
+    return Objective(soft.sign, clause(tree), clause(better), namespace, is_condition=False)
 
 
 def _count_clause(counted: Counted, counter: str, item: str | int, namespace: Namespace) -> Clause:
@@ -137,7 +162,7 @@ class _FormulaBuilder:
     def _selector(self, name: str, scope: dict[str, Selector]) -> Selector:
         selector = self._expression.selectors.get(name) or Selector(name, (), Mode.EACH, scope[name].place)
         if selector.root in scope:
-            return replace(selector, bound=True, source=scope[selector.root])
+            return replace(selector, bound=True, source=scope[selector.root], quantified=True)
         return _shortened(selector) if selector.mode is Mode.EACH else replace(selector)
 
     def _atom(self, tree: ast.expr, scope: dict[str, Selector]) -> Atom:
@@ -181,6 +206,8 @@ def _localise(formula: Formula) -> tuple[Home, Formula]:
     """A clause that starts from one symbol can be checked on each of its nodes, as soon as that is made."""
     free = [selector for selector in selectors_of(formula) if not selector.bound]
     if len(free) != 1 or free[0].mode is not Mode.EACH or not isinstance(formula, Atom | Forall):
+        return None, formula
+    if any(atom.tree_use.climbs for atom in atoms(formula)):  # what lies above a node is made after it
         return None, formula
     (selector,), home = free, free[0].root
     selector.source = Selector(home, (), Mode.EACH, selector.place)
@@ -235,9 +262,9 @@ def lower_counts(roots: Collection[Rule], namespace: Namespace) -> list[tuple[Ho
             return Ref(Rule(name, place, graph.meter, body, body, transparent=True), place)
 
         fixed = width and width.lo == width.hi and not width.lo % 8 and width.lo // 8
-        item = item if fixed else wrap(f"{name} turn", item)
+        item = item if fixed else wrap(f"{name} iteration", item)
         roots = {selector.root for bound in expr.bounds.values() for selector in bound.selectors.values()}
-        clause = _count_clause(expr, name, fixed or f"{name} turn", namespace)
+        clause = _count_clause(expr, name, fixed or f"{name} iteration", namespace)
         clauses.append((home.name if roots <= earlier else None, clause))
         return wrap(name, Repeat(item, 0, None))
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,11 +20,13 @@ from fuzzloom.grammar.compile.inversion import Inverse, Values, find_inverses
 from fuzzloom.grammar.errors import Snippet
 from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.sandbox.namespace import Function, Namespace
+from fuzzloom.grammar.syntax.expressions import RESERVED
 from fuzzloom.grammar.syntax.selectors import Mode, Selector
 from fuzzloom.grammar.tree.node import MISSING, Node
 from fuzzloom.grammar.tree.select import Bindings, Index, index_of, select
 
 ROOT = "(root)"  # the variable that holds the node whose clauses are checked
+BEST = f"{RESERVED}_best"  # the variable that holds the value that an objective is to surpass
 _EACH = Mode.EACH
 
 
@@ -40,7 +42,8 @@ class Atom:
         self._namespace, self._meter = namespace, namespace.meter
         self.nodes = [name for name, selector in selectors.items() if selector.mode is Mode.EACH]
         self.may_miss = any(each.may_miss for each in self.selectors)
-        self._test = self.compile(tree, [])
+        self.tree_use = namespace.tree_use(tree)
+        self.evaluate = self.compile(tree, [])
         lists = [name for name in selectors if name not in self.nodes]
         self.inverses: list[Inverse] = list(find_inverses(tree, self.nodes, lists, self.compile))
         for inverse in self.inverses:
@@ -70,7 +73,7 @@ class Atom:
         if self.may_miss and any(value is MISSING for value in values):
             return False
         try:
-            return True if self._test(*values) else False  # noqa: SIM210 (faster than bool())
+            return True if self.evaluate(*values) else False  # noqa: SIM210 (faster than bool())
         except Exception as error:
             self.error = error
             return False
@@ -124,6 +127,11 @@ class Atom:
         return False
 
     @cached_property
+    def is_opaque_equation(self) -> bool:
+        """Whether it is an equation for which no value can be computed."""
+        return not self.inverses and isinstance(self.tree, ast.Compare) and type(self.tree.ops[0]) is ast.Eq
+
+    @cached_property
     def negative(self) -> bool:
         match self.tree:
             case ast.UnaryOp(ast.Not()) | ast.Compare(_, [ast.NotEq() | ast.NotIn()]):
@@ -156,14 +164,18 @@ class Atom:
 
     @cached_property
     def _reads_only_values(self) -> bool:
-        parts = list(ast.walk(self.tree))
-        read = set()
-        for part in parts:
-            match part:
-                case ast.Call(ast.Name("int" | "str" | "bytes"), arguments):
-                    read.update(arguments)
-        mentions = {part for part in parts if isinstance(part, ast.Name) and part.id in self.names}
-        return self.nodes == self.names and mentions <= read
+        return self.nodes == self.names and not whole_nodes(self.tree, self.names)
+
+
+def whole_nodes(tree: ast.expr, names: Collection[str]) -> set[str]:
+    """Those of the names that the expression uses other than in int(), str() or bytes()."""
+    parts = list(ast.walk(tree))
+    read = set()
+    for part in parts:
+        match part:
+            case ast.Call(ast.Name("int" | "str" | "bytes"), arguments):
+                read.update(arguments)
+    return {part.id for part in parts if isinstance(part, ast.Name) and part.id in names and part not in read}
 
 
 def has_many_combinations(found: list[list[Any]]) -> bool:
@@ -244,6 +256,17 @@ class Clause:
     snippet: Snippet
     needs: frozenset[str] = frozenset()  # it holds trivially unless all of these symbols occur
     free: bool = True  # whether it looks symbols up by name
+
+
+@dataclass(eq=False)
+class Objective:
+    """A soft constraint."""
+
+    sign: int  # 1 to maximize it, -1 to minimize it
+    measured: Clause  # its expression
+    improved: Clause  # holds where a condition is as wanted, or where a number surpasses BEST
+    namespace: Namespace
+    is_condition: bool
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """The call graph of the rules, and the cost of generating each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from math import inf
 from typing import TypeVar
@@ -75,7 +75,7 @@ class Graph:
         return order
 
     def named(self, *names: str | None) -> list[Rule]:
-        """One name can have two rules: a generator's argument may be a copy without its own generator."""
+        """One name can have several rules: copies without its generator, or with nodes for children."""
         return [rule for name in names for rule in self._by_name.get(name, [])]
 
     def below(self, rules: Iterable[Rule]) -> list[Rule]:
@@ -90,10 +90,13 @@ class Graph:
 class Costs:
     """The least and the most that an expression costs to generate: about its bytes, and at least 1."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, impossible: Container[Rule] = ()) -> None:
         self._graph, self.meter = graph, graph.meter
-        self._least = _Bound(min, graph.meter)
-        while self._least.update(graph.rules, graph.recursive) and graph.recursive:
+        self._least, rules = (
+            _Bound(min, graph.meter),
+            [rule for rule in graph.rules if rule not in impossible],
+        )
+        while self._least.update(rules, graph.recursive) and graph.recursive:
             self._least.known.clear()
 
     @cached_property

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from math import ceil, floor, inf
 
 from fuzzloom.grammar.compile.accessors import Accessor
@@ -17,20 +18,20 @@ _SMALL_FIELD_BYTES = 2
 
 
 def order_clauses(
-    top: Rule, clauses: dict[Rule, list[Clause]], graph: Graph, costs: Costs
+    top: Rule, clauses: dict[Rule, list[Clause]], soft: list[Clause], graph: Graph, costs: Costs
 ) -> dict[Rule, Constraints]:
     # Read backwards, a postorder that visits later symbols first is the order of the text.
     text_order = graph.postorder([top], lambda rule: reversed(graph.callees[rule]))[::-1]
     position: dict[str | None, int] = {rule.name: at for at, rule in enumerate(text_order)}
     limits = _constant_limits(clause for own in clauses.values() for clause in own)
+    for clause in chain(*clauses.values(), soft):
+        for atom in atoms(clause.formula):
+            for inverse in atom.inverses:
+                key = atom.selectors[inverse.slot].symbol, inverse.accessor
+                inverse.lo, inverse.hi = limits.get(key, (-inf, inf))
+            _prefer(atom, position, _keeps_drawn_count(clause, graph, costs))
     constraints = {}
     for rule, own in clauses.items():
-        for clause in own:
-            for atom in atoms(clause.formula):
-                for inverse in atom.inverses:
-                    key = atom.selectors[inverse.slot].symbol, inverse.accessor
-                    inverse.lo, inverse.hi = limits.get(key, (-inf, inf))
-                _prefer(atom, position, _count_leads(clause, graph, costs))
         own = _by_dependency(own, graph)
         simple = [
             each.formula for each in own if isinstance(each.formula, Atom) and _reads_root(each.formula)
@@ -44,7 +45,7 @@ def _reads_root(atom: Atom) -> bool:
     return [(each.root, each.steps, each.mode) for each in atom.selectors] == [(ROOT, (), Mode.EACH)]
 
 
-def _count_leads(clause: Clause, graph: Graph, costs: Costs) -> bool:
+def _keeps_drawn_count(clause: Clause, graph: Graph, costs: Costs) -> bool:
     """Whether a count field keeps its drawn value and the repetition is resized. Only short fields do."""
     if not isinstance(clause.formula, ForEachCount):
         return False

@@ -1,21 +1,23 @@
 """Runs the passes of this folder in order, from a parsed spec to a plan that is ready to generate."""
 
-from dataclasses import dataclass, replace
+import warnings
+from dataclasses import dataclass
 from math import inf
 
-from fuzzloom.grammar.compile.clauses import lower_constraint, lower_counts
+from fuzzloom.grammar.compile.clauses import lower_constraint, lower_counts, lower_soft_constraint
 from fuzzloom.grammar.compile.domains import Domains
-from fuzzloom.grammar.compile.formulas import ROOT, Clause, Constraints, atoms, holds, selectors_of
+from fuzzloom.grammar.compile.formulas import ROOT, Clause, Constraints, Objective, atoms, holds, selectors_of
+from fuzzloom.grammar.compile.generators import link_generators
 from fuzzloom.grammar.compile.graph import Costs, Graph
 from fuzzloom.grammar.compile.materialize import Materializer, looks_at_children
 from fuzzloom.grammar.compile.ordering import order_clauses
 from fuzzloom.grammar.compile.simplify import as_loop, without_dead_ends
-from fuzzloom.grammar.errors import GrammarError, Place, Snippet, unsatisfied
+from fuzzloom.grammar.errors import GrammarError, GrammarWarning, Place, Snippet, unsatisfied
 from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES
 from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.syntax.ir import Kind, Literal, Mark, Ref, Regex, Repeat, Rule, Table
-from fuzzloom.grammar.syntax.parser import START, Spec
-from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode
+from fuzzloom.grammar.syntax.selectors import Child, Descendant
+from fuzzloom.grammar.syntax.spec import START, Spec
 from fuzzloom.grammar.tree.node import Node
 
 
@@ -25,6 +27,7 @@ class Plan:
     graph: Graph
     costs: Costs
     constraints: dict[Rule, Constraints]
+    objectives: list[Objective]
     alternatives: frozenset[Place]
 
 
@@ -33,14 +36,11 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
     for expression in spec.expressions():
         meter.spend(20 * len(expression.snippet.text))
         namespace.check(expression)
-    clauses = lower_counts(spec.rules.values(), namespace)
+    clauses = lower_counts(spec.all_rules(), namespace)
     clauses += [each for expression in spec.constraints for each in lower_constraint(expression, namespace)]
-    for _, clause in clauses:
-        for selector in selectors_of(clause.formula):
-            for step in selector.path:
-                if isinstance(step, Child | Descendant) and step.name.startswith("<"):
-                    spec.require(step.name, selector.place)
-    _link_generators(spec, namespace)
+    objectives = [lower_soft_constraint(soft, namespace) for soft in spec.soft_constraints]
+    _check_symbols([*(clause for _, clause in clauses), *(each.improved for each in objectives)], spec)
+    link_generators(spec, namespace)
 
     start = spec.rules[START]
     top = Rule("(output)", start.place, meter, Ref(start, start.place), Ref(start, start.place))
@@ -59,6 +59,10 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
             by_rule.setdefault(rule, []).append(clause)
             rule.constrained = True
             materializer.add(rule, clause)
+    for objective in objectives:
+        materializer.add(top, objective.measured)
+        materializer.add(top, objective.improved)
+    materializer.open_walked_trees()
     domains = Domains(graph)
     emptied: list[Snippet] = []
     filtering = any(all(map(_by_value, own)) for own in by_rule.values())
@@ -78,33 +82,31 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
                 rule.body = without_dead_ends(rule.body, costs)
         costs = Costs(graph := Graph([top], meter))
     by_rule = {rule: by_rule[rule] for rule in graph.rules if rule.constrained}
-    constraints = order_clauses(top, by_rule, graph, costs)
-    return Plan(top, graph, costs, constraints, alternatives)
+    constraints = order_clauses(top, by_rule, [each.improved for each in objectives], graph, costs)
+    return Plan(top, graph, costs, constraints, objectives, alternatives)
 
 
-def _link_generators(spec: Spec, namespace: Namespace) -> None:
-    """A generator's arguments are made for it alone, and are no part of the output."""
-    for rule in spec.rules.values():
-        if not (generator := rule.generator):
-            continue
-        selectors = generator.expression.selectors
-        for selector in selectors.values():
-            if selector.steps or selector.mode is not Mode.EACH:
-                raise GrammarError(selector.place, "a generator takes plain <symbols>, without selectors")
-            spec.require(selector.root, selector.place)
-        for name in dict.fromkeys(selector.root for selector in selectors.values()):
-            source = spec.rules[name]
-            inverse = source.generator.expression.selectors.values() if source.generator else ()
-            if any(selector.root == rule.name for selector in inverse):
-                source = replace(source, generator=None)
-            generator.parameters.append(Ref(source, rule.place, keep=True))
-        generator.function = namespace.function(generator.expression.tree, [*selectors], [*selectors])
+def _check_symbols(clauses: list[Clause], spec: Spec) -> None:
+    tolerated: dict[tuple[str, str, int], None] = {}
+    for selector in (selector for clause in clauses for selector in selectors_of(clause.formula)):
+        for at, step in enumerate(selector.path):
+            try:
+                if isinstance(step, Child | Descendant) and step.name.startswith("<"):
+                    spec.require(step.name, selector.place)
+            except GrammarError as error:
+                # Fandango does not look inside a quantifier, and specs that rely on that are in use.
+                if not (at and selector.quantified):
+                    raise
+                spec.rules[START].meter.spend(20_000)  # the search for a similar name
+                tolerated[error.args[1], selector.place.file, selector.place.line] = None
+    for message, file, line in tolerated:
+        warnings.warn_explicit(f"{message} (the selector finds nothing)", GrammarWarning, file, line)
 
 
 def _check_costs(graph: Graph) -> None:
     costs = Costs(graph)
     for rule in graph.rules:
-        if rule in graph.recursive and costs.least(Ref(rule, rule.place)) == inf:
+        if rule in graph.recursive and not rule.transparent and costs.least(Ref(rule, rule.place)) == inf:
             raise GrammarError(
                 rule.place, f"{rule.name} cannot end: each of its alternatives leads back into a cycle"
             )

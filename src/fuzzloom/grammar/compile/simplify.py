@@ -3,7 +3,6 @@
 from math import inf
 
 from fuzzloom.grammar.compile.graph import Costs
-from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.syntax.ir import (
     EMPTY,
     Choice,
@@ -14,6 +13,7 @@ from fuzzloom.grammar.syntax.ir import (
     Rule,
     Seq,
     choice,
+    copy_expr,
     map_parts,
     sequence,
 )
@@ -37,12 +37,8 @@ def as_loop(rule: Rule) -> Expr:
     if not bases or not (heads or tails) or len(heads + tails + bases) > _MAX_WAYS:
         return rule.body
     before, after = ([Repeat(choice(*ways), 0, None)] if ways else [] for ways in (heads, tails))
-    return _copy(sequence([*before, choice(*bases), *after], rule.meter), rule.meter)
-
-
-def _copy(expr: Expr, meter: Meter) -> Expr:
-    """Alternatives split from one share its parts, and later passes tell parts apart by identity."""
-    return map_parts(expr, lambda part: _copy(part, meter), meter)
+    # Alternatives that were split from one share its parts.
+    return copy_expr(sequence([*before, choice(*bases), *after], rule.meter), rule.meter)
 
 
 def _split(expr: Expr, rule: Rule, end: int) -> tuple[list[Expr], list[Expr]]:

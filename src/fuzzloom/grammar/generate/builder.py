@@ -119,5 +119,5 @@ class Builder:
             inner.frozen = True
         node.kids = [*node.kids, *sources]
         for source in sources:
-            source.parent = node
+            source.holder = node
         return node

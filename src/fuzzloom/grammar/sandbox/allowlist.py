@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NoReturn
 
 from fuzzloom.grammar.errors import GrammarError
-from fuzzloom.grammar.sandbox.guards import METHODS
+from fuzzloom.grammar.sandbox.guards import METHODS, TREE_ATTRIBUTES
 from fuzzloom.grammar.syntax.expressions import Expression
 from fuzzloom.terminal import one_line
 
@@ -55,7 +55,8 @@ def check_allowed(expression: Expression, functions: Collection[str]) -> None:
                 static = type_name(owner)
                 callables.update([owner] if static else [])
                 special = (static, name) in CONSTRUCTORS.items()
-                if name != "children" and not (node in callables and (special or name in METHODS)):
+                readable = name == "children" or (name in TREE_ATTRIBUTES and not static)
+                if not readable and not (node in callables and (special or name in METHODS)):
                     refuse(node, f"`.{name}`")
             case ast.Lambda(ast.arguments([], _, None, [], _, None, [])) if node in callables:
                 pass

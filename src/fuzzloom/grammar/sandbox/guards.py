@@ -13,6 +13,7 @@ from string import Formatter
 from typing import Any
 
 from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_INTEGER_BITS, Meter
+from fuzzloom.grammar.tree.api import ATTRIBUTES, PREDICATES, UPWARD, WALKING_METHODS, Symbol
 from fuzzloom.grammar.tree.node import Node, receiver
 
 _SLOT = 16  # the price of one element of a container
@@ -63,12 +64,19 @@ _CODECS = {"utf8", "ascii", "latin1", "iso88591", "cp1252", "cp437"} | {
 
 
 NODE_METHODS = frozenset({"to_bits", "to_bytes", "to_int", "to_string", "value"})
-METHODS = NODE_METHODS | frozenset(
-    """as_integer_ratio bit_count bit_length capitalize casefold center count decode difference encode
+TREE_METHODS = WALKING_METHODS | {"size", "contains_bits", "contains_bytes", "should_be_serialized_to_bytes"}
+TREE_ATTRIBUTES = ATTRIBUTES | {"parent"}
+METHODS = (
+    NODE_METHODS
+    | TREE_METHODS
+    | {"name", "format_as_spec"}
+    | frozenset(
+        """as_integer_ratio bit_count bit_length capitalize casefold center count decode difference encode
     endswith find format get hex index intersection is_integer isalnum isalpha isascii isdecimal isdigit
     isdisjoint isidentifier islower isnumeric isprintable isspace issubset issuperset istitle isupper items
     join keys ljust lower lstrip partition removeprefix removesuffix replace rfind rindex rjust rpartition
     rsplit rstrip split splitlines startswith strip swapcase title union upper values zfill""".split()  # noqa: SIM905
+    )
 )
 _LINEAR = "abs all any bool chr divmod enumerate filter float len map max min ord reversed zip"
 _GROWING = "ascii bin bytes dict format frozenset hex list oct repr round set sorted str sum tuple"
@@ -91,6 +99,8 @@ class Guards:
             **{name: getattr(builtins, name) for name in _LINEAR.split()},
             **{name: partial(self._call, name, getattr(builtins, name), ()) for name in _GROWING.split()},
             "int": partial(self._integer, int),
+            **{name: partial(self._predicate, function) for name, function in PREDICATES.items()},
+            "NonTerminal": lambda name: Symbol(self.paid(str.__str__(name))),
             "pow": self.power,
             "range": partial(Range, self),
         }
@@ -110,6 +120,8 @@ class Guards:
             return bits * bits // 4096  # dividing and printing are quadratic
         if isinstance(value, Node):
             return len(value.read()) + _SLOT * len(value.parts)
+        if isinstance(value, Symbol):
+            return self.weigh(value.value())
         if isinstance(value, dict):
             return self.weigh(value.items())
         if isinstance(value, _CONTAINERS):
@@ -206,9 +218,42 @@ class Guards:
         if isinstance(owner, Node):
             if name in NODE_METHODS:
                 return self.paid(getattr(owner, name)(*args, **named))
+            if name in TREE_METHODS:
+                self._pay_for_tree(owner.get_root() if name in UPWARD else owner)
+                self._check_arguments(name, [*args, *named.values()])
+                return self.paid(getattr(owner, name)(*args, **named))
             args = tuple(map(_plain, args))
             owner = receiver(owner, name, args)
         return self._call(f".{name}", getattr(owner, name), (owner,), *args, **named)
+
+    def attribute(self, owner: Any, name: str) -> Any:
+        if not isinstance(owner, Node | Symbol):
+            raise TypeError(f"only a tree has .{name}")
+        self._meter.spend(2)
+        return self.paid(getattr(owner, name))
+
+    def _pay_for_tree(self, root: Node) -> None:
+        """Pays for the value of each node, which in a deep tree is far more than the value of its root."""
+        nodes = [root]
+        for node in nodes:
+            self.charge(_SLOT)
+            nodes += node.children + node.sources
+        for node in reversed(nodes):  # from below, so that each value is joined from those of its children
+            self.charge(self.weigh(node))
+
+    def _check_arguments(self, name: str, arguments: list[Any]) -> None:
+        if not all(isinstance(each, Node | Symbol | str | bool) for each in arguments):
+            raise TypeError(f"{name}() takes trees and symbols")
+
+    def _predicate(self, function: Callable[..., Any], /, *arguments: Any) -> Any:
+        for argument in arguments[:2]:
+            if not isinstance(argument, Node):
+                raise TypeError(f"{function.__name__}() takes trees")
+            self._pay_for_tree(argument)
+        for argument in arguments[2:]:
+            names = isinstance(argument, list | tuple | set) and function is PREDICATES["get_index_within"]
+            self._check_arguments(function.__name__, list(argument) if names else [argument])
+        return function(*arguments)
 
     def unbound(self, name: str) -> Callable[..., Any]:
         return lambda owner, *args, **named: self.method(owner, name, *args, **named)

@@ -6,37 +6,66 @@ import random
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from fuzzloom.grammar.errors import GrammarError, Place, describe
 from fuzzloom.grammar.limits import MAX_EXPRESSION_BYTES, MAX_EXPRESSION_CHARACTERS, Meter
 from fuzzloom.grammar.sandbox.allowlist import NEEDS_PYTHON, check_allowed, variables
 from fuzzloom.grammar.sandbox.guards import Guards
+from fuzzloom.grammar.sandbox.modules import LocalModules
+from fuzzloom.grammar.sandbox.reachability import reachable_names
 from fuzzloom.grammar.sandbox.rewriter import GUARDS, GuardInserter
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree
-from fuzzloom.grammar.syntax.parser import PythonBlock
+from fuzzloom.grammar.syntax.spec import PythonBlock, Spec
+from fuzzloom.grammar.tree.api import ATTRIBUTES, PREDICATES, UPWARD, WALKING_METHODS, DerivationTree, Symbol
 from fuzzloom.terminal import one_line
 
 Function = Callable[..., Any]
 _READERS = {"int": "to_int", "str": "to_string", "bytes": "to_bytes"}
+_WALKING = ATTRIBUTES | WALKING_METHODS | {"_children"}
+_HINTS = {
+    "DynamicAnalysis": "; Fandango's execution feedback is not supported."
+    " In a harness, grammar.generate(case) is steered by coverage"
+}
+
+
+class TreeUse(NamedTuple):
+    walks: bool  # it looks at the symbols and the structure below a node
+    climbs: bool  # it looks above a node
 
 
 class Namespace:
-    """The names that the expressions of one spec can use. If Python is `allowed`, nothing is guarded."""
+    """The names that the expressions of one spec can use. With `modules`, nothing is guarded."""
 
-    def __init__(self, code: Sequence[PythonBlock], meter: Meter, allowed: bool) -> None:
-        self.meter, self._allowed, self._guards = meter, allowed, Guards(meter)
+    def __init__(self, spec: Spec, meter: Meter, modules: LocalModules | None) -> None:
+        self.meter, self._modules, self._guards = meter, modules, Guards(meter)
+        self._allowed = modules is not None
         self._names: dict[str, Any] = {"__builtins__": self._guards.builtins, GUARDS: self._guards}
-        if allowed:
-            self._names = {"__name__": "__fan__"}
+        if self._allowed:
+            self._names = {"__name__": "__fan__", "NonTerminal": Symbol, "DerivationTree": DerivationTree}
+            self._names |= PREDICATES
             random.seed(0)
-        for block in code:
+        for block in spec.code:
             self._run(block)
+
+    def assign(self, name: str, value: object) -> None:
+        self._names[name] = value
+
+    def tree_use(self, tree: ast.expr) -> TreeUse:
+        """What the expression may do with the nodes that it is given, beyond reading their values."""
+        if self._modules:
+            used = reachable_names(tree, self._names, self._modules.folders, self.meter)
+        else:
+            nodes = list(ast.walk(tree))
+            used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+            used |= {"get_index" for node in nodes if isinstance(node, ast.Name) and node.id in PREDICATES}
+        return TreeUse(not used.isdisjoint(_WALKING), not used.isdisjoint(UPWARD))
 
     def _run(self, code: PythonBlock) -> None:
         file = code.place.file
         try:
             if self._allowed:
+                self._names["__file__"] = file
                 exec(compile(code.text, file, "exec", dont_inherit=True), self._names)
                 return
             if len(code.text) <= MAX_EXPRESSION_CHARACTERS:
@@ -55,9 +84,11 @@ class Namespace:
         if not self._allowed:
             check_allowed(expression, self._guards.builtins)
         known = variables(expression.tree) | expression.selectors.keys() | self._names.keys()
+        known |= self._guards.builtins.keys()
         for node in ast.walk(expression.tree):
             if isinstance(node, ast.Name) and node.id not in known and not hasattr(builtins, node.id):
-                raise GrammarError(expression.place_of(node), f"the name `{node.id}` is not defined")
+                message = f"the name `{node.id}` is not defined{_HINTS.get(node.id, '')}"
+                raise GrammarError(expression.place_of(node), message)
         try:
             _compile(ast.Module([ast.Expr(copy_tree(expression.tree))], []))
         except (SyntaxError, ValueError) as error:

@@ -3,6 +3,7 @@
 import ast
 
 from fuzzloom.grammar.sandbox.allowlist import CONSTRUCTORS, type_name, variables
+from fuzzloom.grammar.sandbox.guards import TREE_ATTRIBUTES
 from fuzzloom.grammar.syntax.expressions import RESERVED
 
 GUARDS = f"{RESERVED}_guards"
@@ -42,7 +43,7 @@ def _is_number(node: ast.expr) -> bool:
     return False
 
 
-def _stays_small(node: ast.BinOp) -> bool:
+def _cannot_grow_much(node: ast.BinOp) -> bool:
     """Whether it is a remainder of numbers, or a product with at most two factors that can be large."""
     return _is_number(node) and (
         isinstance(node.op, ast.Mod) or (isinstance(node.op, ast.Mult) and _factors(node) <= 2)
@@ -84,7 +85,7 @@ class GuardInserter(ast.NodeTransformer):
         return _guard("paid", node) if isinstance(node.value, int) and node.value >> 64 else node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        name = None if _stays_small(node) else _OPERATORS.get(type(node.op))
+        name = None if _cannot_grow_much(node) else _OPERATORS.get(type(node.op))
         self.generic_visit(node)
         return _guard(name, node.left, node.right) if name else node
 
@@ -115,6 +116,8 @@ class GuardInserter(ast.NodeTransformer):
         if type_name(node.value):
             return _guard("unbound", name)
         node.value = self.visit(node.value)
+        if node.attr in TREE_ATTRIBUTES:
+            return _guard("attribute", node.value, name)
         return node if node.attr == "children" else _guard("bound", node.value, name)
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:

@@ -11,6 +11,7 @@ from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.compile.inversion import Inverse
 from fuzzloom.grammar.compile.plan import Plan
 from fuzzloom.grammar.compile.sizes import BITS, Measure
+from fuzzloom.grammar.errors import Runaway
 from fuzzloom.grammar.generate.builder import Builder
 from fuzzloom.grammar.streams import seeded
 from fuzzloom.grammar.syntax.ir import Repeat, Rule
@@ -61,7 +62,7 @@ def _best_fit(rule: Rule, inverse: Inverse, arity: int, graph: Graph, builder: B
             few, many = ([count(sized.make(size, stream)) for _ in range(_TRIALS)] for size in sizes)
             growth = fmean(many) - fmean(few)
             slope = growth / (sizes[1] - sizes[0])
-        except Exception:  # the size is fixed, generation failed, or the count raised
+        except (Exception, Runaway):  # the size is fixed, generation failed, or the count raised
             continue
         if slope > 0:
             spread = max(many) - min(many) + max(few) - min(few)

@@ -51,6 +51,7 @@ class Editor:
         self._meter = plan.graph.meter
         self._mutators: dict[tuple[Rule, Piece], Mutator] = {}
         self.undo_log: list[tuple[Node, list[Any], Sequence[Node]]] = []
+        self.budget = RECURSION_BUDGET  # for drawing a node again
         self.version = 0  # goes up when a node is added or removed
 
     def replace(self, node: Node, fresh: Node, scope: Scope, stream: Stream, satisfied: bool = False) -> bool:
@@ -66,7 +67,7 @@ class Editor:
                     break
                 if above.rule.constrained and not (satisfied and above is node):
                     self._solver.satisfy(above, stream)
-                above = above.parent
+                above = above.holder
         except (Backtrack, RecursionError):
             self.undo(mark)
             return False
@@ -81,13 +82,13 @@ class Editor:
         if node.kids or kids:
             self.version += 1
             for kid in node.kids:
-                kid.parent = None
+                kid.holder = None
             for kid in kids:
-                kid.parent = node
+                kid.holder = node
         node.parts, node.kids = parts, kids
         above: Node | None = node
         while above is not None:
-            above.cached, above = None, above.parent
+            above.cached, above = None, above.holder
 
     def undo(self, mark: int) -> None:
         while len(self.undo_log) > mark:
@@ -95,11 +96,11 @@ class Editor:
 
     def _regenerate(self, node: Node, generator: Generator, stream: Stream) -> None:
         """Runs the node's generator again, because one of its arguments has changed."""
-        sources = [kid for kid in node.kids if not kid.frozen]
+        sources = node.sources
         fresh = self._builder.from_sources(node.rule, generator, sources, stream)
         if fresh is None:
             for source in sources:
-                source.parent = node
+                source.holder = node
             raise Backtrack
         self._overwrite(node, fresh)
 
@@ -110,7 +111,7 @@ class Editor:
         self._meter.room = ROOM
         self._meter.spend(20)
         try:
-            fresh = self._builder.make(node.rule, stream, RECURSION_BUDGET, False)
+            fresh = self._builder.make(node.rule, stream, self.budget, False)
         except Backtrack:
             return False
         self._meter.spend(len(fresh.parts))
@@ -129,7 +130,7 @@ class Editor:
                 self._mutators.clear()
             self._mutators[key] = Mutator(node, self._builder)
         try:
-            fresh = self._mutators[key].variant(stream)
+            fresh = self._mutators[key].variant(stream, self.budget // 8)
         except Backtrack:
             return False
         return self.redraw(node, scope, stream) if fresh is None else self.replace(node, fresh, scope, stream)
@@ -168,8 +169,8 @@ class Editor:
 
 def movable(node: Node) -> Node:
     """The node, or the generator's result that it is a part of."""
-    while node.frozen and node.parent is not None:
-        node = node.parent
+    while node.frozen and node.holder is not None:
+        node = node.holder
     return node
 
 

@@ -35,10 +35,10 @@ _MAX_LEAVES = 1000
 def has_fast_path(plan: Plan) -> bool:
     """Whether the clauses of the whole output name only leaves, and no node above those has work to do."""
     top, graph = plan.top, plan.graph
-    if not (top.constrained and top.branching):
+    if plan.objectives or not (top.constrained and top.branching):
         return False
     formulas = [clause.formula for clause in plan.constraints[top].clauses]
-    if not all(isinstance(formula, Atom) and formula.symbols for formula in formulas):
+    if not all(isinstance(each, Atom) and each.symbols and not each.tree_use.climbs for each in formulas):
         return False
     fields = graph.named(*(name for atom in formulas if isinstance(atom, Atom) for name in atom.symbols))
     kept = graph.postorder([top], lambda rule: [ref.rule for ref in rule.refs() if ref.keep])

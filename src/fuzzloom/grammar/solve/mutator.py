@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from fuzzloom.grammar.generate.builder import Builder
-from fuzzloom.grammar.limits import RECURSION_BUDGET
 from fuzzloom.grammar.pieces import Piece
 from fuzzloom.grammar.streams import Stream, below
 from fuzzloom.grammar.syntax.ir import Chars, Choice, Expr, Ref, Repeat, Table
@@ -53,11 +52,11 @@ class Mutator:
             if iterations > expr.lo:
                 self._edits += [_Edit(start, stop, None) for start, stop in pairwise(ends)]
 
-    def variant(self, stream: Stream) -> Node | None:
+    def variant(self, stream: Stream, budget: int) -> Node | None:
         if not self._edits:
             return None
         start, stop, drawn = self._edits[below(stream, len(self._edits))]
         parts: list[Any] = self._pieces[:start]
         if drawn:
-            self._code.draw(drawn)(stream, parts, RECURSION_BUDGET // 8)
+            self._code.draw(drawn)(stream, parts, budget)
         return Node(self._rule, parts + self._pieces[stop:])

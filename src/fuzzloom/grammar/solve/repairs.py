@@ -65,7 +65,7 @@ class Repairs:
                 if self._editor.redraw(node, scope, stream) and atom.test(values):
                     return True
         for inverse in inverses:
-            if self._invert(inverse, atom, values, scope, bindings):
+            if self.invert(inverse, atom, values, scope, bindings):
                 return True
         return not scope.round and self._rescale(atom, values, scope, bindings)
 
@@ -85,7 +85,7 @@ class Repairs:
         first = below(scope.choices(values), len(inverses)) if scope.round > 2 else 0
         return inverses[first:] + inverses[:first]
 
-    def _invert(self, inverse: Inverse, atom: Atom, values: Values, scope: Scope, bindings: Bindings) -> bool:
+    def invert(self, inverse: Inverse, atom: Atom, values: Values, scope: Scope, bindings: Bindings) -> bool:
         node = values[inverse.slot]
         if type(node) is not Node:
             selector = atom.selectors[inverse.slot]
@@ -208,5 +208,5 @@ def _nodes(value: Node | Nodes) -> Nodes:
 
 def _ancestors(node: Node, last: Nodes) -> Iterator[Node]:
     ends = set(map(id, last))
-    while id(node) not in ends and node.parent is not None:
-        yield (node := node.parent)
+    while id(node) not in ends and node.holder is not None:
+        yield (node := node.holder)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import product, tee
 from math import prod
 from typing import Any, NoReturn
@@ -22,13 +22,24 @@ from fuzzloom.grammar.compile.formulas import (
 )
 from fuzzloom.grammar.compile.inversion import Values
 from fuzzloom.grammar.compile.plan import Plan
-from fuzzloom.grammar.errors import Backtrack, GrammarError, OutOfTime, Snippet, describe, unsatisfied
+from fuzzloom.grammar.compile.sizes import BITS, ZERO, SizeTable
+from fuzzloom.grammar.errors import (
+    Backtrack,
+    GrammarError,
+    OutOfTime,
+    Runaway,
+    Snippet,
+    describe,
+    unsatisfied,
+)
 from fuzzloom.grammar.generate.builder import Builder
-from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, ROOM
+from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES, RECURSION_BUDGET, ROOM
+from fuzzloom.grammar.pieces import Piece, to_bits
 from fuzzloom.grammar.solve.calibration import Fits, calibrate
 from fuzzloom.grammar.solve.editor import Editor, Scope
 from fuzzloom.grammar.solve.fastpath import FastPath, has_fast_path
-from fuzzloom.grammar.solve.repairs import Flags, Repairs
+from fuzzloom.grammar.solve.optimizer import Optimizer
+from fuzzloom.grammar.solve.repairs import Cost, Flags, Repairs
 from fuzzloom.grammar.streams import Stream, below, hashed
 from fuzzloom.grammar.tree.node import Node
 from fuzzloom.grammar.tree.select import Bindings, index_of
@@ -38,12 +49,14 @@ HELD, REPAIRED, CHANGED = range(3)
 
 _ROUNDS = 12
 _MAX_EFFORT = 64
+_MAX_NESTED_SEARCHES = 100
+_SHALLOW = 2  # the recursion budget after a search has run away
 _WARM_UP = 16  # the outputs after which compiling the fast path is likely to pay
 _CREDIT = 32  # the fast path earns 1 when it succeeds and pays 2 when it gives up; at 0 it is dropped
 
 
 class Solver:
-    def __init__(self, plan: Plan, traced: bool, allow_python: bool) -> None:
+    def __init__(self, plan: Plan, traced: bool, allow_python: bool, bits: bool) -> None:
         self._top, self._constraints = plan.top, plan.constraints
         self._builder = Builder(plan, self, traced=traced, seeds_random=allow_python)
         self._editor = Editor(plan, self._builder, self)
@@ -51,13 +64,16 @@ class Solver:
         self._blamed: Counter[Snippet] = Counter()
         self._notes: dict[Snippet, str] = {}
         self._working_on: Snippet | None = None
+        self._searches = 0  # how many are under way, each inside the one before
         self._builder.code.draw(plan.top.body)
         # Calibrating makes nodes, and repairing those may use the fits that are already there.
         fits: Fits = {}
         self._repairs = Repairs(self._editor, fits)
         fits.update(calibrate(plan, self._builder))
+        self._optimizer = Optimizer(plan.objectives, self._editor, self._repairs, self)
+        self._bits = bits
         # Starting again would run a spec's own Python twice, and that may keep state.
-        self._plan, self._fast_path_allowed = plan, not (traced or allow_python)
+        self._plan, self._fast_path_allowed = plan, not (traced or allow_python or bits)
         self._fast_path: FastPath | None = None
         self._outputs, self._credit = 0, _CREDIT
 
@@ -71,19 +87,22 @@ class Solver:
                 if type(value) is bytes and len(value) <= MAX_OUTPUT_BYTES:
                     self._credit += 1
                     return value, ahead
-            except (Backtrack, RecursionError, OutOfTime):
+            except (Backtrack, RecursionError, OutOfTime, Runaway):
                 pass
             finally:
                 self._editor.undo_log.clear()
             self._credit -= 2
             self._meter.room = ROOM
-        output = self.solve(stream, steered).to_bytes()
+        output = self.written(self.solve(stream, steered).read())
         self._outputs += 1
         if self._outputs == _WARM_UP and self._fast_path_allowed:
             with suppress(OutOfTime, RecursionError):
                 if has_fast_path(self._plan):
                     self._fast_path = FastPath(self._plan, self._builder, self._repairs)
         return output, stream
+
+    def written(self, value: Piece) -> bytes:
+        return to_bits(value).encode() if self._bits or isinstance(value, str) else value
 
     def solve(self, stream: Stream, steered: bool) -> Node:
         """Makes a whole output, starting afresh after each failure until the time is up."""
@@ -94,13 +113,24 @@ class Solver:
         try:
             while True:
                 try:
-                    node = self._builder.make(self._top, stream)
+                    node = self._builder.make(self._top, stream, self._editor.budget)
+                    if self._plan.objectives:
+                        self._optimizer.improve(node, stream, steered)
                     value = node.release()
-                    if isinstance(value, bytes) and len(value) <= MAX_OUTPUT_BYTES:
+                    if (self._bits or isinstance(value, bytes)) and len(
+                        self.written(value)
+                    ) <= MAX_OUTPUT_BYTES:
                         return node
-                    problem = f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them"
+                    problem = (
+                        f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them;"
+                        " --bits (bits=True) writes each bit as 0 or 1"
+                    )
+                    if not self._can_be_whole_bytes:
+                        raise GrammarError(self._top.place, problem)
                 except (Backtrack, RecursionError):
                     pass
+                except Runaway:
+                    self._editor.budget = min(self._editor.budget // 2, _SHALLOW)
                 finally:
                     self._editor.undo_log.clear()
                 attempt += 1
@@ -110,6 +140,13 @@ class Solver:
                 self._meter.spend(100)
         except OutOfTime:
             self._give_up(problem)
+        finally:
+            self._editor.budget = RECURSION_BUDGET
+
+    @cached_property
+    def _can_be_whole_bytes(self) -> bool:
+        lo, hi, step = SizeTable(BITS, self._plan.graph, [self._top]).of(self._top.body) or ZERO
+        return self._bits or any(size % 8 == 0 for size in range(lo, hi + 1, step or 1)[:8])
 
     def blame(self, snippet: Snippet, note: str = "") -> None:
         self._blamed[snippet] += 1
@@ -138,7 +175,7 @@ class Solver:
                     self._refresh(scope)
                 self._working_on = clause.snippet
                 try:
-                    outcome = self._enforce(clause.formula, scope, bindings)
+                    outcome = self.enforce(clause.formula, scope, bindings)
                 except Backtrack:
                     self.blame(clause.snippet, _explain(clause.formula))
                     raise
@@ -157,15 +194,15 @@ class Solver:
             scope.index, scope.version = index_of(scope.root), self._editor.version
         return scope.index
 
-    def _enforce(self, formula: Formula, scope: Scope, bindings: Bindings) -> int:
+    def enforce(self, formula: Formula, scope: Scope, bindings: Bindings) -> int:
         if isinstance(formula, Atom):
             return self._enforce_atom(formula, scope, bindings)
         self._meter.spend(5)
         if isinstance(formula, And):
-            outcomes = [self._enforce(part, scope, bindings) for part in formula.parts]
+            outcomes = [self.enforce(part, scope, bindings) for part in formula.parts]
         elif isinstance(formula, Forall):
             cases = formula.cases(scope.index, bindings)
-            outcomes = [self._enforce(formula.body, scope, case) for case in cases]
+            outcomes = [self.enforce(formula.body, scope, case) for case in cases]
         elif isinstance(formula, Or):
             return self._enforce_either(formula, scope, bindings)
         else:
@@ -179,7 +216,7 @@ class Solver:
         positive = [part for part in formula.parts if not (isinstance(part, Atom) and part.negative)]
         parts = positive if positive and scope.round <= 1 else formula.parts
         stream = scope.choices(list(bindings.values())[-1:])
-        self._enforce(parts[below(stream, len(parts))], scope, bindings)
+        self.enforce(parts[below(stream, len(parts))], scope, bindings)
         return CHANGED
 
     def _enforce_one(self, formula: Quantifier, scope: Scope, bindings: Bindings) -> int:
@@ -199,7 +236,7 @@ class Solver:
             return CHANGED
         case = (spare or cases)[below(stream, len(spare or cases))]
         scope.witnesses[formula] = case[formula.variable]
-        self._enforce(formula.body, scope, case)
+        self.enforce(formula.body, scope, case)
         return CHANGED
 
     def _enforce_atom(self, atom: Atom, scope: Scope, bindings: Bindings) -> int:
@@ -247,7 +284,7 @@ class Solver:
         if not together and self._repairs.repair(atom, values, shared, scope, bindings):
             return True
         cost = partial(self._distance, scope) if together else partial(atom.distance, values)
-        if self._repairs.search(atom, values, shared, scope, cost):
+        if self._search(atom, values, shared, scope, cost):
             return True
         if not together:
             scope.failures += 1
@@ -255,6 +292,16 @@ class Solver:
                 raise Backtrack
             self._backtrack(atom, values, scope)
         return False
+
+    def _search(self, atom: Atom, values: Values, shared: Flags, scope: Scope, cost: Cost) -> bool:
+        """In a recursive rule, each node that a search draws may need a search of its own, without end."""
+        if self._searches > _MAX_NESTED_SEARCHES and atom.is_opaque_equation:
+            raise Runaway
+        self._searches += 1
+        try:
+            return self._repairs.search(atom, values, shared, scope, cost)
+        finally:
+            self._searches -= 1
 
     def _distance(self, scope: Scope) -> float:
         index, bindings = self._refresh(scope), {ROOT: scope.root}
@@ -268,7 +315,7 @@ class Solver:
         node = nodes[scope.round % len(nodes)] if nodes else scope.root
         for _ in range(1 + below(stream, 1 + scope.round)):
             if node is not scope.root:
-                node = scope.root if node.parent is None else node.parent
+                node = scope.root if node.holder is None else node.holder
         self._editor.redraw(node, scope, stream)
 
 

@@ -71,6 +71,7 @@ class Seq:
 @dataclass(eq=False)
 class Choice:
     options: tuple[Expr, ...]
+    by_next_byte: dict[bytes, tuple[Expr, ...]] | None = None  # the parser's cache of those that may match
 
 
 @dataclass(eq=False)
@@ -112,6 +113,7 @@ class Generator:
     expression: Expression
     parameters: list[Ref] = field(default_factory=list)
     function: Callable[..., object] = object
+    walks: bool = False  # it looks at the structure of its arguments
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -182,6 +184,11 @@ def map_parts(expr: Expr, change: Callable[[Expr], Expr], meter: Meter) -> Expr:
     if type(expr) is Regex:
         return Regex(change(expr.item), expr.kind)
     return replace(expr, item=change(expr.item)) if type(expr) is Counted else expr
+
+
+def copy_expr(expr: Expr, meter: Meter) -> Expr:
+    """Passes tell the parts of a body apart by identity, so no two bodies may share one."""
+    return map_parts(expr, lambda part: copy_expr(part, meter), meter)
 
 
 def sequence(items: list[Expr], meter: Meter) -> Expr:

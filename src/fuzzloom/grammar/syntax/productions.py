@@ -2,12 +2,25 @@
 
 import ast
 from collections.abc import Callable
+from functools import cache
 
 from fuzzloom.grammar.errors import GrammarError, Place, Snippet
-from fuzzloom.grammar.limits import Meter
+from fuzzloom.grammar.limits import MAX_PERMUTED, Meter
 from fuzzloom.grammar.pieces import Trace
 from fuzzloom.grammar.syntax.expressions import Expression, parse_expression
-from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Kind, Literal, Mark, Ref, Repeat, Rule, sequence
+from fuzzloom.grammar.syntax.ir import (
+    Choice,
+    Counted,
+    Expr,
+    Kind,
+    Literal,
+    Mark,
+    Ref,
+    Repeat,
+    Rule,
+    Seq,
+    sequence,
+)
 from fuzzloom.grammar.syntax.lexer import Cursor, Token, spell, string_value
 from fuzzloom.grammar.syntax.regexes import parse_regex
 
@@ -45,6 +58,8 @@ def parse_body(cursor: Cursor, rule_for: Callable[[Token], Rule], *, marked: boo
             group = alternatives()
             cursor.expect(")")
             return group
+        if token.text == "[" == cursor.peek(1).text:
+            return permutation()
         if cursor.skip("0", "1"):
             return Literal(token.text, Kind.BITS)
         if token.kind == "symbol":
@@ -52,10 +67,44 @@ def parse_body(cursor: Cursor, rule_for: Callable[[Token], Rule], *, marked: boo
         if token.kind == "string":
             return _terminal(cursor.take(), cursor.meter)
         if token.text == "<" and cursor.peek(2).text == ":":
-            raise GrammarError(token.place, "protocol parties, as in <sender:symbol>, are not supported")
+            raise GrammarError(
+                token.place,
+                "protocol parties, as in <sender:symbol>, are not supported: fuzzloom makes inputs and holds"
+                " no dialogue. Write <symbol> for each message that you send, and leave out the replies",
+            )
         raise cursor.unexpected("a <symbol>, a string, a bit or a group")
 
+    def permutation() -> Expr:
+        place = cursor.take().place
+        cursor.take()
+        items = [_repeated(cursor, symbol())]
+        while not cursor.skip("]"):
+            if len(items) == MAX_PERMUTED:
+                raise GrammarError(
+                    place, f"a permutation holds at most {MAX_PERMUTED} items; group some in ( )"
+                )
+            items.append(_repeated(cursor, symbol()))
+        cursor.expect("]")
+        return _any_order(items, place, cursor.meter)
+
     return alternatives()
+
+
+def _any_order(items: list[Expr], place: Place, meter: Meter) -> Expr:
+    """One of the items, and then the others in any order. Each subset is a rule, so that it is shared."""
+
+    def rule_of(body: Expr) -> Ref:
+        return Ref(Rule("[[ ]]", place, meter, body, body, transparent=True), place)
+
+    @cache
+    def arranged(left: tuple[Expr, ...]) -> Expr:
+        meter.spend(10 * len(left))
+        if len(left) == 1:
+            return left[0]
+        ways = [Seq((first, arranged(left[:at] + left[at + 1 :]))) for at, first in enumerate(left)]
+        return rule_of(Choice(tuple(ways)))
+
+    return arranged(tuple(item if isinstance(item, Ref | Literal) else rule_of(item) for item in items))
 
 
 def _terminal(token: Token, meter: Meter) -> Expr:

@@ -35,6 +35,7 @@ class Selector:
     bound: bool = False  # whether `root` is a quantifier's variable
     source: Selector | None = field(default=None, compare=False)  # what that variable ranges over
     earlier: bool = False  # whether the variable is the last match before a repetition
+    quantified: bool = False  # whether the spec itself starts it from a quantifier's variable
 
     @property
     def path(self) -> list[Step]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.pieces import Piece, bit_length, to_bits
 from fuzzloom.grammar.syntax.ir import (
     Chars,
@@ -62,7 +63,10 @@ def parse(rule: Rule, value: Piece, *, as_written: bool = False) -> Match | None
             if (expr, dot, origin) in seen:
                 continue
             seen.add((expr, dot, origin))
-            wanted, complete = _expected(expr, dot, as_written)
+            if type(expr) is Choice and not dot and not at % 8:
+                wanted, complete = _options(expr, text.byte_at(at), rule.meter), False
+            else:
+                wanted, complete = _expected(expr, dot, as_written)
             if complete and (expr, origin) not in finished:
                 match = finished[expr, origin] = Match(expr, trail)
                 for parent in waiting[expr, origin]:
@@ -99,6 +103,25 @@ def _expected(expr: Expr, dot: int, as_written: bool) -> tuple[tuple[Expr, ...],
     return (), True
 
 
+def _options(choice: Choice, byte: bytes, meter: Meter) -> tuple[Expr, ...]:
+    """Leaves out the options that begin with a literal, if that does not begin with this byte."""
+    known = choice.by_next_byte = choice.by_next_byte or {}
+    if byte not in known:
+        meter.spend(len(choice.options))
+        known[byte] = tuple(option for option in choice.options if _first_byte(option) in (byte, b""))
+    return known[byte]
+
+
+def _first_byte(expr: Expr) -> bytes:
+    """Empty if it is not plain to see."""
+    match expr:
+        case Literal(bytes(value)):
+            return value[:1]
+        case Seq((Mark(), first, *_)) | Seq((first, *_)) | Ref(Rule(terminal=True, body=first)):
+            return _first_byte(first)
+    return b""
+
+
 def _advance(item: Item, part: Match, empty: bool, todo: list[Item]) -> None:
     expr, dot, origin, trail = item
     if isinstance(expr, Repeat) and dot >= expr.lo:
@@ -118,6 +141,9 @@ class _Text:
     @cached_property
     def _bits(self) -> str:
         return to_bits(self._value)
+
+    def byte_at(self, at: int) -> bytes:
+        return self._bytes[at // 8 : at // 8 + 1]
 
     def scan(self, terminal: Terminal, at: int) -> list[tuple[int, tuple[Piece, ...]]]:
         match terminal:

@@ -3,31 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import Any
 
 from fuzzloom.grammar.errors import NOWHERE
 from fuzzloom.grammar.limits import MAX_INTEGER_BITS, Meter
 from fuzzloom.grammar.pieces import Piece, from_bits, join, to_bits
 from fuzzloom.grammar.syntax.ir import Kind, Literal, Ref, Regex, Rule
+from fuzzloom.grammar.tree.api import DerivationTree
 from fuzzloom.grammar.tree.earley import parse
 
-# Nodes of these rules are never parsed, so their meters never run.
-_SLICE = Rule("slice", NOWHERE, Meter(), kinds=~Kind(0), open=True, branching=True)
-_TERMINALS = {kind: Rule("terminal", NOWHERE, Meter(), kinds=kind, terminal=True) for kind in Kind}
+# These rules belong to no grammar, so no time limit applies to them.
+_NO_LIMIT = Meter(inf)
+_SLICE = Rule("slice", NOWHERE, _NO_LIMIT, kinds=~Kind(0), open=True, branching=True)
+_TERMINALS = {kind: Rule("terminal", NOWHERE, _NO_LIMIT, kinds=kind, terminal=True) for kind in Kind}
 _new = object.__new__
 _NOT_TEXT = Kind.BYTES | Kind.BITS
 _SMALL_NUMBERS: dict[Piece | None, int] = {b"%d" % number: number for number in range(300)}  # int() is slower
 
 
-class Node:
+class Node(DerivationTree):
     """One occurrence of a symbol. To an expression it behaves as a tree of Fandango does."""
 
-    __slots__ = ("cached", "frozen", "kids", "owner", "parent", "parts", "rule")
+    __slots__ = ("_reparse", "cached", "frozen", "holder", "kids", "owner", "parts", "rule")
+    _reparse: Node  # not set until it is needed
 
     def __init__(self, rule: Rule, parts: list[Any]) -> None:
         self.rule = rule
         self.parts = parts  # pieces, and nodes if the rule is branching
-        self.parent: Node | None = None
+        self.holder: Node | None = None  # the node that has it among its kids
         self.owner: object = None  # the constraint that last set it
         self.frozen = False  # inside the result of a generator
         self.cached: Piece | None = None
@@ -35,7 +39,7 @@ class Node:
         if rule.branching:
             self.kids = kids = [part for part in parts if type(part) is Node]
             for kid in kids:
-                kid.parent = self
+                kid.holder = self
         else:
             self.cached = parts[0] if len(parts) == 1 else join(parts)
 
@@ -61,7 +65,7 @@ class Node:
         """Returns the final value, and unlinks parents so that reference counting can free the nodes."""
         nodes = [self]
         for node in nodes:
-            node.parent = None
+            node.holder = None
             nodes += node.kids
         return self.cached or self.read()
 
@@ -83,38 +87,46 @@ class Node:
             if node.kids and (node is self or not node.rule.transparent):
                 for kid in node.kids:
                     if kid.rule.transparent:
-                        nodes += kid._through()
+                        nodes += kid._with_own_kids()
                     else:
                         nodes.append(kid)
         return nodes
 
-    def _through(self) -> list[Node]:
+    def _with_own_kids(self) -> list[Node]:
+        """It and, if it is transparent, the nodes that count as children of its parent."""
         if not self.rule.transparent:
             return [self]
-        return [self, *[node for kid in self.kids for node in kid._through()]]
+        return [self, *[node for kid in self.kids for node in kid._with_own_kids()]]
 
-    def find_direct_trees(self, name: str) -> list[Node]:
+    def kids_named(self, name: str) -> list[Node]:
         found = []
         for kid in self.kids:
             if kid.rule.name == name:
                 found.append(kid)
             elif kid.rule.transparent:
-                found += kid.find_direct_trees(name)
+                found += kid.kids_named(name)
         return found
 
     @property
     def children(self) -> list[Node]:
         if self.rule.terminal:
             return []
-        parts = self.parts if self.rule.open else self._unfold().parts
+        parts = self.parts if self.rule.open else self._reparsed().parts
         children = []
         for part in parts:
             if type(part) is Node:
                 children += part.children if part.rule.transparent else [part]
         return children
 
-    def _unfold(self) -> Node:
+    def _reparsed(self) -> Node:
         """A copy for reading, in which every child is a node."""
+        if not (hasattr(self, "_reparse") and self._reparse.read() == self.read()):
+            self._reparse = self._parse()
+            for kid in self._reparse.kids:
+                kid.holder = self
+        return self._reparse
+
+    def _parse(self) -> Node:
         match = parse(self.rule, self.read(), as_written=True)
         if match is None:
             raise ValueError(f"{self.rule.name} does not match its rule")
@@ -126,7 +138,9 @@ class Node:
                 levels[-1] += pieces
             elif isinstance(expr, Ref):
                 parts = levels.pop()
-                levels[-1].append(_detached(_opened(expr.rule), parts))
+                levels[-1].append(node := _detached(_opened(expr.rule), parts))
+                for kid in node.kids:
+                    kid.holder = node
             elif isinstance(expr, Regex | Literal):
                 parts = levels.pop()
                 levels[-1].append(Node(_TERMINALS[expr.kind], parts))
@@ -137,6 +151,7 @@ class Node:
         kinds, pending = Kind(0), [self]
         while pending:
             node = pending.pop()
+            node.rule.meter.spend(2)
             if len(node.rule.kinds) <= 1 or node.rule.terminal:
                 kinds |= node.rule.kinds
             else:
@@ -183,6 +198,18 @@ class Node:
         """A node that equals any other with the same value."""
         kinds = Kind.BITS if self.is_bits() else Kind.UNICODE if self.is_text() else Kind.BYTES
         return Node(_TERMINALS[kinds], [self.read()])
+
+    def contains_bits(self) -> bool:
+        return Kind.BITS in self._kinds()
+
+    def contains_bytes(self) -> bool:
+        return Kind.BYTES in self._kinds()
+
+    def should_be_serialized_to_bytes(self) -> bool:
+        return bool(self._kinds() & _NOT_TEXT)
+
+    def _listed_value(self) -> Node:
+        return _ListedValue(self.value().rule, [self.read()])
 
     def coerce(self, other: object = None) -> Any:
         """Its value in the type of `other`, or else in its own."""
@@ -240,11 +267,24 @@ class Node:
         return hash((self.rule.name, self.read()))
 
 
+class _ListedValue(Node):
+    """A value in a list of all sorts of values. It just differs from what it cannot be read as."""
+
+    __slots__ = ()
+    __hash__ = Node.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return super().__eq__(other)
+        except ValueError:
+            return False
+
+
 def leaf(rule: Rule, value: Piece) -> Node:
     """As `Node(rule, [value])` for a rule that is not branching, in half the time."""
     node = _new(Node)
     node.rule, node.parts, node.cached = rule, [value], value
-    node.parent = node.owner = None
+    node.holder = node.owner = None
     node.frozen, node.kids = False, ()
     return node
 
@@ -298,5 +338,5 @@ for _method in _BY_ARGUMENT | _BY_OWN_TYPE:
     setattr(Node, _method, _forwarded(_method))
 
 # What an index finds where there is no such child. No constraint holds for it.
-MISSING = Node(Rule("missing", NOWHERE, Meter(), terminal=True), [b""])
+MISSING = Node(Rule("missing", NOWHERE, _NO_LIMIT, terminal=True), [b""])
 MISSING.frozen = True

@@ -11,9 +11,9 @@ def select(selector: Selector, index: Index, bindings: Bindings) -> list[Node]:
     nodes = [bindings[selector.root]] if selector.bound else index.get(selector.root, [])
     for step in selector.steps:
         if isinstance(step, Child) and len(nodes) == 1:
-            nodes = nodes[0].find_direct_trees(step.name)
+            nodes = nodes[0].kids_named(step.name)
         elif isinstance(step, Child):
-            nodes = [child for node in nodes for child in node.find_direct_trees(step.name)]
+            nodes = [child for node in nodes for child in node.kids_named(step.name)]
         elif isinstance(step, Descendant):
             nodes = [below for node in nodes for below in node.subtree() if below.rule.name == step.name]
         else:

@@ -1,32 +1,31 @@
-"""Parses a spec and the files that it includes."""
+"""Splits a spec and the files that it includes into rules, constraints and Python code."""
 
 from __future__ import annotations
 
-import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from fuzzloom.grammar.errors import GrammarError, Place
-from fuzzloom.grammar.limits import MAX_FILES, MAX_SPEC_BYTES, Meter
+from fuzzloom.grammar.limits import MAX_FILES, Meter
 from fuzzloom.grammar.syntax.expressions import Expression, parse_expression
+from fuzzloom.grammar.syntax.files import SpecFile, check_size, find_include, main_file, read_file
 from fuzzloom.grammar.syntax.ir import Counted, Generator, Rule
 from fuzzloom.grammar.syntax.lexer import Cursor, Token, logical_lines, string_value
 from fuzzloom.grammar.syntax.predefined import PREDEFINED
 from fuzzloom.grammar.syntax.productions import parse_body
-from fuzzloom.terminal import one_line
 
 START = "<start>"
-_MAX_NAME = 4096
 _BUILT_IN = "(predefined)"
-_UNSUPPORTED = {
-    "minimizing": "soft constraints are not supported",
-    "maximizing": "soft constraints are not supported",
-    "setting": "grammar settings are not supported",
-}
+_SOFT = {"maximizing": 1, "minimizing": -1}
+
+
+class SoftConstraint(NamedTuple):
+    expression: Expression
+    sign: int  # 1 to maximize it, -1 to minimize it
 
 
 @dataclass
@@ -42,12 +41,26 @@ class Spec:
     file: str
     rules: dict[str, Rule] = field(default_factory=dict)
     constraints: list[Expression] = field(default_factory=list)
+    soft_constraints: list[SoftConstraint] = field(default_factory=list)
     code: list[PythonBlock] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)  # of the main file, and then of all that it includes
+
+    def all_rules(self) -> list[Rule]:
+        """The named rules, and the transparent ones that their permutations consist of."""
+        rules = list(self.rules.values())
+        seen = set(rules)
+        for rule in rules:
+            for ref in rule.refs():
+                if ref.rule.transparent and ref.rule not in seen:
+                    seen.add(ref.rule)
+                    rules.append(ref.rule)
+        return rules
 
     def expressions(self) -> list[Expression]:
-        rules = self.rules.values()
+        rules = self.all_rules()
         bounds = [bound for rule in rules for count in rule.find(Counted) for bound in count.bounds.values()]
-        return [*bounds, *(rule.generator.expression for rule in rules if rule.generator), *self.constraints]
+        generators = [rule.generator.expression for rule in rules if rule.generator]
+        return [*bounds, *generators, *self.constraints, *(soft.expression for soft in self.soft_constraints)]
 
     def require(self, name: str, place: Place) -> None:
         if name in self.rules or name in PREDEFINED:
@@ -57,53 +70,26 @@ class Spec:
         raise GrammarError(place, f"{name} is not defined" + "".join(f"; did you mean {c}?" for c in close))
 
 
-def read_file(path: Path, place: Place | str) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SPEC_BYTES + 1)
-        _check_size(len(data), place)
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
-    except OSError as error:
-        raise GrammarError(place, f"cannot read the spec: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        column = error.start - data.rfind(b"\n", 0, error.start)
-        raise GrammarError(
-            Place(str(path), line, column), "this is not UTF-8; save the spec as UTF-8"
-        ) from None
-
-
 def parse_spec(text: str, path: Path | None, confined: bool, meter: Meter) -> Spec:
-    """A spec without a path can include nothing, and one that is `confined` nothing outside its folder."""
-    parser = _Parser(Spec(str(path or "(spec)")), _real(path.parent) if path and confined else None, meter)
-    parser.read(text, [path] if path else [])
+    """A spec without a path can include nothing, and one that is `confined` only from the allowed folders."""
+    parser = _Parser(Spec(str(path or "(spec)")), meter)
+    parser.read(text, [main_file(path, confined)] if path else [])
     return parser.finish()
 
 
-def _real(path: Path) -> Path:
-    """Before Python 3.13, `Path.resolve` raises on a loop of links."""
-    return Path(os.path.realpath(path))
-
-
-def _check_size(size: int, place: Place | str) -> None:
-    if size > MAX_SPEC_BYTES:
-        raise GrammarError(
-            place, f"a spec, with all that it includes, holds at most {MAX_SPEC_BYTES:,} bytes"
-        )
-
-
 class _Parser:
-    def __init__(self, spec: Spec, folder: Path | None, meter: Meter) -> None:
-        self._spec, self._folder, self._meter = spec, folder, meter
+    def __init__(self, spec: Spec, meter: Meter) -> None:
+        self._spec, self._meter = spec, meter
         self._mentioned: dict[str, Rule] = {}
         self._files: set[Path] = set()
         self._size = 0
 
-    def read(self, text: str, paths: list[Path]) -> None:
-        """`paths` leads from the main spec to this one."""
-        file = str(paths[-1]) if paths else self._spec.file
+    def read(self, text: str, files: list[SpecFile]) -> None:
+        """`files` leads from the main spec to this one."""
+        file = str(files[-1].path) if files else self._spec.file
+        self._spec.paths += [each.path for each in files[-1:]]
         self._size += len(text)
-        _check_size(self._size, file)
+        check_size(self._size, file)
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
         if "\0" in text:
             number = text.count("\n", 0, text.index("\0")) + 1
@@ -114,9 +100,9 @@ class _Parser:
             first, second = line[:2]
             if first.text == "include" and second.text == "(":
                 includes.append(line)
-            elif first.text in _UNSUPPORTED and second.text not in ("=", "."):
-                raise GrammarError(first.place, _UNSUPPORTED[first.text])
-            elif first.text == "where" and second.text != "=":
+            elif first.text == "setting" and second.text not in ("=", "."):
+                raise GrammarError(first.place, "grammar settings are not supported")
+            elif (first.text == "where" or first.text in _SOFT) and second.text not in ("=", "."):
                 while line[-2].text == ":" and (more := next(lines, None)):
                     line[-1:] = more
                 statements.append(line)
@@ -130,7 +116,7 @@ class _Parser:
                 python.append(line)
         # As in Fandango, a file overrides what it includes, and an earlier include overrides a later one.
         for line in reversed(includes):
-            self._include(Cursor(line, self._meter), paths)
+            self._include(Cursor(line, self._meter), files)
         if python:
             self._spec.code.append(_python_block(text, python))
         for line in statements:
@@ -140,9 +126,10 @@ class _Parser:
         spec = self._spec
         if START not in spec.rules:
             raise GrammarError(Place(spec.file, 1, 1), f"the spec has no rule for {START}")
-        for rule in spec.rules.values():
+        for rule in spec.all_rules():
             for ref in rule.refs():
-                spec.require(ref.rule.name, ref.place)
+                if not ref.rule.transparent:
+                    spec.require(ref.rule.name, ref.place)
         selectors = [selector for each in spec.expressions() for selector in each.selectors.values()]
         names = [name for selector in selectors for name in selector.symbols]
         names += self._mentioned
@@ -153,7 +140,7 @@ class _Parser:
                 names += [ref.rule.name for ref in spec.rules[name].refs()]
         return spec
 
-    def _include(self, cursor: Cursor, paths: list[Path]) -> None:
+    def _include(self, cursor: Cursor, files: list[SpecFile]) -> None:
         place = cursor.take().place
         cursor.expect("(")
         if cursor.peek().kind != "string" or not isinstance(name := string_value(cursor.peek()), str):
@@ -163,36 +150,24 @@ class _Parser:
         cursor.skip(";")
         if not cursor.done:
             raise cursor.unexpected("the end of the line")
-        path = self._find(name, paths, place)
-        if path.resolve() in map(Path.resolve, paths):
+        self._meter.spend(1000)
+        found = find_include(name, files, place)
+        path = found.path
+        if path.resolve() in [file.path.resolve() for file in files]:
             raise GrammarError(place, f"{name!r} includes itself")
         if len(self._files) >= MAX_FILES:
             raise GrammarError(place, f"a spec includes at most {MAX_FILES} files")
         if path.resolve() not in self._files:
             self._files.add(path.resolve())
-            self.read(read_file(path, place), [*paths, path])
-
-    def _find(self, name: str, paths: list[Path], place: Place) -> Path:
-        """The error does not tell whether a file outside the folder exists."""
-        shown, problem = one_line(repr(name)), "cannot find {} beside the spec"
-        self._meter.spend(1000)
-        for spec in reversed(paths) if len(name) <= _MAX_NAME else ():
-            path = spec.parent / name
-            with suppress(OSError, ValueError):
-                if self._folder and not _real(path).is_relative_to(self._folder):
-                    problem = (
-                        "{} leads out of the spec's folder: move the file into it, or use --allow-python"
-                    )
-                elif path.is_file():
-                    return path
-                elif path.exists():  # reading a FIFO or a device may never end
-                    problem = "{} is not a regular file"
-        raise GrammarError(place, problem.format(shown))
+            self.read(read_file(path, place), [*files, found])
 
     def _statements(self, cursor: Cursor) -> None:
         while not cursor.done:
             if cursor.skip("where"):
                 self._spec.constraints.append(parse_expression(cursor.until(";")))
+            elif cursor.peek().text in _SOFT:
+                sign = _SOFT[cursor.take().text]
+                self._spec.soft_constraints.append(SoftConstraint(parse_expression(cursor.until(";")), sign))
             else:
                 self._production(cursor)
             if not cursor.skip(";") and not cursor.done:
