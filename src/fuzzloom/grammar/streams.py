@@ -30,6 +30,11 @@ def hashed(key: bytes) -> Stream:
     return chain.from_iterable(shake_128(b"%d %b" % (block, key)).digest(160) for block in count())
 
 
+def simplified(stream: Stream, level: int) -> Stream:
+    """The stream with all but one in `level` of its choices made zero, which gives a smaller output."""
+    return map(lambda byte, lot: 0 if lot % level else byte, stream, stream)
+
+
 def _endless(chunk: Callable[[], bytes]) -> Stream:
     return chain.from_iterable(iter(chunk, None))
 

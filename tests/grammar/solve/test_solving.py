@@ -1,4 +1,5 @@
 import re
+import zlib
 from random import Random
 
 import pytest
@@ -75,6 +76,17 @@ def test_an_equation_on_a_recursive_rule_does_not_run_away():
 where eval(str(<sum>).lstrip("0")) == 12"""
     (output,) = first(spec, 1, allow_python=True)
     assert eval(output.lstrip(b"0")) == 12
+
+
+def test_an_equation_over_many_large_generated_parts_is_met_by_having_few():
+    spec = """import random, zlib
+<start> ::= <block>{1,7}
+<block> ::= <data> <sum>
+<data> ::= <byte>* := random.randbytes(5000)
+<sum> ::= <byte>{4}
+where bytes(<sum>) == zlib.crc32(bytes(<data>)).to_bytes(4)"""
+    for output in first(spec, 3, allow_python=True):
+        assert output[5000:] == zlib.crc32(output[:5000]).to_bytes(4)
 
 
 def test_ppm_boundary_covers_each_alternative_at_each_size(shared):

@@ -46,6 +46,7 @@ def test_it_makes_exactly_the_language(spec, language):
         ("<start> ::= <digt>", "1:13", "<digt> is not defined; did you mean <digit>?"),
         ("<start> ::= 'a'\nwhere int(<b>) > 0", "2:11", "<b> is not defined"),
         ("<start> ::= 'a'\nwhere <start>.<digit> == 1", "2:7", "never has a child <digit>"),
+        ("<start> ::= 'a'\nwhere forall <x> in <b>: <x> == 1", "2:26", "<b> is not defined"),
         ("<a> ::= 'a'", "1:1", "no rule for <start>"),
         ("<start> ::= 'a' | <b>\n<b> ::= 'b' <b>", "2:1", "<b> cannot end"),
         ("<start> ::= 'a' |", "1:18", "found the end of the line"),

@@ -161,9 +161,10 @@ class _FormulaBuilder:
 
     def _selector(self, name: str, scope: dict[str, Selector]) -> Selector:
         selector = self._expression.selectors.get(name) or Selector(name, (), Mode.EACH, scope[name].place)
+        selector = replace(selector, quantified=bool(scope))
         if selector.root in scope:
-            return replace(selector, bound=True, source=scope[selector.root], quantified=True)
-        return _shortened(selector) if selector.mode is Mode.EACH else replace(selector)
+            return replace(selector, bound=True, source=scope[selector.root])
+        return _shortened(selector) if selector.mode is Mode.EACH else selector
 
     def _atom(self, tree: ast.expr, scope: dict[str, Selector]) -> Atom:
         selectors = {}
@@ -189,7 +190,7 @@ def _shortened(selector: Selector) -> Selector:
     """A copy that goes through its nodes one by one, for which <start>..<a> is just <a>."""
     match selector.steps:
         case (Descendant(symbol), *steps) if selector.root == START and not selector.bound:
-            return Selector(symbol, tuple(steps), Mode.EACH, selector.place)
+            return replace(selector, root=symbol, steps=tuple(steps), mode=Mode.EACH)
     return replace(selector, mode=Mode.EACH)
 
 

@@ -95,7 +95,7 @@ def _check_symbols(clauses: list[Clause], spec: Spec) -> None:
                     spec.require(step.name, selector.place)
             except GrammarError as error:
                 # Fandango does not look inside a quantifier, and specs that rely on that are in use.
-                if not (at and selector.quantified):
+                if not (selector if at else selector.origin).quantified:
                     raise
                 spec.rules[START].meter.spend(20_000)  # the search for a similar name
                 tolerated[error.args[1], selector.place.file, selector.place.line] = None

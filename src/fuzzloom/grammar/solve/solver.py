@@ -40,7 +40,7 @@ from fuzzloom.grammar.solve.editor import Editor, Scope
 from fuzzloom.grammar.solve.fastpath import FastPath, has_fast_path
 from fuzzloom.grammar.solve.optimizer import Optimizer
 from fuzzloom.grammar.solve.repairs import Cost, Flags, Repairs
-from fuzzloom.grammar.streams import Stream, below, hashed
+from fuzzloom.grammar.streams import Stream, below, hashed, simplified
 from fuzzloom.grammar.tree.node import Node
 from fuzzloom.grammar.tree.select import Bindings, index_of
 
@@ -50,9 +50,18 @@ HELD, REPAIRED, CHANGED = range(3)
 _ROUNDS = 12
 _MAX_EFFORT = 64
 _MAX_NESTED_SEARCHES = 100
-_SHALLOW = 2  # the recursion budget after a search has run away
+_SHALLOW = 2  # the recursion budget after searches have run away
+_MAX_CONFLICTS = 1 << 20
+_MAX_LEVEL = 6  # of simplifying the choices
+_WITNESS_REPAIRS = 3
 _WARM_UP = 16  # the outputs after which compiling the fast path is likely to pay
 _CREDIT = 32  # the fast path earns 1 when it succeeds and pays 2 when it gives up; at 0 it is dropped
+
+_TIMED_OUT = "no output could be made within the time limit (--give-up, seconds=)"
+_UNFIT = (
+    f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them;"
+    " --bits (bits=True) writes each bit as 0 or 1"
+)
 
 
 class Solver:
@@ -64,6 +73,13 @@ class Solver:
         self._blamed: Counter[Snippet] = Counter()
         self._notes: dict[Snippet, str] = {}
         self._working_on: Snippet | None = None
+        self._conflicts = (
+            0  # the bytes of generated values on which the combinations of an equation disagreed
+        )
+        every_atom = (
+            atom for own in plan.constraints.values() for c in own.clauses for atom in atoms(c.formula)
+        )
+        self._walks = any(atom.tree_use.walks for atom in every_atom)
         self._searches = 0  # how many are under way, each inside the one before
         self._builder.code.draw(plan.top.body)
         # Calibrating makes nodes, and repairing those may use the fits that are already there.
@@ -102,46 +118,47 @@ class Solver:
         return output, stream
 
     def written(self, value: Piece) -> bytes:
+        """An output as the user gets it."""
         return to_bits(value).encode() if self._bits or isinstance(value, str) else value
 
     def solve(self, stream: Stream, steered: bool) -> Node:
         """Makes a whole output, starting afresh after each failure until the time is up."""
-        self._steered, self._effort, self._working_on = steered, 1, None
+        self._steered, self._effort, self._working_on, self._conflicts = steered, 1, None, 0
         if self._blamed:
             self._blamed.clear()
-        attempt, problem = 0, "no output could be made within the time limit (--give-up, seconds=)"
+        editor, attempt, level, problem = self._editor, 0, 1, _TIMED_OUT
         try:
             while True:
                 try:
-                    node = self._builder.make(self._top, stream, self._editor.budget)
+                    choices = stream if level == 1 else simplified(stream, level)
+                    node = self._builder.make(self._top, choices, editor.budget)
                     if self._plan.objectives:
                         self._optimizer.improve(node, stream, steered)
                     value = node.release()
-                    if (self._bits or isinstance(value, bytes)) and len(
-                        self.written(value)
-                    ) <= MAX_OUTPUT_BYTES:
+                    value = self.written(value) if self._bits else value
+                    if isinstance(value, bytes) and len(value) <= MAX_OUTPUT_BYTES:
                         return node
-                    problem = (
-                        f"an output must be whole bytes, and at most {MAX_OUTPUT_BYTES:,} of them;"
-                        " --bits (bits=True) writes each bit as 0 or 1"
-                    )
+                    problem = _UNFIT
                     if not self._can_be_whole_bytes:
                         raise GrammarError(self._top.place, problem)
                 except (Backtrack, RecursionError):
                     pass
                 except Runaway:
-                    self._editor.budget = min(self._editor.budget // 2, _SHALLOW)
+                    editor.budget = min(editor.budget // 2, _SHALLOW)
                 finally:
-                    self._editor.undo_log.clear()
+                    editor.undo_log.clear()
                 attempt += 1
                 stream = hashed(b"%d %d" % (attempt, below(stream, 1 << 32))) if steered else stream
                 self._effort = min(_MAX_EFFORT, 1 << attempt // 3)
+                if self._walks or self._conflicts > _MAX_CONFLICTS:
+                    # These clauses get harder with each node, so a smaller output beats a longer search.
+                    level, self._effort = level % _MAX_LEVEL + 1, min(_MAX_EFFORT, 1 << attempt // 24)
                 self._meter.room = ROOM
                 self._meter.spend(100)
         except OutOfTime:
             self._give_up(problem)
         finally:
-            self._editor.budget = RECURSION_BUDGET
+            editor.budget = RECURSION_BUDGET
 
     @cached_property
     def _can_be_whole_bytes(self) -> bool:
@@ -154,7 +171,7 @@ class Solver:
 
     def _give_up(self, problem: str) -> NoReturn:
         snippets = [snippet for snippet, _ in self._blamed.most_common()]
-        if not snippets and (self._working_on is None or "whole" in problem):
+        if not snippets and (self._working_on is None or problem == _UNFIT):
             raise GrammarError(self._top.place, problem) from None
         snippets = snippets or list(filter(None, [self._working_on]))
         note = self._notes.get(snippets[0])
@@ -228,6 +245,8 @@ class Solver:
         taken = {id(node) for other, node in scope.witnesses.items() if other is not formula}
         spare = [case for case in cases if id(case[formula.variable]) not in taken]
         stream = scope.choices(list(bindings.values())[-1:])
+        if self._walks:  # in a tree that is made in full, each of these steps is costly
+            self._count_failure(scope, _WITNESS_REPAIRS)
         if not spare and (not cases or next(stream) % 2):
             found = [case[formula.variable] for case in cases]
             if not self._repairs.add_one(formula.domain, found, scope, bindings):
@@ -279,6 +298,8 @@ class Solver:
         return outcome
 
     def _repair(self, atom: Atom, values: Values, shared: Flags, scope: Scope, bindings: Bindings) -> bool:
+        if atom.definition and scope.round and any(shared):
+            self._conflicts += sum([len(node.read()) for node in values if node.rule.generator])
         # Where repairs keep undoing each other, only a search that weighs all clauses at once makes progress.
         together = scope.round > 2 and scope.round % 2 and self._effort > 1
         if not together and self._repairs.repair(atom, values, shared, scope, bindings):
@@ -287,11 +308,14 @@ class Solver:
         if self._search(atom, values, shared, scope, cost):
             return True
         if not together:
-            scope.failures += 1
-            if scope.failures > self._effort + 1:
-                raise Backtrack
+            self._count_failure(scope, 1)
             self._backtrack(atom, values, scope)
         return False
+
+    def _count_failure(self, scope: Scope, spare: int) -> None:
+        scope.failures += 1
+        if scope.failures > self._effort + spare:
+            raise Backtrack
 
     def _search(self, atom: Atom, values: Values, shared: Flags, scope: Scope, cost: Cost) -> bool:
         """In a recursive rule, each node that a search draws may need a search of its own, without end."""

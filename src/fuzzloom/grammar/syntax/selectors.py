@@ -35,7 +35,12 @@ class Selector:
     bound: bool = False  # whether `root` is a quantifier's variable
     source: Selector | None = field(default=None, compare=False)  # what that variable ranges over
     earlier: bool = False  # whether the variable is the last match before a repetition
-    quantified: bool = False  # whether the spec itself starts it from a quantifier's variable
+    quantified: bool = False  # whether it stands inside a quantifier
+
+    @property
+    def origin(self) -> Selector:
+        """The selector that holds the first step of its path."""
+        return self.source.origin if self.source else self
 
     @property
     def path(self) -> list[Step]:
