@@ -136,11 +136,8 @@ class _Reader:
                     if entry:
                         self.add(self._lister.listed(pinned, "known"))
                 elif not (finding.meta.get("fixed") or (finding.signature in known and not entry)):
-                    self.add(
-                        self._lister.listed(
-                            finding, _state(report, entry or finding.reported("not replayed"))
-                        )
-                    )
+                    state = _state(report, entry or finding.reported(replay="it did not show"))
+                    self.add(self._lister.listed(finding, state))
             except FuzzloomError as error:
                 self.result.read_errors.append(str(error))
 
@@ -164,14 +161,12 @@ class _Reader:
         for report in result.reports:
             described = {entry.signature: entry for entry in report.fixed_findings or ()}
             for signature in report.fixed or ():
-                self._add_settled(
-                    described.get(signature) or ReportedFinding(signature, "", "", "", False, ""), "fixed"
-                )
+                bare = ReportedFinding(signature, "", "", "", False, "")  # 0.1.0 listed only signatures
+                self._add_settled(described.get(signature, bare), "fixed")
         for signature, fix in result.history.fixes.items():
             if not fix.returned:
-                self._add_settled(
-                    ReportedFinding(signature, fix.kind, fix.pattern, fix.message, False, ""), "fixed"
-                )
+                remembered = ReportedFinding(signature, fix.kind, fix.pattern, fix.message, False, "")
+                self._add_settled(remembered, "fixed")
             if finding := result.findings.get(signature):
                 finding.fix = fix
         for entry in entries:
@@ -188,11 +183,8 @@ class _Reader:
         """Its folder may be on another machine, or removed. The report's few words then stand for it."""
         if entry.signature in self.result.findings:
             return
-        places = [entry.path] if entry.path else []
-        for place in (
-            *map(Path, places),
-            *(folder / "findings" / entry.signature for folder in self._folders),
-        ):
+        places = [Path(entry.path)] if entry.path else []
+        for place in places + [folder / "findings" / entry.signature for folder in self._folders]:
             with suppress(FuzzloomError, ValueError):
                 if (finding := read_finding(place)).signature == entry.signature:
                     self.add(self._lister.listed(finding, state))

@@ -41,7 +41,7 @@ def commit_of(project: Path) -> str:
             env=environment,
             input="",
             capture_output=True,
-            text=True,
+            errors="replace",
             timeout=_GIT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired):

@@ -22,9 +22,8 @@ class ReportWriter:
         report.started, ended = self.started, report.status != "running"
         if history and (ended or report.iterations):
             report.commit, report.versions = commit_of(self._project) or None, versions_of(targets)
-            if ended or report.seconds - self._recorded_seconds >= min(
-                self._recorded_seconds, _HISTORY_SECONDS
-            ):
+            due = self._recorded_seconds + min(self._recorded_seconds, _HISTORY_SECONDS)
+            if ended or report.seconds >= due:
                 self._recorded_seconds = report.seconds
                 try:
                     update_history(history, report)
