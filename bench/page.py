@@ -1,6 +1,6 @@
 """CPU seconds of `fuzzloom report`, and of the start of `fuzzloom run`, as the project grows.
 
-The output folders are made up, at the sizes that real ones have. Each figure is the least of three runs.
+The output folders are made up, at the sizes that real ones have. Each figure is the least of --repeats runs.
 """
 
 import argparse
