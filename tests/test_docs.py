@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -17,11 +18,24 @@ def test_a_generated_page_is_fresh(page):
     assert fresh, "run `make docs`"
 
 
+@cache
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    named = re.findall(r'<a (?:id|name)="(.*?)"', prose_of(page))
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings} | set(named)
+
+
 def test_links_lead_somewhere():
     for page in WRITTEN:
-        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+        prose = re.sub(r"`[^`\n]*`", "", prose_of(page))
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            assert not anchor or anchor in anchors_of(target), f"{page.name} links to {file}#{anchor}"
 
 
 def test_every_command_is_in_the_reference():
