@@ -5,7 +5,6 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.harness.layout import start_here
@@ -33,13 +32,22 @@ _TAKE_A_COMMAND = ("blackbox", "minimize", "replay")
 _RUN_PROGRAMS = (*_TAKE_A_COMMAND, "export", "generate")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # here, since it takes a sixth of a command's start-up
+
+        print("fuzzloom", version("fuzzloom"))
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="fuzzloom", description="Run fuzzers and work with their findings.")
-    parser.add_argument("--version", action="version", version=f"fuzzloom {version('fuzzloom')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     own_process, argv = argv is None, list(sys.argv[1:] if argv is None else argv)
     # One command does not pay for the imports of the others.
-    for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:
+    needed = [] if argv == ["--version"] else argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
+    for name in needed:
         module = importlib.import_module(f"{__name__}.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(name, help=summary, description=module.__doc__)

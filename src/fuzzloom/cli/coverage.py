@@ -7,8 +7,8 @@ from fuzzloom.cli.arguments import add_fuzzers
 from fuzzloom.errors import EXIT_ERROR, FuzzloomError
 from fuzzloom.findings.display import shell_path
 from fuzzloom.harness.layout import output_root, short_name
-from fuzzloom.project.coverage import Covered, Measurement, library_totals, load_scope, measure
-from fuzzloom.project.discovery import harness_paths, usable
+from fuzzloom.project.coverage import Covered, Measurement, library_totals, measure
+from fuzzloom.project.discovery import harness_paths
 from fuzzloom.terminal import printable, say
 
 
@@ -39,16 +39,14 @@ def _show(result: Measurement, files: bool) -> None:
 
 def execute(args: Namespace) -> int:
     paths, pages = harness_paths(args.fuzzers), (args.html or output_root() / "coverage").absolute()
-    load_scope()  # a mistake in it is one error, and not one for each fuzzer
-    measured = []
+    results, measured = measure(paths, not args.committed, pages), []
     print("  lines  branches  fuzzer")
-    for path in paths:
-        try:
-            measured.append(measure(usable(path), not args.committed, pages))
-        except FuzzloomError as error:
-            say(f"fuzzloom: {short_name(path)}: {error}")
+    for path, result in results:
+        if isinstance(result, FuzzloomError):
+            say(f"fuzzloom: {short_name(path)}: {result}")
         else:
-            _show(measured[-1], args.files and len(paths) > 1)
+            measured.append(result)
+            _show(result, args.files and len(paths) > 1)
     if measured:
         print("  lines  branches  library")
     for total in library_totals(measured, pages):

@@ -1,6 +1,7 @@
 """Pruning and merging corpora with libFuzzer's -merge."""
 
 import hashlib
+import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from fuzzloom.findings.accepted.known import known_findings, update_baseline
 from fuzzloom.findings.checking.replay import replay
 from fuzzloom.findings.execution.interpreter_task import InterpreterTask
 from fuzzloom.harness.layout import files_under, is_installed_suite
-from fuzzloom.isolation.interpreter import Interpreter
+from fuzzloom.isolation.interpreter import Interpreter, hash_seed
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.project.discovery import Entry
 from fuzzloom.project.outputs import fuzzer_folders
@@ -63,7 +64,11 @@ def _merge(entry: Entry, corpus: Path, extra: list[Path], flags: list[str], prun
         kept, report = Path(scratch, "kept"), Path(scratch, "report.json")
         kept.mkdir()
         command = [*fuzzing_command(entry.path), f"--report={report}", "-merge=1", *flags, kept, *sources]
-        done = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True)
+        # With a hash seed, the harness need not restart itself.
+        settings = os.environ | {"PYTHONHASHSEED": str(hash_seed() or 0)}
+        done = subprocess.run(
+            list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, env=settings
+        )
         if done.returncode or not any(kept.iterdir()):
             last = done.stderr.decode("utf-8", "replace").strip().splitlines()[-1:]
             raise FuzzloomError(f"the merge failed, and {corpus} is as it was: {''.join(last)}")

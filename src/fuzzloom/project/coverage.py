@@ -18,13 +18,14 @@ from coverage import Coverage, CoverageException
 from fuzzloom.adapters.loading import load_harness
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.files import refuse_foreign
-from fuzzloom.findings.execution.interpreter_task import InterpreterTask
+from fuzzloom.findings.execution.interpreter_task import InterpreterTask, side_by_side
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import files_under, project_root, started_in
 from fuzzloom.harness.target.packages import Targets
 from fuzzloom.isolation.interpreter import Interpreter
 from fuzzloom.isolation.limits import Limits
 from fuzzloom.isolation.steps import run_limited
+from fuzzloom.project.discovery import usable
 
 _BATCH = 1000
 _DATA = ".coverage"  # coverage.py's own file, beside the pages
@@ -95,11 +96,12 @@ class Measurement:
     libraries: dict[str, Sources]
 
 
-def measure(harness: Path, working: bool, pages: Path) -> Measurement:
+def measure(
+    harnesses: Sequence[Path], working: bool, pages: Path
+) -> Iterator[tuple[Path, Measurement | FuzzloomError]]:
     """Seeds and the committed corpus count, and the working corpus if `working`."""
-    task = InterpreterTask(harness, Interpreter.current(), _measure, working, pages, load_scope(), load=False)
-    (measurement,) = task
-    return measurement
+    arguments = Interpreter.current(), _measure, working, pages, load_scope()
+    return side_by_side(harnesses, lambda path: InterpreterTask(usable(path), *arguments, load=False))
 
 
 def library_totals(measurements: Sequence[Measurement], pages: Path) -> Iterator[Measurement]:

@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fuzzloom.adapters.loading import looks_like_harness
 from fuzzloom.errors import FuzzloomError, MissingLibraryError
-from fuzzloom.findings.execution.interpreter_task import InterpreterTask
+from fuzzloom.findings.execution.interpreter_task import InterpreterTask, side_by_side
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import Layout, project_root, short_name, suite_folder
 from fuzzloom.isolation.interpreter import Interpreter
@@ -141,26 +140,15 @@ def harness_paths(names: Sequence[str]) -> list[Path]:
 
 def describe(paths: Sequence[Path]) -> list[Entry]:
     """Each harness is loaded in a process of its own, so that a broken one harms no other."""
-    entries, running = [], deque[tuple[Path, InterpreterTask[Entry] | None]]()
-    for path in paths:
-        running.append(
-            (path, None if why_unusable(path) else InterpreterTask(path, Interpreter.current(), _entry_of))
-        )
-        if len(running) >= (os.cpu_count() or 1):
-            entries.append(_described(*running.popleft()))
-    return entries + [_described(*each) for each in running]
+    results = side_by_side(
+        paths, lambda path: InterpreterTask(usable(path), Interpreter.current(), _entry_of)
+    )
+    return [each if isinstance(each, Entry) else _broken(path, each) for path, each in results]
 
 
-def _described(path: Path, process: InterpreterTask[Entry] | None) -> Entry:
-    if process is None:
-        return Entry(path, short_name(path), error=why_unusable(path))
-    try:
-        (entry,) = process
-    except FuzzloomError as error:
-        return Entry(
-            path, short_name(path), error=str(error), missing_library=isinstance(error, MissingLibraryError)
-        )
-    return entry
+def _broken(path: Path, error: FuzzloomError) -> Entry:
+    is_missing = isinstance(error, MissingLibraryError)
+    return Entry(path, short_name(path), error=str(error), missing_library=is_missing)
 
 
 def _entry_of(harness: Harness) -> Iterator[Entry]:

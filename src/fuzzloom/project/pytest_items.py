@@ -27,6 +27,7 @@ from fuzzloom.isolation.limits import Limits
 from fuzzloom.terminal import one_line
 
 Item = TypeVar("Item", bound=pytest.Item)
+_SELECTED = pytest.StashKey[dict[object, list[pytest.Item]]]()  # the session's items, by their file
 
 
 class StillFails(Exception):
@@ -94,7 +95,10 @@ class HarnessFile(pytest.File):
             yield item
 
     def _selected(self, kind: type[Item]) -> list[Item]:
-        return [item for item in self.session.items if type(item) is kind and item.parent is self]
+        if not (by_file := self.session.stash.setdefault(_SELECTED, {})):
+            for item in self.session.items:
+                by_file.setdefault(item.parent, []).append(item)
+        return [item for item in by_file[self] if type(item) is kind]
 
     @cached_property
     def _outcome(self) -> _Run | FuzzloomError:
@@ -124,7 +128,8 @@ class _Item(pytest.Item):
     parent: HarnessFile
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, IsNews | FuzzloomError):
+        # Pytest would take 70 ms to write a traceback of itself, even for an expected failure.
+        if isinstance(excinfo.value, IsNews | FuzzloomError | StillFails | pytest.xfail.Exception):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 

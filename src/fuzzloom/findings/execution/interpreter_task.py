@@ -105,6 +105,33 @@ class InterpreterTask(Generic[T]):
         self._child.close()
 
 
+def side_by_side(
+    harnesses: Iterable[Path], start: Callable[[Path], InterpreterTask[T]]
+) -> Iterator[tuple[Path, T | FuzzloomError]]:
+    """The one result of each harness's task, in order, with a task running on each core."""
+    running = deque[tuple[Path, InterpreterTask[T] | FuzzloomError]]()
+
+    def oldest() -> tuple[Path, T | FuzzloomError]:
+        path, task = running.popleft()
+        if isinstance(task, FuzzloomError):
+            return path, task
+        try:
+            (result,) = task
+        except FuzzloomError as error:
+            return path, error
+        return path, result
+
+    for path in harnesses:
+        try:
+            running.append((path, start(path)))
+        except FuzzloomError as error:
+            running.append((path, error))
+        if len(running) >= (os.cpu_count() or 1):
+            yield oldest()
+    while running:
+        yield oldest()
+
+
 def _work(
     harness: Path,
     search_path: Sequence[str],
