@@ -104,6 +104,7 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
         ("def dumps(value): return list(value.items())", "value: dict[str, Json]"),
         ("def dumps(value): return list(value.keys())", "value: dict[str, Json]"),
         ("def f(text): return ''.join([each for each in text])", "text: str)"),
+        ("def f(a: str, limit=9): ...", "limit: Width"),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],
@@ -179,6 +180,11 @@ class Node:
 def test_a_standard_parser_that_the_library_extends_is_traced(scaffold):
     scaffold.init("import shlex\nclass Lexer(shlex.shlex): ...\ndef f(a: str): ...")
     assert 'instrument("mylib", "shlex")' in scaffold.source
+
+
+def test_a_function_whose_parameters_are_hidden_is_left_out(scaffold):
+    source = "def _wrap(f): return lambda *a, **k: f(*a, **k)\n@_wrap\ndef f(a): ...\ndef g(a: str): ..."
+    assert "decorator" in scaffold.init(source).left_out["mylib.f"]
 
 
 def test_a_stub_gives_types(scaffold):

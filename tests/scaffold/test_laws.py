@@ -13,12 +13,13 @@ NUMBER = """
 class Number:
     def __init__(self, text: str): self.text, self.sign = text, text[:1] == "-"
     def __str__(self): return {string}
-    def __eq__(self, other): return self.text.lower() == other.text.lower()
+    def __eq__(self, other): return {is_number} and self.text.lower() == other.text.lower()
     def __hash__(self): return {hash}
     def __lt__(self, other): return {less}
     def __copy__(self): return Number({copy})
 """
 SOUND = {
+    "is_number": "isinstance(other, Number)",
     "string": "self.text",
     "hash": "hash(self.text.lower())",
     "less": "self.text.lower() < other.text.lower()",
@@ -31,6 +32,7 @@ SOUND = {
     [
         ({}, None),
         ({"string": "self.text.lstrip('-')"}, "Number undoes str"),
+        ({"is_number": "True"}, "'object' object has no attribute"),
         ({"hash": "hash(self.text)"}, "equal values have one hash"),
         ({"less": "self.sign or self.text.lower() < other.text.lower()"}, "<, > and == exclude each other"),
         ({"copy": "self.text.lstrip('-')"}, "copy of a Number equals it"),
@@ -51,6 +53,25 @@ def test_a_pair_is_checked_in_both_directions(scaffold, names):
     assert summary.laws == [f"{read}_then_{write}", f"{write}_then_{read}"]
     for pattern in summary.laws:
         assert scaffold.findings(0, **{pattern: b"!"})[0].startswith(f"{read} undoes {write}")
+
+
+def test_each_format_of_a_class_gets_one_law(scaffold):
+    summary = scaffold.init(
+        """
+        from dataclasses import dataclass
+        @dataclass
+        class Tag:
+            label: str
+            def to_text(self): return self.label
+            def to_hex(self): return self.label.encode().hex()
+            @classmethod
+            def from_text(cls, text: str): return cls(text)
+            @classmethod
+            def from_hex(cls, text: str): return cls(bytes.fromhex(text).decode())
+            to_string, from_string = to_text, from_text
+        """
+    )
+    assert summary.laws == ["tag_from_text_then_to_text", "tag_from_hex_then_to_hex"]
 
 
 def test_a_pair_that_normalises_gets_the_weaker_law(scaffold):

@@ -23,6 +23,7 @@ _SPECIAL: dict[str, Callable[[Any], object]] = {
     "__repr__": repr,
     "__len__": len,
     "__hash__": hash,
+    "__eq__": lambda value: value == object(),
 }
 _PROMOTED: dict[object, Any] = {float: int | float, complex: int | float | complex, bytes: bytes | bytearray}
 

@@ -47,7 +47,7 @@ CHAR, WORD, FINITE, FINITE_DECIMAL = map(Kind, ("Char", "Word", "Finite", "Finit
 ALIASES = {kind: f"Annotated[int, {span}]".replace("(0, ", "(") for kind, span in RANGES.items()}
 ALIASES |= {
     CHAR: 'Annotated[str, re.compile("(?s).")]',
-    WORD: 'Annotated[str, re.compile("[a-zA-Z0-9_ ,:/-]{0,16}")]',
+    WORD: 'Annotated[str, re.compile("[a-zA-Z0-9_ ,:/-]{1,16}")]',
     FINITE: "Annotated[float, math.isfinite]",
     FINITE_DECIMAL: "Annotated[decimal.Decimal, decimal.Decimal.is_finite]",
 }

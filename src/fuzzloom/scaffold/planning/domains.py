@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from fuzzloom.scaffold import kinds
-from fuzzloom.scaffold.kinds import COUNT, FINITE, FINITE_DECIMAL, FLOAT, INDEX, INT, STR, WORD, Kind
+from fuzzloom.scaffold.kinds import COUNT, FINITE, FINITE_DECIMAL, FLOAT, INDEX, INT, STR, WIDTH, WORD, Kind
 from fuzzloom.scaffold.planning.parameters import Reading
 from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed
 from fuzzloom.scaffold.planning.trials import Outcome
@@ -14,6 +14,7 @@ from fuzzloom.scaffold.reading import hints, usage
 
 # What a constructor keeps of these, its methods look up later.
 _NAMES = re.compile(r"(.*_)?(rules|plugins|extensions|extras|features)")
+_GUARDS = re.compile(r"limit|max_?(size|length|items|depth|count)")
 _TAME = ("abc", "12")
 
 
@@ -33,6 +34,8 @@ def narrow(call: Call, reading: Reading, run: Callable[[Arguments], Outcome]) ->
                 changes[STR] = kinds.union([known, WORD])
         if INT in kinds.walk(parameter.kind) and _is_setting(parameter, given):
             changes[INT] = _range_of(call, parameter, reading)
+        if _is_setting(parameter, given) and _GUARDS.fullmatch(parameter.name):
+            changes |= dict.fromkeys((INT, COUNT), WIDTH)  # zero often turns it off
         if kind := kinds.replaced(parameter.kind, lambda leaf: changes.get(leaf, leaf)):  # noqa: B023
             parameter.kind = kind
         if parameter.passed is Passed.OPTION and kind in (None, kinds.NONE):

@@ -32,7 +32,7 @@ _PAIRS = (
 )
 _WRITING_METHODS = ("to_string", "to_text", "tostring", "as_string", "serialize", "dumps")
 _UNEVEN = ("Abc", " a ", b"Abc", b" a ")  # for a writer that normalises
-_READ_WITH = ("__str__", "__repr__", "__len__", "__iter__", "__hash__")
+_READ_WITH = ("__str__", "__repr__", "__len__", "__iter__", "__hash__", "__eq__")
 
 
 class Guesser:
@@ -60,7 +60,10 @@ class Guesser:
 
         def can_read(name: str) -> bool:
             outcomes = [self._trials.run(partial(_read, each, name)) for each in examples[:3]]
-            return any(each.returned or (each.error and not each.wrong_type) for each in outcomes)
+            # Python compares any two values, so `==` is never given a wrong type.
+            return name == "__eq__" or any(
+                each.returned or (each.error and not each.wrong_type) for each in outcomes
+            )
 
         subject.readable = list(filter(can_read, [*filter(defines, _READ_WITH), *properties]))
         if kind.__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
@@ -94,13 +97,28 @@ class Guesser:
             for inverse in next(filter(None, found), ()):
                 # `parse` is often another name for `loads`.
                 key = inverse.write.path, inverse.kind
-                if inverse.source and inverse.law and inverse.write is not STRING:
-                    # A writer's fault is one finding, however many parsers feed it.
-                    inverse.law = None if inverse.write.path in judged else inverse.law
-                    judged.add(inverse.write.path)
+                # A writer's fault is one finding, however many parsers feed it and names it has.
+                is_method = inverse.write.owner or inverse.write is STRING
+                writer = self._output_of(inverse.write, reader) if is_method else inverse.write.path
+                if writer in judged and is_method:
+                    continue
+                if inverse.source and inverse.law:
+                    inverse.law = None if writer in judged else inverse.law
+                    judged.add(writer)
                 if key not in known or reader.member.name != "parse":
                     yield inverse
                 known.add(key)
+
+    def _output_of(self, write: Member, reader: Call) -> str:
+        """What a method writes of its class's examples, which tells one format from another."""
+        made = [
+            each
+            for kind in ([write.owner] if write.owner else reader.makes)
+            for each in self._plan.objects(kind)
+        ]
+        return str(
+            self._trials.run(lambda: ascii([write.function(fresh(e)) for e in made])).value or write.path
+        )
 
     def _writers(self, reader: Call, functions: dict[str, Member]) -> Iterator[Member]:
         place, _, name = reader.member.path.rpartition(".")

@@ -22,7 +22,8 @@ from fuzzloom.scaffold.reading.surface import Member, Surface
 
 _MAKERS = 4  # for one class
 _WITNESSES = 8
-_SETTINGS: dict[type, Kind] = {bool: kinds.BOOL, int: kinds.COUNT, str: kinds.WORD}
+_TEXT = Kind(kinds.UNION, (kinds.literal([""]), kinds.WORD))  # an empty mark or prefix turns it off
+_SETTINGS: dict[type, Kind] = {bool: kinds.BOOL, int: kinds.COUNT, str: _TEXT}
 _SUBCLASSES = 8  # for one parameter
 
 

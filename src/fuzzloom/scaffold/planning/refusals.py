@@ -26,6 +26,8 @@ def allowed_errors(
     found += [IndexError] * has_index
     if errors and not call.examples and all(type(error) is KeyError for error in errors):
         found.append(KeyError)  # it takes one of a few names, and this is how it refuses any other
+    # One such as JSONDecodeError names the fault as well as a class of the library's own would.
+    found += [type(e) for e in errors if kinds.is_standard(type(e)) and type(e).__module__ != "builtins"]
     # A library with an error class of its own must use it. One without may leave refusing to `int()`.
     if all(kinds.is_standard(type(error)) for error in errors):
         found += _left_to_python(call, reading, plan, errors)
@@ -38,7 +40,6 @@ def allowed_errors(
 def _left_to_python(
     call: Call, reading: Reading, plan: Plan, errors: list[BaseException]
 ) -> Iterator[type[BaseException]]:
-    yield from (type(each) for each in errors if type(each).__module__ != "builtins")
     leaves = {part for each in call.parameters for part in kinds.walk(each.kind)}
     makers = [
         maker for each in leaves if each.head in plan.subjects for maker in plan.subjects[each.head].makers

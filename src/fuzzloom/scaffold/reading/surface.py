@@ -194,6 +194,8 @@ class Surface:
                 return True
         if not python_function(value):
             self.left_out[member.path] = NATIVE
+        elif _is_wrapper(python_function(value), member.name) and member.name not in self.documented:
+            self.left_out[member.path] = "a decorator hides its parameters"
         elif _SETTERS.fullmatch(member.name) and not _has_result(value):
             self.left_out[member.path] = "it changes what later calls do, so that findings would not replay"
         return member.path not in self.left_out
@@ -216,6 +218,7 @@ class Surface:
     def methods(self, kind: type) -> Iterator[Member]:
         home, attributes = self.place_of(kind), self._attributes(kind)
         assert home
+        may_have_helpers = len(attributes) > _MANY_METHODS or home.module != self.target
         for name, value in attributes.items():
             path = f"{home.path}.{name}"
             if isinstance(value, property | cached_property):
@@ -224,7 +227,7 @@ class Surface:
                 continue
             elif not python_function(value):
                 self.left_out[path] = NATIVE
-            elif len(attributes) > _MANY_METHODS and self._is_helper(name, value, kind):
+            elif may_have_helpers and self._is_helper(name, value, kind):
                 self.left_out[path] = _HELPER
             elif inspect.isroutine(value):
                 yield Member(path, value, home.module, kind)
@@ -283,6 +286,12 @@ class Surface:
 def _is_imported(value: object, module: str) -> bool:
     is_defined = inspect.isclass(value) or inspect.isfunction(value)
     return is_defined and value.__module__ != module
+
+
+def _is_wrapper(function: Any, name: str) -> bool:
+    code = function.__code__
+    takes_all = code.co_flags & inspect.CO_VARARGS and code.co_flags & inspect.CO_VARKEYWORDS
+    return bool(takes_all and code.co_freevars and not code.co_argcount and code.co_name != name)
 
 
 def _own_name(value: object, default: str) -> str:
