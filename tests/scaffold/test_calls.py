@@ -105,6 +105,13 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
         ("def dumps(value): return list(value.keys())", "value: dict[str, Json]"),
         ("def f(text): return ''.join([each for each in text])", "text: str)"),
         ("def f(a: str, limit=9): ...", "limit: Width"),
+        ("def f(a):\n 'Example:\\n\\n    f([1.5])\\nThat is all.'", "a: list[float]"),
+        ("def f(a: str, sep: str): ...", "sep: Word"),
+        ("T = {'p': 1}\ndef f(a: str, b='x'): return b in T or b == 'q'", 'b: Literal["x", "p", "q"] | Word'),
+        (
+            "class C:\n def __init__(self, a): self.b = a\n def f(self): return self.b.strip()",
+            "def call_c(case: Case, a: str)",
+        ),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],
@@ -185,6 +192,44 @@ def test_a_standard_parser_that_the_library_extends_is_traced(scaffold):
 def test_a_function_whose_parameters_are_hidden_is_left_out(scaffold):
     source = "def _wrap(f): return lambda *a, **k: f(*a, **k)\n@_wrap\ndef f(a): ...\ndef g(a: str): ..."
     assert "decorator" in scaffold.init(source).left_out["mylib.f"]
+
+
+def test_a_property_is_assigned_what_it_gives(scaffold):
+    scaffold.init(
+        """
+        class Grid:
+            _columns = 2
+            @property
+            def columns(self): return self._columns
+            @columns.setter
+            def columns(self, value): self._columns = value
+            def rows(self): return 10 // self._columns
+        """
+    )
+    assert "self._subject.columns = value" in scaffold.source
+    assert "ZeroDivisionError" in scaffold.findings()[0]
+
+
+def test_bytes_that_are_no_text_are_refused_but_a_part_of_them_is_not(scaffold):
+    scaffold.init(
+        """
+        class OwnError(Exception): ...
+        def whole(data: bytes):
+            if data.decode() == "abc": raise OwnError
+        def part(data: bytes):
+            if data[1:].decode() == "bc": raise OwnError
+        """
+    )
+    assert {"mylib.py:part" in each for each in scaffold.findings(30)} == {True}
+
+
+def test_the_parts_in_a_submodule_are_left_out(scaffold):
+    scaffold.project.write("mylib/__init__.py", "def f(a: str): ...\nclass Rule: ...")
+    parts = "from mylib import Rule\nclass Bold(Rule): ...\ndef g(text): ...\ndef h(text): 'For users.'"
+    scaffold.project.write("mylib/parts.py", parts)
+    summary = scaffold.init()
+    assert summary.covered == ["mylib.f", "mylib.parts.h"]
+    assert "submodule" in summary.left_out["mylib.parts.Bold"]
 
 
 def test_a_stub_gives_types(scaffold):

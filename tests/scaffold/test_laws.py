@@ -71,7 +71,8 @@ def test_each_format_of_a_class_gets_one_law(scaffold):
             to_string, from_string = to_text, from_text
         """
     )
-    assert summary.laws == ["tag_from_text_then_to_text", "tag_from_hex_then_to_hex"]
+    laws = ["tag_from_text_then_to_text", "tag_from_hex_then_to_hex", "tag_to_hex_then_from_hex"]
+    assert summary.laws == laws
 
 
 def test_a_pair_that_normalises_gets_the_weaker_law(scaffold):

@@ -99,7 +99,8 @@ def returns(case: Case, result: object, kind: object) -> None:
 def round_trip(case: Case, value: Any, write: Callable[[Any], Any], read: Callable[[Any], Any]) -> None:
     """What `write` makes of a value, `read` turns into an equal one. `write` may refuse it."""
     written, again = _there_and_back(case, value, write, read)
-    case.equal(again, value, f"{_name(read)} undoes {_name(write)}", written=written)
+    with case.allow(Refusal):  # `==` may parse what the value holds
+        case.equal(again, value, f"{_name(read)} undoes {_name(write)}", written=written)
 
 
 def stable_trip(case: Case, value: Any, write: Callable[[Any], Any], read: Callable[[Any], Any]) -> None:
@@ -147,15 +148,14 @@ def _name(function: object) -> str:
 def copies_are_equal(case: Case, value: object) -> None:
     for duplicate in copy.copy, copy.deepcopy:
         with case.allow(Refusal):
-            twin = duplicate(value)
-        if not case.equal(twin, value, f"{duplicate.__name__} of a {type(value).__name__} equals it"):
-            break
+            claim = f"{duplicate.__name__} of a {type(value).__name__} equals it"
+            if not case.equal(duplicate(value), value, claim):
+                break
 
 
 def hashes_agree(case: Case, one: object, other: object) -> None:
     with case.allow(Refusal, TypeError):  # it may hold something that has no hash
-        same_hash = hash(one) == hash(other)
-    ok = same_hash or one != other
+        ok = hash(one) == hash(other) or one != other
     case.check(ok, "equal values have one hash", type(one).__name__, one=one, other=other)
 
 

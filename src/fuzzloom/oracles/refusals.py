@@ -17,7 +17,8 @@ _RAISE = dis.opmap["RAISE_VARARGS"]
 _STARS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _SLIP = re.compile(r"^(too many|not enough) values to unpack|^m(in|ax)\(\) .*empty|^substring not found")
 _MISFIT = re.compile(
-    r"^(?!.*NoneType).*('int'|int found)|unhashable type|not supported between|expected at most \d+ argument"
+    r"^(?!.*NoneType).*(['\"]int['\"]|int found)|unhashable type|not supported between"
+    r"|expected at most \d+ argument"
 )
 _DEMAND = re.compile(
     r"\b(must|should|expect|requires?|invalid|needs?|is not None|isinstance\()", re.IGNORECASE
@@ -99,6 +100,8 @@ def is_meant(error: BaseException) -> bool:
         return _was_given(error.args[0], entry)
     if isinstance(error, AttributeError):
         return _was_given(error.name, entry)
+    if isinstance(error, UnicodeDecodeError):  # the whole argument is no text, as `json.loads` says too
+        return _was_given(error.object, entry)
     if (
         type(error) is LookupError or str(error)[:18] == "embedded null byte"
     ):  # no codec or file has that name

@@ -70,7 +70,7 @@ def _write(
         Release(target, against, base=Path.cwd())  # to fail early, and to install it
     trials = start_trials(checkpoints)
     surface = Surface(target, trials.problem_of)
-    examples = read_examples(surface.top, surface.place, surface.files, project_root(Path.cwd()))
+    examples = read_examples(surface.top, surface.place, surface.docstrings(), project_root(Path.cwd()))
     surface.documented = examples.documented
     members = surface.members()
     wanted = [_named(surface, members, function)._replace(is_wanted=True) for function in functions]

@@ -15,6 +15,7 @@ from fuzzloom.scaffold.reading import hints, usage
 # What a constructor keeps of these, its methods look up later.
 _NAMES = re.compile(r"(.*_)?(rules|plugins|extensions|extras|features)")
 _GUARDS = re.compile(r"limit|max_?(size|length|items|depth|count)")
+_STYLES = re.compile(r"(.*_)?(sep|separator|delimiter|mode|style|lang|locale)")
 _TAME = ("abc", "12")
 
 
@@ -23,18 +24,20 @@ def narrow(call: Call, reading: Reading, run: Callable[[Arguments], Outcome]) ->
     given = call.given
     for parameter in given:
         changes: dict[Kind, Kind | None] = {}
+        is_setting = _is_setting(parameter, given) or _configures(call)
         if parameter.passed is Passed.OPTION:
             changes |= {FLOAT: FINITE, Kind(decimal.Decimal): FINITE_DECIMAL}
         if STR in kinds.walk(parameter.kind):
             names = list(_shown_names(call, parameter))
+            names += [name for use in reading.uses(parameter.name) for name in usage.names_sought(use)]
             known = kinds.literal(names) if names else None
             if _is_one_of_few(call, parameter, given, run):
                 changes[STR] = known
-            elif _is_setting(parameter, given):
+            elif is_setting:
                 changes[STR] = kinds.union([known, WORD])
-        if INT in kinds.walk(parameter.kind) and _is_setting(parameter, given):
+        if INT in kinds.walk(parameter.kind) and is_setting:
             changes[INT] = _range_of(call, parameter, reading)
-        if _is_setting(parameter, given) and _GUARDS.fullmatch(parameter.name):
+        if is_setting and _GUARDS.fullmatch(parameter.name):
             changes |= dict.fromkeys((INT, COUNT), WIDTH)  # zero often turns it off
         if kind := kinds.replaced(parameter.kind, lambda leaf: changes.get(leaf, leaf)):  # noqa: B023
             parameter.kind = kind
@@ -44,9 +47,17 @@ def narrow(call: Call, reading: Reading, run: Callable[[Arguments], Outcome]) ->
 
 def _is_setting(parameter: Parameter, given: list[Parameter]) -> bool:
     """What a call needs is its data. If it needs nothing, so is what has no default worth the name."""
-    if parameter.passed is not Passed.OPTION or parameter is given[0] or hints.is_content(parameter.name):
+    if parameter is given[0] or hints.is_content(parameter.name):
         return False
+    if parameter.passed is not Passed.OPTION:
+        return bool(_STYLES.fullmatch(parameter.name))
     return given[0].passed is not Passed.OPTION or bool(parameter.default)
+
+
+def _configures(call: Call) -> bool:
+    name = call.member.name
+    is_setter = call.member.is_setter or (call.member.owner and name.startswith("set_"))
+    return bool(is_setter) and len(call.given) == 1 and not hints.is_content(name)
 
 
 def _is_one_of_few(

@@ -88,7 +88,7 @@ class Guesser:
         readers = [planned.get(path) or Call(member, []) for path, member in by_path.items()]
         readers = [each for each in readers if not inspect.iscoroutinefunction(each.member.function)]
         known: set[object] = set()
-        judged: set[object] = set()
+        judged: dict[str, str] = {}  # the first writer of each format
         for reader in sorted(readers, key=lambda each: (each.member.name == "parse", -len(each.reached))):
             found = (
                 self._both_ways(reader, each, planned.get(each.path))
@@ -100,11 +100,11 @@ class Guesser:
                 # A writer's fault is one finding, however many parsers feed it and names it has.
                 is_method = inverse.write.owner or inverse.write is STRING
                 writer = self._output_of(inverse.write, reader) if is_method else inverse.write.path
-                if writer in judged and is_method:
+                if is_method and writer in judged and (inverse.source or judged[writer] != key[0]):
                     continue
                 if inverse.source and inverse.law:
                     inverse.law = None if writer in judged else inverse.law
-                    judged.add(writer)
+                    judged.setdefault(writer, inverse.write.path)
                 if key not in known or reader.member.name != "parse":
                     yield inverse
                 known.add(key)
@@ -161,7 +161,9 @@ class Guesser:
             law = self._strongest(values, write, read)
             # A format that does not keep even a tame table has rules for its keys, which nothing states.
             has_keys = any(each == JSON or each.head is dict for each in kinds.walk(kind))
-            if law is laws.round_trip or (law and not has_keys):
+            # What a normaliser does to a value that no reader gave is seldom promised.
+            is_judged = any(each.law for each in found)
+            if law is laws.round_trip or (law and not has_keys and not is_judged):
                 own = self._of_own_values(write, read) if kind == Kind(dict, (STR, JSON)) else ()
                 return [*found, Inverse(read, write, law, None, kind, values), *own]
         return found
@@ -171,7 +173,8 @@ class Guesser:
         return next((law for law in (laws.round_trip, laws.stable_trip) if self._holds(law, cases)), None)
 
     def _kinds_to_write(self, writer: Call | None, write: Member) -> Iterator[Kind]:
-        if write.owner and not write.name.endswith(_WRITING_METHODS):
+        # The parts of a text, as a constructor takes them, are seldom checked against its syntax.
+        if write.owner and not write.name.lower().endswith(("text", "string", *_WRITING_METHODS)):
             yield Kind(write.owner)
         if writer and writer.parameters and writer.parameters[0].passed is Passed.POSITION:
             kind = writer.parameters[0].kind

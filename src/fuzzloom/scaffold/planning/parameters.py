@@ -184,6 +184,8 @@ class Reading:
             shown = [
                 each and kinds.replaced(each, lambda leaf: INT if leaf == STR else leaf) for each in shown
             ]
+        if self._member.is_setter:  # its parameter's name says nothing
+            return kinds.union([said, *shown, used])
         held = INT if self._member.owner and hints.is_held(name) and not (said or used) else None
         kind = kinds.union([said, *shown, used, held])
         if (

@@ -78,6 +78,8 @@ class Call:
                 named[each.name] = values[each.name]
             else:
                 positional += values[each.name] if each.passed is Passed.STAR else [values[each.name]]
+        if self.member.is_setter:
+            return setattr(values[SELF], self.member.name, *positional)
         function = getattr(values[SELF], self.member.name) if self.member.owner else self.member.function
         return function(*positional, **named)
 

@@ -17,7 +17,7 @@ from fuzzloom.scaffold.planning.plan import SELF, Call, Parameter, Passed, Plan,
 from fuzzloom.scaffold.planning.trials import FATAL, Trials
 from fuzzloom.scaffold.planning.weights import weigh
 from fuzzloom.scaffold.reading import usage
-from fuzzloom.scaffold.reading.examples import Examples
+from fuzzloom.scaffold.reading.examples import Example, Examples
 from fuzzloom.scaffold.reading.surface import Member, Surface
 
 _MAKERS = 4  # for one class
@@ -74,6 +74,10 @@ class Planner:
     def _read(self, members: list[Member]) -> None:
         def read(member: Member) -> tuple[Call, Reading]:
             examples = self._examples.calls.get(member.name, [])
+            if member.is_setter and member.owner:  # a property takes what it gives
+                value = getattr(fresh(self._plan.objects(member.owner)[0]), member.name, None)
+                examples = [*self._examples.assigned.get(member.name, [])]
+                examples += [Example([value], {})] if value is not None and kinds.of_value(value) else []
             reading = Reading(member, examples, self._classes, str(self._surface.place))
             return Call(member, reading.parameters()), reading
 
@@ -106,14 +110,14 @@ class Planner:
     def _find_settings(self, subject: Subject) -> None:
         """If the examples assign one attribute that only the constructor sets, all such are settings."""
         made = self._trials.run(lambda: vars(fresh(subject.examples[0])))
-        if made.returned and not self._examples.assigned.isdisjoint(made.value):
+        if made.returned and not self._examples.assigned.keys().isdisjoint(made.value):
             state = usage.assigned_by_methods(subject.kind)
             found = {
                 name: kind
                 for name, value in made.value.items()
                 if name[0] != "_" and name not in state and (kind := _SETTINGS.get(type(value)))
             }
-            subject.settings = {} if self._examples.assigned.isdisjoint(found) else found
+            subject.settings = {} if self._examples.assigned.keys().isdisjoint(found) else found
 
     def _drop_misfits(self, method: Call, subject: Subject) -> None:
         """That any subclass will do for a parameter is only a guess. One that breaks the object will not."""

@@ -27,7 +27,8 @@ def allowed_errors(
     if errors and not call.examples and all(type(error) is KeyError for error in errors):
         found.append(KeyError)  # it takes one of a few names, and this is how it refuses any other
     # One such as JSONDecodeError names the fault as well as a class of the library's own would.
-    found += [type(e) for e in errors if kinds.is_standard(type(e)) and type(e).__module__ != "builtins"]
+    standard = (type(each) for each in errors if kinds.is_standard(type(each)))
+    found += [each for each in standard if each.__module__ != "builtins" or each is SyntaxError]
     # A library with an error class of its own must use it. One without may leave refusing to `int()`.
     if all(kinds.is_standard(type(error)) for error in errors):
         found += _left_to_python(call, reading, plan, errors)

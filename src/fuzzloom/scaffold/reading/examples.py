@@ -1,6 +1,7 @@
-"""The calls and texts in doctests, the README and the project's tests. They are read, and never run."""
+"""The calls and texts in docstrings, the README and the project's tests. They are read, and never run."""
 
 import ast
+import inspect
 import re
 import textwrap
 from collections import defaultdict
@@ -20,10 +21,11 @@ MAX_TEXT = 1500
 _MAX_TEST_BYTES = 600_000
 _MAX_CALLS = 40  # of one name
 _PROMPT = re.compile(r"^[ \t]*>>> (.*(?:\n[ \t]*\.\.\.(?: .*)?$)*)", re.MULTILINE)
-_BLOCK = re.compile(r"^```.*\n((?s:.*?))^```|\n\n((?:(?: {2,}|\t).*\n|\n(?= {2}))+)", re.MULTILINE)
+_BLOCK = re.compile(r"^```.*\n((?s:.*?))^```|[:\n]\n((?:(?: {2,}|\t).*\n|\n(?= {2}))+)", re.MULTILINE)
 _NAMING = re.compile(r"[\w.]+\(|\bimport .*|\A[\w.]+\Z")
 _NO_DATA = re.compile(r">>>|^(import|from|pip|python|\$) ")
 _SPAN = re.compile(r"`([^`\n]{2,80})`")
+_QUOTED = re.compile(r"""(?<![\w"'])(["'])([^"'\n]{2,80})\1(?!\w)""")
 
 
 class Example(NamedTuple):
@@ -36,7 +38,7 @@ class Examples:
     calls: dict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))  # by the last name
     texts: dict[str | bytes, None] = field(default_factory=dict)
     documented: set[str] = field(default_factory=set)  # the names that the README or a doctest uses
-    assigned: set[str] = field(default_factory=set)  # the attributes that an example assigns
+    assigned: dict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))  # by attribute
 
     def add_prose(self, prose: str, *, is_readme: bool) -> None:
         variables: dict[str, Any] = {}
@@ -51,6 +53,15 @@ class Examples:
             for start in range(0, min(len(prose), 1200), 300):
                 self._add_text(prose[start : start + 300])
 
+    def add_docstring(self, docstring: str) -> None:
+        """Besides doctests, it may show code in a block, and values in quotes."""
+        self.add_prose(docstring, is_readme=False)
+        for fenced, indented in _BLOCK.findall(docstring + "\n"):
+            if "(" in (block := textwrap.dedent(fenced or indented)) and self.add_code(block, {}):
+                self.documented.update(re.findall(r"(\w+)\(", block))
+        for _, quoted in _QUOTED.findall(docstring):
+            self._add_text(quoted)
+
     def add_code(self, source: str, variables: dict[str, Any]) -> bool:
         """Whether it holds a call."""
         calls = False
@@ -63,7 +74,8 @@ class Examples:
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 variables[node.targets[0].id] = _value(node.value, variables)
             elif isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute):
-                self.assigned |= {target.attr} if getattr(target.value, "id", "self") != "self" else set()
+                if getattr(target.value, "id", "self") != "self":
+                    self.assigned[target.attr].append(Example([_value(node.value, variables)], {}))
             elif isinstance(node, ast.Constant):
                 self._add_text(node.value)
             elif isinstance(node, ast.Call):
@@ -89,14 +101,11 @@ def _value(node: ast.expr, variables: dict[str, Any]) -> Any:
     return UNKNOWN
 
 
-def read_examples(top: str, place: Path, files: Iterable[str], project: Path) -> Examples:
-    """`place` is the package's folder or file, and `files` are its sources."""
+def read_examples(top: str, place: Path, docstrings: Iterable[str], project: Path) -> Examples:
+    """`place` is the package's folder or file."""
     examples = Examples()
-    for file in files:
-        if ">>>" in (source := source_of(file)):
-            for node in ast.walk(parsed(source)):
-                if isinstance(node, ast.Constant) and isinstance(node.value, str) and ">>>" in node.value:
-                    examples.add_prose(node.value, is_readme=False)
+    for docstring in docstrings:
+        examples.add_docstring(inspect.cleandoc(docstring))
     is_ours = place.parent in (project, project / "src")
     readmes = [source_of(file) for file in sorted(project.glob("README*")) if is_ours]
     for readme in readmes or _described(place):

@@ -38,7 +38,7 @@ def source_of(file: str | Path) -> str:
 
 
 @cache
-def _tree(file: str | Path) -> ast.Module:
+def tree_of(file: str | Path) -> ast.Module:
     return parsed(source_of(file))
 
 
@@ -56,7 +56,7 @@ def _definitions(file: str | Path) -> dict[str, list[Definition]]:
             elif isinstance(node, ast.If | ast.Try):
                 visit(node.body + node.orelse, prefix)
 
-    visit(_tree(file).body, "")
+    visit(tree_of(file).body, "")
     return found
 
 
@@ -131,12 +131,12 @@ def evaluator(module_name: str) -> Callable[[str], Any]:
     file = getattr(module, "__file__", None) or ""
     steps = [
         step
-        for node in (_tree(file).body if "TYPE_CHECKING" in source_of(file) else ())
+        for node in (tree_of(file).body if "TYPE_CHECKING" in source_of(file) else ())
         if isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)
         for step in node.body
     ]
     stubs = filter(None, map(_stub_of, dict.fromkeys((module_name.partition(".")[0], module_name))))
-    steps += [step for stub in stubs for step in _tree(stub).body if not _is_placeholder(step)]
+    steps += [step for stub in stubs for step in tree_of(stub).body if not _is_placeholder(step)]
     for step in steps:
         if isinstance(step, ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign):
             with suppress(Exception):

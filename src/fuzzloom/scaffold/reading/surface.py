@@ -20,6 +20,7 @@ OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "
 NATIVE = "it is native code, which the sandbox cannot see into: name it with --function to call it"
 
 _INTERNAL = "the package uses it, and does not export or document it"
+_UNOFFERED = "it lies in a submodule, and nothing shows that it is for users: name it with --function"
 _HELPER = "its class uses it, and does not document it"
 _READER = re.compile("parse|load|from|decode")
 _SPECIAL = {f"__{name}__" for name in ("call", "getitem", "setitem", "delitem", "contains", *OPERATORS)}
@@ -32,6 +33,7 @@ _SETTERS = re.compile(
 _PREFIX = re.compile(r"(?!get_|set_|to_|from_|as_|is_)([a-z]+)_(%s|\{\w*\})?(_\w+)?")
 _PARSERS = frozenset({"_markupbase", "configparser", "html.parser", "shlex", "string", "textwrap"})
 _DEPTH_GUARD = re.compile(r"RecursionError|(?i:max_?(nest|recursion|\w*depth))")
+_DOCSTRING_AT = 3  # it is among the first constants of its code
 _MAX_MODULES = 200
 _MANY_METHODS = 12
 
@@ -45,6 +47,7 @@ class Member(NamedTuple):
     owner: type | None = None  # of a method or a property, which needs an instance
     is_property: bool = False
     is_wanted: bool = False  # asked for by name
+    is_setter: bool = False  # of a property
 
     @property
     def name(self) -> str:
@@ -101,13 +104,22 @@ class Surface:
                     codes += [each for each in code.co_consts if isinstance(each, CodeType)]
         return found
 
+    def docstrings(self) -> Iterator[str]:
+        """And any other text with a doctest. Reading them from bytecode spares parsing each file."""
+        for codes in self._codes.values():
+            for code in codes:
+                for index, text in enumerate(code.co_consts):
+                    if isinstance(text, str) and (">>>" in text or (index < _DOCSTRING_AT and "\n" in text)):
+                        yield text
+
     @cached_property
     def _used(self) -> set[str]:
-        """The names that the package's functions refer to, and that one module imports from another."""
+        """The names that the package's functions refer to, and that one module takes from another."""
         names: set[str] = set()
         for name, codes in self._codes.items():
             names.update(key for key, value in vars(sys.modules[name]).items() if _is_imported(value, name))
             names.update(*(code.co_names for code in codes if code.co_flags & inspect.CO_NEWLOCALS))
+            names.update(*(set(code.co_names) - vars(sys.modules[name]).keys() for code in codes[:1]))
         return names
 
     def is_own(self, value: Any) -> bool:
@@ -132,12 +144,25 @@ class Surface:
                 )
                 if has_facade and not promised and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
+                elif has_facade and not promised and self._is_a_part(member):
+                    self.left_out[member.path] = _UNOFFERED
                 else:
                     found.append(member)
         for member in list(found):
             if inspect.isclass(member.function):
                 found += self._class_methods(member)
         return [member for member in found if self._is_callable(member)]
+
+    def _is_a_part(self, member: Member) -> bool:
+        """Of a name in a submodule: a class that plugs into the package, or a function that says nothing."""
+        value = member.function
+        if getattr(value, "__module__", "") != member.module:  # a subpackage exports it
+            return False
+        if inspect.isclass(value):
+            return not issubclass(value, BaseException) and any(map(self.is_own, value.__mro__[1:]))
+        found = definition_of(python_function(value))
+        is_annotated = not found or found.returns or any(each.annotation for each in found.args.args)
+        return not (value.__doc__ or is_annotated or _READER.match(member.name))
 
     def _is_for_own_use(self, member: Member) -> bool:
         """Of a name in the target module: a helper with no docstring, or one that it imports to call."""
@@ -223,6 +248,8 @@ class Surface:
             path = f"{home.path}.{name}"
             if isinstance(value, property | cached_property):
                 yield Member(path, getattr(value, "fget", None) or value.func, home.module, kind, True)  # type: ignore[union-attr]
+                if inspect.isfunction(setter := getattr(value, "fset", None)):
+                    yield Member(path, setter, home.module, kind, is_setter=True)
             elif isinstance(value, classmethod | staticmethod | type) or not callable(value):
                 continue
             elif not python_function(value):

@@ -38,7 +38,7 @@ class Use(NamedTuple):
 
 
 class _Index(NamedTuple):
-    reads: dict[str, list[ast.Name]]
+    reads: dict[str, list[ast.expr]]  # of each variable, and of each `self.name`
     parents: dict[ast.AST, ast.AST]
 
 
@@ -49,15 +49,34 @@ def _index(function: Any) -> _Index:
         index.parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             index.reads[node.id].append(node)
+        elif (
+            (name := _own_attribute(node)) and isinstance(node, ast.Attribute) and type(node.ctx) is ast.Load
+        ):
+            index.reads[name].append(node)
     return index
 
 
+def _own_attribute(node: ast.AST) -> str:
+    is_own = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
+    return ast.unparse(node) if is_own else ""
+
+
 def uses_of(name: str, function: Any, owner: type | None, depth: int = 0) -> Iterator[Use]:
-    """In this function, and in those that it hands the value to."""
+    """In this function, in those that it hands the value to, and in the methods that find it in `self`."""
     for node in _index(function).reads.get(name, ()):
         yield (use := Use(node, function, owner, depth))
         if depth < _DEPTH and (handed := _handed_to(use)):
             yield from uses_of(*handed, depth + 1)
+        elif owner and name[:5] != "self." and isinstance(parent := use.parent, ast.Assign):
+            attribute = _own_attribute(parent.targets[0])
+            for method in _methods(owner) if attribute else ():
+                yield from uses_of(attribute, method, owner, _DEPTH)
+
+
+@cache
+def _methods(kind: type) -> list[Any]:
+    values = (getattr(each, "fget", each) for base in kind.__mro__ for each in vars(base).values())
+    return [each for each in values if inspect.isfunction(each)]
 
 
 def _resolved(node: ast.AST, use: Use) -> Any:
@@ -118,6 +137,27 @@ def kind_from(uses: Iterator[Use], nesting: int = 0) -> Kind | None:
             items = uses_of(getattr(loop.target, "id", ""), use.function, use.owner, _DEPTH)
             return Kind(list, (kind_from(items, nesting + 1) or ANY,))
     return None
+
+
+def names_sought(use: Use) -> list[str]:
+    """The texts that a value is compared with or searched for, or the keys of the table that it indexes."""
+    others: list[ast.expr] = []
+    match use.parent:
+        case ast.Compare(
+            left=left, ops=[ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], comparators=[right]
+        ):
+            others = [right if left is use.node else left]
+        case (
+            ast.Subscript(value=table, slice=key)
+            | ast.Call(func=ast.Attribute(value=table, attr="get"), args=[key, *_])
+        ) if key is use.node:
+            others = [table]
+    found: list[object] = []
+    for node in (part for each in others for part in getattr(each, "elts", [each])):
+        value: Any = node.value if isinstance(node, ast.Constant) else _resolved(node, use)
+        found += value if type(value) in (dict, list, tuple) else [value]
+        found += sorted(value, key=str) if type(value) is set or type(value) is frozenset else ()
+    return [each for each in found if type(each) is str]
 
 
 def is_switch(uses: Iterator[Use]) -> bool:

@@ -140,6 +140,8 @@ class Calls:
 def statement(member: Member, drawn: list[Drawn], target: str) -> tuple[str, bool]:
     """The call on `target`, which is its function or its receiver, and whether it has a value."""
     arguments = [_prefix(each.parameter) + each.variable for each in drawn]
+    if member.is_setter:
+        return f"{target}.{member.name} = {arguments[0]}", False
     name = member.name.strip("_")
     is_special = member.owner and member.name.startswith("__") and all(map(str.isidentifier, arguments))
     if is_special and name in _FORMS and len(arguments) == 1 + (name == "setitem"):

@@ -86,7 +86,7 @@ class Classes:
         name, taken = self._names.unique(wish), set[str]()
         lines = [f"class {name}:", *indented(function("__init__", start, [begin], is_step=True))]
         for call, drawn, body, is_async in steps:
-            step = call.member.name.strip("_")
+            step = "set_" * call.member.is_setter + call.member.name.strip("_")
             # In the class, a step would hide a type of its name from the annotations below it.
             while step in taken or self._names.variable(step) != step:
                 step += "_"

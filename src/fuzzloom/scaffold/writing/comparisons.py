@@ -57,7 +57,7 @@ class Comparisons:
 
     def _steps(self, subject: Subject) -> Iterator[Step]:
         for call in subject.methods:
-            if (parameters := self._shared(call, call.given)) is not None:
+            if not call.member.is_setter and (parameters := self._shared(call, call.given)) is not None:
                 drawn = self._calls.drawn(call, parameters)
                 yield Step(call, drawn, [unused(*statement(call.member, drawn, "self._both"))])
 
