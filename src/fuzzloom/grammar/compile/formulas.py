@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,7 +20,7 @@ from fuzzloom.grammar.compile.inversion import Inverse, Values, find_inverses
 from fuzzloom.grammar.errors import Snippet
 from fuzzloom.grammar.limits import Meter
 from fuzzloom.grammar.sandbox.namespace import Function, Namespace
-from fuzzloom.grammar.syntax.expressions import RESERVED
+from fuzzloom.grammar.syntax.expressions import RESERVED, whole_nodes
 from fuzzloom.grammar.syntax.selectors import Mode, Selector
 from fuzzloom.grammar.tree.node import MISSING, Node
 from fuzzloom.grammar.tree.select import Bindings, Index, index_of, select
@@ -42,7 +42,7 @@ class Atom:
         self._namespace, self._meter = namespace, namespace.meter
         self.nodes = [name for name, selector in selectors.items() if selector.mode is Mode.EACH]
         self.may_miss = any(each.may_miss for each in self.selectors)
-        self.tree_use = namespace.tree_use(tree)
+        self.tree_use = namespace.tree_use(tree, self.names)
         self.evaluate = self.compile(tree, [])
         lists = [name for name in selectors if name not in self.nodes]
         self.inverses: list[Inverse] = list(find_inverses(tree, self.nodes, lists, self.compile))
@@ -167,17 +167,6 @@ class Atom:
         return self.nodes == self.names and not whole_nodes(self.tree, self.names)
 
 
-def whole_nodes(tree: ast.expr, names: Collection[str]) -> set[str]:
-    """Those of the names that the expression uses other than in int(), str() or bytes()."""
-    parts = list(ast.walk(tree))
-    read = set()
-    for part in parts:
-        match part:
-            case ast.Call(ast.Name("int" | "str" | "bytes"), arguments):
-                read.update(arguments)
-    return {part.id for part in parts if isinstance(part, ast.Name) and part.id in names and part not in read}
-
-
 def has_many_combinations(found: list[list[Any]]) -> bool:
     """Whether there are far more combinations than nodes."""
     return prod(map(len, found)) > 2 * sum(map(len, found))
@@ -276,6 +265,11 @@ class Constraints:
     clauses: list[Clause]
     own_atoms: list[Atom] | None  # the clauses, if each is an atom that reads the node alone
     indexed: bool  # some of the clauses look symbols up by name
+
+    @property
+    def walks(self) -> bool:
+        """Whether a clause looks at the structure of the tree."""
+        return any(atom.tree_use.walks for clause in self.clauses for atom in atoms(clause.formula))
 
     def hold(self, node: Node) -> bool:
         if (atoms := self.own_atoms) is not None:

@@ -26,7 +26,7 @@ def link_generators(spec: Spec, namespace: Namespace) -> None:
                 source = replace(source, body=copy_expr(source.body, rule.meter), generator=None)
             generator.parameters.append(Ref(source, rule.place, keep=True))
         generator.function = namespace.function(generator.expression.tree, [*selectors], [*selectors])
-        generator.walks = namespace.tree_use(generator.expression.tree).walks
+        generator.walks = namespace.tree_use(generator.expression.tree, selectors).walks
     if any(generator.parameters for generator in generators.values()):
         graph = Graph(spec.rules.values(), namespace.meter)
         if _has_stuck_generator(graph):

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fuzzloom.grammar.compile.formulas import Atom, Clause, atoms, selectors_of, whole_nodes
+from fuzzloom.grammar.compile.formulas import Atom, Clause, atoms, selectors_of
 from fuzzloom.grammar.compile.graph import Graph
 from fuzzloom.grammar.errors import GrammarError
+from fuzzloom.grammar.syntax.expressions import whole_nodes
 from fuzzloom.grammar.syntax.ir import Expr, Literal, Ref, Regex, Rule, map_parts
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Selector, Step
 

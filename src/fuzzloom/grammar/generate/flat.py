@@ -26,6 +26,11 @@ class FlatCodeGenerator(CodeGenerator):
     def _lines(self, expr: Expr, d: str, depth: int) -> Iterator[str]:
         if isinstance(expr, Ref) and expr.keep and not expr.rule.branching:
             yield f"leaves[len(o)] = {self._constant(expr.rule)}"
-            yield f"o.append({super()._element(expr, d)})"
+            node = super()._element(expr, d) or ""
+            if expr.rule.plain and node.startswith("make("):  # all that `make` would do, without the call
+                d = f"{d} - 1" if expr.rule in self._graph.recursive else d
+                yield f"{self._function(expr.rule.body)}(s, p := [], {d})"
+                node = f"Node({self._constant(expr.rule)}, p)"
+            yield f"o.append({node})"
         else:
             yield from super()._lines(expr, d, depth)

@@ -10,15 +10,16 @@ class LocalModules:
     """Only inside a `with` block can they be imported, so two specs can each have their own `helpers.py`."""
 
     def __init__(self, spec_files: Iterable[Path]) -> None:
-        self.folders = list(dict.fromkeys(str(file.absolute().parent) for file in spec_files))
+        self.folders = list(dict.fromkeys(str(file.parent.resolve()) for file in spec_files))
         self._modules: dict[str, ModuleType] = {}
-        self._added: list[str] = []
+        # The modules of a folder that is on the path anyway are shared with the rest of the program.
+        importable = {str(Path(entry).resolve()) for entry in sys.path}
+        self._added = [folder for folder in self.folders if folder not in importable]
         self._hidden: dict[str, ModuleType] = {}
         self._count = 0
 
     def __enter__(self) -> None:
         # At the end of the path, a file beside the spec cannot hide an installed module.
-        self._added = [folder for folder in self.folders if folder not in sys.path]
         sys.path += self._added
         self._hidden = {name: sys.modules[name] for name in self._modules if name in sys.modules}
         sys.modules.update(self._modules)

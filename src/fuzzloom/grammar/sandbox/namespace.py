@@ -5,7 +5,7 @@ import builtins
 import random
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from fuzzloom.grammar.errors import GrammarError, Place, describe
@@ -15,7 +15,7 @@ from fuzzloom.grammar.sandbox.guards import Guards
 from fuzzloom.grammar.sandbox.modules import LocalModules
 from fuzzloom.grammar.sandbox.reachability import reachable_names
 from fuzzloom.grammar.sandbox.rewriter import GUARDS, GuardInserter
-from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree
+from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree, whole_nodes
 from fuzzloom.grammar.syntax.spec import PythonBlock, Spec
 from fuzzloom.grammar.tree.api import ATTRIBUTES, PREDICATES, UPWARD, WALKING_METHODS, DerivationTree, Symbol
 from fuzzloom.terminal import one_line
@@ -51,14 +51,16 @@ class Namespace:
     def assign(self, name: str, value: object) -> None:
         self._names[name] = value
 
-    def tree_use(self, tree: ast.expr) -> TreeUse:
+    def tree_use(self, tree: ast.expr, nodes: Collection[str]) -> TreeUse:
         """What the expression may do with the nodes that it is given, beyond reading their values."""
+        if not whole_nodes(tree, nodes):
+            return TreeUse(walks=False, climbs=False)
         if self._modules:
             used = reachable_names(tree, self._names, self._modules.folders, self.meter)
         else:
-            nodes = list(ast.walk(tree))
-            used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-            used |= {"get_index" for node in nodes if isinstance(node, ast.Name) and node.id in PREDICATES}
+            parts = list(ast.walk(tree))
+            used = {part.attr for part in parts if isinstance(part, ast.Attribute)}
+            used |= {"get_index" for part in parts if isinstance(part, ast.Name) and part.id in PREDICATES}
         return TreeUse(not used.isdisjoint(_WALKING), not used.isdisjoint(UPWARD))
 
     def _run(self, code: PythonBlock) -> None:

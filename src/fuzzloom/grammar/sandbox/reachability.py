@@ -3,7 +3,8 @@
 import ast
 import dis
 import inspect
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -50,21 +51,20 @@ def reachable_names(
         if not isinstance(value, FunctionType):
             pending += [(member, attributes) for member in members(value, set(attributes))]
         elif value in PREDICATES.values():
-            found.add("get_index")
+            found.add("get_index")  # which each of them calls
         elif is_own(value.__globals__):
-            uses = list(_uses(value.__code__))
-            used = frozenset(name for is_global, name in uses if not is_global)
+            called, used = _uses(value.__code__)
             found |= used
-            pending += [(value.__globals__.get(name), used) for is_global, name in uses if is_global]
+            pending += [(value.__globals__.get(name), used) for name in called]
             pending.append((getattr(value, "__wrapped__", None), used))
     return found
 
 
-def _uses(code: CodeType) -> Iterator[tuple[bool, str]]:
-    """The globals (True) and the attributes (False) that the code reads."""
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_ATTR", "LOAD_METHOD"):
-            yield instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"), instruction.argval
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _uses(constant)
+@lru_cache(maxsize=4096)
+def _uses(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
+    """The globals and the attributes that the code reads."""
+    instructions = list(dis.get_instructions(code))
+    names = {each.argval for each in instructions if each.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    attributes = {each.argval for each in instructions if each.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+    inner = [_uses(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return frozenset(names.union(*(n for n, _ in inner))), frozenset(attributes.union(*(a for _, a in inner)))

@@ -43,7 +43,7 @@ class Optimizer:
         # A fuzzer's input decides where the search starts, and its remaining bytes are left for other draws.
         stream = hashed(repr(root.read()).encode()) if steered else stream
         scores, failures = self._scores(root), [0] * len(self._objectives)
-        strides = [0] * len(self._objectives)  # by how much a step is to surpass the present value
+        strides: list[Score] = [0] * len(scores)  # by how much a step is to surpass the present value
         for _, at in product(range(_STEPS), range(len(self._objectives))):
             objective = self._objectives[at]
             if failures[at] >= _FAILURES or (objective.is_condition and scores[at] == max(objective.sign, 0)):
@@ -56,11 +56,12 @@ class Optimizer:
                 now = self._scores(root)
                 no_worse = all(new >= old for new, old in zip(now, scores, strict=True))
                 if no_worse and now != scores and len(root.read()) <= size:
-                    scores, strides[at] = now, 2 * strides[at] + 1
+                    strides[at] = 0 if scores[at] == _WORST else 2 * (now[at] - scores[at])
+                    scores = now
                     continue
             self._editor.undo(mark)
             failures[at] += 1
-            strides[at] //= 8
+            strides[at] /= 8
         for objective, score in zip(self._objectives, scores, strict=True):
             if score == _WORST:
                 self._solver.blame(
@@ -68,7 +69,7 @@ class Optimizer:
                 )
                 raise Backtrack
 
-    def _step(self, objective: Objective, root: Node, stream: Stream, stride: int) -> None:
+    def _step(self, objective: Objective, root: Node, stream: Stream, stride: Score) -> None:
         scope = Scope(root, stream, False, 1, index_of(root), {}, self._editor.version)
         bindings, measured, atom = {ROOT: root}, objective.measured.formula, objective.improved.formula
         if objective.is_condition and (objective.sign > 0 or atom is not measured):
@@ -81,8 +82,10 @@ class Optimizer:
                     name: each[below(stream, len(each))]
                     for name, each in zip(measured.names, found, strict=True)
                 }
-                ahead = objective.sign * stride if atom.inverses else 0
-                objective.namespace.assign(BEST, _number(measured, list(chosen.values())) + ahead)
+                now = _number(measured, list(chosen.values()))
+                objective.namespace.assign(
+                    BEST, now + objective.sign * type(now)(stride if atom.inverses else 0)
+                )
                 values = [chosen[name] for name in atom.names]
                 if self._surpass(atom, values, scope, bindings):
                     return
@@ -124,4 +127,4 @@ def _number(atom: Atom, values: Values) -> int | float:
     result = result.to_int() if isinstance(result, Node) else result
     if not isinstance(result, Real):
         raise TypeError(f"a soft constraint must be a number or a condition, not {type(result).__name__}")
-    return result if isinstance(result, int) else float(result)
+    return int(result) if isinstance(result, int) else float(result)

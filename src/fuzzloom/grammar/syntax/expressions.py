@@ -4,7 +4,7 @@ import ast
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from keyword import iskeyword
 from typing import Any
@@ -78,6 +78,17 @@ def copy_tree(tree: Any, replacements: Mapping[ast.AST, ast.AST] = {}) -> Any:
     if tree in replacements:
         return replacements[tree]
     return type(tree)(*[copy_tree(getattr(tree, name, None), replacements) for name in tree._fields])
+
+
+def whole_nodes(tree: ast.expr, names: Collection[str]) -> set[str]:
+    """Those of the names that the expression uses other than in int(), str() or bytes()."""
+    parts = list(ast.walk(tree))
+    read = set()
+    for part in parts:
+        match part:
+            case ast.Call(ast.Name("int" | "str" | "bytes"), arguments):
+                read.update(arguments)
+    return {part.id for part in parts if isinstance(part, ast.Name) and part.id in names and part not in read}
 
 
 def _too_deep(place: Place) -> GrammarError:
