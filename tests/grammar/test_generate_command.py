@@ -40,6 +40,13 @@ def test_it_prints_without_a_folder(generate, capfd):
     assert capfd.readouterr().out == "a\na\n"
 
 
+def test_a_spec_without_a_start_rule_needs_another_named(generate, capfd):
+    assert generate("<word> ::= 'a'") == 2
+    assert "no rule for <start>: add one, or name another symbol with --start" in capfd.readouterr().err
+    assert generate("<word> ::= 'a'", "-n", "1", "--start", "<word>") == 0
+    assert capfd.readouterr().out == "a\n"
+
+
 @pytest.mark.parametrize("command", ["grep -q yes {}", "grep -q yes"])
 def test_it_gives_the_acceptance_rate_and_runs_no_input(generate, tmp_path, capsys, command):
     spec = "<start> ::= ('yes' | 'no') '; touch ran $(touch ran)'"

@@ -8,6 +8,7 @@ from fuzzloom.grammar import Grammar
 from fuzzloom.grammar.decoders import Decoder
 from fuzzloom.grammar.export import Batch, export
 from fuzzloom.grammar.limits import SECONDS
+from fuzzloom.grammar.syntax.spec import START
 from fuzzloom.terminal import say
 
 
@@ -16,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     add("spec", type=Path, metavar="SPEC", help="a .fan file")
     add("-n", "--count", type=positive, default=100, metavar="N", help="how many (default: %(default)s)")
     add("--seed", type=int, default=0, metavar="S", help="the same seed gives the same inputs (default: 0)")
+    add("--start", default=START, metavar="SYMBOL", help="the rule of a whole input (default: %(default)s)")
     add("-o", "--output", type=Path, metavar="DIR", help="a folder for one file an input (default: stdout)")
     add("--suffix", default="", metavar=".EXT", help="the end of each file's name")
     add("--check", action="append", default=[], metavar="'CMD {}'", help="a decoder that exits 0 to accept")
@@ -37,9 +39,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     decoders = [Decoder(command, args.timeout) for command in args.check]
-    batch = Batch(
-        Grammar.load(args.spec, allow_python=args.allow_python, seconds=args.give_up, bits=args.bits)
+    grammar = Grammar.load(
+        args.spec, start=args.start, allow_python=args.allow_python, seconds=args.give_up, bits=args.bits
     )
+    batch = Batch(grammar)
     try:
         export(batch, args.count, args.seed, args.output, args.suffix, decoders)
     finally:

@@ -21,7 +21,7 @@ from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.solve.solver import Solver
 from fuzzloom.grammar.streams import Source, seeded, steered
 from fuzzloom.grammar.syntax.files import read_file
-from fuzzloom.grammar.syntax.spec import parse_spec
+from fuzzloom.grammar.syntax.spec import START, parse_spec
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -38,9 +38,9 @@ def _apply(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
 class Grammar:
     """A compiled spec. Every output matches its rules and meets its constraints.
 
-    `allow_python` lets the spec run any code and include any file. `seconds` is the CPU time after which
-    loading, or making one output, ends in a GrammarError. With `bits`, an output has the character 0 or 1 for
-    each of its bits, and need not be whole bytes.
+    `start` is the symbol of a whole output. `allow_python` lets the spec run any code and include any file.
+    `seconds` is the CPU time after which loading, or making one output, ends in a GrammarError. With `bits`,
+    an output has the character 0 or 1 for each of its bits, and need not be whole bytes.
     """
 
     def __init__(
@@ -48,6 +48,7 @@ class Grammar:
         text: str,
         *,
         path: Path | None = None,
+        start: str = START,
         allow_python: bool = False,
         seconds: float = SECONDS,
         bits: bool = False,
@@ -58,7 +59,7 @@ class Grammar:
         self._modules: LocalModules | None = None
         self._seconds = self._seconds_to_load = seconds
         self._meter = Meter()
-        spec = self._loading(parse_spec, text, path, not allow_python, self._meter)
+        spec = self._loading(parse_spec, text, path, start, not allow_python, self._meter)
         self._modules = LocalModules(spec.paths) if allow_python else None
         namespace = self._limited(partial(Namespace, spec), self._meter, self._modules, seconds)
         self._plan: Plan = self._loading(make_plan, spec, namespace)
@@ -69,14 +70,14 @@ class Grammar:
         cls,
         path: str | os.PathLike[str],
         *,
+        start: str = START,
         allow_python: bool = False,
         seconds: float = SECONDS,
         bits: bool = False,
     ) -> Grammar:
         path = Path(path)
-        return cls(
-            read_file(path, str(path)), path=path, allow_python=allow_python, seconds=seconds, bits=bits
-        )
+        text = read_file(path, str(path))
+        return cls(text, path=path, start=start, allow_python=allow_python, seconds=seconds, bits=bits)
 
     def generate(self, case: Source) -> bytes:
         """One output, with its choices taken from the case's bytes. The same bytes give the same output."""
@@ -91,7 +92,7 @@ class Grammar:
 
     @property
     def alternatives(self) -> frozenset[Place]:
-        """Where each alternative that <start> can reach begins."""
+        """Where each alternative that the start symbol can reach begins."""
         return self._plan.alternatives
 
     def traced_samples(self, seed: int = 0) -> Iterator[tuple[bytes, set[Place]]]:

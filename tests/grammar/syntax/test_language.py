@@ -58,6 +58,8 @@ def test_it_makes_exactly_the_language(spec, language):
         ("<start> ::= r'(a)\\1'", "1:13", "backreference is not supported"),
         ("<start> ::= r'(?=a)a'", "1:13", "lookaround is not supported"),
         ("<start> ::= <Client:a>", "1:13", "parties"),
+        ("<start> ::= <Client:Server:a>", "1:13", "parties"),
+        ("<start> ::= 'a'\nmaximizing DynamicAnalysis('a').Steps()", "2:12", "execution feedback"),
         ("<start> ::= 'a'\nmaximizing len(<b>)", "2:16", "<b> is not defined"),
         ("<start> ::= [[ 'a' <b> 'c' ]]", "1:20", "<b> is not defined"),
         ("<start> ::= [[" + " 'a'" * 9 + "]]", "1:13", "at most 8 items"),
@@ -74,6 +76,21 @@ def test_it_makes_exactly_the_language(spec, language):
 def test_a_refusal_names_its_place_and_cause(spec, place, words):
     with pytest.raises(GrammarError, match=rf"^\(spec\):{place}: .*{re.escape(words)}"):
         Grammar(spec)
+
+
+@pytest.mark.parametrize(
+    ("start", "clause", "language"),
+    [
+        ("<pair>", "", "aa ab ba bb"),
+        ("pair", "where <pair>..<x> == 'a'", "aa"),
+        ("pair", "where <start>..<x> == 'a'", "aa ab ba bb"),
+        ("pair", "maximizing str(<pair>).count('b')", "bb"),
+        ("x", "where <x> != 'a'", "b"),
+    ],
+)
+def test_another_symbol_can_be_the_start(start, clause, language):
+    spec = f"<start> ::= '(' <pair> ')'\n<pair> ::= <x> <x>\n<x> ::= 'a' | 'b'\n{clause}"
+    assert {output.decode() for output in first(spec, start=start)} == set(language.split())
 
 
 def test_the_longest_permutation_takes_many_orders():

@@ -32,23 +32,26 @@ from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.syntax.expressions import RESERVED, Expression, copy_tree
 from fuzzloom.grammar.syntax.ir import Choice, Counted, Expr, Ref, Repeat, Rule, Seq, map_parts
 from fuzzloom.grammar.syntax.selectors import Child, Descendant, Mode, Selector
-from fuzzloom.grammar.syntax.spec import START, SoftConstraint
+from fuzzloom.grammar.syntax.spec import SoftConstraint
 
 Home = str | None  # the name of the rule that checks a clause; None for the whole output
 _COUNTER = f"{RESERVED}_counter"
 _SIGNS = {"==": ast.Eq, ">=": ast.GtE, "<=": ast.LtE}
 
 
-def lower_constraint(expression: Expression, namespace: Namespace) -> Iterator[tuple[Home, Clause]]:
-    for formula in _conjuncts(_FormulaBuilder(expression, namespace).formula(expression.tree, {})):
+def lower_constraint(
+    expression: Expression, start: str, namespace: Namespace
+) -> Iterator[tuple[Home, Clause]]:
+    for formula in _conjuncts(_FormulaBuilder(expression, start, namespace).formula(expression.tree, {})):
         home, formula = _localise(formula)
         free = any(not selector.bound for selector in selectors_of(formula))
         yield home, Clause(formula, expression.snippet, _needs(formula), free)
 
 
-def lower_soft_constraint(soft: SoftConstraint, namespace: Namespace) -> Objective:
+def lower_soft_constraint(soft: SoftConstraint, start: str, namespace: Namespace) -> Objective:
     def clause(tree: ast.expr) -> Clause:
-        return Clause(_FormulaBuilder(soft.expression, namespace).formula(tree, {}), soft.expression.snippet)
+        formula = _FormulaBuilder(soft.expression, start, namespace).formula(tree, {})
+        return Clause(formula, soft.expression.snippet)
 
     tree = soft.expression.tree
     match tree:
@@ -115,8 +118,9 @@ class _Indexes(ast.NodeTransformer):
 
 
 class _FormulaBuilder:
-    def __init__(self, expression: Expression, namespace: Namespace) -> None:
+    def __init__(self, expression: Expression, start: str, namespace: Namespace) -> None:
         self._expression = expression
+        self._start = start
         self._namespace = namespace
         self._levels: dict[str, int] = {}  # how many foralls a variable varies with
         self._depth = 0
@@ -153,7 +157,7 @@ class _FormulaBuilder:
         inner = self.formula(body, {**scope, variable: domain})
         self._depth, self._levels = outer
         return (Forall if kind == "all" else Exists)(
-            variable, _shortened(domain), inner, self._namespace.meter
+            variable, _shortened(domain, self._start), inner, self._namespace.meter
         )
 
     def _level(self, selector: Selector) -> int:
@@ -164,7 +168,7 @@ class _FormulaBuilder:
         selector = replace(selector, quantified=bool(scope))
         if selector.root in scope:
             return replace(selector, bound=True, source=scope[selector.root])
-        return _shortened(selector) if selector.mode is Mode.EACH else selector
+        return _shortened(selector, self._start) if selector.mode is Mode.EACH else selector
 
     def _atom(self, tree: ast.expr, scope: dict[str, Selector]) -> Atom:
         selectors = {}
@@ -186,10 +190,10 @@ class _FormulaBuilder:
         return atom
 
 
-def _shortened(selector: Selector) -> Selector:
+def _shortened(selector: Selector, start: str) -> Selector:
     """A copy that goes through its nodes one by one, for which <start>..<a> is just <a>."""
     match selector.steps:
-        case (Descendant(symbol), *steps) if selector.root == START and not selector.bound:
+        case (Descendant(symbol), *steps) if selector.root == start and not selector.bound:
             return replace(selector, root=symbol, steps=tuple(steps), mode=Mode.EACH)
     return replace(selector, mode=Mode.EACH)
 

@@ -17,7 +17,7 @@ from fuzzloom.grammar.limits import MAX_OUTPUT_BYTES
 from fuzzloom.grammar.sandbox.namespace import Namespace
 from fuzzloom.grammar.syntax.ir import Kind, Literal, Mark, Ref, Regex, Repeat, Rule, Table
 from fuzzloom.grammar.syntax.selectors import Child, Descendant
-from fuzzloom.grammar.syntax.spec import START, Spec
+from fuzzloom.grammar.syntax.spec import Spec
 from fuzzloom.grammar.tree.node import Node
 
 
@@ -37,12 +37,13 @@ def make_plan(spec: Spec, namespace: Namespace) -> Plan:
         meter.spend(20 * len(expression.snippet.text))
         namespace.check(expression)
     clauses = lower_counts(spec.all_rules(), namespace)
-    clauses += [each for expression in spec.constraints for each in lower_constraint(expression, namespace)]
-    objectives = [lower_soft_constraint(soft, namespace) for soft in spec.soft_constraints]
+    for expression in spec.constraints:
+        clauses += lower_constraint(expression, spec.start, namespace)
+    objectives = [lower_soft_constraint(soft, spec.start, namespace) for soft in spec.soft_constraints]
     _check_symbols([*(clause for _, clause in clauses), *(each.improved for each in objectives)], spec)
     link_generators(spec, namespace)
 
-    start = spec.rules[START]
+    start = spec.rules[spec.start]
     top = Rule("(output)", start.place, meter, Ref(start, start.place), Ref(start, start.place))
     graph = Graph([top, *spec.rules.values()], meter)
     _check_costs(graph)
@@ -97,7 +98,7 @@ def _check_symbols(clauses: list[Clause], spec: Spec) -> None:
                 # Fandango does not look inside a quantifier, and specs that rely on that are in use.
                 if not (selector if at else selector.origin).quantified:
                     raise
-                spec.rules[START].meter.spend(20_000)  # the search for a similar name
+                spec.rules[spec.start].meter.spend(20_000)  # the search for a similar name
                 tolerated[error.args[1], selector.place.file, selector.place.line] = None
     for message, file, line in tolerated:
         warnings.warn_explicit(f"{message} (the selector finds nothing)", GrammarWarning, file, line)

@@ -23,10 +23,10 @@ from fuzzloom.terminal import one_line
 Function = Callable[..., Any]
 _READERS = {"int": "to_int", "str": "to_string", "bytes": "to_bytes"}
 _WALKING = ATTRIBUTES | WALKING_METHODS | {"_children"}
-_HINTS = {
-    "DynamicAnalysis": "; Fandango's execution feedback is not supported."
+_NO_FEEDBACK = (
+    "Fandango's execution feedback is not supported: leave this line out."
     " In a harness, grammar.generate(case) is steered by coverage"
-}
+)
 
 
 class TreeUse(NamedTuple):
@@ -83,14 +83,17 @@ class Namespace:
         raise GrammarError(code.place, f"Python code {NEEDS_PYTHON}")
 
     def check(self, expression: Expression) -> None:
-        if not self._allowed:
-            check_allowed(expression, self._guards.builtins)
         known = variables(expression.tree) | expression.selectors.keys() | self._names.keys()
         known |= self._guards.builtins.keys()
-        for node in ast.walk(expression.tree):
-            if isinstance(node, ast.Name) and node.id not in known and not hasattr(builtins, node.id):
-                message = f"the name `{node.id}` is not defined{_HINTS.get(node.id, '')}"
-                raise GrammarError(expression.place_of(node), message)
+        names = [node for node in ast.walk(expression.tree) if isinstance(node, ast.Name)]
+        undefined = [name for name in names if name.id not in known and not hasattr(builtins, name.id)]
+        for name in undefined:
+            if name.id == "DynamicAnalysis":  # --allow-python would not help
+                raise GrammarError(expression.place_of(name), _NO_FEEDBACK)
+        if not self._allowed:
+            check_allowed(expression, self._guards.builtins)
+        for name in undefined:
+            raise GrammarError(expression.place_of(name), f"the name `{name.id}` is not defined")
         try:
             _compile(ast.Module([ast.Expr(copy_tree(expression.tree))], []))
         except (SyntaxError, ValueError) as error:

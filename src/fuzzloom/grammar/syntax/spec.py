@@ -17,6 +17,7 @@ from fuzzloom.grammar.syntax.ir import Counted, Generator, Rule
 from fuzzloom.grammar.syntax.lexer import Cursor, Token, logical_lines, string_value
 from fuzzloom.grammar.syntax.predefined import PREDEFINED
 from fuzzloom.grammar.syntax.productions import parse_body
+from fuzzloom.terminal import one_line
 
 START = "<start>"
 _BUILT_IN = "(predefined)"
@@ -39,6 +40,7 @@ class PythonBlock:
 @dataclass
 class Spec:
     file: str
+    start: str  # the symbol of a whole output
     rules: dict[str, Rule] = field(default_factory=dict)
     constraints: list[Expression] = field(default_factory=list)
     soft_constraints: list[SoftConstraint] = field(default_factory=list)
@@ -70,9 +72,9 @@ class Spec:
         raise GrammarError(place, f"{name} is not defined" + "".join(f"; did you mean {c}?" for c in close))
 
 
-def parse_spec(text: str, path: Path | None, confined: bool, meter: Meter) -> Spec:
+def parse_spec(text: str, path: Path | None, start: str, confined: bool, meter: Meter) -> Spec:
     """A spec without a path can include nothing, and one that is `confined` only from the allowed folders."""
-    parser = _Parser(Spec(str(path or "(spec)")), meter)
+    parser = _Parser(Spec(str(path or "(spec)"), f"<{start.strip('<>')}>"), meter)
     parser.read(text, [main_file(path, confined)] if path else [])
     return parser.finish()
 
@@ -124,8 +126,12 @@ class _Parser:
 
     def finish(self) -> Spec:
         spec = self._spec
-        if START not in spec.rules:
-            raise GrammarError(Place(spec.file, 1, 1), f"the spec has no rule for {START}")
+        if spec.start not in spec.rules:
+            raise GrammarError(
+                Place(spec.file, 1, 1),
+                f"the spec has no rule for {one_line(spec.start)}:"
+                " add one, or name another symbol with --start (start=)",
+            )
         for rule in spec.all_rules():
             for ref in rule.refs():
                 if not ref.rule.transparent:
