@@ -166,6 +166,33 @@ def test_exported_tests_fail_until_the_bugs_are_fixed(fuzzed):
         project.library(LIBRARY)
 
 
+def test_an_exported_test_takes_a_refusal_for_a_fix(project):
+    library = "class Bad(Exception): pass\ndef first(text): {}\ndef second(text): {}\n"
+    project.library(library.format("text[9]", "{}[text]"))
+    patterns = """
+        from fuzz_common import Refusal
+
+        @fuzzer.pattern()
+        def by_rule(case, text: str):
+            with case.allow(Refusal):
+                toylib.first(text)
+
+        @fuzzer.pattern()
+        def by_the_fuzzer(text: str):
+            toylib.second(text)
+    """
+    harness = project.harness(patterns, settings=", allow=[toylib.Bad]")
+    project.fuzz("--keep-going", "-runs=0")
+    for number, found in enumerate(project.findings()):
+        file = project.root / f"test_{number}.py"
+        file.write_text(exported(read_finding(found), harness, file, Limits()))
+        assert "assert_passes" not in file.read_text()
+    arguments = "-m", "pytest", "-q", "--no-fuzzloom"
+    assert "2 failed in" in project.run(*arguments).stdout
+    project.library(library.format("raise ValueError", "raise Bad"))
+    assert "2 passed in" in project.run(*arguments).stdout
+
+
 def test_export_keeps_a_file_that_is_not_its_own_and_takes_one_finding(fuzzed):
     project, _ = fuzzed
     done = project.cli("export", folder(project, "crash"), "-o", "toylib.py")

@@ -90,7 +90,8 @@ class _PlainLines:
         if time.monotonic() >= self._next_line:
             self._next_line = time.monotonic() + max(_LINE_SECONDS, left / 100)
             runs = sum(report.iterations for report in reports)
-            lines.append(f"{left:,.0f} s left; {runs:,} runs; fuzzing {', '.join(sorted(fuzzing)) or 'none'}")
+            doing = f"; fuzzing {', '.join(sorted(fuzzing))}" if fuzzing else ""
+            lines.append(f"{left:,.0f} s left; {runs:,} runs{doing}")
         for line in lines:
             with suppress(OSError):  # the terminal may have gone
                 print(line, flush=True)

@@ -70,12 +70,16 @@ _METHODS = {
         return True
 """,
     "allow": """
-    @contextlib.contextmanager
-    def allow(self, *refusals):
-        try:
-            yield
-        except refusals:
-            raise Case.Over from None
+    class allow:
+        def __init__(self, *refusals):
+            self.refusals = refusals
+
+        def __enter__(self):
+            pass
+
+        def __exit__(self, kind, error, trace):
+            if isinstance(error, self.refusals):
+                raise Case.Over from None
 """,
     "part": """
     def part(self, name):
@@ -86,7 +90,7 @@ EVERY_METHOD = frozenset({"draw", *_DRAWS, *_IGNORED, *_METHODS})
 
 
 def stand_in(used: Collection[str]) -> str:
-    """With only the methods that are used. It needs `import contextlib` if `allow` is among them."""
+    """With only the methods that are used."""
     source = _CORE
     if any(name in used for name in ("draw", "choice", *_DRAWS, *_BY_INTEGER)):
         source += _DRAW

@@ -13,7 +13,7 @@ from fuzzloom.findings.export.excerpt import Excerpt, Source, names_bound, names
 from fuzzloom.findings.export.stand_in import EVERY_METHOD, stand_in
 from fuzzloom.findings.folder import Finding
 from fuzzloom.harness.calls.machine import is_async
-from fuzzloom.harness.evidence.literals import Literal
+from fuzzloom.harness.evidence.literals import Literal, Writer
 from fuzzloom.harness.failure import FATAL_KINDS, LEFT_PENDING
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.pattern import Pattern
@@ -91,9 +91,8 @@ def standalone_test(
     # Pytest would take a pattern of such a name for a test, and its parameters for fixtures.
     blocks += [f"{name}.__test__ = False" for name in _looking_like_tests(excerpt)]
     if calls.has_case or excerpt.wants_case:
-        used = _methods_used(excerpt)
+        used = _methods_used(excerpt) | ({"allow"} if pattern.allowed else set())
         blocks.insert(0, stand_in(used).rstrip())
-        imports |= {"import contextlib"} if "allow" in used else set()
     blocks.append(f"def {entry}():\n{textwrap.indent(body, '    ')}")
     if entry != test:
         blocks.append(_in_a_child(finding, test, entry, limits))
@@ -121,6 +120,10 @@ class _Calls:
             return [self._text(last.call)]
         body = self._pattern.body
         lines = list(self._steps() if self._pattern.is_machine else self._call())
+        if allowed := self._pattern.allowed:  # a fix may well raise one of these
+            write, self.has_case = Writer(names_around(self._pattern)).write, True
+            heading = _wrapped("with case.allow(", [self._text(write(kind)) for kind in allowed], "):")
+            lines = [*heading, *_indented(lines)]
         if self.has_case:
             lines = [*self._case(), *_indented(lines)]
         if is_async(body) or any(map(is_async, filter(callable, _members(body)))):
