@@ -25,7 +25,8 @@ def test_minimize_crash_keeps_the_tag_and_the_finding(project):
 
 def test_jobs_lose_no_count_and_no_finding(project):
     project.seeds(b"raise", b"wrong")
-    done = project.fuzz("-jobs=3", "-workers=2", "-runs=500", "--keep-going")
+    # A job that reloads the others' inputs runs them all, even past -runs.
+    done = project.fuzz("-jobs=3", "-workers=2", "-runs=500", "-reload=0", "--keep-going")
     report = project.report()
     assert (done.returncode, report["status"], report["iterations"]) == (77, "finding", 1500)
     assert [finding["count"] >= 3 for finding in report["findings"]] == [True, True]
