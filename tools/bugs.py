@@ -1,6 +1,7 @@
 """The list of bugs: one page of the serious ones, by harm, and one of the rest for each library."""
 
 import ast
+import html
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,6 @@ from fuzzloom.findings.folder import Finding
 from fuzzloom.terminal import printable
 
 HARM = Path(__file__).with_name("harm.toml")
-_SHOWN_IN_FULL = 10
 # An underscore inside a word means nothing to Markdown, and the names of functions are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|#$|^\d+[.)](?= |$)")
 
@@ -71,26 +71,45 @@ def serious_page(bugs: Sequence[Bug], harm: Mapping[str, str], notice: str) -> I
 
 {notice}
 
-The suite has found {len(serious)} distinct serious bugs in the pinned releases. A bug is *serious* if a user
-of the library would be harmed and its maintainer would want to know. Findings with one root cause count as
-one bug. The {findings} known findings also show {minor} minor bugs, and {intended} behaviours that a library
-intends. Those are [listed by library](#by-library).
+The suite has found {len(serious)} distinct serious bugs in the pinned releases. A bug is *serious* if
+ordinary use gives a wrong value or loses data with no error, if valid input crashes a running program, if a
+small input hangs it, or if a secret leaks. A refusal with an error, a wrong type of exception, a flaw of
+layout, and what a programmer sees at the first try are *minor*. Findings with one root cause count as one.
 
 The verdicts, the grouping and the order are model-labelled. This project has reported none of these bugs.
 Their states upstream come from stored copies of trackers and repositories, so "no report found" does not mean
-that there is none. Each snippet needs only its library, and fails on the release that is named at the end.
+that there is none.
 
-## Serious bugs, the most harmful first"""
+## Serious bugs, the most harmful first
+
+| | Bug | Harm | Upstream |
+|--:|---|---|---|"""
     for rank, bug in enumerate(serious, 1):
-        yield f"\n### {rank}. {_text(bug.heading)}"
-        yield f"{_text(harm.get(bug.heading, ''))} {_upstream(bug) or 'Upstream: not looked up.'}".strip()
-        yield f"<details{' open' * (rank <= _SHOWN_IN_FULL)}><summary>Cause and snippet</summary>\n"
-        yield f"{_explained(bug, '..')}\n</details>"
-    yield "\n## By library\n\n| Library | Serious | Minor | Intended |\n|---|--:|--:|--:|"
+        state = bug.label("upstream_state") or "Not looked up."
+        cells = [
+            f"[{_text(bug.heading)}](#bug-{rank})",
+            _text(harm.get(bug.heading, "")),
+            _linked(state, bug),
+        ]
+        yield f"| {rank} | {' | '.join(cells)} |"
+    yield f"""
+## By library
+
+The {findings} known findings also show {minor} minor bugs, and {intended} behaviours that a library intends.
+Each library has a page of them.
+
+| Library | Serious | Minor | Intended |
+|---|--:|--:|--:|"""
     for library in sorted({bug.library for bug in bugs}):
         own = [bug for bug in bugs if bug.library == library]
         counts = (str(len(judged(own, verdict))) for verdict in ("serious", "minor", "intended"))
         yield f"| [{_text(own[0].release)}](bugs/{page_name(library)}) | {' | '.join(counts)} |"
+    yield "\n## Causes and snippets\n"
+    yield "Each snippet needs only its library, and fails on the release that is named above.\n"
+    for rank, bug in enumerate(serious, 1):
+        title = html.escape(printable(bug.heading))
+        yield f'<details><summary><a id="bug-{rank}"></a>{rank}. {title}</summary>\n'
+        yield f"{_explained(bug, '..')}\n</details>"
 
 
 def library_page(bugs: Sequence[Bug], notice: str) -> Iterator[str]:
@@ -115,9 +134,13 @@ def _explained(bug: Bug, root: str) -> str:
 
 
 def _upstream(bug: Bug) -> str:
-    state, link = _text(bug.label("upstream_state")), quote(bug.label("upstream"), safe="%/:?#=&+@,;")
-    lead = f"[Upstream]({link})" if link else "Upstream"
-    return f"{lead}: {state}" if state else link and f"{lead}."
+    state, lead = _text(bug.label("upstream_state")), _linked("Upstream", bug)
+    return f"{lead}: {state}" if state else bug.label("upstream") and f"{lead}."
+
+
+def _linked(text: str, bug: Bug) -> str:
+    link = quote(bug.label("upstream"), safe="%/:?#=&+@,;")
+    return f"[{_text(text)}]({link})" if link else _text(text)
 
 
 def _text(text: str) -> str:

@@ -42,10 +42,8 @@ def _fuzzer(harness: Harness) -> Iterator[str]:
     yield "| Pattern | Weight | Claim | Invariants |\n|---|--:|---|---|"
     numbers: dict[str, int] = {}
     for name, pattern in harness.patterns.items():
-        claim = (inspect.getdoc(pattern.function) or "").partition("\n\n")[0]
-        checked = sorted(
-            numbers.setdefault(text, len(numbers) + 1) for text in invariants_of(pattern.function)
-        )
+        claim = (inspect.getdoc(pattern.body) or "").partition("\n\n")[0]
+        checked = sorted(numbers.setdefault(text, len(numbers) + 1) for text in invariants_of(pattern.body))
         raw = " (raw)" if pattern.raw else ""
         yield f"| `{name}`{raw} | {pattern.weight:.3g} | {_cell(claim)} | {', '.join(map(str, checked))} |"
     yield ""

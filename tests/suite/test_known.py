@@ -72,9 +72,18 @@ def made_up(heading, verdict, code="pass", **labels):
 def test_serious_bugs_come_by_harm_and_the_others_by_library():
     listed = [made_up(f"lib: {name}", "serious") for name in "abc"] + [made_up("lib: d", "minor")]
     page = "\n".join(serious_page(listed, {"lib: c": "worst", "lib: b": "bad"}, ""))
-    assert re.findall("### (.*)", page) == ["1. lib: c", "2. lib: b", "3. lib: a"]
+    rows = [("c", "1", "worst"), ("b", "2", "bad"), ("a", "3", "")]
+    assert re.findall(r"\[lib: (.)\]\(#bug-(.)\) \| (\w*) \| Not looked up", page) == rows
+    assert re.findall(r'id="bug-(.)"></a>.\. lib: (.)<', page) == [("1", "c"), ("2", "b"), ("3", "a")]
     assert "| 3 | 1 | 0 |" in page
     assert re.findall("### (.*)", "\n".join(library_page(listed, ""))) == ["d"]
+
+
+def test_the_title_of_a_serious_bug_stays_text_in_its_row_and_its_fold():
+    page = "\n".join(serious_page([made_up("lib: a | <b>", "serious", upstream_state="Open.")], {}, ""))
+    shown = MarkdownIt().enable("table").render(page)
+    assert shown.count("lib: a | &lt;b&gt;<") == 2
+    assert "<td>Open.</td>" in shown
 
 
 @given(st.text("\\`*_[]()<>&|~!#-+=.1a;: \n\x1b", min_size=1).filter(str.strip))

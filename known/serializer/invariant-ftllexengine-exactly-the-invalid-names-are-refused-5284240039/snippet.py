@@ -1,4 +1,4 @@
-"""ftllexengine: serialize accepts an identifier that ends in a newline."""
+"""ftllexengine: is_valid_identifier accepts a name that ends in a newline."""
 
 from ftllexengine.core.identifier_validation import is_valid_identifier
 
