@@ -4,8 +4,10 @@ import itertools
 import sys
 import warnings
 from functools import partial
+from unittest.mock import patch
 
 import pytest
+from _pytest.assertion.rewrite import AssertionRewritingHook
 from hypothesis import settings
 from hypothesis._settings import default_variable
 from hypothesis.configuration import storage_directory
@@ -188,7 +190,9 @@ def load(tmp_path_factory):
         project.write(f"tests_{number}/__init__.py", "")
         project.write(f"tests_{number}/conftest.py", conftest)
         project.write(f"tests_{number}/helpers.py", HELPERS.format(shop=f"shop{number}"))
-        with warnings.catch_warnings():
+        # The pytest that runs this file would rewrite their assertions, as no process of a fuzzer does.
+        finders = [each for each in sys.meta_path if not isinstance(each, AssertionRewritingHook)]
+        with warnings.catch_warnings(), patch("sys.meta_path", finders):
             return load_harness(project.write(f"tests_{number}/test_props.py", IMPORTS + tests))
 
     yield load

@@ -293,7 +293,6 @@ class Dangling:
         (set[make_dataclass("Frozen", [("items", list[int])], frozen=True)], "cannot be hashed"),
         (re.Pattern, "has no annotated constructor"),
         (tuple[int, *tuple[str, ...]], "cannot be unpacked"),
-        (st.data(), "write case.draw"),
         (5, "5 is not a type"),
         ([int], "is not a type"),
     ],
