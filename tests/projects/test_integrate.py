@@ -68,6 +68,12 @@ def test_a_mistake_writes_nothing(project, monkeypatch, capsys, arguments, cause
     assert not (project.root / ".clusterfuzzlite").exists()
 
 
+def test_the_build_of_a_hypothesis_test_installs_hypothesis(tmp_path):
+    (tests := tmp_path / "test_it.py").write_text("@given(integers())\ndef test_it(n): pass")
+    script = files_of(recipe_for(tmp_path, [tests], "kit", [], "", ""))[".clusterfuzzlite/build.sh"]
+    assert b"install kit pyinstaller hypothesis\n" in script
+
+
 @pytest.mark.parametrize("remote", ["git@example.org:me/lib", "ssh://git@example.org:22/me/lib"])
 def test_oss_fuzz_clones_over_https(tmp_path, remote):
     assert recipe_for(tmp_path, [], "", [], remote, "").repository == "https://example.org/me/lib"

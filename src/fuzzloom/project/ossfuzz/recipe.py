@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from fuzzloom.adapters.loading import adapter_for
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.project.ossfuzz.rendering import rendered
 from fuzzloom.project.ossfuzz.wheel import wheel_name, wheel_of_kit
@@ -30,6 +31,7 @@ class Recipe:
     name: str
     kit: str  # what pip installs fuzzloom from
     carries_kit: bool
+    tools: list[str]  # what else the build needs
     install: list[str]  # pip's arguments for the project
     has_constraints: bool
     fuzzers: list[str]
@@ -73,6 +75,7 @@ def recipe_for(
         re.sub(r"[^a-z0-9_]+", "-", str(project.get("name", top.name)).lower()).strip("-") or "project",
         kit or os.path.relpath(top / _LITE / wheel_name(), root),
         not kit,
+        ["pyinstaller", *(["hypothesis"] if "given.harness" in map(adapter_for, harnesses) else [])],
         install,
         (root / "constraints.txt").is_file(),
         [f"./{harness.relative_to(root).as_posix()}" for harness in harnesses],
