@@ -130,6 +130,8 @@ def test_a_type_is_read_from_what_the_library_shows(scaffold, source, written):
         ("assert isinstance(text, str) and text", None),
         ("assert not text", None),
         ("(lambda a, b: a)(*text)", None),
+        ("import re; re.compile(text)", None),
+        ("import re; re.compile(text.replace('1', '(') + '$')", "unterminated"),
         ("int(text); first, second = text", "values to unpack"),
         ("if text[:1] != '1': raise OwnError\n return int(text)", "invalid literal"),
         ("size = len(text); assert size, 'it must be there'", "AssertionError"),
@@ -230,6 +232,28 @@ def test_the_parts_in_a_submodule_are_left_out(scaffold):
     summary = scaffold.init()
     assert summary.covered == ["mylib.f", "mylib.parts.h"]
     assert "submodule" in summary.left_out["mylib.parts.Bold"]
+
+
+def test_features_are_named_by_the_source_and_seeded_all_at_once(scaffold):
+    scaffold.init(
+        """
+        class Reader:
+            def __init__(self, plugins): self.plugins = set(plugins or ())
+            def read(self, text): return "tables" in self.plugins and "notes" in self.plugins and _both(text)
+        def _both(text): return text[2]
+        def read(text: str, plugins=None): return Reader(plugins).read(text)
+        """,
+        functions=["read"],
+    )
+    assert 'plugins: list[Literal["tables", "notes"]]' in scaffold.source
+    seeds = scaffold.project.root.glob("seeds/it/call_read-*")
+    assert len({each.read_bytes().partition(b"\0")[2] for each in seeds}) > 1
+
+
+def test_a_guess_with_which_a_call_only_crashes_is_dropped(scaffold):
+    summary = scaffold.init("def f(count): return [][count]\ndef g(count: int): return [][count]")
+    assert summary.covered == ["mylib.g"]
+    assert "IndexError on every argument" in summary.left_out["mylib.f"]
 
 
 def test_a_stub_gives_types(scaffold):

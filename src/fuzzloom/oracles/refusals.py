@@ -102,6 +102,8 @@ def is_meant(error: BaseException) -> bool:
         return _was_given(error.name, entry)
     if isinstance(error, UnicodeDecodeError):  # the whole argument is no text, as `json.loads` says too
         return _was_given(error.object, entry)
+    if isinstance(error, re.error):  # the caller's regex, and not one that the library put together
+        return _was_given(error.pattern, entry)
     if (
         type(error) is LookupError or str(error)[:18] == "embedded null byte"
     ):  # no codec or file has that name

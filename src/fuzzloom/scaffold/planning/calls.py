@@ -12,7 +12,7 @@ from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import ANY, BYTES, COUNT, FLOAT, INDEX, INT, STR, WIDTH, Kind
 from fuzzloom.scaffold.planning.domains import narrow
 from fuzzloom.scaffold.planning.parameters import Reading, Unknown
-from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed, Plan
+from fuzzloom.scaffold.planning.plan import SELF, Arguments, Call, Made, Parameter, Passed, Plan
 from fuzzloom.scaffold.planning.refusals import allowed_errors
 from fuzzloom.scaffold.planning.trials import SECONDS, Outcome, Trials
 from fuzzloom.scaffold.reading import hints, usage
@@ -25,7 +25,7 @@ _SEED_LENGTH = 40
 _QUICK = 0.02  # seconds, for a number that may be too large
 _DOCUMENTS = (kinds.JSON, Kind(dict, (STR, kinds.JSON)), Kind(list, (kinds.JSON,)))
 _JUNK = ("", "\0(", "%{[<'\\")
-# For a library that shows no input of its own: one line in each of the most common notations.
+# For a library that shows no input of its own: a little of each of the most common notations.
 _COMMON = (
     "1.2.3",
     "2020-01-02T03:04:05Z",
@@ -36,6 +36,11 @@ _COMMON = (
     '[a]\nb = "c"\nd = [1, 2]\n',
     "f(a, 1) + b.c[0] /* d */",
     '# a\n\n> *b* `c`\n\n- [d](e "f")\n',
+    "1. ![a][b] c[^1]\n\n```d\ne\n```\n\n| f | g |\n|---|--:|\n| h | i |\n\n[b]: j\n[^1]: k\n",
+    '<h1>a</h1><ol start="2"><li><a href="b" title="c"><img src="d" alt="e"></a>&#102;</li></ol><pre>g</pre>',
+    '<table><tr><th>a</th><th>b</th></tr><tr><td colspan="2" style="c: d">e<br></td></tr></table>',
+    "[[a.b]]\nc = {d = 'e', f = 0x1}  # g\nh = 2020-01-02\n",
+    "select a, max(b) from c where d in (1, 'e') order by a;",
 )
 # These hold functions, or records with keys of their own, whatever `Any` says.
 _OPAQUE = re.compile(
@@ -51,6 +56,7 @@ class Trier:
     ) -> None:
         self._call, self._reading, self._plan, self._trials, self._texts = call, reading, plan, trials, texts
         self._tried: list[tuple[Arguments, Outcome]] = []
+        self._refused: list[Arguments] = []  # but only after they had reached new code
         self._hangs = 0
 
     def settle(self) -> None:
@@ -73,6 +79,7 @@ class Trier:
         self._note_refusals(bases[0])
         self._note_results()
         narrow(call, self._reading, self._run)
+        self._seed_options()
 
     def _run(self, arguments: Arguments, *, seconds: float = SECONDS, traced: bool = False) -> Outcome:
         if self._hangs > 1 - self._trials.in_a_hurry:  # each costs much
@@ -93,6 +100,8 @@ class Trier:
         is_new, self._call.reached = bool(own - self._call.reached), self._call.reached | own
         if outcome.returned and (is_new or not if_new or len(self._call.examples) < 2):
             self._call.examples.append(arguments)
+        elif outcome.error and is_new and if_new:
+            self._refused.append(arguments)
 
     def _samples(self, kind: Kind) -> list[object]:
         fillings = (_filled(kind, filler) for filler in ((INT, STR) if ANY in kinds.walk(kind) else (INT,)))
@@ -145,7 +154,7 @@ class Trier:
                 taken.append(next((each for each in fillings if is_taken(each, True)), None))
             elif parameter.is_guessed and option == kinds.JSON:  # a format may want a table at its top
                 taken.append(next((each for each in _DOCUMENTS if is_taken(each, False)), None))
-            elif parameter.is_guessed:
+            elif parameter.is_guessed and not _lists_features(parameter, option):
                 taken.append(option if is_taken(option, bool(kinds.inner(option))) else None)
             else:
                 taken.append(option)
@@ -214,18 +223,51 @@ class Trier:
             self._try(arguments, if_new=True)
         self._try_options()
         self._call.seeds = self._call.examples[:_SEEDS] + self._call.examples[_SEEDS:][-_SEEDS:]
-        self._call.seeds += [] if self._call.examples else [base]
+        self._call.seeds += self._refused[:_SEEDS] + ([] if self._call.examples else [base])
 
     def _try_options(self) -> None:
         """One at a time. An option that reaches new code gets a seed."""
         call = self._call
         options = [each for each in call.parameters if each.passed is Passed.OPTION]
         for each in options if call.examples and not self._trials.in_a_hurry else ():
-            base = min(call.examples[:_SEEDS], key=lambda example: abs(len(repr(example)) - _SEED_LENGTH))
+            base = self._typical_example()
             values = [value for value in self._plan.samples(each.kind) if repr(value) != repr(each.default)]
             is_switch = each.kind == kinds.BOOL and each.default is not True
             for value in [True] if is_switch else values[:1]:
                 self._try(base | {each.name: value}, if_new=True)
+
+    def _seed_options(self) -> None:
+        """A seed for each named choice that reaches new code, and the texts again with every feature on."""
+        call, on = self._call, Arguments()
+        if not call.examples or self._trials.in_a_hurry:
+            return
+        base, before = self._typical_example(), len(call.examples)
+        for each in (each for each in call.parameters if each.passed is Passed.OPTION):
+            for kind in kinds.options(each.kind):
+                names = [
+                    name for part in kinds.walk(kind) if part.head == kinds.LITERAL for name in part.parts
+                ]
+                for name in names if kind.head == kinds.LITERAL else ():
+                    self._try(base | {each.name: name}, if_new=True)
+                is_switch = kind == kinds.BOOL and each.default is not True
+                value = names if kind.head is list else is_switch
+                if value and self._run(base | on | {each.name: value}).returned:
+                    on[each.name] = value
+        call.seeds += call.examples[before:][:_SEEDS]
+        if call.member.owner:
+            makers = (each for each in self._plan.subjects[call.member.owner].makers if each.all_on)
+            if maker := max(makers, key=lambda each: len(each.reached), default=None):
+                on[SELF] = Made(maker, maker.all_on)
+        if on:
+            call.all_on, before = base | on, len(call.examples)
+            self._try(call.all_on, if_new=True)
+            call.seeds += [each | on for each in call.seeds[:2]]
+            for arguments in self._with_text(base | on, [*_COMMON]):
+                self._try(arguments, if_new=True)
+            call.seeds += call.examples[before:]
+
+    def _typical_example(self) -> Arguments:
+        return min(self._call.examples[:_SEEDS], key=lambda example: abs(len(repr(example)) - _SEED_LENGTH))
 
     def _check_it_works(self, base: Arguments) -> None:
         call, outcomes = self._call, [outcome for _, outcome in self._tried]
@@ -245,6 +287,10 @@ class Trier:
             raise Unknown("it is inherited, and needs an attribute that this class lacks")
         plain = all(each.kind in (STR, BYTES, INT, FLOAT) and not each.is_guessed for each in call.parameters)
         holds_keys = any(part.head is dict for each in call.parameters for part in kinds.walk(each.kind))
+        is_guesswork = any(
+            each.is_guessed or each.is_vague for each in call.given if each.passed < Passed.OPTION
+        )
+        is_guesswork &= not (call.member.is_wanted or call.takes_text)
 
         def is_hopeless(outcome: Outcome) -> bool:
             misused = outcome.wrong_type or (holds_keys and isinstance(outcome.error, KeyError))
@@ -253,6 +299,8 @@ class Trier:
                 or outcome.hangs
                 or isinstance(outcome.error, NotImplementedError | ImportError)
             )
+            # Nothing bears out a guess with which it has only ever crashed.
+            unusable = unusable or (outcome.crashed and is_guesswork)
             return bool(unusable or (misused and (not plain or "positional argument" in str(outcome.error))))
 
         if all(map(is_hopeless, outcomes)) or is_blocked:
@@ -328,6 +376,12 @@ def _refutes(outcome: Outcome, kind: Kind) -> bool:
     is_moment = getattr(kind.head, "__module__", "") == "datetime"
     is_unrelated = is_moment and outcome.crashed and "datetime." not in str(outcome.error)
     return outcome.wrong_type and not is_unrelated
+
+
+def _lists_features(parameter: Parameter, kind: Kind) -> bool:
+    """A made-up name proves nothing there. `narrow` tries the real ones."""
+    is_option = parameter.passed is Passed.OPTION
+    return is_option and kind == Kind(list, (STR,)) and bool(re.fullmatch(hints.FEATURES, parameter.name))
 
 
 def _filled(kind: Kind, filler: Kind) -> Kind:

@@ -2,8 +2,10 @@
 
 import decimal
 import inspect
+import pkgutil
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import COUNT, FINITE, FINITE_DECIMAL, FLOAT, INDEX, INT, STR, WIDTH, WORD, Kind
@@ -12,8 +14,6 @@ from fuzzloom.scaffold.planning.plan import Arguments, Call, Parameter, Passed
 from fuzzloom.scaffold.planning.trials import Outcome
 from fuzzloom.scaffold.reading import hints, usage
 
-# What a constructor keeps of these, its methods look up later.
-_NAMES = re.compile(r"(.*_)?(rules|plugins|extensions|extras|features)")
 _GUARDS = re.compile(r"limit|max_?(size|length|items|depth|count)")
 _STYLES = re.compile(r"(.*_)?(sep|separator|delimiter|mode|style|lang|locale)")
 _TAME = ("abc", "12")
@@ -29,9 +29,14 @@ def narrow(call: Call, reading: Reading, run: Callable[[Arguments], Outcome]) ->
             changes |= {FLOAT: FINITE, Kind(decimal.Decimal): FINITE_DECIMAL}
         if STR in kinds.walk(parameter.kind):
             names = list(_shown_names(call, parameter))
-            names += [name for use in reading.uses(parameter.name) for name in usage.names_sought(use)]
+            names += _names_in_source(call, parameter, reading, run)
             known = kinds.literal(names) if names else None
-            if _is_one_of_few(call, parameter, given, run):
+            # A constructor keeps the names of features, and its methods look them up later.
+            is_closed = inspect.isclass(call.member.function) or (
+                is_setting and (known or parameter.is_guessed)
+            )
+            is_feature = is_closed and re.fullmatch(hints.FEATURES, parameter.name)
+            if is_feature or _is_one_of_few(call, parameter, given, run):
                 changes[STR] = known
             elif is_setting:
                 changes[STR] = kinds.union([known, WORD])
@@ -64,8 +69,6 @@ def _is_one_of_few(
     call: Call, parameter: Parameter, given: list[Parameter], run: Callable[[Arguments], Outcome]
 ) -> bool:
     """Whether its text must be one of a few names, though nothing checks that."""
-    if inspect.isclass(call.member.function) and _NAMES.fullmatch(parameter.name):
-        return True
     if not call.examples or (parameter is given[0] and parameter.passed is not Passed.OPTION):
         return False
     texts = [option for option in kinds.options(parameter.kind) if STR in kinds.walk(option)]
@@ -81,6 +84,20 @@ def _shown(call: Call, parameter: Parameter) -> Iterator[object]:
 
 def _shown_names(call: Call, parameter: Parameter) -> Iterator[str]:
     return (each for each in _shown(call, parameter) if type(each) is str)
+
+
+def _names_in_source(
+    call: Call, parameter: Parameter, reading: Reading, run: Callable[[Arguments], Outcome]
+) -> list[str]:
+    """Those that the code looks for, and for features the modules in a folder of the parameter's name."""
+    names = [name for use in reading.uses(parameter.name) for name in usage.names_sought(use)]
+    if call.examples and re.fullmatch(hints.FEATURES, parameter.name):
+        modules = pkgutil.iter_modules([str(Path(reading.folder, parameter.name))])
+        names += [each.name for each in modules]
+        return [
+            name for name in dict.fromkeys(names) if run(call.examples[0] | {parameter.name: [name]}).returned
+        ]
+    return names
 
 
 def _range_of(call: Call, parameter: Parameter, reading: Reading) -> Kind:

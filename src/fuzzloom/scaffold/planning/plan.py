@@ -45,6 +45,7 @@ class Call:
     examples: list[Arguments] = field(default_factory=list)  # that it accepted, the documented ones first
     documented: int = 0
     seeds: list[Arguments] = field(default_factory=list)  # with those that it did not
+    all_on: Arguments = field(default_factory=dict)  # an example with every feature on, if it has any
     allowed: list[type[BaseException]] = field(default_factory=list)  # besides what the library means
     result: Kind = kinds.ANY  # what its annotation promises
     makes: dict[type, list[Arguments]] = field(default_factory=dict)  # the class of each result

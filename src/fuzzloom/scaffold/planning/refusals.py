@@ -1,6 +1,7 @@
 """Which exceptions a call may raise, besides those that the library plainly means."""
 
 import re
+import struct
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from fuzzloom.oracles.refusals import BadGuess, BadValue
@@ -27,8 +28,7 @@ def allowed_errors(
     if errors and not call.examples and all(type(error) is KeyError for error in errors):
         found.append(KeyError)  # it takes one of a few names, and this is how it refuses any other
     # One such as JSONDecodeError names the fault as well as a class of the library's own would.
-    standard = (type(each) for each in errors if kinds.is_standard(type(each)))
-    found += [each for each in standard if each.__module__ != "builtins" or each is SyntaxError]
+    found += [type(each) for each in errors if isinstance(each, ValueError) and _names_a_fault(each)]
     # A library with an error class of its own must use it. One without may leave refusing to `int()`.
     if all(kinds.is_standard(type(error)) for error in errors):
         found += _left_to_python(call, reading, plan, errors)
@@ -38,9 +38,16 @@ def allowed_errors(
     return [each for each in kept if covered.isdisjoint(each.__mro__[1:])]
 
 
+def _names_a_fault(error: BaseException) -> bool:
+    kind = type(error)
+    is_particular = kind.__module__ != "builtins" or kind is SyntaxError
+    return kinds.is_standard(kind) and is_particular and kind not in (re.error, struct.error)
+
+
 def _left_to_python(
     call: Call, reading: Reading, plan: Plan, errors: list[BaseException]
 ) -> Iterator[type[BaseException]]:
+    yield from map(type, filter(_names_a_fault, errors))
     leaves = {part for each in call.parameters for part in kinds.walk(each.kind)}
     makers = [
         maker for each in leaves if each.head in plan.subjects for maker in plan.subjects[each.head].makers
@@ -64,7 +71,7 @@ def _of_arguments(call: Call) -> Iterator[type[BaseException]]:
     for each in call.parameters:
         if re.search(r"encoding|charset|codec", each.name):
             yield UnicodeError
-        if re.search(r"regex|pattern", each.name):
+        if re.search(r"regex", each.name):
             yield re.error
         if each.is_vague or (each.is_guessed and (each.passed is Passed.STAR or hints.is_held(each.name))):
             yield BadGuess

@@ -3,7 +3,9 @@
 import inspect
 import io
 from collections.abc import Iterable
+from functools import partial
 from types import CodeType
+from typing import Any
 
 from fuzzloom.scaffold import kinds
 from fuzzloom.scaffold.kinds import BOOL, BYTES, NONE, STR, Kind
@@ -17,6 +19,7 @@ _TEXTS = {STR, BYTES, Kind(io.StringIO), Kind(io.BytesIO)}
 _CHOICES = {
     BOOL.head,
     NONE.head,
+    list,
     kinds.UNION,
     kinds.LITERAL,
     kinds.WORD.head,
@@ -27,7 +30,7 @@ _CHOICES = {
 def weigh(plan: Plan) -> None:
     methods = [method for subject in plan.subjects.values() for method in subject.methods]
     seen: dict[bool, set[CodeType]] = {True: set(), False: set()}  # from text, and from other values
-    for call in sorted(filter(_has_data, plan.calls + methods), key=_promise, reverse=True):
+    for call in sorted(filter(partial(_has_data, plan), plan.calls + methods), key=_promise, reverse=True):
         weight, earlier = _worth(call), seen[_reads_text(call)]
         has_settings = call.member.owner and plan.subjects[call.member.owner].settings
         only_stores = inspect.isclass(call.member.function) and call.given[0].passed is Passed.OPTION
@@ -68,6 +71,12 @@ def _reads_text(call: Call) -> bool:
     return not _TEXTS.isdisjoint(kinds.options(call.given[0].kind))
 
 
-def _has_data(call: Call) -> bool:
-    """A few switches are soon tried, however much code they run."""
-    return any(part.head not in _CHOICES for each in call.given for part in kinds.walk(each.kind))
+def _has_data(plan: Plan, call: Call) -> bool:
+    """A few switches are soon tried, however much code they run. So is an object made from switches."""
+    heads = _heads(call)
+    makers = [maker for head in heads & plan.subjects.keys() for maker in plan.subjects[head].makers]
+    return bool(heads.union(*map(_heads, makers)) - plan.subjects.keys() - _CHOICES)
+
+
+def _heads(call: Call) -> set[Any]:
+    return {part.head for each in call.given for part in kinds.walk(each.kind)}

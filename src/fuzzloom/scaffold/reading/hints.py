@@ -21,6 +21,7 @@ _WORDS = {
 }
 _HOLDER = re.compile(r"\b(?:list|sequence|iterable|tuple|set)\b(?:\W*of\b|\[)?(.*)", re.IGNORECASE)
 _CONTENT = re.compile(r".*(text|html|xml|ur[li]|path|file(name)?|header|body|content|data|query|title|value)")
+FEATURES = r"(.*_)?(rules|plugins|extensions|extras|features)"
 _HELD = "key|k|value|val|v|item|element|elem"
 _LIST = Kind(list, (ANY,))
 # The first row whose expression matches the whole of a name.
@@ -33,6 +34,7 @@ _NAMED = (
         r"(.*_)?(pattern|expression|expr|selector|version|label|prefix|suffix|sep|separator|domain|email)",
         [STR],
     ),
+    (FEATURES, [Kind(list, (STR,))]),
     (r"data|input|raw|payload|stream", [STR, BYTES]),
     (rf"{_HELD}|obj|x|default", [INT]),
     (r"items|values|keys|iterable|seq|sequence|elements|src|lst", [_LIST]),

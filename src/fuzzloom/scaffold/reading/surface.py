@@ -144,7 +144,7 @@ class Surface:
                 )
                 if has_facade and not promised and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
-                elif has_facade and not promised and self._is_a_part(member):
+                elif has_facade and member.name not in self.documented and self._is_a_part(member):
                     self.left_out[member.path] = _UNOFFERED
                 else:
                     found.append(member)

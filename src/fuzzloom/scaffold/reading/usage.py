@@ -63,14 +63,16 @@ def _own_attribute(node: ast.AST) -> str:
 
 def uses_of(name: str, function: Any, owner: type | None, depth: int = 0) -> Iterator[Use]:
     """In this function, in those that it hands the value to, and in the methods that find it in `self`."""
+    kept_as = [f"self.{name}"] if function.__name__ == "__init__" else []
     for node in _index(function).reads.get(name, ()):
         yield (use := Use(node, function, owner, depth))
         if depth < _DEPTH and (handed := _handed_to(use)):
             yield from uses_of(*handed, depth + 1)
-        elif owner and name[:5] != "self." and isinstance(parent := use.parent, ast.Assign):
-            attribute = _own_attribute(parent.targets[0])
-            for method in _methods(owner) if attribute else ():
-                yield from uses_of(attribute, method, owner, _DEPTH)
+        elif isinstance(parent := use.parent, ast.Assign):
+            kept_as.append(_own_attribute(parent.targets[0]))
+    for attribute in filter(None, dict.fromkeys(kept_as)) if owner and "." not in name else ():
+        for method in _methods(owner):
+            yield from uses_of(attribute, method, owner, _DEPTH)
 
 
 @cache
@@ -139,10 +141,13 @@ def kind_from(uses: Iterator[Use], nesting: int = 0) -> Kind | None:
     return None
 
 
-def names_sought(use: Use) -> list[str]:
+def names_sought(use: Use, *, is_item: bool = False) -> list[str]:
     """The texts that a value is compared with or searched for, or the keys of the table that it indexes."""
     others: list[ast.expr] = []
     match use.parent:
+        case ast.For(target=ast.Name(id=item)) | ast.comprehension(target=ast.Name(id=item)) if not is_item:
+            items = uses_of(item, use.function, use.owner, _DEPTH - 1)
+            return [name for each in items for name in names_sought(each, is_item=True)]
         case ast.Compare(
             left=left, ops=[ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], comparators=[right]
         ):
