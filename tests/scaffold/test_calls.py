@@ -112,6 +112,7 @@ def test_the_whole_api_is_called_and_each_bug_is_found(scaffold):
             "class C:\n def __init__(self, a): self.b = a\n def f(self): return self.b.strip()",
             "def call_c(case: Case, a: str)",
         ),
+        ("class Rule:\n def __init__(self, a: str): self.a = a\ndef f(rule): rule.a", "rule: mylib.Rule"),
         ("def f(*parts: str): ...", "mylib.f(*parts)"),
         ("def f(case: str, *, mylib: int): ...", "mylib.f(case_, mylib=mylib_)"),
     ],
@@ -254,6 +255,11 @@ def test_a_guess_with_which_a_call_only_crashes_is_dropped(scaffold):
     summary = scaffold.init("def f(count): return [][count]\ndef g(count: int): return [][count]")
     assert summary.covered == ["mylib.g"]
     assert "IndexError on every argument" in summary.left_out["mylib.f"]
+
+
+def test_a_reader_of_one_notation_is_not_refuted_by_other_text(scaffold):
+    scaffold.init("def f(text): return (lambda a, b, c: a)(*text.split('.'))")
+    assert "text: str" in scaffold.source
 
 
 def test_a_stub_gives_types(scaffold):

@@ -17,7 +17,7 @@ _RAISE = dis.opmap["RAISE_VARARGS"]
 _STARS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _SLIP = re.compile(r"^(too many|not enough) values to unpack|^m(in|ax)\(\) .*empty|^substring not found")
 _MISFIT = re.compile(
-    r"^(?!.*NoneType).*(['\"]int['\"]|int found)|unhashable type|not supported between"
+    r"^(?!.*NoneType).*(['\"]int['\"]|int found|not int$)|unhashable type|not supported between"
     r"|expected at most \d+ argument"
 )
 _DEMAND = re.compile(

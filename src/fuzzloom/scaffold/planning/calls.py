@@ -134,7 +134,11 @@ class Trier:
             shown = [each[parameter.name] for each in self._call.examples if parameter.name in each]
             if any(kinds.of_value(value) == kind for value in shown[: self._call.documented]):
                 return True
-            return any(is_taken_beside(base, kind, is_vague) for base in bases)
+            if any(is_taken_beside(base, kind, is_vague) for base in bases):
+                return True
+            # A reader of one notation may fail on any other text as it does on a wrong type.
+            texts = _COMMON if kind == STR and parameter.passed is Passed.POSITION else ()
+            return any(self._run(bases[0] | {parameter.name: text}).returned for text in texts)
 
         def is_taken_beside(base: Arguments, kind: Kind, is_vague: bool) -> bool:
             values = self._plan.samples(kind)[: None if kind == kinds.JSON else 3]

@@ -211,6 +211,8 @@ class Reading:
             return kinds.union([STR, BYTES])
         if is_first and (self._member.is_wanted or _READERS.fullmatch(self._member.name)):
             return hints.named_kind(name) or STR
+        if namesake := self._classes.get(name.title().replace("_", "")):
+            return hints.named_kind(name) or Kind(namesake)
         return hints.named_kind(name) or (ANY if takes_anything and given.default is _EMPTY else None)
 
     def _keywords(self, name: str, taken: set[str]) -> Iterator[Parameter]:

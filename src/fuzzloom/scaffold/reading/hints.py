@@ -38,6 +38,9 @@ _NAMED = (
     (r"data|input|raw|payload|stream", [STR, BYTES]),
     (rf"{_HELD}|obj|x|default", [INT]),
     (r"items|values|keys|iterable|seq|sequence|elements|src|lst", [_LIST]),
+    (r"(.*_)?(bytes|bytestring)", [BYTES]),
+    (r"(.*_)?(dt|datetime)", [Kind(datetime.datetime)]),
+    (r"(.*_)?(timestamp|seconds|minutes|hours|days)", [FLOAT, INT]),
     (r"fp|file|fileobj|file_obj", [Kind(io.StringIO), Kind(io.BytesIO)]),
 )
 _RANGED = (

@@ -137,14 +137,15 @@ class Surface:
                 if member.name not in self.documented and self._is_for_own_use(member):
                     self.left_out[member.path] = _INTERNAL
                     found.remove(member)
+        shown = self.documented - {each.name for each in found}  # an example means the exported one
         for module in self.modules[1:]:
             for member in self._exports(module):
-                promised = member.name in self.documented or (
+                promised = member.name in shown or (
                     hasattr(sys.modules[module], "__all__") and member.function.__doc__
                 )
                 if has_facade and not promised and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
-                elif has_facade and member.name not in self.documented and self._is_a_part(member):
+                elif has_facade and member.name not in shown and self._is_a_part(member):
                     self.left_out[member.path] = _UNOFFERED
                 else:
                     found.append(member)

@@ -15,6 +15,7 @@ SEEDS = 8  # of the objects that a machine starts with
 _PARSER_SIZE = 12  # functions of the library
 _PARSERS = 6  # of one class
 _HEAVIEST = 10
+_LENIENCE = re.compile("partial|lazy|lenient|relaxed|unsafe|unchecked")
 _CHECKS = re.compile("escape|valid|check|verify|strict")
 
 
@@ -103,5 +104,6 @@ def checked(call: Call) -> list[Parameter]:
         each
         for each in call.parameters
         if not (each.default is True and _CHECKS.search(each.name))
+        and not (each.default is False and _LENIENCE.search(each.name))
         and not (each.name == "encoding" and each.passed is Passed.OPTION)
     ]
