@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from fuzzloom.grammar import Grammar, GrammarError, limits
+from fuzzloom.grammar.tree.node import Node
 from tests.grammar.examples import first
 
 
@@ -81,6 +82,23 @@ def test_a_large_spec_is_stopped_while_it_is_read(monkeypatch, shape):
 def test_what_python_would_parse_in_one_go_is_bounded(text):
     with pytest.raises(GrammarError, match="than the limit of"):
         Grammar(f"<start> ::= {text}", seconds=60)
+
+
+@pytest.mark.parametrize("rule", ["<a>{200000}", "<a>+\nwhere |<a>| == 200000"], ids=["fixed", "computed"])
+def test_a_long_repetition_is_stopped_midway(monkeypatch, rule):
+    """Each node takes a millisecond on the clock, so 4,000 of them fit into the limit."""
+    grammar = Grammar(f"<start> ::= {rule}\n<a> ::= 'a'+\nwhere <start>[0] == 'a'")
+    made, make = count(), Node.__init__
+
+    def counted(*arguments):
+        next(made)
+        make(*arguments)
+
+    monkeypatch.setattr(Node, "__init__", counted)
+    monkeypatch.setattr(limits, "thread_time", lambda: 1 + next(made) / 1000)
+    with pytest.raises(GrammarError, match="no output"):
+        first(grammar, 1)
+    assert next(made) < 10_000
 
 
 def test_a_long_sequence_keeps_its_order():

@@ -96,7 +96,10 @@ class Grammar:
         return self._plan.alternatives
 
     def traced_samples(self, seed: int = 0) -> Iterator[tuple[bytes, set[Place]]]:
-        """The outputs of `samples(seed)`, each with the alternatives that it took."""
+        """The outputs of `samples(seed)`, each with the alternatives that it took.
+
+        Under constraints the two series can drift apart, since a repair weighs a node with its traces.
+        """
         stream, solve = seeded(seed), self._tracing_solver.solve
         while True:
             node = self._limited(solve, stream, False, self._seconds)

@@ -1,5 +1,6 @@
 """The documented limits, and the meter that enforces the time limit."""
 
+from collections.abc import Iterator
 from time import thread_time
 
 from fuzzloom.grammar.errors import OutOfTime
@@ -24,6 +25,7 @@ RECURSION_BUDGET = 200
 ROOM = 1 << 20
 
 _STEPS_BETWEEN_POLLS = 2000
+_TURNS_BETWEEN_POLLS = 500
 
 
 class Meter:
@@ -48,6 +50,12 @@ class Meter:
             self._deadline = self._deadline or now + self._seconds
             if now > self._deadline:
                 raise OutOfTime
+
+    def paced(self, count: int) -> Iterator[int]:
+        """As `range(count)`, for a loop that is long enough to outlast the limit."""
+        for start in range(0, count, _TURNS_BETWEEN_POLLS):
+            self.spend(_STEPS_BETWEEN_POLLS)
+            yield from range(start, min(start + _TURNS_BETWEEN_POLLS, count))
 
     def occupy(self, size: int) -> None:
         self.room -= size

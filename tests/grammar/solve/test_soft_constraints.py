@@ -53,6 +53,11 @@ def test_an_objective_that_never_has_a_value_is_an_error(expression, words):
         parts(f"maximizing {expression}", 1, seconds=0.1)
 
 
+def test_a_search_without_end_names_its_objective():
+    with pytest.raises(GrammarError, match=r"3:12: .*search for a better value"):
+        first("<start> ::= <a>+\n<a> ::= ''\nmaximizing |<a>|", 1, seconds=0.1)
+
+
 def test_the_bytes_decide_the_output_and_no_more_are_read():
     plain, soft = Grammar(RULES), Grammar(RULES + "maximizing int(<n>) % 1000")
     data = Random(1).randbytes(200)

@@ -73,6 +73,15 @@ where size(<a>) > 1"""
     assert first(unused + spec, allow_python=True) == first(spec, allow_python=True)
 
 
+@pytest.mark.parametrize(
+    ("rule", "language"),
+    [("'a' 'b' | 'ab' 'c' | 'c'", {b"abc"}), ("0{4} 'ab' 0{4} | 'c'", {b"\x06\x16\x20"})],
+    ids=["text", "bits"],
+)
+def test_a_value_below_is_a_whole_node_wherever_it_begins(rule, language):
+    assert set(first(f"<start> ::= {rule}\nwhere 'ab' in <start>.descendant_values()")) == language
+
+
 def test_a_list_of_values_may_hold_bits_and_text():
     spec = "<start> ::= 0 1 1 0 0 0 0 1 ('x' | 'y')\nwhere 'y' in <start>.children_values()"
     assert set(first(spec)) == {b"ay"}

@@ -299,7 +299,10 @@ class CodeGenerator:
             give_up = [f"del o[m{depth}:]", f"if t{depth} < {repeat.lo}: raise", "break"]
             handler = ["except Backtrack:", *_indented(give_up)]
             lines = [f"m{depth} = len(o)", "try:", *_indented(lines), *handler]
-        turns = f"{self._constant(_ranges(counts, 0))}[next(s)]" if counts else f"range({count})"
+        if counts:
+            turns = f"{self._constant(_ranges(counts, 0))}[next(s)]"
+        else:
+            turns = f"range({count}) if {count} <= {_LIGHT} else meter.paced({count})"
         yield f"for t{depth} in {turns}:"
         yield from _indented(lines)
 

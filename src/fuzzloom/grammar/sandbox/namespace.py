@@ -136,6 +136,21 @@ class _Readers(ast.NodeTransformer):
         self._readers = readers
         self.calls: set[ast.AST] = set()
 
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        """A text that is no part of a node's value is the value of no node below it, so no walk is needed."""
+        self.generic_visit(node)
+        match node:
+            case ast.Compare(
+                ast.Constant(str(text) | bytes(text)),
+                [ast.In()],
+                [ast.Call(ast.Attribute(ast.Name(name), "children_values" | "descendant_values"), [], [])],
+            ) if name in self._nodes and text.isascii():
+                method = ast.Attribute(ast.Name(name, ast.Load()), "may_hold", ast.Load())
+                quick = ast.Call(method, [ast.Constant(text.encode() if isinstance(text, str) else text)], [])
+                self.calls.add(quick)
+                return ast.BoolOp(ast.And(), [quick, node])
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
         match node:

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from fuzzloom.grammar.compile.formulas import BEST, ROOT, Atom, Formula, Objective, holds
 from fuzzloom.grammar.compile.inversion import Values
-from fuzzloom.grammar.errors import Backtrack, Snippet, describe
+from fuzzloom.grammar.errors import Backtrack, OutOfTime, Snippet, describe
 from fuzzloom.grammar.solve.editor import Editor, Scope
 from fuzzloom.grammar.solve.repairs import Repairs
 from fuzzloom.grammar.streams import Stream, below, hashed
@@ -23,6 +23,7 @@ _STEPS = 32
 _FAILURES = 8
 _LARGE = 4096  # an output is not made to grow past so many bytes
 _WORST = float("-inf")
+_TOO_SLOW = "the search for a better value outlasted the time limit (--give-up, seconds=)"
 
 
 class Enforcer(Protocol):
@@ -49,7 +50,7 @@ class Optimizer:
             if failures[at] >= _FAILURES or (objective.is_condition and scores[at] == max(objective.sign, 0)):
                 continue
             mark, size = len(self._editor.undo_log), max(_LARGE, len(root.read()))
-            with suppress(Backtrack):
+            try:
                 self._step(objective, root, stream, strides[at])
                 if root.rule.constrained:
                     self._solver.satisfy(root, stream)
@@ -59,6 +60,12 @@ class Optimizer:
                     strides[at] = 0 if scores[at] == _WORST else 2 * (now[at] - scores[at])
                     scores = now
                     continue
+            except Backtrack:
+                pass
+            except OutOfTime:
+                if scores[at] != _WORST:  # otherwise what the expression raised says more
+                    self._solver.blame(objective.measured.snippet, _TOO_SLOW)
+                raise
             self._editor.undo(mark)
             failures[at] += 1
             strides[at] /= 8

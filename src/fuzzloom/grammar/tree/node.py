@@ -187,6 +187,10 @@ class Node(DerivationTree):
             return _SMALL_NUMBERS[value]
         return int(value if type(value) is bytes and value.isdigit() else self.to_string())
 
+    def may_hold(self, value: bytes) -> bool:
+        """False only if no node below it has this value. Among bits, one may begin inside a byte."""
+        return Kind.BITS in self.rule.kinds or value in self.to_bytes()
+
     def is_text(self) -> bool:
         kinds = self.rule.kinds
         return not kinds & _NOT_TEXT or (Kind.UNICODE in kinds and not self._kinds() & _NOT_TEXT)
