@@ -29,9 +29,11 @@ def fuzz_until_crash(target, scratch):
     corpus, crashes = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
     engine = fuzz.get_engine("libFuzzer")
     result = engine.fuzz(
-        target, engine.prepare(str(corpus), target, str(Path(target).parent)), str(crashes), 300
+        target, engine.prepare(str(corpus), target, str(Path(target).parent)), str(crashes), 120
     )
     name = Path(target).name
+    short = subprocess.run([target, "--", "-seed=1337", "-runs=4"], capture_output=True, text=True)
+    step(f"{name}: it counts runs as the build check expects", "Done 4 runs" in short.stderr, short.stderr)
     step(f"{name}: the engine fuzzes, and finds a planted bug", len(result.crashes) == 1, result.logs)
     step(f"{name}: the crash's file is there", Path(result.crashes[0].input_path).is_file(), result.logs)
     step(f"{name}: the mutator is active", "found LLVMFuzzerCustomMutator" in result.logs, result.logs)

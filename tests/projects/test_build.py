@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from fuzzloom.cli import main
+
 pytest.importorskip("PyInstaller")
 
 LIBRARY = """
@@ -42,3 +44,14 @@ def test_a_built_target_runs_alone_and_knows_what_was_accepted(project, tmp_path
     assert run("known").returncode == 0
     crashed = run("new")
     assert (crashed.returncode, 'dict()["height"]' in crashed.stdout) == (77, True)
+
+
+def test_a_plain_harness_keeps_its_name_and_no_target_replaces_another(project, monkeypatch, capsys):
+    monkeypatch.setattr("fuzzloom.project.ossfuzz.target.freeze", lambda *arguments: None)
+    monkeypatch.chdir(project.root)
+    files = ["a/$(x)_fuzzer.py", "b/$(x)_fuzzer.py"]
+    for file in files:
+        project.write(file, "import atheris\natheris.Setup([], len)\natheris.Fuzz()")
+    assert main(["build", "-o", "out", *files]) == 2
+    shown = capsys.readouterr()
+    assert (shown.out, "rename one" in shown.err) == ("built out/__x__fuzzer\n", True)

@@ -1,4 +1,4 @@
-"""Build targets for OSS-Fuzz and ClusterFuzzLite, named fuzz_NAME.
+"""Build targets for OSS-Fuzz and ClusterFuzzLite.
 
 $SANITIZER is followed as OSS-Fuzz sets it: address, undefined or coverage.
 """
@@ -20,10 +20,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    code, kind = 0, kind_of_build()
+    code, kind, built = 0, kind_of_build(), list[Path]()
     for path in harness_paths(args.fuzzers):
         try:
-            print(printable(f"built {build(usable(path), args.output, kind)}"), flush=True)
+            built.append(build(usable(path), args.output, kind, built))
+            print(printable(f"built {built[-1]}"), flush=True)
         except FuzzloomError as error:
             say(f"fuzzloom: {short_name(path)}: {error}")
             code = EXIT_ERROR

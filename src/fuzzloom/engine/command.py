@@ -65,7 +65,7 @@ class Command:
             self.paths.append(linked_into(self._scratch / "linked", unseen))
         if not self.paths[0].is_file():
             ensure_writable(self.paths[0])
-        if self._harness.examples and options.job == "fuzz":
+        if self._harness.examples and options.job == "fuzz" and not FROZEN:  # they are among its seeds
             self.paths.append(self._examples())
         files = [Path(self.flags["dict"])] if self.flags.get("dict") else layout.dictionaries
         if options.job != "files" and (dictionary := dictionary_from(files)):

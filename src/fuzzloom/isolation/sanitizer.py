@@ -30,6 +30,13 @@ UBSAN_DEFAULTS = "halt_on_error=1:abort_on_error=1:print_stacktrace=1"
 
 _MARKS = {"address": b"__asan_init", "undefined": b"__ubsan_handle_", COVERAGE: b"__sanitizer_cov_"}
 _MISSING_SYMBOL = re.compile(r"(.+): undefined symbol: (__(?:asan|ubsan|sancov|sanitizer)_\w+)")
+_RAW_DOMAIN, *_POOLED_DOMAINS = range(3)
+
+
+class _Allocator(ctypes.Structure):
+    """Python's PyMemAllocatorEx."""
+
+    _fields_ = tuple((name, ctypes.c_void_p) for name in ("context", "malloc", "calloc", "realloc", "free"))
 
 
 @cache
@@ -82,6 +89,21 @@ def settings_for(needed: str) -> dict[str, str]:
     if name == "address":  # ASan sees no error inside a block of Python's own allocator
         settings["PYTHONMALLOC"] = given.get("PYTHONMALLOC") or "malloc"
     return settings
+
+
+def allocate_with_malloc() -> None:
+    """What PYTHONMALLOC=malloc does, from now on, for a built target: PyInstaller's Python ignores that.
+
+    Python's allocator goes on freeing and resizing, since it passes on each block that is not its own.
+    """
+    if os.environ.get("PYTHONMALLOC", "malloc") not in ("", "malloc"):
+        return
+    raw, hybrid = _Allocator(), _Allocator()
+    ctypes.pythonapi.PyMem_GetAllocator(_RAW_DOMAIN, ctypes.byref(raw))
+    for domain in _POOLED_DOMAINS:
+        ctypes.pythonapi.PyMem_GetAllocator(domain, ctypes.byref(hybrid))
+        hybrid.malloc, hybrid.calloc = raw.malloc, raw.calloc
+        ctypes.pythonapi.PyMem_SetAllocator(domain, ctypes.byref(hybrid))
 
 
 def holds(library: Path, mark: bytes) -> bool:

@@ -33,6 +33,7 @@ harness.command = [sys.executable, *sys.argv[1:]]
 serve_if_relaunched(harness)
 fuzz(harness, sys.argv[1:])
 """
+_ALLOCATING = "from fuzzloom.isolation.sanitizer import allocate_with_malloc; allocate_with_malloc()"
 _MEASURING = """\
 def _measure():
     import atexit, os
@@ -59,7 +60,7 @@ def freeze(needs: Needs, executable: Path, sanitizer: str, measures: bool) -> No
             *(f"--workpath={scratch}/work", f"--specpath={scratch}"),
             *_imports(needs, sanitizer),
             *_data(needs, scratch / "data"),
-            *_scripts(needs, scratch, measures),
+            *_scripts(needs, scratch, sanitizer, measures),
         ]
         done = subprocess.run(
             [sys.executable, "-P", "-m", "PyInstaller", *arguments],
@@ -114,8 +115,11 @@ def _data(needs: Needs, copies: Path) -> Iterator[str]:
     yield f"--add-data={copies}:."
 
 
-def _scripts(needs: Needs, scratch: Path, measures: bool) -> Iterator[str]:
+def _scripts(needs: Needs, scratch: Path, sanitizer: str, measures: bool) -> Iterator[str]:
     harness = needs.layout.harness
+    if sanitizer == "address":
+        (hook := scratch / "fuzzloom_allocating.py").write_text(_ALLOCATING)
+        yield f"--runtime-hook={hook}"
     if measures:
         tops = sorted({label.partition("/")[0] for label in needs.sources})
         patterns = [f"*/{top}" if top.endswith(".py") else f"*/{top}/*" for top in tops]

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import re
 import shutil
 import zipfile
+from collections.abc import Container
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -28,16 +30,17 @@ def kind_of_build() -> str:
     return kind
 
 
-def build(harness: Path, output: Path, kind: str) -> Path:
-    """Write fuzz_NAME and the files beside it."""
+def build(harness: Path, output: Path, kind: str, earlier: Container[Path]) -> Path:
+    """Write the target and the files beside it. It may not replace one of the `earlier` targets."""
     if find_spec("PyInstaller") is None:
         raise FuzzloomError(
             "building needs PyInstaller: install fuzzloom's `build` extra, or `pip install pyinstaller`"
         )
     ensure_writable(output)
     (needs,) = InterpreterTask(harness, Interpreter.current(), needs_of, load=False)
-    name = f"fuzz_{needs.layout.name}".replace(".", "_")  # ClusterFuzz takes no file with an ending
-    wrapper = output / name
+    name = _name_of(needs)
+    if (wrapper := output / name) in earlier:
+        raise FuzzloomError(f"{harness} would be built as {name}, as another harness has been: rename one")
     refuse_foreign(wrapper, _WRAPPER_MARK)
     for ending in _BESIDE_THE_WRAPPER:
         if wrapper.exists():  # it vouches for them
@@ -65,6 +68,12 @@ def build(harness: Path, output: Path, kind: str) -> Path:
         options += f"dict = {name}.dict\n"
     (output / f"{name}.options").write_text(options)
     return wrapper
+
+
+def _name_of(needs: Needs) -> str:
+    """ClusterFuzz keeps corpora by name, so a plain harness has the one that OSS-Fuzz's build gives it."""
+    name = needs.layout.harness.stem if needs.adapter == "plain" else f"fuzz_{needs.layout.name}"
+    return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)  # ClusterFuzz takes no other character
 
 
 def _zip_sources(needs: Needs, file: Path) -> None:
