@@ -1,5 +1,6 @@
 """The .fan compiler of fuzzloom itself: its reader, its sandbox and its solver."""
 
+import warnings
 from itertools import islice
 
 from fuzz_atheris.support import grammars
@@ -7,8 +8,10 @@ from fuzz_common import Case, Draws, Fuzzer, instrument
 
 with instrument("fuzzloom.grammar"):
     from fuzzloom.grammar import Grammar, GrammarError
+    from fuzzloom.grammar.errors import GrammarWarning
 
 fuzzer = Fuzzer("grammar")
+warnings.simplefilter("ignore", GrammarWarning)  # Mutated specs name undefined symbols all the time.
 
 # Enough for nearly all that can be done at all, and short enough that the rest does not hold up the run.
 PATIENCE = 0.06
@@ -63,6 +66,22 @@ def constraints_hold(case: Case) -> None:
     else:
         with case.allow(GrammarError):
             output = Grammar(spec, seconds=PATIENCE).generate(case)
+    check_clauses(case, spec, output, chosen)
+
+
+@fuzzer.pattern(weight=1)
+def later_outputs(case: Case) -> None:
+    """A clause still holds once a grammar has stopped making trees, or has pursued a soft constraint."""
+    each, k, has_goal = case.choice(grammars.FIELD_CONSTRAINTS), case.integer(1, 9), case.one_in(4)
+    spec = grammars.records_spec(case).replace("<record>+", "<record>") + f"where {each.clause.format(k=k)}\n"
+    grammar = Grammar(spec := spec + case.choice(grammars.GOALS) * has_goal)
+    for output in islice(grammar.samples(case.integer(0, 0xFFFF)), 1 if has_goal else 24):
+        check_clauses(case, spec, output, [(each, k)])
+
+
+def check_clauses(
+    case: Case, spec: str, output: bytes, chosen: list[tuple[grammars.Constraint, int]]
+) -> None:
     records = grammars.read_records(output)
     if case.check(records, "the recogniser accepts the output", spec=spec, output=output) and records:
         for each, k in chosen:

@@ -6,6 +6,7 @@ later ones, so that every rule can end.
 
 import re
 from collections.abc import Callable
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from fuzz_common import Draws
@@ -48,7 +49,7 @@ class Rules:
 
     def _body(self, later: int, depth: int) -> Body:
         draws = self._draws
-        match draws.integer(0, 9 if depth < 3 else 4):
+        match draws.integer(0, 10 if depth < 3 else 4):
             case 1:
                 return "literal", draws.choice(_BYTES)
             case 2:
@@ -64,6 +65,8 @@ class Rules:
                 return "choice", self._body(later, depth + 1), *others
             case 9:
                 return "repeat", self._body(later, depth + 1), draws.choice(list(_REPEATS))
+            case 10:
+                return "permutation", *(self._body(later, depth + 2) for _ in draws.times(2, 3))
         return "literal", draws.choice(_TEXTS)
 
     def text(self) -> str:
@@ -89,6 +92,10 @@ class Rules:
                     return starts
                 case "choice", *options:
                     return {end for option in options for end in ends(option, starts)}
+                case "permutation", *items:
+                    return {
+                        end for order in permutations(items) for end in ends(("sequence", *order), starts)
+                    }
             _, item, suffix = body
             lo, hi = _REPEATS[suffix]
             for _ in range(lo):
@@ -126,6 +133,8 @@ def _write(body: Body) -> str:
             return f"<r{number}>"
         case "repeat", item, suffix:
             return f"({_write(item)}){suffix}"
+        case "permutation", *items:
+            return f"[[ {' '.join(map(_write, items))} ]]"
     return "(" + (" | " if body[0] == "choice" else " ").join(map(_write, body[1:])) + ")"
 
 
@@ -147,22 +156,32 @@ def _each(holds: Callable[[Record, int], bool]) -> Callable[[list[Record], int],
 
 
 _IN_RECORD = "forall <r> in <record>: "
-CONSTRAINTS = (
+# These name only a record's number and word.
+FIELD_CONSTRAINTS = (
     Constraint("int(<number>) > {k}00", _each(lambda r, k: r.number > k * 100)),
     Constraint("int(<number>) % 1{k} == 3", _each(lambda r, k: r.number % (10 + k) == 3)),
     Constraint("len(str(<word>)) == {k}", _each(lambda r, k: len(r.word) == k)),
-    Constraint("len(<word>) >= {k}", _each(lambda r, k: len(r.word) >= k)),
     Constraint("str(<word>).startswith('c' * {k})", _each(lambda r, k: r.word.startswith("c" * k))),
+    Constraint(
+        "int(<number>) == len(str(<word>))",
+        lambda rs, k: all(a.number == len(b.word) for a in rs for b in rs),
+    ),
+    Constraint(
+        "str(<number>)[-1] == str(len(str(<word>)))", _each(lambda r, k: r.number % 10 == len(r.word))
+    ),
+)
+CONSTRAINTS = (
+    *FIELD_CONSTRAINTS,
+    Constraint("len(<word>) >= {k}", _each(lambda r, k: len(r.word) >= k)),
+    Constraint("<word>.count_terminals() == {k}", _each(lambda r, k: len(r.word) == k)),
+    Constraint("str(<word>.children_values()[-1]) == 'a'", _each(lambda r, k: r.word[-1] == "a")),
+    Constraint("len(<items>.parent.find_all_trees('<item>')) > 1", _each(lambda r, k: len(r.items) > 1)),
     Constraint("<word>[0] == 'b'", _each(lambda r, k: r.word[0] == "b")),
     Constraint("int(<items>..<item>) <= {k}", _each(lambda r, k: max(r.items) <= k)),
     Constraint("len(str(<record>.<items>).split(',')) == {k}", _each(lambda r, k: len(r.items) == k)),
     Constraint("|<record>| == {k}", lambda records, k: len(records) == k),
     Constraint(
         "exists <i> in <item>: int(<i>) == {k}7", lambda rs, k: any(k * 10 + 7 in r.items for r in rs)
-    ),
-    Constraint(
-        "int(<number>) == len(str(<word>))",
-        lambda rs, k: all(a.number == len(b.word) for a in rs for b in rs),
     ),
     Constraint(
         _IN_RECORD + "int(<r>.<number>) == len(str(<r>.<word>)) + {k}",
@@ -181,6 +200,7 @@ CONSTRAINTS = (
     ),
 )
 
+GOALS = ("maximizing int(<number>)", "minimizing len(str(<word>))", "maximizing str(<word>) == 'cab'")
 _LISTS = ('<item> ("," <item>)*', '<item> | <item> "," <items>', '<items> "," <item> | <item>')
 _RECORD = re.compile(r"(\d{1,4}):([a-c]+)=(\d\d?(?:,\d\d?)*);")
 

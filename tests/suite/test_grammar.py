@@ -3,6 +3,7 @@ from itertools import count
 import pytest
 
 from fuzz_common import Grammar
+from fuzzloom.grammar.solve.fastpath import FastPath
 from tests.suite.planting import distort, finds
 
 
@@ -23,11 +24,22 @@ def test_a_wrong_terminal_is_found(monkeypatch):
     [
         ("the output is what was asked for", "made_to_length"),
         ("the output meets each clause", "constraints_hold"),
+        ("the output meets each clause", "later_outputs"),
     ],
 )
 def test_a_clause_that_is_ignored_is_found(monkeypatch, headline, pattern):
     misread(monkeypatch, lambda spec: spec.partition("where ")[0])
     assert finds("grammar", headline, pattern)
+
+
+def test_a_wrong_output_that_is_made_without_a_tree_is_found(monkeypatch):
+    distort(monkeypatch, FastPath, "output", lambda output, *_: output.replace(b":", b":a"))
+    assert finds("grammar", "the output meets each clause", "later_outputs")
+
+
+def test_a_permutation_with_a_stray_alternative_is_found(monkeypatch):
+    misread(monkeypatch, lambda spec: spec.replace("[[", "(").replace("]]", "| '?')"))
+    assert finds("grammar", "the recogniser accepts the output", "output_is_in_the_language")
 
 
 def test_tracing_with_another_seed_is_found(monkeypatch):

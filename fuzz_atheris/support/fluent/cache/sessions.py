@@ -3,6 +3,8 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
+from functools import cache
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ftllexengine import CacheConfig, integrity
@@ -119,6 +121,10 @@ class Twins(_Followed):
         self.uncached = empty_bundle(program, strict=strict)
         config = CacheConfig(**options, integrity_event_sink=self.sink)
         self.cached = empty_bundle(program, strict=strict, cache=config)
+        # Other fuzzers see to the parser, and its trees are frozen, so the twins share them.
+        parser = self.cached._parser
+        shared: Any = SimpleNamespace(parse=cache(parser.parse), parse_stream=parser.parse_stream)
+        self.cached._parser = self.uncached._parser = shared
         self._registrations = 0
         self._impure_call = False
         if "NOW" in program.source:

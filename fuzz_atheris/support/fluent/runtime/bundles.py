@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar
+from unittest.mock import patch
 
+import babel.plural
 import fluent.runtime
 from ftllexengine import FluentBundle, FluentLocalization, FrozenFluentError
 from ftllexengine.integrity import DataIntegrityError, FormattingIntegrityError
@@ -254,9 +256,10 @@ class FluentRuntimeBundle(Bundle):
 
     def __init__(self, case: Case, program: Program) -> None:
         super().__init__(case, program)
-        self.bundle = fluent.runtime.FluentBundle(
-            [program.locale.replace("_", "-")], FUNCTIONS, program.isolating
-        )
+        locales = [program.locale.replace("_", "-")]
+        # Each bundle would have Babel compile its plural rule anew. Called as it is, a rule does that once.
+        with patch.object(babel.plural, "to_python", lambda rule: rule):
+            self.bundle = fluent.runtime.FluentBundle(locales, FUNCTIONS, program.isolating)
         self.overwrite(program)
 
     def can_format(self, request: Request) -> bool:
