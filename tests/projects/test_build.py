@@ -9,10 +9,10 @@ from fuzzloom.cli import main
 pytest.importorskip("PyInstaller")
 
 LIBRARY = """
-import threading
+import signal, threading
 threading.Thread(target=threading.Event().wait, daemon=True).start()
 def work(data):
-    if data == b"known": return {}["width"]
+    if data == b"known": return signal.Signals["width"]  # it fails in code that is no target
     if data == b"new": return dict()["height"]
     if data[3:] == b"magic".hex().encode(): raise EOFError
 """

@@ -1,20 +1,25 @@
 """The source text at a place in the code. Findings are told apart by it, since line numbers drift."""
 
 import ast
+import io
 import linecache
 import re
 import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from importlib.util import decode_source
 from itertools import islice
 from pathlib import Path
 from types import CodeType
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from fuzzloom.harness.layout import FROZEN
 
-SOURCES_FOLDER = "sources"  # in a built target
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+SOURCES_ARCHIVE = "sources.zip"  # in a built target
 _MAX_TEXT = 160
 _WAITS = re.compile(r"\b(sleep|wait|join|acquire|select)\(")
 
@@ -23,9 +28,23 @@ Loop: TypeAlias = ast.While | ast.For | ast.AsyncFor
 
 
 def source_lines(file: str) -> list[str]:
-    return linecache.getlines(
-        str(Path(getattr(sys, "_MEIPASS", ""), SOURCES_FOLDER, file)) if FROZEN else file
-    )
+    return _carried_lines(file) if FROZEN and not Path(file).is_absolute() else linecache.getlines(file)
+
+
+@cache
+def _carried_lines(file: str) -> list[str]:
+    try:
+        return io.StringIO(decode_source(_archive().read(file))).readlines()
+    except (KeyError, SyntaxError, UnicodeError):
+        return []
+
+
+@cache
+def _archive() -> "ZipFile":
+    """In memory, since forks would share the position in a file."""
+    from zipfile import ZipFile
+
+    return ZipFile(io.BytesIO(Path(getattr(sys, "_MEIPASS", ""), SOURCES_ARCHIVE).read_bytes()))
 
 
 @cache

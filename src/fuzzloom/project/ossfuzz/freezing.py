@@ -8,11 +8,12 @@ import tempfile
 from collections.abc import Iterator
 from importlib.metadata import packages_distributions
 from pathlib import Path, PurePath
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import fuzzloom
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import suite_folder
-from fuzzloom.harness.target.source import SOURCES_FOLDER
+from fuzzloom.harness.target.source import SOURCES_ARCHIVE
 from fuzzloom.project.ossfuzz.needs import Needs
 
 # An adapter runs the harness from its source, which lies in this folder of the executable.
@@ -105,13 +106,16 @@ def _data(needs: Needs, copies: Path) -> Iterator[str]:
             shutil.copytree(folder, copies / home / kind / layout.name, dirs_exist_ok=True)
     files = {home / "known" / baseline.name: baseline for baseline in layout.baselines[-1:]}
     files |= {_place_of(needs, file): file for file in needs.own_files}
-    # Tracing, and telling findings apart, take the text of the source.
-    sources = needs.sources | {layout.harness.name: layout.harness}
-    files |= {PurePath(SOURCES_FOLDER, label): file for label, file in sources.items()}
     for place, file in files.items():
         if file.is_file():
             (copies / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, copies / place)
+    copies.mkdir(exist_ok=True)
+    # Tracing takes the targets' source. A finding is known by the text that raised, in whichever library.
+    sources = needs.other_sources | needs.sources | {layout.harness.name: layout.harness}
+    with ZipFile(copies / SOURCES_ARCHIVE, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for label, file in sources.items():
+            archive.writestr(label, file.read_bytes())
     yield f"--add-data={copies}:."
 
 
