@@ -320,6 +320,20 @@ def test_a_test_whose_fixture_fails_is_named_and_is_no_finding(load):
         run(harness, "test_y", b"")
 
 
+def test_the_hooks_of_a_conftest_run_around_a_test_and_may_skip_it(load):
+    harness = load(
+        "@given(st.none())\ndef test_x(x): pass\n@given(st.none())\ndef test_y(x): assert False\n",
+        conftest="import pytest\ncalls = []\n"
+        "def pytest_runtest_teardown(item): calls.append(f'after {item.name}')\n"
+        "def pytest_runtest_setup(item):\n"
+        "    calls.append(item.name)\n"
+        "    if item.name == 'test_y': pytest.skip('not here')",
+    )
+    assert [run(harness, name, b"").refused for name in ("test_x", "test_y")] == [False, True]
+    conftest = sys.modules[harness.module.replace("test_props", "conftest")]
+    assert conftest.calls == ["test_x", "after test_x", "test_y"]
+
+
 def test_a_fixture_that_settings_let_runs_share_goes_on_capturing(load):
     harness = load(
         "@settings(suppress_health_check=list(HealthCheck))\n@given(st.booleans())\n"
@@ -346,6 +360,7 @@ def test_a_finding_is_shown_exported_and_fails_under_plain_pytest(project):
     project.env["HYPOTHESIS_STORAGE_DIRECTORY"] = str(getattr(tables, "path", tables))
     project.write("src/shop/__init__.py", SHOP)
     project.write("tests/helpers.py", HELPERS.format(shop="shop"))
+    project.write("tests/conftest.py", "import gc\ndef pytest_collection_finish(): gc.freeze()")
     project.write("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = ['src']")
     file = project.write(
         "tests/test_props.py",

@@ -12,7 +12,7 @@ from _pytest.config import ConftestImportFailure, _prepareconfig
 from fuzzloom.errors import FuzzloomError
 
 # Tracing needs the code that the source compiles to, so assertions are not rewritten.
-_OPTIONS = ("--collect-only", "--capture=no", "--assert=plain")
+_OPTIONS = ("--collect-only", "--capture=no", "--assert=plain", "--no-header")
 
 
 class _Plugin:

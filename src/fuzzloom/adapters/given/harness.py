@@ -29,6 +29,8 @@ from fuzzloom.harness.pattern import MAX_NAME_LENGTH, Pattern
 from fuzzloom.harness.target.source import expression_at
 from fuzzloom.values.typed.strategies.data import is_faithful
 
+_MOST_NAMED = 3  # in an error
+
 
 class _TestPattern(Pattern):
     __slots__ = ()
@@ -46,7 +48,7 @@ class TestFile(Adapted):
         self.runners: dict[PatternName, Runner] = {}
         self.examples: list[bytes] = []
         self.cautions: list[str] = []
-        stage = Stage()
+        stage = Stage(items[0])
         for name, item in zip(_pattern_names(items), items, strict=True):
             try:
                 if len(self.patterns) == MAX_PATTERNS:
@@ -111,7 +113,9 @@ def load(path: Path) -> TestFile:
             raise FuzzloomError(f"pytest finds no @given test in {path}: the name of one starts with `test`")
         harness = TestFile(path, items)
     if not harness.patterns:
-        raise FuzzloomError(f"no test of {path} can be fuzzed. {'; '.join(harness.cautions)}")
+        named, others = harness.cautions[:_MOST_NAMED], len(harness.cautions[_MOST_NAMED:])
+        reasons = "; ".join([*named, f"and {others} more"] if others else named)
+        raise FuzzloomError(f"no test of {path} can be fuzzed. {reasons}")
     if is_faithful():
         take_shortcuts()
     else:

@@ -1,11 +1,11 @@
 """What lies inside a test that `@given` has made, and whether it can be fuzzed."""
 
 import inspect
+import unittest
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import CellType
 from typing import Any
-from unittest import IsolatedAsyncioTestCase
 
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
@@ -77,7 +77,7 @@ def property_of(item: pytest.Function) -> Property:
 
 def _check_marks(item: pytest.Function) -> None:
     if item not in item.session.items:
-        raise CannotRun("is deselected by the project's settings for pytest")
+        raise CannotRun("is deselected by the project's settings for pytest: override them in PYTEST_ADDOPTS")
     if skip := evaluate_skip_marks(item):
         raise CannotRun(f"is skipped: {skip.reason}")
     for owner in item.function, item.cls:
@@ -122,7 +122,7 @@ def _check_test(found: Property) -> None:
         backend = found.parameters.get("anyio_backend")
         if item.get_closest_marker("trio") or "trio" in str(backend):
             raise CannotRun("runs on Trio, and only asyncio is supported")
-    if item.cls and issubclass(item.cls, IsolatedAsyncioTestCase):
+    if item.cls and issubclass(item.cls, unittest.IsolatedAsyncioTestCase):  # naming it imports asyncio
         raise CannotRun("is in an IsolatedAsyncioTestCase")
     for name, strategy in found.strategies.items():
         check_strategy(strategy, name)

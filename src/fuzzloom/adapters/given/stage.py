@@ -26,7 +26,10 @@ _SEEDED = random.Random(0).getstate()
 class Stage:
     """Holds one test at a time, and only in a process that runs inputs."""
 
-    def __init__(self) -> None:
+    def __init__(self, item: pytest.Item) -> None:
+        self._before, self._after = (
+            _conftests_hook(item, f"pytest_runtest_{w}") for w in ("setup", "teardown")
+        )
         self._held: Property | None = None
         self._runs = 0
         self._call: Callable[[], object] = int
@@ -70,7 +73,9 @@ class Stage:
         """A set-up that fails the first time owes nothing to any input, and so is no finding."""
         item = test.item
         if item not in self._broken:
-            self._held = None
+            held, self._held = self._held, None
+            if held:
+                self._after(item=held.item, nextitem=item)
             item.session._setupstate.teardown_exact(item.parent)  # type: ignore[arg-type]
             try:
                 self._set_up(test)
@@ -90,6 +95,7 @@ class Stage:
     def _set_up(self, test: Property) -> None:
         item = test.item
         item._initrequest()
+        self._before(item=item)
         item.session._setupstate.setup(item)
         arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
         self._call = partial(item.obj, **arguments)
@@ -99,6 +105,14 @@ class Stage:
             self._call = partial(_as_unittest, item.instance, self._call)
         self._held, self._runs, self._filters = test, 0, _filters_of(item)
         default_variable.value = test.settings
+
+
+def _conftests_hook(item: pytest.Item, name: str) -> Callable[..., object]:
+    """Without the part that pytest and its plugins have in it, which is for a report of one test."""
+    plugins = item.config.pluginmanager
+    return plugins.subset_hook_caller(
+        name, plugins.get_plugins() - set(plugins._getconftestmodules(item.path))
+    )
 
 
 def _as_unittest(instance: Any, call: Callable[[], object]) -> None:

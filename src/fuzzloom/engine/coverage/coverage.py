@@ -1,5 +1,6 @@
 """The tracing of one harness: what is traced, how, and what libFuzzer is shown of it."""
 
+import gc
 import io
 import signal
 import sys
@@ -49,6 +50,7 @@ class Coverage:
         self.sampler = Sampler(self.tracer, harness.targets)
         self._registration = Registration(self.tracer.counters)
         if self.mode != "none":
+            gc.unfreeze()  # what the imports have frozen would be hidden from the tracer
             self.tracer.prepare()
             if options.job == "merge":  # it compares the counters of several processes
                 self.tracer.reserve(map(str, harness.targets.files))

@@ -19,7 +19,7 @@ from fuzzloom.project.ossfuzz.needs import Needs
 # An adapter runs the harness from its source, which lies in this folder of the executable.
 _PROJECT_FOLDER = "fuzzloom-project"
 _THROUGH_ADAPTER = """\
-import sys
+import os, sys
 from pathlib import Path
 
 from fuzzloom.adapters.loading import load_harness
@@ -29,6 +29,7 @@ from fuzzloom.isolation.sharing import serve_if_relaunched
 
 show_mistakes_plainly()
 restart_with_fixed_settings()
+os.environ["PYTEST_ADDOPTS"] = {pytest_options!r}
 harness = load_harness(Path(sys._MEIPASS, {path!r}))
 harness.command = [sys.executable, *sys.argv[1:]]
 serve_if_relaunched(harness)
@@ -130,8 +131,9 @@ def _scripts(needs: Needs, scratch: Path, sanitizer: str, measures: bool) -> Ite
         (hook := scratch / "fuzzloom_measuring.py").write_text(_MEASURING.format(patterns=patterns))
         yield f"--runtime-hook={hook}"
     if needs.adapter:
+        place, options = str(_place_of(needs, harness)), os.environ.get("PYTEST_ADDOPTS", "")
         (entry := scratch / "fuzzloom_entry.py").write_text(
-            _THROUGH_ADAPTER.format(path=str(_place_of(needs, harness))), "utf-8"
+            _THROUGH_ADAPTER.format(path=place, pytest_options=options), "utf-8"
         )
         yield str(entry)  # it never returns, so the harness is there only to have its imports followed
     yield str(harness)
