@@ -80,7 +80,7 @@ def hunt(bug: Bug, limit: float) -> Result:
                 re.search(bug.holds.encode(), (folder / "input").read_bytes())
             )
         else:
-            alike = bool(re.search(bug.shows, meta["message"]))
+            alike = meta["kind"] == "invariant" and bool(re.search(bug.shows, meta["message"]))
         return alike and replays(folder, broken) and not replays(folder, bug.release(bug.fixed))
 
     def replays(folder: Path, release: Path) -> bool:

@@ -262,6 +262,10 @@ def test_a_reader_of_one_notation_is_not_refuted_by_other_text(scaffold):
     assert "text: str" in scaffold.source
 
 
+def test_an_option_that_is_not_drawn_is_named(scaffold):
+    assert list(scaffold.init("def f(a: str, b=1, hook=None): ...").left_out) == ["mylib.f(hook=)"]
+
+
 def test_a_stub_gives_types(scaffold):
     scaffold.project.write("mylib.pyi", "from decimal import Decimal\ndef f(a: Decimal) -> str: ...")
     scaffold.init("def f(a): return str(a)")

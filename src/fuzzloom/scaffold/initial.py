@@ -102,7 +102,10 @@ def _left_out(surface: Surface, plan: Plan, used: set[str], wanted: list[Member]
     idle = (call.member.path for call in plan.calls if not call.parameters)
     reasons = dict.fromkeys(idle, "it takes no argument that can be drawn") | surface.left_out
     within = tuple(f"{each.path}." for each in wanted) or ""
-    return {path: reasons[path] for path in sorted(reasons.keys() - used) if f"{path}.".startswith(within)}
+    found = {path: reasons[path] for path in sorted(reasons.keys() - used) if f"{path}.".startswith(within)}
+    calls = [*plan.calls, *(method for each in plan.subjects.values() for method in each.methods)]
+    options = (f"{c.member.path}({name}=)" for c in calls if c.member.path in used for name in c.undrawn)
+    return found | dict.fromkeys(options, "no fitting values are known for it, so it keeps its default")
 
 
 def _import(package: str, is_trusted: bool) -> None:

@@ -86,6 +86,11 @@ class Reading:
                 found.append(parameter)
         return sorted({each.name: each for each in found}.values(), key=lambda each: each.passed)
 
+    def options(self) -> list[str]:
+        """The public parameters that have a default."""
+        given = self._signature.parameters.items()
+        return [name for name, each in given if each.default is not _EMPTY and name[0] != "_"]
+
     def result(self) -> Kind:
         if inspect.isclass(self._member.function) or self._member.name.strip("_") in OPERATORS:
             return ANY

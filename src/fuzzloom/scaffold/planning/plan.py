@@ -44,6 +44,7 @@ class Call:
     parameters: list[Parameter]
     examples: list[Arguments] = field(default_factory=list)  # that it accepted, the documented ones first
     documented: int = 0
+    undrawn: list[str] = field(default_factory=list)  # the options that keep their defaults
     seeds: list[Arguments] = field(default_factory=list)  # with those that it did not
     all_on: Arguments = field(default_factory=dict)  # an example with every feature on, if it has any
     allowed: list[type[BaseException]] = field(default_factory=list)  # besides what the library means

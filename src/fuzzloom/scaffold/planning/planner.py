@@ -213,6 +213,8 @@ class Planner:
         except Unknown as reason:
             self._surface.left_out[member.path] = str(reason)
             return
+        drawn = {each.name for each in call.parameters}
+        call.undrawn = [name for name in reading.options() if name not in drawn]
         (self._plan.subjects[member.owner].methods if member.owner else self._plan.calls).append(call)
         for kind in () if call.is_async else call.makes:
             self._add_maker(kind, call)
