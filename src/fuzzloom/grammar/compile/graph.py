@@ -92,10 +92,8 @@ class Costs:
 
     def __init__(self, graph: Graph, impossible: Container[Rule] = ()) -> None:
         self._graph, self.meter = graph, graph.meter
-        self._least, rules = (
-            _Bound(min, graph.meter),
-            [rule for rule in graph.rules if rule not in impossible],
-        )
+        self._least = _Bound(min, graph.meter)
+        rules = [rule for rule in graph.rules if rule not in impossible]
         while self._least.update(rules, graph.recursive) and graph.recursive:
             self._least.known.clear()
 
