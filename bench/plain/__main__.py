@@ -29,6 +29,7 @@ from bench.plain.wrappers import going_on
 from fuzzloom.adapters.plain.script import Script
 work = going_on(Script(Path({!r})).run_up_to_fuzz().test_one_input)
 """
+_DROP_HANGS = "import target, bench.plain.wrappers as w; w.drop_hangs(target.work, 'inputs')"
 _MOST_INPUTS = 100
 _RATE_SECONDS = 2.5
 
@@ -79,6 +80,9 @@ class Trial:
                 for file in sorted(corpus.iterdir())[:_MOST_INPUTS]:
                     shutil.copy(file, inputs)
             (inputs / "empty").touch()
+            subprocess.run(
+                [sys.executable, "-c", _DROP_HANGS], cwd=self.folder, env=self.settings, check=True
+            )
         (rate := self.folder / "rate").unlink(missing_ok=True)
         command = self._command(contender, f"cycling, {str(inputs)!r}, {_RATE_SECONDS}")
         with running(contender, command, self.folder, self.settings) as process:
