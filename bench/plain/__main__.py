@@ -27,9 +27,10 @@ _TARGET = """\
 from pathlib import Path
 from bench.plain.wrappers import going_on
 from fuzzloom.adapters.plain.script import Script
-work = going_on(Script(Path({!r})).run_up_to_fuzz().test_one_input)
+test = Script(Path({!r})).run_up_to_fuzz().test_one_input
+work = going_on(test)
 """
-_DROP_HANGS = "import target, bench.plain.wrappers as w; w.drop_hangs(target.work, 'inputs')"
+_DROP_HANGS = "import target, bench.plain.wrappers as w; w.drop_hangs(target.test, 'inputs')"
 _MOST_INPUTS = 100
 _RATE_SECONDS = 2.5
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import resource
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -44,10 +45,12 @@ def going_on(test: Test) -> Test:
 def drop_hangs(test: Test, folder: str) -> None:
     """One would be all that a rate measures."""
     for file in Path(folder).iterdir():
-        began = time.process_time()
-        test(file.read_bytes())
-        if time.process_time() - began > HANG_SECONDS / 2:
+        try:
+            with suppress(Exception), HangGuard(HANG_SECONDS / 4, ()):
+                test(file.read_bytes())
+        except Hang:
             file.unlink()
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def cycling(test: Test, corpus: str, seconds: float) -> Test:
