@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,6 +57,9 @@ class Trial(NamedTuple):
     search: float  # CPU seconds from the first run to the first failure; infinite if there was none
     whole: float  # and from the start of the command
     runs_a_second: float
+
+
+Results = dict[str, list[Trial]]  # by contender
 
 
 def command_of(contender: str, seed: int) -> list[str]:
@@ -110,18 +114,30 @@ def wait_for_notes(process: subprocess.Popen[bytes], folder: Path) -> dict[str, 
         time.sleep(0.05)
 
 
-def middle(trials: list[Trial], measure: str) -> float:
-    return float(median(getattr(each, measure) for each in trials))
+def middle(trials: Sequence[Trial]) -> Trial:
+    return Trial(*map(median, zip(*trials, strict=True)))
 
 
-def cells(results: list[list[Trial]]) -> list[str]:
-    def each(measure: str, form: str) -> str:
-        return " / ".join(format(middle(trials, measure), form) for trials in results).replace(
-            "inf", "missed"
-        )
+def side_by_side(trials: Sequence[Trial]) -> list[str]:
+    return [
+        " / ".join(format(figure, form) for figure in figures).replace("inf", "missed")
+        for figures, form in zip(zip(*trials, strict=True), (".3f", ".2f", ",.0f"), strict=True)
+    ]
 
-    found = " / ".join(str(sum(one.search < math.inf for one in trials)) for trials in results)
-    return [found, each("search", ".3f"), each("whole", ".1f"), each("runs_a_second", ",.0f")]
+
+def cells(results: Results) -> list[str]:
+    found = " / ".join(str(sum(one.search < math.inf for one in trials)) for trials in results.values())
+    return [found, *side_by_side([middle(trials) for trials in results.values()])]
+
+
+def beside_each_peer(group: Sequence[Results]) -> Iterator[list[str]]:
+    """Medians over just the bugs that the peer finds in most trials, so that its misses cost it nothing."""
+    for peer in CONTENDERS[1:]:
+        pairs = [(middle(each["fuzzloom"]), middle(each[peer])) for each in group if peer in each]
+        if found := [pair for pair in pairs if pair[1].search < math.inf]:
+            counts = f"{sum(ours.search < math.inf for ours, _ in found)} / {len(found)}"
+            medians = [middle(side) for side in zip(*found, strict=True)]
+            yield [f"On the bugs that {peer} finds: fuzzloom / {peer}", counts, *side_by_side(medians)]
 
 
 def main() -> None:
@@ -137,16 +153,21 @@ def main() -> None:
     subprocess.run([sys.executable, "-c", WARM_UP], env={"HYPOTHESIS_STORAGE_DIRECTORY": STORAGE}, check=True)
     seeds = range(options.seed, options.seed + options.trials)
 
-    def row(problem: Problem) -> list[str]:
-        results = [
-            [trial(problem, who, seed, options.seconds) for seed in seeds] for who in options.contenders
-        ]
+    def contest(problem: Problem) -> Results:
+        results = {
+            who: [trial(problem, who, seed, options.seconds) for seed in seeds] for who in options.contenders
+        }
         print(problem.name, *cells(results), sep="; ", file=sys.stderr)
-        return [problem.name, *cells(results)]
+        return results
 
-    rows = run_all(row, chosen(load(Problem, Path(__file__).parent), options), jobs=1)
-    heading = [" / ".join(options.contenders), "Found", "Search, s", "With start-up, s", "Runs a second"]
-    print_table(heading, [cells for _, cells in rows])
+    done = run_all(contest, chosen(load(Problem, Path(__file__).parent), options), jobs=1)
+    for title, held_out in ("Held out", True), ("Tuned on", False):
+        if group := {problem.name: results for problem, results in done if problem.held_out == held_out}:
+            rows = [[name, *cells(results)] for name, results in group.items()]
+            if "fuzzloom" in options.contenders:
+                rows += beside_each_peer(list(group.values()))
+            heading = f"{title}: {' / '.join(options.contenders)}"
+            print_table([heading, "Found", "Search, s", "With start-up, s", "Runs a second"], rows)
 
 
 if __name__ == "__main__":

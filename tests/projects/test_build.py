@@ -13,16 +13,20 @@ import signal, threading
 threading.Thread(target=threading.Event().wait, daemon=True).start()
 def work(data):
     if data == b"known": return signal.Signals["width"]  # it fails in code that is no target
+    if data == b"later": return importing()
     if data == b"new": return dict()["height"]
     if data[3:] == b"magic".hex().encode(): raise EOFError
+def importing():
+    import dependency
 """
 
 
 def test_a_built_target_runs_alone_and_knows_what_was_accepted(project, tmp_path):
     project.library(LIBRARY)
     project.harness("@fuzzer.pattern(raw=True)\ndef only(case): toylib.work(case.data)")
-    project.seeds(b"known")
-    project.fuzz("-runs=0")
+    project.write("dependency.py", "[].pop()")
+    project.seeds(b"known", b"later")
+    project.fuzz("-runs=0", "--keep-going")
     project.cli("accept", project.output(), "--reason", "as documented")
     mine = project.write("mine/fuzz_toy.dict", '"my words"')
     assert "not written by fuzzloom" in project.cli("build", "-o", mine.parent).stderr
@@ -39,9 +43,9 @@ def test_a_built_target_runs_alone_and_knows_what_was_accepted(project, tmp_path
     assert "Done 4 runs" in run("-runs=4", "-seed=1").stderr
     run("-runs=3000", "-seed=1", "--keep-going", "--report=report.json")
     assert "EOFError" in (tmp_path / "report.json").read_text()
-    for name in "known", "new":
+    for name in "known", "later", "new":
         (tmp_path / name).write_text(name)
-    assert run("known").returncode == 0
+    assert run("known", "later").returncode == 0
     crashed = run("new")
     assert (crashed.returncode, 'dict()["height"]' in crashed.stdout) == (77, True)
 

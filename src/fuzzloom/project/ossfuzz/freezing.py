@@ -7,12 +7,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from importlib.metadata import packages_distributions
+from importlib.util import find_spec
 from pathlib import Path, PurePath
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import fuzzloom
 from fuzzloom.errors import FuzzloomError
 from fuzzloom.harness.layout import suite_folder
+from fuzzloom.harness.target.packages import Targets
 from fuzzloom.harness.target.source import SOURCES_ARCHIVE
 from fuzzloom.project.ossfuzz.needs import Needs
 
@@ -48,6 +50,18 @@ def _measure():
 
 _measure()
 """
+# A finding is known by the text that raised, in whichever library. Only the analysis, `a`, knows them all.
+_ADDING_SOURCES = """\
+import pathlib, zipfile
+
+with zipfile.ZipFile({archive!r}, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    carried = set(archive.namelist())
+    for module, file, _ in a.pure:
+        file = pathlib.Path(file or "")
+        label = module.replace(".", "/") + ("/__init__.py" if file.stem == "__init__" else ".py")
+        if file.suffix == ".py" and label not in carried:
+            archive.writestr(label, file.read_bytes())
+"""
 # The kit or Python refers to these, and they are large. A harness that uses one has imported it.
 _SELDOM_NEEDED = ("hypothesis", "setuptools")
 
@@ -56,26 +70,38 @@ def freeze(needs: Needs, executable: Path, sanitizer: str, measures: bool) -> No
     """With `measures`, the executable writes the lines that it has run to .coverage."""
     with tempfile.TemporaryDirectory(prefix="fuzzloom-") as folder:
         scratch = Path(folder)
-        arguments = [
-            *("--onefile", "--noconfirm", "--log-level=ERROR", "--python-option=hash_seed=0"),
-            *(f"--name={executable.name}", f"--distpath={scratch}/dist"),
-            *(f"--workpath={scratch}/work", f"--specpath={scratch}"),
+        _pyinstaller(
+            "PyInstaller.utils.cliutils.makespec",
+            *(
+                "--onefile",
+                "--python-option=hash_seed=0",
+                f"--name={executable.name}",
+                f"--specpath={scratch}",
+            ),
             *_imports(needs, sanitizer),
             *_data(needs, scratch / "data"),
             *_scripts(needs, scratch, sanitizer, measures),
-        ]
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "PyInstaller", *arguments],
-            # Its own level takes longer than all the rest of a build, and saves a tenth of the size.
-            env={"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "1", **os.environ},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
         )
-        if done.returncode:
-            raise FuzzloomError(f"PyInstaller failed on {needs.layout.harness}:\n{done.stderr[-2000:]}")
+        spec = scratch / f"{executable.name}.spec"
+        analysis, assembly = spec.read_text("utf-8").split("\npyz = ")
+        adding = _ADDING_SOURCES.format(archive=str(scratch / "data" / SOURCES_ARCHIVE))
+        spec.write_text(f"{analysis}\n{adding}pyz = {assembly}", "utf-8")
+        _pyinstaller("PyInstaller", f"--distpath={scratch}/dist", f"--workpath={scratch}/work", str(spec))
         shutil.copy(scratch / "dist" / executable.name, executable)
+
+
+def _pyinstaller(module: str, *arguments: str) -> None:
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", module, "--log-level=ERROR", *arguments],
+        # Its own level takes longer than all the rest of a build, and saves a tenth of the size.
+        env={"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "1", **os.environ},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        raise FuzzloomError(f"PyInstaller failed:\n{done.stderr[-2000:]}")
 
 
 def _imports(needs: Needs, sanitizer: str) -> Iterator[str]:
@@ -112,12 +138,19 @@ def _data(needs: Needs, copies: Path) -> Iterator[str]:
             (copies / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, copies / place)
     copies.mkdir(exist_ok=True)
-    # Tracing takes the targets' source. A finding is known by the text that raised, in whichever library.
-    sources = needs.other_sources | needs.sources | {layout.harness.name: layout.harness}
+    sources = _standard_sources() | needs.sources | {layout.harness.name: layout.harness}
     with ZipFile(copies / SOURCES_ARCHIVE, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for label, file in sources.items():
             archive.writestr(label, file.read_bytes())
     yield f"--add-data={copies}:."
+
+
+def _standard_sources() -> dict[str, Path]:
+    """PyInstaller's analysis does not list those that Python needs in order to start."""
+    modules = Targets()
+    for name in sorted(filter(find_spec, sys.stdlib_module_names)):
+        modules.add(name)
+    return {modules.name(str(file)): file for file in modules.files}
 
 
 def _scripts(needs: Needs, scratch: Path, sanitizer: str, measures: bool) -> Iterator[str]:

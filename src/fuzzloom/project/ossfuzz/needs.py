@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
 from pathlib import Path, PurePath
@@ -12,7 +11,6 @@ from fuzzloom.adapters.loading import adapter_for, load_harness
 from fuzzloom.engine.dictionary import dictionary_from
 from fuzzloom.harness.harness import Harness
 from fuzzloom.harness.layout import Layout
-from fuzzloom.harness.target.packages import Targets
 from fuzzloom.isolation.sanitizer import loaded, needed_by, strongest
 
 _KIT = frozenset({"fuzzloom", "fuzz_common", "fuzz_atheris", "atheris", "psutil"})
@@ -27,7 +25,6 @@ class Needs:
     packages: list[str]  # those among them whose data it may read
     search_path: list[str]
     sources: dict[str, Path]  # the targets', by the name that their code has in a built target
-    other_sources: dict[str, Path]  # Python's own, and those of the other packages that are loaded
     libraries: dict[str, Path]  # the targets' native ones
     own_files: list[Path]  # what an adapter reads as files: the harness, its helpers and their settings
     sanitizer: str
@@ -63,22 +60,12 @@ def needs_of(path: Path) -> Iterator[Needs]:
         sorted(name for name, spec in tops.items() if spec.parent and name not in _KIT),
         [folder for folder in dict.fromkeys([*sys.path, *folders]) if folder not in usual_path],
         sources,
-        _other_sources(),
         libraries,
         own_files,
         strongest(loaded(), needed_by(libraries.values())),
         dictionary_from(layout.dictionaries) or _tags(harness),
         list(_seeds(harness)),
     )
-
-
-def _other_sources() -> dict[str, Path]:
-    """Whole packages, since they may import more as they run."""
-    packages = Targets()
-    for name in sorted({name.partition(".")[0] for name in sys.modules} | sys.stdlib_module_names):
-        with suppress(ModuleNotFoundError, AttributeError):  # it is for another system, or is no module
-            packages.add(name)
-    return {packages.name(str(file)): file for file in packages.files if file.is_file()}
 
 
 def _module_in(label: str) -> str:
