@@ -1,4 +1,4 @@
-"""Runs a CPU second of this checkout's fuzzers, beside those of another checkout.
+"""Runs a CPU second and lines reached by this checkout's fuzzers, beside those of another checkout.
 
 The two run at the same time, so that they share whatever else the machine is doing.
 """
@@ -39,7 +39,8 @@ def fuzzing_seconds(pid: int) -> float:
     return max(times)
 
 
-def rates(checkouts: list[Path], name: str, seconds: float, seed: int) -> list[float]:
+def measure(checkouts: list[Path], name: str, seconds: float, seed: int) -> list[tuple[float, int]]:
+    """For each checkout, the runs a CPU second and the lines reached."""
     with ExitStack() as stack:
         folders = [Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in checkouts]
         running = {
@@ -57,7 +58,8 @@ def rates(checkouts: list[Path], name: str, seconds: float, seed: int) -> list[f
                 if spent[folder] >= seconds:
                     process.terminate()
                     running.pop(folder).wait()
-        return [report_in(folder, name)["iterations"] / spent[folder] for folder in folders]
+        reports = {folder: report_in(folder, name) for folder in folders}
+        return [(each["iterations"] / spent[at], each["lines_reached"]) for at, each in reports.items()]
 
 
 if __name__ == "__main__":
@@ -67,7 +69,11 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    print("| Fuzzer | The other checkout | This one | Ratio |\n|---|--:|--:|--:|")
+    checkouts = [options.other.resolve(), ROOT]
+    print("| Fuzzer | Runs, there | Runs, here | Ratio | Lines, there | Lines, here |")
+    print("|---|--:|--:|--:|--:|--:|")
     for name in options.names:
-        other, ours = rates([options.other.resolve(), ROOT], name, options.seconds, options.seed)
-        print(f"| {name} | {other:,.0f} | {ours:,.0f} | {ours / other:.2f}x |", flush=True)
+        (old, old_lines), (new, new_lines) = measure(checkouts, name, options.seconds, options.seed)
+        print(
+            f"| {name} | {old:,.0f} | {new:,.0f} | {new / old:.2f}x | {old_lines} | {new_lines} |", flush=True
+        )
