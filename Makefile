@@ -66,7 +66,7 @@ docs: setup
 
 bench: setup
 	$(BIN)/python -m compileall -q src fuzz_atheris bench
-	for name in overhead tracing suite commands page typed grammar entropy rare_results blackbox; do \
+	for name in overhead tracing suite commands page typed grammar entropy rare_results blackbox native; do \
 		UV="$(UV)" $(BIN)/python -m bench.$$name || exit; done
 	for name in conditions parsers given; do UV="$(UV)" $(BIN)/python -m bench.$$name --held-out || exit; done
 

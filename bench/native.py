@@ -26,7 +26,7 @@ atheris.Setup(sys.argv, target.work)
 atheris.Fuzz()
 """
 BUILT = "import os, sys; os.execv('out/fuzz_bench', ['out/fuzz_bench', *sys.argv[1:]])"
-FEW, MANY = 5_000, 25_000
+FEW, MANY = 10_000, 90_000
 
 
 def main(folder: Path) -> None:
@@ -41,6 +41,7 @@ def main(folder: Path) -> None:
         "--sanitizer undefined": ([harness, "--sanitizer=undefined"], {}),
         "--sanitizer address": ([harness, "--sanitizer=address"], {}),
         "--sanitizer address, pymalloc": ([harness, "--sanitizer=address"], {"PYTHONMALLOC": "pymalloc"}),
+        "plain Atheris": (["plain.py"], {}),
         "plain Atheris under ASan": (["plain.py", "-detect_leaks=0"], stock),
     }
     for name, (command, settings) in ways.items():
