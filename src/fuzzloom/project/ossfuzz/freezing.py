@@ -72,12 +72,8 @@ def freeze(needs: Needs, executable: Path, sanitizer: str, measures: bool) -> No
         scratch = Path(folder)
         _pyinstaller(
             "PyInstaller.utils.cliutils.makespec",
-            *(
-                "--onefile",
-                "--python-option=hash_seed=0",
-                f"--name={executable.name}",
-                f"--specpath={scratch}",
-            ),
+            *("--onefile", "--python-option=hash_seed=0"),
+            *(f"--name={executable.name}", f"--specpath={scratch}"),
             *_imports(needs, sanitizer),
             *_data(needs, scratch / "data"),
             *_scripts(needs, scratch, sanitizer, measures),
