@@ -73,6 +73,6 @@ def installed(requirement: str) -> Path:
         shutil.rmtree(draft, ignore_errors=True)
         uv = os.environ.get("UV") or shutil.which("uv") or ROOT / ".tools" / "bin" / "uv"
         flags = ["--quiet", "--link-mode=copy", "--python", sys.executable, "--target", str(draft)]
-        subprocess.run([uv, "pip", "install", *flags, requirement], check=True)
+        subprocess.run([uv, "pip", "install", *flags, *requirement.split()], check=True)
         draft.rename(folder)
     return folder

@@ -92,6 +92,8 @@ def hunt(bug: Bug, limit: float) -> Result:
 
     init: list[object] = ["--target", bug.target, *(["--against", bug.release(bug.good)] if bug.good else [])]
     seconds, folder = _fuzz(project, broken, init, is_the_bug, limit)
+    # A finding is first judged before it is shrunk, when its input may still hold another bug too.
+    folder = folder or next(filter(is_the_bug, sorted((project / FINDINGS).glob("[!.]*"))), None)
     found = [read_finding(folder).meta["message"][:200]] if folder else []
     return Result(bug.name, "fuzzloom", limit, round(seconds, 1), found)
 

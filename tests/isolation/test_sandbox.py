@@ -87,6 +87,9 @@ def run(tmp_path):
         ("read the terminal", "open('/dev/stdin')"),
         ("run code", "eval(text[::-1])"),
         ("run code", "pickle.loads(b'cos\\nremove\\n(V' + FILE.encode() + b'\\ntR.')"),
+        ("run code", "exec('import %s' % 'pytest; x = 1'.lower())"),
+        ("run code", "exec('import %s' % 'os'.lower())"),
+        ("run code", "exec('import %s' % 'not_loaded'.lower())"),
         ("run code", "marshal.loads(text.encode())"),
     ],
 )
@@ -131,6 +134,7 @@ def test_harmless_work_goes_on(run, tmp_path):
         tempfile.NamedTemporaryFile().close(), tempfile.TemporaryFile().close()
         open(os.devnull, "w"), sqlite3.connect(":memory:"), print(text)
         collections.namedtuple("Pair", "a b"), dataclasses.make_dataclass("Point", ["x"])
+        exec("import " + "pytest".lower())
         def typed(x: "list[int]"): ...
         typing.get_type_hints(typed), eval("1 + 1")
         pickle.loads(pickle.dumps(collections.OrderedDict()))

@@ -266,6 +266,27 @@ def test_an_option_that_is_not_drawn_is_named(scaffold):
     assert list(scaffold.init("def f(a: str, b=1, hook=None): ...").left_out) == ["mylib.f(hook=)"]
 
 
+def test_an_iterator_with_methods_of_its_own_gets_a_machine(scaffold):
+    scaffold.init(
+        """
+        class Clock:
+            def __init__(self, step: int): self.step = step
+            def __iter__(self): return self
+            def __next__(self): return self.step
+            def rate(self): return 1 // (self.step % 2)
+        """
+    )
+    assert "Clock.rate" in scaffold.findings()[0]
+
+
+def test_a_reader_that_a_subpackage_exports_is_called(scaffold):
+    for package in "mylib", "mylib.more":
+        folder = package.replace(".", "/")
+        scaffold.project.write(f"{folder}/__init__.py", f"from {package}.reader import parse")
+        scaffold.project.write(f"{folder}/reader.py", "def parse(text): ...")
+    assert scaffold.init().covered == ["mylib.parse", "mylib.more.parse"]
+
+
 def test_a_stub_gives_types(scaffold):
     scaffold.project.write("mylib.pyi", "from decimal import Decimal\ndef f(a: Decimal) -> str: ...")
     scaffold.init("def f(a): return str(a)")

@@ -1,6 +1,7 @@
 """The rules for code that is made, loaded or named at run time."""
 
 import dis
+import re
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -21,6 +22,7 @@ from fuzzloom.isolation.sandbox.rule import (
 
 # They compile only names that they have checked.
 _CLASS_MAKERS = frozenset({"collections", "dataclasses", "enum"})
+_IMPORT = re.compile(r"import ((\w+)(?:\.[a-zA-Z]\w*)*)", re.ASCII)
 _ANNOTATION_READERS = frozenset({"annotationlib", "inspect", "typing", "typing_extensions"})
 
 
@@ -63,8 +65,16 @@ class Execution:
             )
             known = not (named and any("CALL" in step.opname for step in dis.get_instructions(code)))
         else:
-            known = module in _CLASS_MAKERS or _is_constant(code, source, frame)
+            known = module in _CLASS_MAKERS or _is_constant(code, source, frame) or self._only_imports(code)
         return None if known or is_importing(frame) else Blocked(RUN, source)
+
+    def _only_imports(self, code: CodeType) -> bool:
+        """As in `exec("import " + name)`, for a module of a library that is loaded already."""
+        found = _IMPORT.fullmatch(self._source) if isinstance(self._source, str) else None
+        if not found or code.co_names != tuple(dict.fromkeys(found.groups())):
+            return False
+        is_library = found[2] in sys.modules and found[2] not in sys.stdlib_module_names
+        return is_library and found[1].encode() not in self._payload()
 
     def _find_class(self, arguments: tuple[Any, ...], frame: FrameType) -> Blocked | None:
         module, name = arguments

@@ -236,7 +236,7 @@ class Planner:
                 raise Unknown(f"no call gives the {lacking or 'value'} that its parameter {each.name} needs")
 
     def _add_maker(self, kind: type, call: Call) -> None:
-        if kind is NoneType or not kinds.is_object(Kind(kind)) or issubclass(kind, BaseException | Iterator):
+        if kind is NoneType or not kinds.is_object(Kind(kind)) or issubclass(kind, BaseException):
             return
         if subject := self._plan.subjects.get(kind):
             # The first maker needs no other instance, so it stays first.

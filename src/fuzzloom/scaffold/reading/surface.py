@@ -140,9 +140,11 @@ class Surface:
         shown = self.documented - {each.name for each in found}  # an example means the exported one
         for module in self.modules[1:]:
             for member in self._exports(module):
-                promised = member.name in shown or (
+                promised = member.name in shown or bool(
                     hasattr(sys.modules[module], "__all__") and member.function.__doc__
                 )
+                # A subpackage may offer a reader of its own, under the same name as the package's.
+                promised |= hasattr(sys.modules[module], "__path__") and bool(_READER.match(member.name))
                 if has_facade and not promised and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
                 elif has_facade and member.name not in shown and self._is_a_part(member):
