@@ -143,8 +143,7 @@ class Surface:
                 promised = member.name in shown or bool(
                     hasattr(sys.modules[module], "__all__") and member.function.__doc__
                 )
-                # A subpackage may offer a reader of its own, under the same name as the package's.
-                promised |= hasattr(sys.modules[module], "__path__") and bool(_READER.match(member.name))
+                promised |= _is_offered_reader(member)
                 if has_facade and not promised and member.name in self._used:
                     self.left_out[member.path] = _INTERNAL
                 elif has_facade and member.name not in shown and self._is_a_part(member):
@@ -316,6 +315,15 @@ class Surface:
 def _is_imported(value: object, module: str) -> bool:
     is_defined = inspect.isclass(value) or inspect.isfunction(value)
     return is_defined and value.__module__ != module
+
+
+def _is_offered_reader(member: Member) -> bool:
+    """A way in is public even if the package takes it too. One step of a parser needs more than the text."""
+    function = member.function
+    if not (inspect.isfunction(function) and _READER.match(member.name)):
+        return False
+    takes_one = function.__code__.co_argcount - len(function.__defaults__ or ()) == 1
+    return takes_one and bool(function.__doc__ or hasattr(sys.modules[member.module], "__path__"))
 
 
 def _is_wrapper(function: Any, name: str) -> bool:
