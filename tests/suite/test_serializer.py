@@ -142,3 +142,12 @@ def test_a_fresh_fault_is_new_even_where_a_known_bug_fires(monkeypatch):
 )
 def test_a_known_bug_excuses_no_other_wrong_answer(monkeypatch, cause, fault):
     assert fault.shows_beside(monkeypatch, "serializer", cause)
+
+
+def test_a_known_drift_is_named_though_the_parser_misreads_the_text_without_its_trigger():
+    # A variant of "[c]\n     {7-Q". Once the brace is quoted, "[c]" is written where the parser sees a key.
+    data = (
+        b"#pattern=syntax_chars_value\n[c]\n    \xff\x15\x94\x92\x11\x8b\xb0y\xb6\xb7h[\x97\xcf\x11\xe7\xe3"
+    )
+    causes = [failure.message for failure in fuzzer("serializer").run(data).failures]
+    assert ["the indent before a brace" in cause for cause in causes] == [True]

@@ -47,7 +47,10 @@ class _Trip:
         return self._second
 
     def drifts(self) -> bool:
-        return self.second_pass()[1] != self.s1
+        """Taking out a trigger can give text that the parser is known to misread, which is no drift."""
+        read_back, s2 = self.second_pass()
+        wrong = self.differs_from(read_back) and misreading(self.library, self.s1, read_back)
+        return s2 != self.s1 and not (wrong and wrong.is_known)
 
     def writes_as_known(self) -> bool:
         return self.s1 == self._imitated(self._native)
