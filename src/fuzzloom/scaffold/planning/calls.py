@@ -118,11 +118,12 @@ class Trier:
         tame = [{name: needed[name][n] for name, n in zip(needed, pick, strict=True)} for pick in picks]
         if not tame:
             raise Unknown(f"no value of its parameter {next(n for n in needed if not needed[n])} can be made")
-        for example in {repr(each): each for each in self._reading.examples[:_DOCUMENTED]}.values():
+        shown, least = (2, 1) if self._trials.in_a_hurry else (_DOCUMENTED, 3)
+        for example in {repr(each): each for each in self._reading.examples[:shown]}.values():
             self._try(tame[0] | {name: value for name, value in example.items() if name in names})
         call.documented = len(call.examples)
         for number, arguments in enumerate(tame[:_COMBINATIONS]):
-            if number < 3 or len(call.examples) == call.documented:
+            if number < least or len(call.examples) == call.documented:
                 self._try(arguments)
         plausible = [arguments for arguments, outcome in self._tried if not outcome.wrong_type]
         return [*call.examples[:2], *call.examples[-1:]] or plausible[:2] or tame[:1]
