@@ -47,9 +47,11 @@ def test_every_command_is_in_the_reference():
 # ended: "stall", or the types of its exception and of that one's causes. A hang's snippet has its own timer.
 SNIPPETS = """
 import os, runpy, signal, sys
-import babel.dates, babel.messages.pofile, babel.numbers, fluent.runtime, ftllexengine
+import babel.dates, babel.messages.pofile, babel.numbers, fluent.runtime, ftllexengine.parsing, netpbmfile
 sys.modules["fuzzloom"] = sys.modules["fuzz_common"] = sys.modules["fuzz_atheris"] = None
 for file in sys.argv[1:]:
+    if "/known/currency/" in file:  # The first call reads all of CLDR into a table, which takes a second.
+        ftllexengine.parsing.parse_currency("EUR 1", "en_US")
     if not os.fork():
         signal.setitimer(signal.ITIMER_PROF, 5)
         signal.alarm(60)
