@@ -90,6 +90,7 @@ def run(tmp_path):
         ("run code", "exec('import %s' % 'pytest; x = 1'.lower())"),
         ("run code", "exec('import %s' % 'os'.lower())"),
         ("run code", "exec('import %s' % 'not_loaded'.lower())"),
+        ("run code", "eval(repr(text))"),
         ("run code", "eval(f'[lambda: {text!r}][0]()')"),
         ("run code", "marshal.loads(text.encode())"),
     ],
@@ -135,7 +136,7 @@ def test_harmless_work_goes_on(run, tmp_path):
         tempfile.NamedTemporaryFile().close(), tempfile.TemporaryFile().close()
         open(os.devnull, "w"), sqlite3.connect(":memory:"), print(text)
         collections.namedtuple("Pair", "a b"), dataclasses.make_dataclass("Point", ["x"])
-        exec("import " + "pytest".lower()), eval(repr(text))
+        exec("import " + "pytest".lower())
         def typed(x: "list[int]"): ...
         typing.get_type_hints(typed), eval("1 + 1")
         pickle.loads(pickle.dumps(collections.OrderedDict()))

@@ -22,7 +22,6 @@ from fuzzloom.isolation.sandbox.rule import (
 
 # They compile only names that they have checked.
 _CLASS_MAKERS = frozenset({"collections", "dataclasses", "enum"})
-_LITERAL_STEPS = frozenset({"RESUME", "LOAD_CONST", "LOAD_SMALL_INT", "RETURN_CONST", "RETURN_VALUE"})
 _IMPORT = re.compile(r"import ((\w+)(?:\.[a-zA-Z]\w*)*)", re.ASCII)
 _ANNOTATION_READERS = frozenset({"annotationlib", "inspect", "typing", "typing_extensions"})
 
@@ -67,7 +66,7 @@ class Execution:
             known = not (named and any("CALL" in step.opname for step in dis.get_instructions(code)))
         else:
             known = module in _CLASS_MAKERS or _is_constant(code, source, frame) or self._only_imports(code)
-        return None if known or _is_literal(code) or is_importing(frame) else Blocked(RUN, source)
+        return None if known or is_importing(frame) else Blocked(RUN, source)
 
     def _only_imports(self, code: CodeType) -> bool:
         """As in `exec("import " + name)`, for a module of a library that is loaded already."""
@@ -99,11 +98,6 @@ def _imported_by_name(frame: FrameType) -> str:
     """The module that `import_module` is about to run, if any."""
     inside = takewhile(lambda each: module_of(each).startswith("importlib"), stack(frame))
     return next((each.f_locals["name"] for each in inside if each.f_code is import_module.__code__), "")
-
-
-def _is_literal(code: CodeType) -> bool:
-    """Whether it only gives back a value, so that nothing runs."""
-    return all(step.opname in _LITERAL_STEPS for step in dis.get_instructions(code))
 
 
 def _is_constant(code: CodeType, source: str, frame: FrameType) -> bool:
