@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fuzzloom.engine.mutation.operands.goals import Goals
 from fuzzloom.engine.mutation.operands.observation import Observation
-from fuzzloom.engine.mutation.operands.placing import turned
+from fuzzloom.engine.mutation.operands.placing import aimed, turned
 from fuzzloom.engine.mutation.operands.replacements import word_in
 from fuzzloom.engine.mutation.repeats import pump_of
 from fuzzloom.tracing.records import Test as Kind
@@ -116,6 +116,28 @@ def test_an_operand_is_found_inside_an_encoding():
     text = base64.b64encode(b"user:guest")
     made = tries((Kind.EQUAL, b"guest", b"root"), b"Basic " + text, others=[(Kind.FORMAT, text, "base64")])
     assert b"Basic " + base64.b64encode(b"user:root") in made
+
+
+def observed(payload, compute, drawn=False):
+    spans = (draws := Draws(payload)).record_spans()
+    number = draws.integer(0, 2**40) if drawn else int(payload[2:])
+    return Observation(payload, spans, {SITE: [(Kind.EQUAL, *compute(number))]})
+
+
+@given(st.integers(-999, 999).filter(bool), st.integers(), st.integers(2, 2**40), st.booleans())
+def test_two_runs_give_the_answer_to_a_linear_condition(slope, offset, answer, drawn):
+    def compute(number):
+        return slope * number + offset, slope * answer + offset
+
+    runs = [observed(each, compute, drawn) for each in ((b"\0", b"\1") if drawn else (b"n=0", b"n=1"))]
+    guesses = {aimed(SITE, *runs, 4096, Random(seed)) for seed in range(8)}
+    assert (answer.to_bytes(6, "little") if drawn else b"n=%d" % answer) in guesses
+
+
+@pytest.mark.parametrize("operands", [(5, 9), (float("inf"), 1.0), (float("nan"), 1.0), ("a", "b")])
+def test_a_condition_that_does_not_move_gives_no_guess(operands):
+    runs = [observed(each, lambda number: operands) for each in (b"n=0", b"n=1")]
+    assert aimed(SITE, *runs, 4096, Random(1)) is None
 
 
 def test_a_drawn_value_is_drawn_again_as_the_operand():

@@ -1,6 +1,8 @@
 """Guesses for an operand that was computed from the input, and so stands nowhere in it."""
 
 import re
+from collections.abc import Sequence
+from fractions import Fraction
 from random import Random
 from typing import Any, Literal
 
@@ -25,6 +27,19 @@ def stepped(source: Any, have: Any, want: Any, rng: Random) -> Any:
     # The slope is not known. A step that is too short still comes closer, and the next starts from there.
     part = rng.choice((1, 1, -1)) * 2 ** rng.randint(1, 1 + int(min(abs(distance), 2**64)).bit_length())
     return source + (distance // part if type(source) is int else distance / part)
+
+
+def secant(sources: Sequence[Any], gaps: Sequence[Any]) -> Any:
+    """The source at which the gap closes, on the line through two runs."""
+    (before, after), (wide, narrow) = sources, gaps
+    if all(type(each) is int for each in (*sources, *gaps)):
+        return after - round(Fraction(narrow * (after - before), narrow - wide))
+    root = float(after) - narrow * (float(after) - float(before)) / (narrow - wide)
+    return round(root) if type(after) is int else root
+
+
+def numerals(data: bytes) -> list[int]:
+    return [int(digits) for digits in _DIGITS.findall(data)]
 
 
 def shifted(data: bytes, have: int, want: int, rng: Random) -> bytes:

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from random import Random
 from typing import Any, TypeAlias
 
-from fuzzloom.engine.mutation.operands.arithmetic import patched, shifted, stepped
+from fuzzloom.engine.mutation.operands.arithmetic import numerals, patched, secant, shifted, stepped
 from fuzzloom.engine.mutation.operands.formats import ENCODINGS, UNDECODABLE, example_of, some_word
 from fuzzloom.engine.mutation.operands.observation import Observation
 from fuzzloom.engine.mutation.operands.replacements import NewKey, replacement
@@ -32,6 +32,22 @@ def turned(site: Site, record: Record, seen: Observation, room: int, rng: Random
     return _Placer(seen, room, rng).place(have, want)
 
 
+def aimed(site: Site, before: Observation, after: Observation, room: int, rng: Random) -> bytes | None:
+    """If one number of the input has changed, and moved a comparison of numbers, follow that slope."""
+    runs = before, after
+    operands = [records[-1][1:] for seen in runs if (records := (seen.records or {}).get(site))]
+    if len(operands) < 2 or not all(type(each) in NUMBERS for pair in operands for each in pair):
+        return None
+    drawn = [[value for value, _ in seen.values if type(value) in NUMBERS] for seen in runs]
+    for old, new in (drawn, [numerals(seen.payload) for seen in runs]):
+        with suppress(ValueError, ArithmeticError):  # the numbers do not pair up, or the line is level
+            (sources,) = {pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]}
+            gaps = [a - b if type(a) is type(b) is int else float(a) - float(b) for a, b in operands]
+            if (root := secant(sources, gaps)) != sources[1]:
+                return _Placer(after, room, rng).direct(sources[1], root)
+    return None
+
+
 @dataclass(slots=True)
 class _Placer:
     seen: Observation
@@ -43,8 +59,8 @@ class _Placer:
             return self._add_key(have, want.key)
         if type(have) in NUMBERS and type(want) in NUMBERS:
             doubtful = type(have) is int and abs(have) < 256 and self.rng.random() < _SHARE_OF_COINCIDENCES
-            return (None if doubtful else self._direct(have, want)) or self._compute(have, want)
-        if placed := self._direct(have, want):
+            return (None if doubtful else self.direct(have, want)) or self._compute(have, want)
+        if placed := self.direct(have, want):
             return placed
         if type(have) in TEXTS and type(want) in TEXTS:
             return self._transformed(as_bytes(have), as_bytes(want))
@@ -54,7 +70,7 @@ class _Placer:
             return self.place(*self.rng.choice(list(zip(_numbers_of(have), _numbers_of(want), strict=True))))
         return self._edited(lambda data: with_word(data, as_bytes(want), self.rng)) or self.seen.payload
 
-    def _direct(self, have: Any, want: Any) -> bytes | None:
+    def direct(self, have: Any, want: Any) -> bytes | None:
         """Where the value was drawn, or stands in the input in some spelling."""
         drawn = [span for value, span in self.seen.values if type(value) is type(have) and value == have]
         self.rng.shuffle(drawn)
@@ -106,7 +122,7 @@ class _Placer:
         end = _common(have[start:][::-1], want[start:][::-1])
         for kept in (8, 2, 0) if start or end else ():
             first, last = max(0, start - kept), max(0, end - kept)
-            if placed := self._direct(have[first : len(have) - last], want[first : len(want) - last]):
+            if placed := self.direct(have[first : len(have) - last], want[first : len(want) - last]):
                 return placed
         word = want[start : len(want) - end] or want
         edit = rng.choice(

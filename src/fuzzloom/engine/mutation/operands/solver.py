@@ -10,7 +10,7 @@ from typing import TypeAlias
 from fuzzloom.engine.coverage.coverage import Coverage
 from fuzzloom.engine.mutation.operands.goals import Goal, Goals, distance
 from fuzzloom.engine.mutation.operands.observation import Observation
-from fuzzloom.engine.mutation.operands.placing import turned
+from fuzzloom.engine.mutation.operands.placing import aimed, turned
 from fuzzloom.engine.mutation.operands.spellings import as_bytes
 from fuzzloom.engine.mutation.pools.pool import Pool
 from fuzzloom.engine.mutation.result import RunResult
@@ -124,6 +124,8 @@ class Solver:
                 if goal.dropped or not (broken := _broken(seen, after, goal.site)):
                     break
                 payload = turned(*broken, after, pool.most_room, rng)
+            if not self._result.overtime and (guess := aimed(goal.site, seen, after, pool.most_room, rng)):
+                yield from self._probe(pool, guess, goal)
             if goal.dropped or self._result.overtime:
                 return
             if site is not goal.site and after.records and goal.site in after.records:
