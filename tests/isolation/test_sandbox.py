@@ -87,9 +87,9 @@ def run(tmp_path):
         ("read the terminal", "open('/dev/stdin')"),
         ("run code", "eval(text[::-1])"),
         ("run code", "pickle.loads(b'cos\\nremove\\n(V' + FILE.encode() + b'\\ntR.')"),
-        ("run code", "exec('import %s' % 'pytest; x = 1'.lower())"),
+        ("run code", "exec('import %s' % 'toy; x = 1'.lower())"),
         ("run code", "exec('import %s' % 'os'.lower())"),
-        ("run code", "exec('import %s' % 'not_loaded'.lower())"),
+        ("run code", "exec('import %s' % 'pytest'.lower())"),
         ("run code", "eval(repr(text))"),
         ("run code", "eval(f'[lambda: {text!r}][0]()')"),
         ("run code", "marshal.loads(text.encode())"),
@@ -102,6 +102,10 @@ def test_a_call_is_blocked_and_counted(run, action, body):
 def test_a_module_that_the_input_names_is_not_imported(run, tmp_path):
     (tmp_path / "plain.py").write_text("raise SystemError")
     assert run("import importlib; importlib.import_module(text)") == ({"blocked: run code"}, set())
+
+
+def test_a_library_may_not_exec_an_import_that_the_input_spells(run):
+    assert run("exec('import ' + text.lower())", "TOY") == ({"blocked: run code"}, set())
 
 
 def test_a_thread_is_held_back_too(run):
@@ -136,7 +140,7 @@ def test_harmless_work_goes_on(run, tmp_path):
         tempfile.NamedTemporaryFile().close(), tempfile.TemporaryFile().close()
         open(os.devnull, "w"), sqlite3.connect(":memory:"), print(text)
         collections.namedtuple("Pair", "a b"), dataclasses.make_dataclass("Point", ["x"])
-        exec("import " + "pytest".lower())
+        exec("import " + __name__)
         def typed(x: "list[int]"): ...
         typing.get_type_hints(typed), eval("1 + 1")
         pickle.loads(pickle.dumps(collections.OrderedDict()))

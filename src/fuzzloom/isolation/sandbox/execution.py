@@ -65,16 +65,19 @@ class Execution:
             )
             known = not (named and any("CALL" in step.opname for step in dis.get_instructions(code)))
         else:
-            known = module in _CLASS_MAKERS or _is_constant(code, source, frame) or self._only_imports(code)
+            known = (
+                module in _CLASS_MAKERS or _is_constant(code, source, frame) or self._self_import(code, frame)
+            )
         return None if known or is_importing(frame) else Blocked(RUN, source)
 
-    def _only_imports(self, code: CodeType) -> bool:
-        """As in `exec("import " + name)`, for a module of a library that is loaded already."""
+    def _self_import(self, code: CodeType, frame: FrameType) -> bool:
+        """As in `exec("import " + name)`, for a module of a library that has made this very call."""
         found = _IMPORT.fullmatch(self._source) if isinstance(self._source, str) else None
         if not found or code.co_names != tuple(dict.fromkeys(found.groups())):
             return False
-        is_library = found[2] in sys.modules and found[2] not in sys.stdlib_module_names
-        return is_library and found[1].encode() not in self._payload()
+        packages = (module_of(each).partition(".")[0] for each in stack(frame))
+        callers = set(takewhile(lambda package: package != "fuzzloom", packages)) - sys.stdlib_module_names
+        return found[2] in callers and found[1].lower().encode() not in self._payload().lower()
 
     def _find_class(self, arguments: tuple[Any, ...], frame: FrameType) -> Blocked | None:
         module, name = arguments
