@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -83,6 +84,12 @@ if __name__ == "__main__":
 """
 
 
+def hear_signals():
+    """Tests that run under nohup, or in the background, would pass these on as ignored."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Project:
     def __init__(self, root):
         self.root = root
@@ -131,7 +138,12 @@ class Project:
     def start(self, *command):
         with (self.root / "log").open("wb") as log:
             return subprocess.Popen(
-                [sys.executable, *command], cwd=self.root, env=self.env, stdout=log, stderr=log
+                [sys.executable, *command],
+                cwd=self.root,
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                preexec_fn=hear_signals,
             )
 
     def output(self, name="toy"):

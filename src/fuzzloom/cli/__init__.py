@@ -45,9 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     own_process, argv = argv is None, list(sys.argv[1:] if argv is None else argv)
-    # One command does not pay for the imports of the others.
-    needed = [] if argv == ["--version"] else argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
-    for name in needed:
+    for name in _needed(argv):
         module = importlib.import_module(f"{__name__}.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(name, help=summary, description=module.__doc__)
@@ -61,6 +59,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return under_guard(lambda: _execute(args))
     return _execute(args)
+
+
+def _needed(argv: Sequence[str]) -> Sequence[str]:
+    """One command does not pay for the imports of the others."""
+    if argv == ["--version"]:
+        return ()
+    return argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
 
 
 def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
