@@ -104,8 +104,16 @@ def test_a_module_that_the_input_names_is_not_imported(run, tmp_path):
     assert run("import importlib; importlib.import_module(text)") == ({"blocked: run code"}, set())
 
 
-def test_a_library_may_not_exec_an_import_that_the_input_spells(run):
-    assert run("exec('import ' + text.lower())", "TOY") == ({"blocked: run code"}, set())
+@pytest.mark.parametrize(
+    ("body", "given"),
+    [
+        ("exec('import ' + __name__)", "TOY"),
+        ("""rule = "sum : term '+' term"; eval(rule.split()[3])""", "a '+' b"),
+    ],
+)
+def test_a_library_may_run_its_own_words_unless_the_input_holds_them(run, body, given):
+    assert run(body) == (set(), set())
+    assert run(body, given) == ({"blocked: run code"}, set())
 
 
 def test_a_thread_is_held_back_too(run):
@@ -140,7 +148,6 @@ def test_harmless_work_goes_on(run, tmp_path):
         tempfile.NamedTemporaryFile().close(), tempfile.TemporaryFile().close()
         open(os.devnull, "w"), sqlite3.connect(":memory:"), print(text)
         collections.namedtuple("Pair", "a b"), dataclasses.make_dataclass("Point", ["x"])
-        exec("import " + __name__)
         def typed(x: "list[int]"): ...
         typing.get_type_hints(typed), eval("1 + 1")
         pickle.loads(pickle.dumps(collections.OrderedDict()))

@@ -1,9 +1,11 @@
 """The rules for code that is made, loaded or named at run time."""
 
 import dis
+import linecache
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from importlib import import_module
 from itertools import takewhile
 from types import BuiltinFunctionType, CodeType, FrameType
@@ -66,18 +68,28 @@ class Execution:
             known = not (named and any("CALL" in step.opname for step in dis.get_instructions(code)))
         else:
             known = (
-                module in _CLASS_MAKERS or _is_constant(code, source, frame) or self._self_import(code, frame)
+                module in _CLASS_MAKERS
+                or _is_constant(code, source, frame)
+                or self._is_own_word(code, source, frame)
+                or self._is_own_import(code, source, frame)
             )
         return None if known or is_importing(frame) else Blocked(RUN, source)
 
-    def _self_import(self, code: CodeType, frame: FrameType) -> bool:
-        """As in `exec("import " + name)`, for a module of a library that has made this very call."""
-        found = _IMPORT.fullmatch(self._source) if isinstance(self._source, str) else None
-        if not found or code.co_names != tuple(dict.fromkeys(found.groups())):
+    def _is_own_word(self, code: CodeType, source: str, frame: FrameType) -> bool:
+        """A quoted word out of a caller's own file, as when a grammar is read from docstrings."""
+        if code.co_names or code.co_consts != (source[1:-1],):
             return False
-        packages = (module_of(each).partition(".")[0] for each in stack(frame))
-        callers = set(takewhile(lambda package: package != "fuzzloom", packages)) - sys.stdlib_module_names
-        return found[2] in callers and found[1].lower().encode() not in self._payload().lower()
+        files = (each.f_code.co_filename for each in _libraries_calling(frame))
+        return any(source in _text_in(file) for file in files) and not self._is_given(source)
+
+    def _is_own_import(self, code: CodeType, source: str, frame: FrameType) -> bool:
+        """As in `exec("import " + name)`, for a module of a library that has made this very call."""
+        if not (found := _IMPORT.fullmatch(source)) or code.co_names != tuple(dict.fromkeys(found.groups())):
+            return False
+        return found[2] in map(_package_of, _libraries_calling(frame)) and not self._is_given(found[1])
+
+    def _is_given(self, text: str) -> bool:
+        return text.lower().encode(errors="replace") in self._payload().lower()
 
     def _find_class(self, arguments: tuple[Any, ...], frame: FrameType) -> Blocked | None:
         module, name = arguments
@@ -101,6 +113,21 @@ def _imported_by_name(frame: FrameType) -> str:
     """The module that `import_module` is about to run, if any."""
     inside = takewhile(lambda each: module_of(each).startswith("importlib"), stack(frame))
     return next((each.f_locals["name"] for each in inside if each.f_code is import_module.__code__), "")
+
+
+def _package_of(frame: FrameType) -> str:
+    return module_of(frame).partition(".")[0]
+
+
+def _libraries_calling(frame: FrameType) -> Iterator[FrameType]:
+    """The frames above the kit's, without Python's own."""
+    above = takewhile(lambda each: _package_of(each) != "fuzzloom", stack(frame))
+    return (each for each in above if _package_of(each) not in sys.stdlib_module_names)
+
+
+@cache
+def _text_in(file: str) -> str:
+    return "".join(linecache.getlines(file))
 
 
 def _is_constant(code: CodeType, source: str, frame: FrameType) -> bool:
