@@ -30,6 +30,8 @@ class Passed(IntEnum):
 
 @dataclass
 class Parameter:
+    """Without a docstring, Python 3.11 makes one from the signature, and fails on the empty default."""
+
     name: str
     kind: Kind
     passed: Passed
