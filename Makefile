@@ -5,7 +5,7 @@ GROUPS := --group dev --group fandango
 FUZZ_TIME ?= 60s
 JOBS ?= auto
 # The tests of the kit that need no target library.
-KIT_TESTS := $(addprefix tests/,campaign engine entropy findings grammar harness isolation native oracles projects reports scaffold tracing values)
+KIT_TESTS := $(addprefix tests/,adapters campaign engine entropy findings grammar harness isolation native oracles projects reports scaffold tracing values)
 
 .PHONY: setup fuzz test test-3.11 test-lowest test-rewritten test-junit lint docs bench bench-bugs bench-masked clang native clusterfuzz constraints
 

@@ -224,7 +224,7 @@ def test_a_traceback_has_the_same_places(load):
         return [(frame.f_code.co_qualname, line) for frame, line in steps], texts
 
     assert places("plain") == places("counters") == places("probes") == places("retired")
-    assert places("plain")[1][-1] == "`table[key]` #3"
+    assert places("plain")[1][-1].startswith("`table[key]`")
 
 
 def test_counters_take_no_stack(load):

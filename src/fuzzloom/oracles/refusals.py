@@ -23,7 +23,8 @@ _MISFIT = re.compile(
 _DEMAND = re.compile(
     r"\b(must|should|expect|requires?|invalid|needs?|is not None|isinstance\()", re.IGNORECASE
 )
-_SHAPE = re.compile(r"`(?:not )?(?:isinstance\((\w+), .*\)|(\w+)(?: is (?:not )?None)?)`")
+# Python 3.11 may point at the whole statement, and not at its test.
+_SHAPE = re.compile(r"`(?:assert )?(?:not )?(?:isinstance\((\w+), .*\)|(\w+)(?: is (?:not )?None)?)[`,]")
 _SPREAD = re.compile(r"[( ]\*\*?(\w+)[,)]")
 _LEAST_ROUNDS = 8  # of a function that is part of a recursion, and not only on the way to it
 _NEVER_MEANT = (RecursionError, MemoryError, SystemError, FuzzloomError)
