@@ -342,3 +342,47 @@ def test_init_outlasts_functions_that_hang_exit_or_crash(scaffold):
     assert all("does not end" in left_out[f"mylib.{name}"] for name in ("spin", "doze"))
     assert all("crashes" in left_out[f"mylib.crash{number}"] for number in range(12))
     assert "mylib.fine" not in left_out
+
+
+def test_what_ends_an_object_or_only_waits_is_no_step(scaffold):
+    source = """
+        import time
+        class SizeMixin:
+            def size(self, unit: int): return len(self.items) * unit
+        class Box:
+            def __init__(self): self.items, self.open = [], True
+            def put(self, item: str): self.items.append(item)
+            def close(self): self.items = None
+            def burn(self): vars(self).clear()
+            def finish(self): self.open = False
+            def sleep(self, seconds: float): time.sleep(seconds / 1000)
+    """
+    summary = scaffold.init(source)
+    assert list(summary.left_out) == ["mylib.Box.burn", "mylib.Box.close", "mylib.Box.sleep"]
+    assert "mylib.Box.finish" in summary.covered
+    assert scaffold.findings() == []
+
+
+def test_a_method_that_breaks_its_object_by_mistake_stays(scaffold):
+    source = """
+        class Box:
+            def __init__(self): self.items = []
+            def put(self, item: str): self.items.append(item)
+            def empty(self): self.items = None
+    """
+    scaffold.init(source)
+    assert ["AttributeError" in each for each in scaffold.findings()] == [True]
+
+
+def test_a_parsers_steps_are_left_to_it(scaffold):
+    source = """
+        class Parser:
+            line = None
+            def parse(self, text: str):
+                self.line = text
+                self.advance()
+            def advance(self):
+                "Go on by one character."
+                self.line = self.line[1:]
+    """
+    assert scaffold.init(source).covered == ["mylib.Parser.parse"]

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -25,6 +26,8 @@ _WITNESSES = 8
 _TEXT = Kind(kinds.UNION, (kinds.literal([""]), kinds.WORD))  # an empty mark or prefix turns it off
 _SETTINGS: dict[type, Kind] = {bool: kinds.BOOL, int: kinds.COUNT, str: _TEXT}
 _SUBCLASSES = 8  # for one parameter
+_ENDED = "the object is of no use after it"
+_ENDINGS = re.compile(r"close|destroy|dispose|finali[sz]e|finish|free|release|shutdown")
 
 
 class Planner:
@@ -138,12 +141,18 @@ class Planner:
                 parameter.kind = kinds.union(kept) or parameter.kind
 
     def _spoils(self, method: Call, subject: Subject) -> bool:
-        """Whether a method stores a guessed value on which the others then fail."""
-        if not (method.examples and any(each.is_vague for each in method.parameters)):
+        """Whether the others fail after it, since it stores a guessed value or is meant to come last."""
+        is_vague = any(each.is_vague for each in method.parameters)
+        if not (method.examples and (is_vague or not method.given)):
             return False
         if not self._trials.begin(f"what follows {method.member.path}"):
             self._surface.left_out[method.member.path] = f"it {FATAL}"
             return True
+        if not is_vague and self._trials.run(partial(_strips, method)).value:
+            self._surface.left_out[method.member.path] = _ENDED
+            return True
+        if not (is_vague or _ENDINGS.fullmatch(method.member.name)):
+            return False
 
         def after(other: Call) -> object:
             instance = fresh(other.examples[-1][SELF])
@@ -159,7 +168,9 @@ class Planner:
             each.crashed and isinstance(each.error, TypeError | AttributeError | KeyError)
             for each in outcomes
         ):
-            self._surface.left_out[method.member.path] = "the type of what it stores is not known"
+            self._surface.left_out[method.member.path] = (
+                "the type of what it stores is not known" if is_vague else _ENDED
+            )
             return True
         return False
 
@@ -253,3 +264,10 @@ class Planner:
             if any(each.function not in self._covered for each in methods):
                 self._covered.update(each.function for each in methods)
                 self._read(methods)
+
+
+def _strips(method: Call) -> bool:
+    """Whether it deletes most of its object's attributes."""
+    before = set(vars(instance := fresh(method.examples[0][SELF])))
+    method.run({SELF: instance})
+    return len(before - vars(instance).keys()) > len(before) / 2

@@ -22,6 +22,7 @@ NATIVE = "it is native code, which the sandbox cannot see into: name it with --f
 _INTERNAL = "the package uses it, and does not export or document it"
 _UNOFFERED = "it lies in a submodule, and nothing shows that it is for users: name it with --function"
 _HELPER = "its class uses it, and does not document it"
+_SLEEPER = "it waits for as long as it is told to"
 _READER = re.compile("parse|load|from|decode")
 _SPECIAL = {f"__{name}__" for name in ("call", "getitem", "setitem", "delitem", "contains", *OPERATORS)}
 _NO_API = re.compile(
@@ -30,6 +31,9 @@ _NO_API = re.compile(
 _SETTERS = re.compile(
     r"(un|de)?(register|activate|install|configure|patch|reset|clear|enable|disable|set)(_.*)?"
 )
+_WAITS = re.compile(r"(sleep|wait)(_.*)?")
+_STEPWISE = re.compile(r".*(Parser|Lexer|Tokenizer|Scanner)")
+_ENTRIES = re.compile(f"{_READER.pattern}|feed|close|read$|tokenize|reset")
 _PREFIX = re.compile(r"(?!get_|set_|to_|from_|as_|is_)([a-z]+)_(%s|\{\w*\})?(_\w+)?")
 _PARSERS = frozenset({"_markupbase", "configparser", "html.parser", "shlex", "string", "textwrap"})
 _DEPTH_GUARD = re.compile(r"RecursionError|(?i:max_?(nest|recursion|\w*depth))")
@@ -213,8 +217,11 @@ class Surface:
             self.left_out[member.path] = "it is deprecated"
         elif "unsafe" in member.name.lower():
             self.left_out[member.path] = "it is meant to run what it is given"
+        elif _sleeps(member.name, value):
+            self.left_out[member.path] = _SLEEPER
         elif inspect.isclass(value):
             is_type = getattr(value, "_is_protocol", False) or hasattr(value, "__required_keys__")
+            is_type = is_type or member.name.lower().endswith("mixin")
             if is_type or issubclass(value, BaseException | enum.Enum) or inspect.isabstract(value):
                 return False
             if value.__flags__ & 1 << 9 and not value.__flags__ & 1 << 8:  # made by a class statement
@@ -246,6 +253,7 @@ class Surface:
         home, attributes = self.place_of(kind), self._attributes(kind)
         assert home
         may_have_helpers = len(attributes) > _MANY_METHODS or home.module != self.target
+        may_have_helpers |= bool(_STEPWISE.fullmatch(kind.__name__))
         for name, value in attributes.items():
             path = f"{home.path}.{name}"
             if isinstance(value, property | cached_property):
@@ -256,6 +264,8 @@ class Surface:
                 continue
             elif not python_function(value):
                 self.left_out[path] = NATIVE
+            elif _sleeps(name, value):
+                self.left_out[path] = _SLEEPER
             elif may_have_helpers and self._is_helper(name, value, kind):
                 self.left_out[path] = _HELPER
             elif inspect.isroutine(value):
@@ -269,7 +279,10 @@ class Surface:
         ):
             return False
         is_callback = any(name in vars(base) for base in kind.__mro__ if not self.is_own(base))
-        return is_callback or self._is_dispatched(name) or (not method.__doc__ and name in self._used)
+        # A parser's steps need the state in which it calls them, whatever their docstrings say.
+        is_step = _STEPWISE.fullmatch(kind.__name__) and not _ENTRIES.match(name)
+        is_inner = bool(is_step or not method.__doc__) and name in self._used
+        return is_callback or self._is_dispatched(name) or is_inner
 
     def _is_dispatched(self, name: str) -> bool:
         """Whether the package finds it by a name that it puts together, as in `"visit_" + kind`."""
@@ -324,6 +337,11 @@ def _is_offered_reader(member: Member) -> bool:
         return False
     takes_one = function.__code__.co_argcount - len(function.__defaults__ or ()) == 1
     return takes_one and bool(function.__doc__ or hasattr(sys.modules[member.module], "__path__"))
+
+
+def _sleeps(name: str, value: object) -> bool:
+    function = _WAITS.fullmatch(name) and python_function(value)
+    return bool(function and "sleep" in function.__code__.co_names)
 
 
 def _is_wrapper(function: Any, name: str) -> bool:
