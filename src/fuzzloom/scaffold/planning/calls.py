@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from itertools import islice, product
 
@@ -363,6 +363,7 @@ class Trier:
                 call.makes.setdefault(type(value), []).append(arguments)
         function = self._reading.function
         call.is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+        call.is_async |= any(issubclass(each, AsyncIterator) for each in call.makes)
         promised = self._reading.result()
         if promised != ANY:
             fitting = [laws.fits(value, kinds.as_type(promised)) for _, value in results]

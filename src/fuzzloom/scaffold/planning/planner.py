@@ -219,8 +219,10 @@ class Planner:
         try:
             if not self._trials.begin(member.path):
                 raise Unknown(f"it {FATAL}")
-            self._use_what_can_be_made(call)
+            self._use_what_can_be_made(call, member.function)
             Trier(call, reading, self._plan, self._trials, self._texts).settle()
+            if inspect.isclass(member.function) and (call.is_async or member.function not in call.makes):
+                self._use_what_can_be_made(call, None)  # there is none of its own kind to give it
         except Unknown as reason:
             self._surface.left_out[member.path] = str(reason)
             return
@@ -230,10 +232,10 @@ class Planner:
         for kind in () if call.is_async else call.makes:
             self._add_maker(kind, call)
 
-    def _use_what_can_be_made(self, call: Call) -> None:
+    def _use_what_can_be_made(self, call: Call, making: object) -> None:
         for each in list(call.parameters):
             # A class may hold its own kind, where it can also do without.
-            kind = self._available(each, call.member.function)
+            kind = self._available(each, making)
             if kind and kind == Kind(call.member.function) and each.passed < Passed.OPTION:
                 kind = self._available(each)
             if kind:

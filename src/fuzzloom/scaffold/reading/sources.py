@@ -62,15 +62,23 @@ def _definitions(file: str | Path) -> dict[str, list[Definition]]:
 
 def python_function(function: Any) -> Any:
     """The Python function that a call of `function` runs first; None for native code."""
-    function = getattr(function, "func", function) if not inspect.isclass(function) else function
+    function = _inner(function, "func") if not inspect.isclass(function) else function
     if inspect.isclass(function):
         makers = (inspect.getattr_static(function, name) for name in ("__init__", "__new__"))
         return next(filter(None, (python_function(getattr(each, "__func__", each)) for each in makers)), None)
-    function = inspect.unwrap(getattr(function, "__func__", function))
+    function = inspect.unwrap(
+        _inner(function, "__func__"), stop=lambda each: _inner(each, "__wrapped__") is each
+    )
     if inspect.isfunction(function):
         return function
     call = inspect.getattr_static(type(function), "__call__", None)
     return inspect.unwrap(call) if inspect.isfunction(call) else None
+
+
+def _inner(value: Any, name: str) -> Any:
+    """What it holds under that name, or else itself. A `__getattr__` may answer to any name."""
+    holder = value.__func__ if inspect.ismethod(value) and name != "__func__" else value
+    return value if inspect.getattr_static(holder, name, None) is None else getattr(value, name, value)
 
 
 def definition_of(function: Any) -> Definition | None:

@@ -257,7 +257,8 @@ class Surface:
         for name, value in attributes.items():
             path = f"{home.path}.{name}"
             if isinstance(value, property | cached_property):
-                yield Member(path, getattr(value, "fget", None) or value.func, home.module, kind, True)  # type: ignore[union-attr]
+                if getter := value.fget if isinstance(value, property) else value.func:
+                    yield Member(path, getter, home.module, kind, True)
                 if inspect.isfunction(setter := getattr(value, "fset", None)):
                     yield Member(path, setter, home.module, kind, is_setter=True)
             elif isinstance(value, classmethod | staticmethod | type) or not callable(value):

@@ -78,7 +78,7 @@ class Writer:
         lines.append(
             f"with instrument({', '.join(map(kinds.quoted, [surface.target, *surface.borrowed]))}){guard}:"
         )
-        lines += [*(f"    import {each}" for each in sorted(names.modules)), ""]
+        lines += [*(f"    import {each}" for each in sorted(names.modules, key=_in_natural_order)), ""]
         lines.append(f'fuzzer = Fuzzer("{self._name}", {settings})')
         if "Release" in names.words:
             lines.append(f'previous = Release("{surface.target}", {kinds.quoted(self._against)})')
@@ -97,6 +97,11 @@ class Writer:
             *["import annotated_types"] * ("annotated_types" in modules),
             kit,
         ]
+
+
+def _in_natural_order(module: str) -> str:
+    """As linters sort imports: 9 comes before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), module.lower())
 
 
 def _decorator(pattern: Written, is_raw: bool) -> str:
