@@ -394,7 +394,8 @@ def test_a_parsers_steps_are_left_to_it(scaffold):
         "class Box:\n def put(self, a: int): ...\n size = property(None, put)",
         "class Ticks:\n def __aiter__(self): return self\n"
         " async def __anext__(self): raise StopAsyncIteration\ndef ticks(a: int): return Ticks()",
-        "class Path:\n def __getattr__(self, name): return Path()\n def __call__(self, a: int): ...\nthis = Path()",
+        "class Path:\n def __getattr__(self, name): return Path()\n"
+        " def __call__(self, a: int): ...\nthis = Path()",
         "class Query:\n def __init__(self, *a: 'Query | str'): raise ValueError",
     ],
     ids=["write-only property", "plain call with an async stream", "any attribute", "never made"],
