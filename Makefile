@@ -43,7 +43,7 @@ test-lowest: | $(NEEDS_UV)
 	"$(UV)" pip install --quiet --python .tools/lowest --compile-bytecode --resolution lowest-direct --editable .
 	"$(UV)" pip freeze --python .tools/lowest --exclude-editable > .tools/lowest/versions.txt
 	"$(UV)" pip install --quiet --python .tools/lowest --constraints .tools/lowest/versions.txt \
-		hypothesis junitparser pytest-xdist scipy
+		hypothesis junitparser pytest-xdist ruff scipy
 	.tools/lowest/bin/python -m compileall -q src
 	PYTHONHASHSEED=0 .tools/lowest/bin/pytest -q --numprocesses $(JOBS) $(KIT_TESTS)
 

@@ -71,7 +71,7 @@ def load_scope() -> Scope:
         for key in "tool", "fuzzloom", "coverage":
             table = msgspec.convert(table.get(key, {}), dict)
         return msgspec.convert(table, Scope)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         keys = ", ".join(Scope.__struct_fields__)
         raise FuzzloomError(
             f"{file}: {error}. [tool.fuzzloom.coverage] takes these lists of strings: {keys}"
