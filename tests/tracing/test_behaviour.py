@@ -224,7 +224,8 @@ def test_a_traceback_has_the_same_places(load):
         return [(frame.f_code.co_qualname, line) for frame, line in steps], texts
 
     assert places("plain") == places("counters") == places("probes") == places("retired")
-    assert places("plain")[1][-1].startswith("`table[key]`")
+    # Before 3.12 a comprehension is a function of its own, which holds that text only once.
+    assert places("plain")[1][-1] == ("`table[key]` #3" if sys.version_info >= (3, 12) else "`table[key]`")
 
 
 def test_counters_take_no_stack(load):
