@@ -10,6 +10,8 @@ import time
 
 import psutil
 
+from fuzzloom.isolation.signals import STOP_SIGNALS
+
 LIBRARY = """
 import ctypes, os, time
 from operator import methodcaller
@@ -85,8 +87,8 @@ if __name__ == "__main__":
 
 
 def hear_signals():
-    """Tests that run under nohup, or in the background, would pass these on as ignored."""
-    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+    """Tests that run under nohup, or in the background, would pass some on as ignored."""
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
 
 
